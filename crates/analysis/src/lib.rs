@@ -1,0 +1,1 @@
+//! What is asked of runs: reports, verdicts, remedies, evidence and fitting.

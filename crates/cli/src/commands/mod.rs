@@ -1,0 +1,12 @@
+//! One module for each subcommand.
+
+pub mod calibrate;
+pub mod export;
+pub mod import;
+pub mod measure;
+pub mod presets;
+pub mod rows;
+pub mod run;
+pub mod solve;
+pub mod sweep;
+pub mod validate;

@@ -1,0 +1,1 @@
+//! Between real servers and scenarios: pasted text in, SQL out.

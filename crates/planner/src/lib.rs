@@ -1,0 +1,1 @@
+//! Sweeps and solvers over scenarios.

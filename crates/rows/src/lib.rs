@@ -1,0 +1,1 @@
+//! Row versions and conflicts, one transaction at a time.

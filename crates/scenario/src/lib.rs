@@ -1,0 +1,1 @@
+//! Scenario files, presets and share links.
