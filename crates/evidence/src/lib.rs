@@ -1,0 +1,1 @@
+//! Measurements of real servers, and the model fitted and checked against them.
