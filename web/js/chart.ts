@@ -1,0 +1,220 @@
+// A chart: uPlot's canvas, with a cursor and a zoom that a group of charts shares, by pointer or by keyboard.
+
+import uPlot from "uplot";
+import { paintFlags, paintMarks, saveImage } from "./paint";
+import { colour, DASHES, fontFamily, type Format, type Plot, readStyles, rem, steps } from "./plot";
+import { Readout } from "./readout";
+
+type Range = [number, number];
+
+interface Group {
+  charts: Set<Chart>;
+  cursor?: number;
+  zoom?: Range;
+}
+
+/** A zoom shows at least this many points. */
+const FEWEST_POINTS = 4;
+
+const groups = new Map<string, Group>();
+const everyChart = new Set<Chart>();
+
+function restyle(): void {
+  readStyles();
+  for (const chart of everyChart) chart.rebuild();
+}
+
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
+new MutationObserver(restyle).observe(document.documentElement, { attributes: true });
+
+export class Chart {
+  private readonly group: Group;
+  private readonly resizes = new ResizeObserver(() => this.fit());
+  private readonly listeners = new AbortController();
+  private plot?: Plot;
+  private canvas?: uPlot;
+  private readout?: Readout;
+  private playhead?: number;
+
+  /** Charts with the same `groupName` move together; one with none is alone. */
+  constructor(
+    private readonly host: HTMLElement,
+    private readonly groupName: string,
+    private readonly format: Format,
+    private readonly onPick: (x: number) => void,
+    private readonly onZoom: (zoomed: boolean) => void,
+  ) {
+    if (!everyChart.size) readStyles();
+    this.group = groups.get(groupName) ?? { charts: new Set() };
+    if (groupName) groups.set(groupName, this.group);
+    this.group.charts.add(this);
+    everyChart.add(this);
+    this.resizes.observe(host);
+    if (this.group.zoom) onZoom(true);
+    const { signal } = this.listeners;
+    host.addEventListener("keydown", (event) => this.press(event), { signal });
+    host.addEventListener("blur", () => this.point(undefined), { signal });
+  }
+
+  show(plot: Plot): void {
+    const before = this.plot;
+    const shape = (of?: Plot): string =>
+      JSON.stringify([of?.unit, of?.x_unit, of?.lines.map((line) => [line.label, line.tone, line.stroke])]);
+    this.plot = plot;
+    if (before && this.group.zoom && before.x.at(-1) !== plot.x.at(-1)) this.zoomTo(undefined);
+    if (this.canvas && shape(before) === shape(plot)) this.canvas.setData(columns(plot));
+    else this.rebuild();
+  }
+
+  setPlayhead(x: number | undefined): void {
+    this.playhead = x;
+    this.showReadout();
+  }
+
+  /** A factor below 1 zooms in, about the cursor or the playhead. */
+  zoomBy(factor: number): void {
+    const [first, last] = this.extent();
+    const [from, to] = this.group.zoom ?? [first, last];
+    const span = (to - from) * factor;
+    const centre = this.group.cursor ?? this.playhead ?? (from + to) / 2;
+    const start = Math.max(first, Math.min(centre - span / 2, last - span));
+    this.zoomTo(span >= last - first ? undefined : [start, start + span]);
+  }
+
+  saveImage(name: string): void {
+    if (this.canvas && this.plot) saveImage(this.canvas, this.plot, name);
+  }
+
+  destroy(): void {
+    this.resizes.disconnect();
+    this.listeners.abort();
+    this.canvas?.destroy();
+    this.canvas = this.plot = undefined;
+    everyChart.delete(this);
+    this.group.charts.delete(this);
+    if (!this.group.charts.size) groups.delete(this.groupName);
+  }
+
+  rebuild(): void {
+    const { plot, host } = this;
+    if (!plot || !host.clientWidth) return;
+    const gutter = 5.4 * rem;
+    this.canvas?.destroy();
+    this.canvas = new uPlot(this.options(plot, gutter), columns(plot), host);
+    this.readout = new Readout(this.canvas, plot, gutter);
+    const { over } = this.canvas;
+    const under = (event: MouseEvent): number =>
+      this.canvas?.posToVal(event.clientX - over.getBoundingClientRect().left, "x") ?? 0;
+    over.addEventListener("pointermove", (event) => this.point(under(event)));
+    over.addEventListener("pointerleave", () => this.point(undefined));
+    over.addEventListener("click", (event) => this.onPick(under(event)));
+    over.addEventListener("dblclick", () => this.zoomTo(undefined));
+  }
+
+  private options(plot: Plot, gutter: number): uPlot.Options {
+    const axis = (name: "x" | "y"): uPlot.Axis => ({
+      stroke: colour("muted"),
+      font: `${0.7 * rem}px ${fontFamily}`,
+      ticks: { show: false },
+      grid: { show: name === "y", stroke: colour("grid"), width: 1 },
+      incrs: steps(name === "x" ? plot.x_unit : plot.unit),
+      values: (_, ticks) => ticks.map((tick) => this.format(name, tick, true)),
+      ...(name === "x" ? { size: 1.5 * rem, space: 3.6 * rem } : { size: 3.3 * rem, space: 1.9 * rem }),
+    });
+    const series = plot.lines.map(({ tone, stroke }) => ({
+      stroke: colour(tone),
+      width: { Solid: 2, Dashed: 1.5, Dotted: 1.75, Pinned: 5 }[stroke] * (rem / 16),
+      alpha: stroke === "Pinned" ? 0.28 : 1,
+      dash: DASHES[stroke].map((length) => length * uPlot.pxRatio),
+      points: { show: false },
+    }));
+    return {
+      width: this.host.clientWidth,
+      height: this.host.clientHeight,
+      padding: [rem, gutter, 0, 0],
+      legend: { show: false },
+      cursor: { x: false, y: false, points: { show: false }, drag: { setScale: false, dist: 6 }, bind: { dblclick: () => null } },
+      scales: {
+        x: { time: false, range: () => this.group.zoom ?? this.extent() },
+        y: { range: (_, least, most) => this.heights(least, most) },
+      },
+      axes: [axis("x"), axis("y")],
+      series: [{}, ...series],
+      hooks: {
+        drawAxes: [(canvas) => this.plot && paintFlags(canvas, this.plot)],
+        draw: [(canvas) => this.plot && paintMarks(canvas, this.plot), () => this.showReadout()],
+        setSelect: [(canvas) => this.zoomToSelection(canvas)],
+      },
+    };
+  }
+
+  private extent(): Range {
+    const x = this.plot?.x ?? [];
+    // A run starts at zero, though its first reading comes at the end of the first interval.
+    const fromZero = this.plot?.x_unit === "Seconds" && x.length > 1 && x[0] <= 1.001 * (x[1] - x[0]);
+    const [first, last] = [fromZero ? 0 : (x[0] ?? 0), x.at(-1) ?? 1];
+    return last > first ? [first, last] : [first - 1, first + 1];
+  }
+
+  private heights(least: number | null, most: number | null): Range {
+    const measured = this.plot?.marks.flatMap((marks) => marks.points.map(({ value }) => value)) ?? [];
+    const top = measured.reduce((a, b) => Math.max(a, b), most ?? 0);
+    return [Math.min(0, least ?? 0), top > 0 ? top * 1.06 : 1];
+  }
+
+  private fit(): void {
+    const { clientWidth: width, clientHeight: height } = this.host;
+    if (!this.canvas) this.rebuild();
+    else if (width && (width !== this.canvas.width || height !== this.canvas.height)) this.canvas.setSize({ width, height });
+  }
+
+  private showReadout(): void {
+    if (!this.plot?.x.length || this.canvas?.scales.x.max == null) return;
+    this.readout?.show(this.plot, this.format, this.playhead, this.group.cursor);
+  }
+
+  private point(x: number | undefined): void {
+    this.group.cursor = x;
+    for (const chart of this.group.charts) chart.showReadout();
+  }
+
+  private zoomToSelection(canvas: uPlot): void {
+    const { left, width } = canvas.select;
+    if (!width) return;
+    canvas.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+    this.zoomTo([canvas.posToVal(left, "x"), canvas.posToVal(left + width, "x")]);
+  }
+
+  private zoomTo(zoom: Range | undefined): void {
+    const [first, last] = this.extent();
+    if (zoom && zoom[1] - zoom[0] < (FEWEST_POINTS * (last - first)) / (this.plot?.x.length ?? 1)) return;
+    this.group.zoom = zoom;
+    for (const chart of this.group.charts) {
+      if (chart.plot) chart.canvas?.setData(columns(chart.plot));
+      chart.onZoom(zoom !== undefined);
+    }
+  }
+
+  private press(event: KeyboardEvent): void {
+    const [from, to] = this.group.zoom ?? this.extent();
+    const at = this.group.cursor ?? this.playhead ?? to;
+    const move = (share: number): void => this.point(Math.min(Math.max(at + share * (to - from), from), to));
+    const action = new Map([
+      ["ArrowLeft", () => move(-0.02)],
+      ["ArrowRight", () => move(0.02)],
+      ["+", () => this.zoomBy(0.5)],
+      ["=", () => this.zoomBy(0.5)],
+      ["-", () => this.zoomBy(2)],
+      ["0", () => this.zoomTo(undefined)],
+      ["Enter", () => this.onPick(at)],
+    ]).get(event.key);
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  }
+}
+
+/** uPlot draws a gap for null. */
+function columns(plot: Plot): uPlot.AlignedData {
+  return [plot.x, ...plot.lines.map((line) => line.values.map((value) => (Number.isFinite(value) ? value : null)))];
+}
