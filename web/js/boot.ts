@@ -2,10 +2,10 @@
 
 import start from "pghorizon-web";
 import { Chart } from "./chart";
-import { copyText, saveText } from "./files";
+import { copyText, readBytes, saveText } from "./files";
 import { keepForTrap, watchForTraps } from "./trap";
 
-Object.assign(globalThis, { pghorizonHost: { Chart, copyText, saveText, keepForTrap } });
+Object.assign(globalThis, { pghorizonHost: { Chart, copyText, readBytes, saveText, keepForTrap } });
 watchForTraps();
 
 try {

@@ -1,6 +1,6 @@
 // What a chart shows, as web/src/ui/plot.rs describes it, and the measures that its parts share.
 
-export type Unit = "Count" | "Tps" | "Seconds" | "Bytes" | "BytesPerSecond" | "Percent";
+export type Unit = "Count" | "Tps" | "Txns" | "Versions" | "Workers" | "Seconds" | "Bytes" | "BytesPerSecond" | "Percent";
 export type Stroke = "Solid" | "Dashed" | "Dotted" | "Pinned";
 
 export interface Line {

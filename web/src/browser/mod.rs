@@ -1,0 +1,34 @@
+//! Everything that is asked of the browser.
+
+mod files;
+pub mod host;
+pub mod storage;
+
+pub use files::{copy, read_file};
+pub use host::save_text;
+use web_sys::{Document, Window};
+
+pub fn window() -> Window {
+    web_sys::window().expect("the page runs in a window")
+}
+
+pub fn document() -> Document {
+    window().document().expect("a window has a document")
+}
+
+pub fn now_ms() -> f64 {
+    window().performance().map_or(0.0, |performance| performance.now())
+}
+
+pub fn prefers_reduced_motion() -> bool {
+    matches!(window().match_media("(prefers-reduced-motion: reduce)"), Ok(Some(query)) if query.matches())
+}
+
+/// Sets or removes an attribute of `<html>`, which the styles and the charts watch.
+pub fn mark_root(attribute: &str, value: Option<&str>) {
+    let Some(root) = document().document_element() else { return };
+    let _ = match value {
+        Some(value) => root.set_attribute(attribute, value),
+        None => root.remove_attribute(attribute),
+    };
+}

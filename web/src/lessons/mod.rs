@@ -1,0 +1,8 @@
+//! The Lessons view.
+
+use yew::prelude::*;
+
+#[component]
+pub fn Lessons() -> Html {
+    html! { <div class="view"><h1>{"Lessons"}</h1></div> }
+}

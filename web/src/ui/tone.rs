@@ -1,0 +1,45 @@
+//! The colours of `web/styles/tokens.css`.
+
+use serde::{Serialize, Serializer};
+
+const SERVERS: [&str; 8] = [
+    "tone-node-0",
+    "tone-node-1",
+    "tone-node-2",
+    "tone-node-3",
+    "tone-node-4",
+    "tone-node-5",
+    "tone-node-6",
+    "tone-node-7",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    /// The colour of a server: the model's nodes in order, then its standbys.
+    Server(usize),
+    Good,
+    Warn,
+    Bad,
+    Ink,
+    Muted,
+}
+
+impl Tone {
+    /// The class that sets `--tone`.
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Server(index) => SERVERS[index % SERVERS.len()],
+            Self::Good => "tone-good",
+            Self::Warn => "tone-warn",
+            Self::Bad => "tone-bad",
+            Self::Ink => "tone-ink",
+            Self::Muted => "tone-muted",
+        }
+    }
+}
+
+impl Serialize for Tone {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.class().trim_start_matches("tone-"))
+    }
+}
