@@ -1,0 +1,240 @@
+//! Reads pasted text. Each line goes to the first reader that knows it, so one paste can mix every kind.
+
+mod conf;
+mod grid;
+mod lines;
+mod pgbench;
+mod rates;
+mod sql;
+mod values;
+mod views;
+
+use std::collections::BTreeSet;
+
+use self::lines::Lines;
+pub(crate) use self::sql::{Keys, divide};
+use crate::reading::{Place, Reading, Remark, RemarkKind, Server};
+
+/// The most text that one reading takes, over all of its sources.
+pub const MAX_PASTE_BYTES: usize = 8 << 20;
+/// The most servers, publications or subscriptions in one reading.
+const MAX_OBJECTS: usize = 1000;
+/// Remarks past this many are counted, not listed.
+const MAX_REMARKS: usize = 1000;
+
+/// A file, or the contents of the paste box.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+/// Reads whatever the sources hold. `version` is the PostgreSQL version of servers that do not give their own.
+pub fn read(sources: &[Source], version: Option<u32>) -> Reading {
+    let mut reader = Reader { default_version: version, ..Reader::default() };
+    if sources.iter().map(|source| source.text.len()).sum::<usize>() > MAX_PASTE_BYTES {
+        reader.refuse(format!("The text is over the limit of {} MB.", MAX_PASTE_BYTES >> 20));
+        return reader.reading;
+    }
+    for source in sources {
+        reader.place.file = (sources.len() > 1).then(|| source.name.to_owned());
+        reader.read_source(&Lines::new(source.text));
+    }
+    reader.finish()
+}
+
+#[derive(Default)]
+struct Reader {
+    reading: Reading,
+    default_version: Option<u32>,
+    place: Place,
+    /// The server that statements and settings go to, once one has been needed.
+    current: Option<usize>,
+    /// What tells each server apart: a name, a system identifier or the database of a prompt.
+    labels: Vec<(String, usize)>,
+    /// The database of the last prompt, and the version in the last banner or dump header.
+    database: String,
+    version_seen: Option<u32>,
+    pgbench: pgbench::State,
+    counters: rates::Counters,
+    watch_time_s: Option<f64>,
+    unclosed_quotes: usize,
+    /// The limit on retention, from the drafts that made it a setting.
+    draft_limit_ms: Option<u32>,
+    ignored: Ignored,
+    unlisted_remarks: usize,
+}
+
+/// What one source holds that is not modelled.
+#[derive(Default)]
+struct Ignored {
+    lines: Vec<usize>,
+    settings: BTreeSet<String>,
+    statements: BTreeSet<String>,
+    options: BTreeSet<String>,
+}
+
+impl Reader {
+    fn read_source(&mut self, lines: &Lines) {
+        self.leave_server();
+        let mut index = 0;
+        while let (Some(line), Some(text)) = (lines.line(index), lines.text(index)) {
+            self.place.line = Some(line.number);
+            if let Some(database) = &line.prompt {
+                self.enter_database(database);
+            }
+            index = self.read_at(lines, index, text).unwrap_or_else(|| {
+                self.ignored.lines.push(line.number);
+                index + 1
+            });
+        }
+        self.end_run();
+        self.place.line = None;
+        self.report_ignored();
+    }
+
+    /// Reads what begins at a line, and returns the line to go on from.
+    fn read_at(&mut self, lines: &Lines, index: usize, text: &str) -> Option<usize> {
+        if let Some((grid, next)) = grid::parse(lines, index) {
+            self.read_grid(&grid);
+            return Some(next);
+        }
+        if let Some(next) = self.read_sql(lines, index) {
+            return Some(next);
+        }
+        let is_known = self.read_surroundings(text)
+            || self.read_pgbench_line(text)
+            || self.read_log_line(text)
+            || self.read_conf_line(text);
+        is_known.then_some(index + 1)
+    }
+
+    /// Comments, banners and psql's own lines, some of which say where the text comes from.
+    fn read_surroundings(&mut self, text: &str) -> bool {
+        if let Some(directive) = text.strip_prefix("-- pghorizon:") {
+            self.read_directive(directive);
+        } else if text == "-- PostgreSQL database dump" {
+            self.leave_server();
+        } else if let Some(version) = text.strip_prefix("-- Dumped from database version ") {
+            self.version_seen = values::major_version(version);
+        } else if let Some(banner) = text.strip_prefix("psql (") {
+            self.leave_server();
+            self.version_seen = values::major_version(banner.rsplit("server ").next().unwrap_or(banner));
+        } else if let Some(target) = text.strip_prefix("\\c ").or_else(|| text.strip_prefix("\\connect ")) {
+            self.enter_database(target.split_whitespace().next().unwrap_or_default());
+        } else if let Some(time_s) = values::watch_time_s(text) {
+            self.watch_time_s = Some(time_s);
+        } else {
+            let is_comment = text.starts_with("--") || text.starts_with('#') && !text.contains("pgbench -");
+            return is_comment || text.starts_with('\\') || text.chars().all(|c| "+-=|".contains(c));
+        }
+        true
+    }
+
+    fn leave_server(&mut self) {
+        (self.current, self.version_seen, self.watch_time_s) = (None, None, None);
+        self.database.clear();
+        self.labels.retain(|(label, _)| !label.starts_with("database "));
+    }
+
+    fn enter_database(&mut self, database: &str) {
+        if database.is_empty() || database == self.database || self.current_name().is_some() {
+            return;
+        }
+        let left = std::mem::replace(&mut self.database, database.to_owned());
+        if let Some(server) = self.current.take() {
+            self.labels.retain(|&(_, labelled)| labelled != server);
+            self.labels.push((format!("database {left}"), server));
+        }
+        self.current = self.labelled(&format!("database {database}"));
+    }
+
+    fn current_name(&self) -> Option<&str> {
+        self.reading.servers[self.current?].name.as_deref()
+    }
+
+    fn labelled(&self, label: &str) -> Option<usize> {
+        self.labels.iter().find(|(known, _)| known == label).map(|&(_, server)| server)
+    }
+
+    /// The server with this label, which is added if it is new.
+    fn server_labelled(&mut self, label: &str) -> usize {
+        self.labelled(label).unwrap_or_else(|| {
+            let server = self.add_server();
+            if self.labels.len() < MAX_OBJECTS {
+                self.labels.push((label.to_owned(), server));
+            }
+            server
+        })
+    }
+
+    /// The server that the text is now about.
+    fn server(&mut self) -> usize {
+        let server = self.current.unwrap_or_else(|| self.add_server());
+        *self.current.insert(server)
+    }
+
+    fn add_server(&mut self) -> usize {
+        if self.reading.servers.len() < MAX_OBJECTS {
+            let version = self.version_seen.or(self.default_version);
+            self.reading.servers.push(Server { version, ..Server::default() });
+        } else {
+            self.refuse(format!("There are more servers than the limit of {MAX_OBJECTS}."));
+        }
+        self.reading.servers.len() - 1
+    }
+
+    fn report_ignored(&mut self) {
+        let Ignored { lines, settings, statements, options } = std::mem::take(&mut self.ignored);
+        for (kind, names) in [("Settings", settings), ("Statements", statements), ("Subscription options", options)] {
+            if !names.is_empty() {
+                self.ignore(format!("{kind} that the model does not use: {}.", crate::words::list(&names)));
+            }
+        }
+        if !lines.is_empty() {
+            let spans = lines.chunk_by(|a, b| a + 1 == *b).map(|span| match span {
+                [first, .., last] => format!("{first}-{last}"),
+                _ => span[0].to_string(),
+            });
+            let noun = if lines.len() == 1 { "line" } else { "lines" };
+            self.ignore(format!("Not recognised: {noun} {}.", crate::words::list(spans)));
+        }
+    }
+
+    fn finish(mut self) -> Reading {
+        self.place = Place::default();
+        self.end_logs();
+        self.derive_rates();
+        self.check_publications();
+        self.check_subscriptions();
+        if self.unlisted_remarks > 0 {
+            let message = format!("{} more remarks are past the limit of {MAX_REMARKS}.", self.unlisted_remarks);
+            self.reading.remarks.push(Remark::new(RemarkKind::Warning, message));
+        }
+        self.reading
+    }
+
+    fn remark(&mut self, kind: RemarkKind, message: String) {
+        if self.reading.remarks.len() < MAX_REMARKS {
+            self.reading.remarks.push(Remark { place: self.place.clone(), ..Remark::new(kind, message) });
+        } else {
+            self.unlisted_remarks += 1;
+        }
+    }
+
+    fn refuse(&mut self, message: impl Into<String>) {
+        self.remark(RemarkKind::Refused, message.into());
+    }
+
+    fn warn(&mut self, message: impl Into<String>) {
+        self.remark(RemarkKind::Warning, message.into());
+    }
+
+    fn assume(&mut self, message: impl Into<String>) {
+        self.remark(RemarkKind::Assumed, message.into());
+    }
+
+    fn ignore(&mut self, message: impl Into<String>) {
+        self.remark(RemarkKind::Ignored, message.into());
+    }
+}

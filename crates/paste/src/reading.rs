@@ -1,0 +1,291 @@
+//! What a paste said, figure by figure, before any of it becomes a scenario.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// Everything that was understood. Each `server` is an index into `servers`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Reading {
+    pub runs: Vec<PgbenchRun>,
+    pub servers: Vec<Server>,
+    pub publications: Vec<Publication>,
+    pub subscriptions: Vec<Subscription>,
+    pub coverage: Vec<Coverage>,
+    pub feeds: Vec<FeedSample>,
+    pub tables: Vec<TableSample>,
+    pub rates: Vec<Rate>,
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Remark {
+    pub kind: RemarkKind,
+    #[serde(flatten)]
+    pub place: Place,
+    /// Never quotes a string or a line of the paste, either of which could hold a password.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RemarkKind {
+    /// Understood but not usable, as a statement that a server would refuse.
+    Refused,
+    Warning,
+    Assumed,
+    Ignored,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Place {
+    /// Only given where several were read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct PgbenchRun {
+    /// `tpcb-like`, `simple-update`, `select-only` or `custom`.
+    pub script: Option<&'static str>,
+    pub scale: Option<f64>,
+    pub clients: Option<f64>,
+    pub threads: Option<f64>,
+    pub duration_s: Option<f64>,
+    pub transactions: Option<f64>,
+    pub failed: Option<f64>,
+    pub skipped: Option<f64>,
+    pub latency_ms: Option<f64>,
+    /// As printed, without connection time; with no summary, the mean of the whole intervals.
+    pub tps: Option<f64>,
+    pub tps_including_connections: Option<f64>,
+    /// Its TPS is the load that was asked for, not what the server can do.
+    pub throttled: bool,
+    pub aborted: bool,
+    pub intervals: Vec<Interval>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Interval {
+    /// When it ended, from the start of the run.
+    pub t_s: f64,
+    /// The time stamp as printed.
+    pub stamp_s: f64,
+    pub tps: f64,
+    /// The run started some way into it.
+    pub partial: bool,
+}
+
+/// A server, or a stretch of the paste that seems to come from one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Server {
+    pub name: Option<String>,
+    pub version: Option<u32>,
+    pub patches: Vec<String>,
+    pub standby: Option<Standby>,
+    pub settings: BTreeMap<&'static str, Setting>,
+    /// By `schema.table`.
+    #[serde(skip)]
+    pub(crate) tables: BTreeMap<String, Table>,
+    /// Whether the paste holds its schema, so that a table outside it does not exist.
+    #[serde(skip)]
+    pub(crate) creates_tables: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Standby {
+    pub of: Option<String>,
+    pub slot: Option<bool>,
+}
+
+/// A value as the server would hold it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    /// As `pg_settings` shows it, in `unit`.
+    pub setting: String,
+    pub unit: Option<&'static str>,
+    pub as_read: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Table {
+    /// `None` unless a `CREATE TABLE` listed them all.
+    pub columns: Option<Vec<String>>,
+    /// The columns of its primary key or identity index.
+    pub identity: Vec<String>,
+    pub identity_full: bool,
+    /// The workload that an export said it belongs to.
+    pub workload: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Publication {
+    pub server: usize,
+    pub name: String,
+    pub all_tables: bool,
+    pub except: Vec<String>,
+    pub schemas: Vec<String>,
+    /// By `schema.table`, each with its row filter.
+    pub tables: BTreeMap<String, Option<Filter>>,
+    pub publish: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Filter {
+    pub text: String,
+    pub columns: Vec<String>,
+    /// The fraction of rows that pass, where the filter alone settles it.
+    pub share: Option<f64>,
+    #[serde(skip)]
+    pub(crate) keys: crate::read::Keys,
+}
+
+/// An option is `None` where only `ALTER SUBSCRIPTION` was pasted and did not name it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Subscription {
+    pub server: usize,
+    pub name: String,
+    /// All that is kept of its connection string.
+    pub host: Option<String>,
+    pub publications: Vec<String>,
+    pub slot_name: Option<String>,
+    /// Also `None` under `connect = false`, which `pg_dump` always writes.
+    pub enabled: Option<bool>,
+    pub copy_data: Option<bool>,
+    pub streaming: Option<&'static str>,
+    pub origin: Option<&'static str>,
+    pub retain_dead_tuples: Option<bool>,
+    pub max_retention_duration_ms: Option<u32>,
+    /// Whether a server would now hold it disabled, `connect = false` included.
+    #[serde(skip)]
+    pub(crate) is_stopped: bool,
+}
+
+/// How the row filters of several publications divide one table.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Coverage {
+    pub table: String,
+    pub publications: Vec<String>,
+    /// The fraction of rows in more than one publication.
+    pub overlap: f64,
+    /// The fraction of rows in none.
+    pub gap: f64,
+    pub misses_negative_keys: bool,
+}
+
+/// One row of `pg_replication_slots`, `pg_stat_replication` or `pg_stat_subscription`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct FeedSample {
+    pub server: usize,
+    pub view: &'static str,
+    pub name: String,
+    /// Seconds since 1970.
+    pub at_s: Option<f64>,
+    pub logical: Option<bool>,
+    pub active: Option<bool>,
+    pub xmin: Option<f64>,
+    pub catalog_xmin: Option<f64>,
+    pub wal_status: Option<String>,
+    /// Each LSN column as printed.
+    pub lsns: BTreeMap<String, String>,
+    pub behind_bytes: Option<u64>,
+    pub retained_bytes: Option<u64>,
+    pub replay_lag_s: Option<f64>,
+}
+
+/// One row of `pg_stat_user_tables`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct TableSample {
+    pub server: usize,
+    pub table: String,
+    pub at_s: Option<f64>,
+    pub n_live_tup: Option<f64>,
+    pub n_dead_tup: Option<f64>,
+    pub n_tup_ins: Option<f64>,
+    pub n_tup_upd: Option<f64>,
+    pub n_tup_del: Option<f64>,
+    pub idx_scan: Option<f64>,
+    pub row_bytes: Option<f64>,
+}
+
+/// How fast a counter moved between its first and last sample.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Rate {
+    pub server: usize,
+    pub counter: Counter,
+    /// The slot or table; empty for the server's own counters.
+    pub of: String,
+    pub per_s: f64,
+    pub over_s: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Counter {
+    WalBytes,
+    Transactions,
+    AppliedBytes,
+    Inserts,
+    Updates,
+    Deletes,
+    Lookups,
+}
+
+impl Reading {
+    /// Whether anything in it could go into a scenario.
+    pub fn is_usable(&self) -> bool {
+        self.runs.iter().any(PgbenchRun::is_usable)
+            || self.servers.iter().any(|server| !server.settings.is_empty() || server.name.is_some())
+            || !(self.publications.is_empty() && self.subscriptions.is_empty())
+            || !(self.feeds.is_empty() && self.tables.is_empty())
+    }
+
+    /// The publication that a subscription means by a name: one on the host that it names, else on another server.
+    pub(crate) fn publication_for(&self, subscription: &Subscription, name: &str) -> Option<&Publication> {
+        self.publications.iter().filter(|publication| publication.name == name).min_by_key(|publication| {
+            let is_named = subscription.host.is_some() && self.servers[publication.server].name == subscription.host;
+            (!is_named, publication.server == subscription.server)
+        })
+    }
+}
+
+impl Server {
+    pub(crate) fn setting(&self, name: &str) -> Option<&str> {
+        self.settings.get(name).map(|setting| setting.setting.as_str())
+    }
+}
+
+impl Publication {
+    pub(crate) fn covers(&self, table: &str) -> bool {
+        let is_in = |schema: &String| table.strip_prefix(schema.as_str()).is_some_and(|rest| rest.starts_with('.'));
+        self.tables.contains_key(table)
+            || self.schemas.iter().any(is_in)
+            || self.all_tables && !self.except.iter().any(|except| except == table)
+    }
+}
+
+impl PgbenchRun {
+    pub fn is_usable(&self) -> bool {
+        !self.aborted && self.tps.is_some_and(|tps| tps > 0.0)
+    }
+}
+
+impl Remark {
+    pub(crate) fn new(kind: RemarkKind, message: impl Into<String>) -> Self {
+        Self { kind, place: Place::default(), message: crate::words::printable(&message.into()) }
+    }
+}
+
+impl std::fmt::Display for Remark {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (&self.place.file, self.place.line) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(line)) => write!(f, "Line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.message)
+    }
+}

@@ -1,0 +1,37 @@
+use pghorizon_paste::MAX_PASTE_BYTES;
+use pghorizon_paste::reading::RemarkKind::{Refused, Warning};
+
+use crate::{assert_says, read};
+
+fn numbered(count: usize, line: &str) -> String {
+    (0..count).map(|number| line.replace('#', &number.to_string())).collect()
+}
+
+#[test]
+fn text_just_past_the_limit_is_refused() {
+    assert_eq!(read(&"\n".repeat(MAX_PASTE_BYTES)).remarks, []);
+    assert_says(&read(&"\n".repeat(MAX_PASTE_BYTES + 1)), Refused, "limit of 8 MB");
+}
+
+#[test]
+fn one_object_too_many_is_refused() {
+    for line in
+        ["CREATE PUBLICATION p#;\n", "CREATE SUBSCRIPTION s# CONNECTION '' PUBLICATION p;\n", "-- pghorizon: node n#\n"]
+    {
+        assert_eq!(read(&numbered(1000, line)).remarks, []);
+        assert_says(&read(&numbered(1001, line)), Refused, "limit of 1000");
+    }
+}
+
+#[test]
+fn remarks_past_the_limit_are_counted() {
+    assert_says(&read(&"autovacuum = 7\n".repeat(1001)), Warning, "1 more remarks");
+}
+
+#[test]
+fn long_and_deep_filters_are_bounded() {
+    let publication = |filter: String| read(&format!("CREATE PUBLICATION p FOR TABLE t WHERE ({filter});"));
+    assert_says(&publication(format!("id{} > 0", "+1".repeat(999))), Refused, "limit of 2000");
+    assert_says(&publication(format!("{}id % 2 = 0{}", "(".repeat(900), ")".repeat(900))), Warning, "unknown share");
+    assert_says(&read(&numbered(20, "CREATE PUBLICATION $q#$\n")), Refused, "never close");
+}
