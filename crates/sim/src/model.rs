@@ -277,6 +277,23 @@ pub enum Link {
     Standby(usize),
 }
 
+impl Model {
+    /// The node itself, or the one that a standby follows.
+    pub fn primary(&self, server: Server) -> usize {
+        match server {
+            Server::Node(node) => node,
+            Server::Standby(standby) => self.standbys[standby].of,
+        }
+    }
+
+    pub(crate) fn host(&self, server: Server) -> usize {
+        match server {
+            Server::Node(node) => self.nodes[node].host,
+            Server::Standby(standby) => self.standbys[standby].host,
+        }
+    }
+}
+
 impl Limits {
     pub const POSTGRES: Self = Self {
         max_worker_processes: 8,

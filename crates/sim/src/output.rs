@@ -8,7 +8,8 @@ pub struct Run {
     pub nodes: Vec<Vec<NodeReading>>,
     pub standbys: Vec<Vec<StandbyReading>>,
     pub workloads: Vec<Vec<WorkloadReading>>,
-    /// Each subscription as a whole: its slowest part, with workers, commits, rows and bytes sent added up.
+    /// Each subscription as a whole: its slowest part, with workers, commits, rows and bytes sent added up. As a whole
+    /// it filters no row.
     pub subscriptions: Vec<Vec<SubscriptionReading>>,
     /// By subscription, then by part; empty for a subscription that is not split.
     pub parts: Vec<Vec<Vec<SubscriptionReading>>>,

@@ -19,6 +19,13 @@ pub struct Rules {
     pub first_draft: bool,
 }
 
+impl Rules {
+    /// The longest pause between picks that find nothing new.
+    pub(crate) fn idle_interval_s(self) -> f64 {
+        if self.status_interval_s > 0.0 { self.status_interval_s } else { MAX_INTERVAL_S }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase<Xid> {
     /// Between rounds.
@@ -141,7 +148,7 @@ impl<Xid: Copy + PartialEq> Retention<Xid> {
 
     /// `adjust_xid_advance_interval`.
     fn adjust_interval(&mut self, found_new: bool, rules: Rules) {
-        let idle_cap_s = if rules.status_interval_s > 0.0 { rules.status_interval_s } else { MAX_INTERVAL_S };
+        let idle_cap_s = rules.idle_interval_s();
         let has_picked = self.interval_s > 0.0;
         self.interval_s = if rules.first_draft {
             idle_cap_s

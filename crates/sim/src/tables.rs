@@ -2,11 +2,15 @@
 
 /// Header and alignment of a heap WAL record.
 const WAL_RECORD_BYTES: f64 = 72.0;
-const WAL_COMMIT_BYTES: f64 = 48.0;
+pub const WAL_COMMIT_BYTES: f64 = 48.0;
 /// A dead version's share of the record that later prunes it.
 const WAL_PRUNE_BYTES: f64 = 20.0;
 /// `HeapTupleHeaderData` and a line pointer.
 const TUPLE_HEADER_BYTES: f64 = 28.0;
+/// A pgoutput message's framing and column headers.
+const MESSAGE_BYTES: f64 = 50.0;
+/// The messages that begin and commit a transaction.
+pub const SENT_COMMIT_BYTES: f64 = 2.0 * MESSAGE_BYTES;
 
 /// The tables of one workload. They exist on every node that writes or receives them.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +85,21 @@ impl TableSet {
         let rows: f64 = self.tables.iter().map(Table::wal_bytes).sum();
         rows + WAL_COMMIT_BYTES * self.changes().min(1.0)
     }
+
+    /// One row of a big transaction, as if it were a transaction: an update of any row of the largest table.
+    pub(crate) fn big_row(&self) -> Self {
+        let size = |table: &Table| table.rows * f64::from(table.count);
+        let largest = (0..self.tables.len()).max_by(|&a, &b| size(&self.tables[a]).total_cmp(&size(&self.tables[b])));
+        let tables = self.tables.iter().enumerate().map(|(index, table)| Table {
+            hot_rows: None,
+            reads: 0.0,
+            inserts: 0.0,
+            updates: if Some(index) == largest { 1.0 } else { 0.0 },
+            deletes: 0.0,
+            ..table.clone()
+        });
+        Self { tables: tables.collect() }
+    }
 }
 
 impl Table {
@@ -122,14 +141,24 @@ impl Table {
     }
 
     fn delete_wal_bytes(&self) -> f64 {
-        let old_row_bytes = match self.replica_identity {
-            ReplicaIdentity::Key => 0.0,
-            ReplicaIdentity::FullIndexed | ReplicaIdentity::FullUnindexed => self.tuple_bytes(),
-        };
-        WAL_RECORD_BYTES + WAL_PRUNE_BYTES + old_row_bytes
+        WAL_RECORD_BYTES + WAL_PRUNE_BYTES + self.old_row_bytes()
     }
 
-    fn wal_bytes(&self) -> f64 {
+    fn old_row_bytes(&self) -> f64 {
+        match self.replica_identity {
+            ReplicaIdentity::Key => 0.0,
+            ReplicaIdentity::FullIndexed | ReplicaIdentity::FullUnindexed => self.tuple_bytes(),
+        }
+    }
+
+    /// What a sender passes on for one transaction's changes.
+    pub(crate) fn sent_bytes(&self) -> f64 {
+        self.changes() * MESSAGE_BYTES
+            + (self.inserts + self.updates) * self.row_bytes
+            + (self.updates + self.deletes) * self.old_row_bytes()
+    }
+
+    pub(crate) fn wal_bytes(&self) -> f64 {
         self.inserts * (WAL_RECORD_BYTES + self.row_bytes)
             + self.updates * self.update_wal_bytes()
             + self.deletes * self.delete_wal_bytes()
