@@ -1,0 +1,81 @@
+//! Events: each does something, to a part that is there at the time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::dangling;
+use crate::build::in_time_order;
+use crate::draft::{Draft, Part};
+use crate::problem::Log;
+use crate::read::set_twice;
+use crate::units::spell_duration;
+use crate::{Problem, Section, Value, path};
+
+pub(super) fn check(draft: &Draft, log: &mut Log) {
+    let mut dropped: BTreeMap<&str, f64> = BTreeMap::new();
+    let mut late = 0;
+    for event in in_time_order(&draft.events) {
+        actions(draft, event, log);
+        changes(draft, event, log);
+        let own = event.entries.iter().filter(|entry| entry.field.name() == "subscription");
+        let set = event.changes.iter().filter(|change| change.section == Section::Subscription);
+        for name in own.map(|entry| entry.value.text()).chain(set.map(|change| change.part.as_str())) {
+            if let Some(at_s) = dropped.get(name) {
+                let problem = Problem::new(format!("`{name}` was dropped at {}", spell_duration(*at_s)));
+                log.error(event.locate("at", problem.fix("move this event before the drop, or remove it")));
+            }
+        }
+        if let Some(subscription) = draft.part(Section::Subscription, event.text("drop.subscription")) {
+            dropped.entry(&subscription.name).or_insert(event.number("at"));
+        }
+        if draft.run.optional("duration").is_some_and(|end_s| event.number("at") > end_s) {
+            late += 1;
+            if late == 1 {
+                log.note(event.locate("at", Problem::new("the run ends before this event and any that follow it")));
+            }
+        }
+    }
+}
+
+fn actions(draft: &Draft, event: &Part, log: &mut Log) {
+    // An event whose only key was mistyped has been reported already.
+    let reported = |log: &Log| log.problems.iter().any(|it| it.path.starts_with(&format!("{}.", event.path(""))));
+    if event.groups.is_empty() && !reported(log) {
+        let fix = "add set, hold_snapshot, open_transaction, big_transaction, crash, outage, vacuum or drop";
+        log.error(event.locate("", Problem::new("this event does nothing").fix(fix)));
+    }
+    if event.groups.contains(&"outage") && !event.states("outage.subscription") && !event.states("outage.standby") {
+        let problem =
+            Problem::new("an outage needs a link to cut").fix("add subscription = \"NAME\" or standby = \"NAME\"");
+        log.error(event.locate("outage", problem));
+    }
+    if let Some(workload) = draft.part(Section::Workload, event.text("big_transaction.workload"))
+        && draft.part(Section::Standby, workload.text("node")).is_some()
+    {
+        let problem = Problem::new("a standby refuses writes").fix("name a workload on a node");
+        log.error(event.locate("big_transaction.workload", problem));
+    }
+}
+
+fn changes(draft: &Draft, event: &Part, log: &mut Log) {
+    let mut seen = BTreeSet::new();
+    let mut valued = BTreeSet::new();
+    for change in &event.changes {
+        let (entry, part) = (&change.entry, (change.section, &change.part));
+        let locate = |problem: Problem| problem.at(entry.line, event.path(&path::join(&["set", &change.path()])));
+        if draft.index(change.section, &change.part).is_none() {
+            if !log.is_full() {
+                log.error(locate(draft.missing(&[change.section], &change.part)));
+            }
+            log.dangling.push(dangling(event, &["set", &change.path()], None));
+        }
+        if !seen.insert((part, entry.field.key, &entry.table)) {
+            log.error(locate(set_twice(entry.field)));
+        }
+        if entry.value != Value::None {
+            valued.insert((part, entry.field.key));
+            if let Some(rival) = entry.field.rival.filter(|rival| valued.contains(&(part, *rival))) {
+                log.error(locate(Problem::new(format!("`{rival}` is set too")).fix("keep one of the two")));
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! A scenario's values, each checked alone, with the line that it came from.
+
+use crate::problem::excerpt;
+use crate::{Field, Problem, Section, Value, path};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub field: &'static Field,
+    /// The table that a field's `*` stands for.
+    pub table: Option<String>,
+    pub value: Value,
+    /// `None` for a default that follows from other values.
+    pub line: Option<usize>,
+}
+
+/// One change that an event makes.
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub section: Section,
+    pub part: String,
+    pub entry: Entry,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub section: Section,
+    pub name: String,
+    /// Its path. An event with no name has its number.
+    pub keys: Vec<String>,
+    pub line: Option<usize>,
+    pub entries: Vec<Entry>,
+    /// The groups that it names, such as an event's `outage`.
+    pub groups: Vec<&'static str>,
+    /// A workload's own tables.
+    pub tables: Vec<Part>,
+    /// An event's `set`.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Draft {
+    pub run: Part,
+    pub machine: Part,
+    pub nodes: Vec<Part>,
+    pub standbys: Vec<Part>,
+    pub workloads: Vec<Part>,
+    pub subscriptions: Vec<Part>,
+    /// In the file's order.
+    pub events: Vec<Part>,
+}
+
+impl Entry {
+    /// Its path within its part.
+    pub fn keys(&self) -> Vec<String> {
+        self.field
+            .key
+            .split('.')
+            .map(|key| self.table.as_deref().filter(|_| key == "*").unwrap_or(key).into())
+            .collect()
+    }
+
+    pub fn is_for(&self, key: &str, table: Option<&str>) -> bool {
+        self.field.key == key && self.table.as_deref() == table
+    }
+}
+
+impl Change {
+    pub fn path(&self) -> String {
+        format!("{}.{}", path::join(&[self.section.key(), &self.part]), path::join(&self.entry.keys()))
+    }
+}
+
+impl Part {
+    pub fn new(section: Section, keys: Vec<String>, line: Option<usize>) -> Self {
+        let name = keys.last().cloned().unwrap_or_default();
+        Self { section, name, keys, line, entries: vec![], groups: vec![], tables: vec![], changes: vec![] }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.field.key == key)
+    }
+
+    /// Whether the file gives the field a value.
+    pub fn states(&self, key: &str) -> bool {
+        self.entry(key).is_some_and(|entry| entry.line.is_some() && entry.value != Value::None)
+    }
+
+    /// The value given, or else the default.
+    pub fn value(&self, key: &str) -> &Value {
+        let field = || self.section.field(key).expect("the code names only fields of the table");
+        self.entry(key).map_or_else(|| &field().default_value, |entry| &entry.value)
+    }
+
+    pub fn optional(&self, key: &str) -> Option<f64> {
+        self.value(key).number()
+    }
+
+    pub fn number(&self, key: &str) -> f64 {
+        self.optional(key).unwrap_or_default()
+    }
+
+    pub fn count(&self, key: &str) -> u32 {
+        self.number(key) as u32
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.value(key).is_true()
+    }
+
+    pub fn text(&self, key: &str) -> &str {
+        self.value(key).text()
+    }
+
+    /// Replaces a value, and clears its rival.
+    pub fn put(&mut self, entry: Entry) {
+        let rival = entry.field.rival.filter(|_| entry.value != Value::None);
+        self.entries.retain(|old| !old.is_for(entry.field.key, entry.table.as_deref()) && Some(old.field.key) != rival);
+        self.entries.push(entry);
+    }
+
+    /// Gives an unset field a default that follows from other values.
+    pub fn imply(&mut self, key: &str, value: Value) {
+        if let Some(field) = self.section.field(key).filter(|_| self.entry(key).is_none()) {
+            self.entries.push(Entry { field, table: None, value, line: None });
+        }
+    }
+
+    pub fn path(&self, key: &str) -> String {
+        match (path::join(&self.keys), key) {
+            (own, "") => own,
+            (own, key) if own.is_empty() => key.to_owned(),
+            (own, key) => format!("{own}.{key}"),
+        }
+    }
+
+    /// Places a problem at a field, or at the part where the field is not written.
+    pub fn locate(&self, key: &str, problem: Problem) -> Problem {
+        problem.at(self.entry(key).and_then(|entry| entry.line).or(self.line), self.path(key))
+    }
+}
+
+impl Draft {
+    pub fn parts(&self, section: Section) -> &[Part] {
+        match section {
+            Section::Run => std::slice::from_ref(&self.run),
+            Section::Machine => std::slice::from_ref(&self.machine),
+            Section::Node => &self.nodes,
+            Section::Standby => &self.standbys,
+            Section::Workload => &self.workloads,
+            Section::Table => &[],
+            Section::Subscription => &self.subscriptions,
+            Section::Event => &self.events,
+        }
+    }
+
+    pub fn index(&self, section: Section, name: &str) -> Option<usize> {
+        let parts = self.parts(section);
+        let number = name.parse::<usize>().ok().filter(|n| section == Section::Event && (1..=parts.len()).contains(n));
+        number.map(|number| number - 1).or_else(|| parts.iter().position(|part| part.name == name))
+    }
+
+    pub fn part(&self, section: Section, name: &str) -> Option<&Part> {
+        self.index(section, name).map(|index| &self.parts(section)[index])
+    }
+
+    /// The workload that defines the tables which the named one uses.
+    pub fn table_owner(&self, workload: &str) -> Option<&Part> {
+        let part = self.part(Section::Workload, workload)?;
+        if part.states("tables_of") { self.part(Section::Workload, part.text("tables_of")) } else { Some(part) }
+    }
+
+    /// Says that no part of these sections has the name, and what might be meant.
+    pub fn missing(&self, sections: &[Section], name: &str) -> Problem {
+        let wanted = sections.iter().map(|section| section.key()).collect::<Vec<_>>().join(" or ");
+        let shown = excerpt(name);
+        let names = || sections.iter().flat_map(|section| self.parts(*section)).map(|part| part.name.as_str());
+        match Section::PARTS.iter().find(|section| self.part(**section, name).is_some()) {
+            Some(other) => Problem::new(format!("`{shown}` is a {}, and this needs a {wanted}", other.key())),
+            None => Problem::new(format!("there is no {wanted} named `{shown}`")),
+        }
+        .fix(format!("add the {} first", sections[0].key()))
+        .choose(name, names())
+    }
+}

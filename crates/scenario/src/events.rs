@@ -1,0 +1,64 @@
+//! A scenario's events, as a timeline lists them.
+
+use crate::draft::{Change, Part};
+use crate::units::{show_count, show_duration};
+use crate::{Scenario, Value, path};
+
+/// One `[[event]]` of the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EventEntry {
+    /// `event.NAME`, or `event.3` for the third where it has no name.
+    pub path: String,
+    pub at_s: f64,
+    /// How long the longest of its actions lasts; 0 for an instant.
+    pub for_s: f64,
+    /// What it does, in a few words.
+    pub label: String,
+}
+
+impl Scenario {
+    /// In the file's order, which is the order that the edits of events count in.
+    pub fn events(&self) -> Vec<EventEntry> {
+        self.draft().events.iter().map(entry).collect()
+    }
+}
+
+fn entry(event: &Part) -> EventEntry {
+    let spans = event.entries.iter().filter(|entry| entry.field.name() == "for");
+    let actions = event.groups.iter().filter_map(|group| action(event, group));
+    let labels: Vec<String> = event.changes.iter().map(change).chain(actions).collect();
+    EventEntry {
+        path: path::join(&event.keys),
+        at_s: event.number("at"),
+        for_s: spans.filter_map(|entry| entry.value.number()).fold(0.0, f64::max),
+        label: if labels.is_empty() { "no change".to_owned() } else { labels.join(", ") },
+    }
+}
+
+fn change(change: &Change) -> String {
+    let (part, entry) = (&change.part, &change.entry);
+    match (entry.field.key, &entry.value) {
+        ("enabled", Value::Bool(on)) => format!("{} {part}", if *on { "enable" } else { "disable" }),
+        ("connected", Value::Bool(on)) => format!("{} {part}", if *on { "connect" } else { "disconnect" }),
+        (_, value) => {
+            let key = path::join(&entry.keys());
+            format!("{part}: {} = {}", key.trim_start_matches("settings."), entry.field.spell(value))
+        }
+    }
+}
+
+fn action(event: &Part, group: &str) -> Option<String> {
+    let own = || event.entries.iter().filter(|entry| entry.field.group() == Some(group));
+    let subject = own().map(|entry| entry.value.text()).find(|name| !name.is_empty())?;
+    let span = own().find(|entry| entry.field.name() == "for").and_then(|entry| entry.value.number());
+    let span = span.filter(|s| *s > 0.0).map_or(String::new(), |s| format!(" for {}", show_duration(s)));
+    Some(match group {
+        "hold_snapshot" => format!("hold a snapshot on {subject}{span}"),
+        "open_transaction" => format!("keep a transaction open on {subject}{span}"),
+        "big_transaction" => {
+            format!("update {} rows of {subject} at once", show_count(event.number("big_transaction.rows")))
+        }
+        "outage" => format!("cut the link of {subject}{span}"),
+        verb => format!("{verb} {subject}{span}"),
+    })
+}

@@ -1,0 +1,54 @@
+//! The largest input of each kind. Each is well above real use, and input past it is refused before any work is done.
+
+use crate::{Problem, units};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// What is counted, as a plural.
+    pub name: &'static str,
+    pub max: usize,
+}
+
+impl Limit {
+    /// Refuses an amount past the limit, naming it.
+    pub fn check(self, amount: usize) -> Result<(), Problem> {
+        if amount <= self.max { Ok(()) } else { Err(self.passed()) }
+    }
+
+    pub fn passed(self) -> Problem {
+        Problem::new(format!("the limit is {} {}", units::show_whole(self.max as f64), self.name))
+    }
+}
+
+macro_rules! limits {
+    ($($constant:ident = $max:expr, $name:literal;)*) => {
+        $(#[doc = concat!("The most ", $name, ".")] pub const $constant: Limit = Limit { name: $name, max: $max };)*
+
+        pub const ALL: &[Limit] = &[$($constant),*];
+    };
+}
+
+const KB: usize = 1024;
+
+limits! {
+    FILE_BYTES = 512 * KB, "bytes in a scenario file";
+    NESTING = 80, "levels of nesting";
+    NAME_BYTES = 63, "bytes in a name";
+    TEXT_BYTES = 4 * KB, "bytes in a title or description";
+    NODES = 64, "nodes";
+    STANDBYS = 64, "standbys";
+    WORKLOADS = 256, "workloads";
+    SUBSCRIPTIONS = 256, "subscriptions";
+    SPLIT = 256, "parts in a split";
+    PARTS = 1024, "subscriptions, counting each part of a split";
+    WORKERS = 1024, "parallel apply workers for a subscription";
+    CLIENTS = 100_000, "clients in a workload";
+    TABLE_KINDS = 1024, "table definitions";
+    TABLES = 100_000, "tables";
+    EVENTS = 5000, "events";
+    DURATION_DAYS = 366, "days in a run";
+    OUTPUT_POINTS = 100_000, "output points in a series";
+    SWEEP_CELLS = 65_536, "cells in a sweep";
+    LINK_BYTES = 512 * KB, "bytes in an unpacked link";
+    PASTE_BYTES = 8 * KB * KB, "bytes of pasted or imported text";
+}

@@ -1,0 +1,86 @@
+//! Text as editors, terminals and chat programs hand it over, and as a terminal may safely show it.
+
+use crate::Problem;
+
+/// What Windows-1252 has where Latin-1 has control characters.
+const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+/// Reads UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark, and then does as [`tidy_text`].
+pub fn decode_text(bytes: &[u8]) -> Result<String, Problem> {
+    let zeros = |parity: usize| bytes.iter().skip(parity).step_by(2).filter(|byte| **byte == 0).count();
+    let text = match bytes {
+        [0xff, 0xfe, ..] => utf16(bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] => utf16(bytes, u16::from_be_bytes)?,
+        _ if zeros(1) > bytes.len() / 4 => utf16(bytes, u16::from_le_bytes)?,
+        _ if zeros(0) > bytes.len() / 4 => utf16(bytes, u16::from_be_bytes)?,
+        _ => match std::str::from_utf8(bytes) {
+            Ok(text) => text.to_owned(),
+            Err(_) => bytes.iter().map(|byte| windows_1252(*byte)).collect(),
+        },
+    };
+    if text.contains('\0') { Err(not_text()) } else { Ok(tidy_text(&text)) }
+}
+
+/// Drops byte-order marks and Markdown fences, ends every line with `\n`, and makes no-break spaces outside double
+/// quotes plain. Every line keeps its number.
+pub fn tidy_text(text: &str) -> String {
+    if text.is_ascii() && !text.contains(['\r', '`', '~', '\u{1a}']) {
+        return text.to_owned();
+    }
+    let text = text.trim_end_matches('\u{1a}').replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let mut tidy = String::with_capacity(text.len());
+    let mut in_long_string = false;
+    for line in text.split_inclusive('\n') {
+        let line = line.trim_start_matches('\u{feff}');
+        if is_fence(line) && !in_long_string {
+            tidy.push('\n');
+            continue;
+        }
+        let mut quoted = in_long_string;
+        for c in line.chars() {
+            quoted ^= c == '"';
+            match c {
+                '\u{a0}' | '\u{2007}' | '\u{202f}' if !quoted => tidy.push(' '),
+                '\u{200b}' if !quoted => {}
+                _ => tidy.push(c),
+            }
+        }
+        in_long_string ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
+    }
+    tidy
+}
+
+/// Spells out the characters that would steer a terminal or reorder a line. Line ends and tabs stay.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if steers(c) && c != '\n' && c != '\t' { shown.extend(c.escape_unicode()) } else { shown.push(c) }
+    }
+    shown
+}
+
+/// Whether a character is a control or changes the direction of text.
+pub(crate) fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn is_fence(line: &str) -> bool {
+    let line = line.trim();
+    let language = line.trim_start_matches(['`', '~']).trim_start();
+    (line.starts_with("```") || line.starts_with("~~~")) && language.chars().all(|c| c.is_alphanumeric() || c == '-')
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Problem> {
+    let (pairs, rest) = bytes.as_chunks::<2>();
+    let text: Result<String, _> = char::decode_utf16(pairs.iter().map(|pair| unit(*pair))).collect();
+    text.ok().filter(|_| rest.is_empty()).ok_or_else(not_text)
+}
+
+fn windows_1252(byte: u8) -> char {
+    let special = byte.checked_sub(0x80).filter(|index| *index < 32);
+    special.and_then(|index| WINDOWS_1252.chars().nth(index.into())).unwrap_or(byte.into())
+}
+
+fn not_text() -> Problem {
+    Problem::new("this is not a text file").fix("save it as plain text, in UTF-8")
+}
