@@ -1,13 +1,28 @@
 //! The `pghorizon` command.
 
+mod catalog;
 mod commands;
+mod input;
+mod output;
+mod rejection;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::output::{Text, style};
+use crate::rejection::Rejection;
+
+const AFTER_HELP: &str = "Examples:
+  pghorizon run collapse
+  pghorizon run collapse --set subscription.feed.split=15
+  pghorizon presets collapse -o mine.toml
+
+Exit status: 0 done, 1 a requested check failed, 2 bad input.
+Set NO_COLOR for output without colour.";
+
 #[derive(Parser)]
-#[command(name = "pghorizon", version, about)]
+#[command(name = "pghorizon", version, about, after_help = AFTER_HELP, max_term_width = 120)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -25,6 +40,9 @@ enum Command {
     Calibrate(commands::calibrate::Args),
     Measure(commands::measure::Args),
     Rows(commands::rows::Args),
+    Schema(commands::schema::Args),
+    Completions(commands::manual::Completions),
+    Man(commands::manual::Manual),
 }
 
 fn main() -> ExitCode {
@@ -39,9 +57,15 @@ fn main() -> ExitCode {
         Command::Calibrate(args) => args.run(),
         Command::Measure(args) => args.run(),
         Command::Rows(args) => args.run(),
+        Command::Schema(args) => args.run(),
+        Command::Completions(args) => args.run(),
+        Command::Man(args) => args.run(),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        match error.downcast_ref::<Rejection>() {
+            Some(rejection) => rejection.report().eprint(),
+            None => Text::default().styled(style::BAD, "error: ").plain(&format!("{error:#}\n")).eprint(),
+        }
         ExitCode::from(2)
     })
 }

@@ -27,6 +27,7 @@ pub mod path;
 pub mod presets;
 mod problem;
 mod read;
+pub mod reference;
 mod scenario;
 mod syntax;
 mod text;
@@ -35,7 +36,7 @@ mod value;
 
 pub use events::EventEntry;
 pub use fields::{Field, Kind, Liveness, Section, fields};
-pub use problem::{Problem, Problems};
+pub use problem::{Problem, Problems, nearest};
 pub use scenario::Scenario;
 pub use text::{decode_text, printable, tidy_text};
 pub use value::{Value, quote};

@@ -134,7 +134,7 @@ impl Log {
 }
 
 /// The name that `typed` is most likely a slip for.
-pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = excerpt(typed).to_lowercase();
     let slips = |name: &str| {
         let name = name.to_lowercase();

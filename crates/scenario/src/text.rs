@@ -50,11 +50,16 @@ pub fn tidy_text(text: &str) -> String {
     tidy
 }
 
-/// Spells out the characters that would steer a terminal or reorder a line. Line ends and tabs stay.
+/// Spells out the characters that would steer a terminal or reorder a line, as JSON and TOML would within a string.
+/// Line ends and tabs stay.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if steers(c) && c != '\n' && c != '\t' { shown.extend(c.escape_unicode()) } else { shown.push(c) }
+        if steers(c) && c != '\n' && c != '\t' {
+            shown.push_str(&format!("\\u{:04X}", u32::from(c)))
+        } else {
+            shown.push(c)
+        }
     }
     shown
 }

@@ -67,6 +67,11 @@ pub fn parse_size(text: &str) -> Result<f64, Problem> {
     Quantity::new(Dimension::Size, "B", 0.0, 1e21).parse(text)
 }
 
+/// A plain number, such as `15000` or `1.5e4`.
+pub fn parse_count(text: &str) -> Result<f64, Problem> {
+    Quantity::new(Dimension::Count, "", 0.0, 1e21).parse(text)
+}
+
 /// A duration as a scenario spells it, such as `10min`. [`parse_duration`] reads it back.
 pub fn spell_duration(seconds: f64) -> String {
     in_whole_units(seconds * 1e6, TIMES, 1e6).unwrap_or_else(|| format!("{seconds}s"))

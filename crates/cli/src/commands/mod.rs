@@ -3,10 +3,12 @@
 pub mod calibrate;
 pub mod export;
 pub mod import;
+pub mod manual;
 pub mod measure;
 pub mod presets;
 pub mod rows;
 pub mod run;
+pub mod schema;
 pub mod solve;
 pub mod sweep;
 pub mod validate;

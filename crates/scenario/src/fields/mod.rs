@@ -166,13 +166,15 @@ impl Section {
     }
 }
 
-/// The released name of an option that drafts of the feature called something else.
+/// What drafts of the feature called its options, and their released names.
+pub(crate) const DRAFT_NAMES: [(&str, &str); 3] = [
+    ("detect_update_deleted", "retain_dead_tuples"),
+    ("retain_conflict_info", "retain_dead_tuples"),
+    ("max_conflict_retention_duration", "max_retention_duration"),
+];
+
 pub(crate) fn released_name(draft: &str) -> Option<&'static str> {
-    match draft {
-        "detect_update_deleted" | "retain_conflict_info" => Some("retain_dead_tuples"),
-        "max_conflict_retention_duration" => Some("max_retention_duration"),
-        _ => None,
-    }
+    DRAFT_NAMES.iter().find(|names| names.0 == draft).map(|names| names.1)
 }
 
 impl Field {

@@ -1,0 +1,130 @@
+//! Writing results: to a terminal that users' text cannot steer, to a pipe that may close, or to a file that is
+//! replaced whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anstyle::Style;
+use anyhow::{Context, Result};
+use pghorizon_scenario::printable;
+
+pub mod style {
+    use anstyle::{AnsiColor, Style};
+
+    pub const BOLD: Style = Style::new().bold();
+    pub const DIM: Style = Style::new().dimmed();
+    pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+    pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
+    pub const BAD: Style = AnsiColor::Red.on_default().bold();
+}
+
+/// Text for a person. Control characters in it are spelled out, and its styles are dropped under `NO_COLOR` or
+/// where it does not go to a terminal.
+#[derive(Default)]
+pub struct Text(String);
+
+impl Text {
+    pub fn plain(&mut self, text: &str) -> &mut Self {
+        self.0.push_str(&printable(text));
+        self
+    }
+
+    pub fn styled(&mut self, style: Style, text: &str) -> &mut Self {
+        self.0.push_str(&format!("{style}{}{style:#}", printable(text)));
+        self
+    }
+
+    /// A reader that has gone, as `head` does, is no error: the command still ends with its own status.
+    pub fn print(&self) -> Result<()> {
+        let mut stdout = anstream::stdout().lock();
+        match stdout.write_all(self.0.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn eprint(&self) {
+        // There is nowhere left to report a failure to.
+        let _ = anstream::stderr().write_all(self.0.as_bytes());
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(printable(text))
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+/// Writes to standard output. No line end is added.
+pub fn print(text: &str) -> Result<()> {
+    Text::from(text).print()
+}
+
+/// Writes to standard error. No line end is added.
+pub fn eprint(text: &str) {
+    Text::from(text).eprint();
+}
+
+/// A remark on standard error, on a line of its own.
+pub fn note(text: &str) {
+    Text::default().styled(style::WARN, "note: ").plain(text).plain("\n").eprint();
+}
+
+/// 0 where what was asked for holds, and 1 where it does not. Bad input is an error, and `main` makes that 2.
+pub fn verdict(passed: bool) -> ExitCode {
+    ExitCode::from(u8::from(!passed))
+}
+
+/// Where a command's result goes.
+#[derive(clap::Args)]
+pub struct Destination {
+    /// Write to this file, whole or not at all, instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl Destination {
+    pub fn write(&self, text: impl Into<Text>) -> Result<()> {
+        let text = text.into();
+        match self.output.as_deref().filter(|path| *path != Path::new("-")) {
+            Some(path) => write_file(path, anstream::adapter::strip_str(&text.0).to_string()),
+            None => text.print(),
+        }
+    }
+}
+
+/// Replaces a file in one step, so that a failure leaves the old one as it was.
+pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, contents.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe is written to, never replaced.
+        return fs::write(path, contents);
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    // A symbolic link stays one, and its target changes.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Opened here because a temporary file's own mode would ignore the umask.
+    let mut draft =
+        tempfile::Builder::new().prefix(".pghorizon-").make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(contents)?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,5 @@
+//! The `pghorizon` command, run as a user runs it. One module for each subcommand.
+
+mod support;
+
+mod presets;

@@ -1,0 +1,24 @@
+use crate::support::{Folder, pghorizon};
+
+#[test]
+fn the_list_names_every_preset_with_its_title() {
+    let list = pghorizon(&["presets"]).ok();
+    let json = pghorizon(&["presets", "--format", "json"]).json();
+    for (index, preset) in pghorizon_scenario::presets::all().iter().enumerate() {
+        assert!(list.lines().any(|line| line.contains(preset.name) && line.ends_with(preset.scenario().title())));
+        assert_eq!(json["presets"][index]["name"], preset.name);
+    }
+}
+
+#[test]
+fn a_preset_is_written_as_its_file() {
+    let folder = Folder::new();
+    folder.write("mine.toml", "an older file");
+    assert_eq!(folder.run(&["presets", "collapse", "-o", "mine.toml"]).ok(), "");
+    assert_eq!(folder.read("mine.toml"), pghorizon_scenario::presets::find("collapse").unwrap().text);
+}
+
+#[test]
+fn a_mistyped_name_gets_the_nearest() {
+    assert!(pghorizon(&["presets", "colapse"]).refused().contains("did you mean the preset `collapse`?"));
+}
