@@ -1,1 +1,53 @@
-//! What is asked of runs: reports, verdicts, remedies, evidence and fitting.
+//! What is asked of a run: its figures, a verdict in words, remedies, and what the servers would show.
+//!
+//! ```
+//! use pghorizon_analysis::{Report, State, Verdict};
+//! use pghorizon_scenario::Scenario;
+//!
+//! let scenario = Scenario::parse(
+//!     r#"
+//!     format = 1
+//!     duration = "10min"
+//!     node = { pub = {}, sub = {} }
+//!     workload.orders = { node = "pub", clients = 4, rate = 500 }
+//!     subscription.feed = { from = "pub", to = "sub", workloads = ["orders"], copy_data = false }
+//!     "#,
+//! )?;
+//! let report = Report::new(&scenario, None)?;
+//! assert_eq!(report.values("workload.orders.tps")?.len(), 600);
+//! assert_eq!(Verdict::last(&report).state, State::KeepsUp);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod compare;
+mod events;
+mod export;
+mod job;
+mod log;
+mod moment;
+mod outlook;
+mod path;
+mod remedy;
+mod report;
+mod series;
+mod summary;
+mod variants;
+mod verdict;
+mod views;
+pub mod words;
+
+pub use check::{Check, Checked};
+pub use compare::{changes, compare};
+pub use events::Event;
+pub use export::csv_cell;
+pub use job::{Job, Progress, finish};
+pub use log::{LogLine, clock, server_log};
+pub use path::UnknownOutput;
+pub use pghorizon_sim::TooLarge;
+pub use remedy::{Remedy, RemedyKind, remedies, remedies_job};
+pub use report::{Report, Trial, default_interval_s};
+pub use series::Series;
+pub use summary::{Figure, Output, Unit};
+pub use verdict::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Warning, WarningKind};
+pub use views::View;

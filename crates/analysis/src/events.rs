@@ -1,0 +1,78 @@
+//! What the servers did, by name.
+
+use pghorizon_sim::Model;
+use pghorizon_sim::output::{Kind, Occurrence, StopCause, Subject};
+use serde::Serialize;
+
+use crate::{Report, path};
+
+/// Something that the servers did at one instant.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Event {
+    pub t_s: f64,
+    /// Such as `retention_stopped`.
+    pub kind: &'static str,
+    /// Such as `subscription.feed`.
+    pub subject: String,
+    /// Which part of a split subscription, counted from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<usize>,
+    /// The same in words.
+    pub text: String,
+}
+
+impl Report {
+    /// In order of time.
+    pub fn events(&self) -> Vec<Event> {
+        self.run.occurrences.iter().map(|occurrence| Event::new(self.model(), occurrence)).collect()
+    }
+}
+
+impl Event {
+    pub fn new(model: &Model, occurrence: &Occurrence) -> Self {
+        let (section, name, part) = match occurrence.subject {
+            Subject::Node(node) => ("node", &model.nodes[node].name, None),
+            Subject::Standby(standby) => ("standby", &model.standbys[standby].name, None),
+            Subject::Part { subscription, part } => {
+                let subscription = &model.subscriptions[subscription];
+                ("subscription", &subscription.name, (subscription.split.parts > 1).then_some(part))
+            }
+        };
+        let who = part.map_or_else(|| name.clone(), |part| format!("part {part} of {name}"));
+        let Occurrence { t_s, kind, .. } = *occurrence;
+        Self { t_s, kind: kind.name(), subject: path::of(section, name), part, text: describe(kind, &who) }
+    }
+}
+
+fn describe(kind: Kind, who: &str) -> String {
+    match kind {
+        Kind::RetentionStopped => format!("Retention stops for {who}"),
+        Kind::RetentionResumed => format!("Retention resumes for {who}"),
+        Kind::WorkerStarted => format!("The apply worker of {who} starts"),
+        Kind::WorkerStopped(cause) => {
+            let why = match cause {
+                StopCause::Disabled => "the subscription is disabled",
+                StopCause::Dropped => "the subscription is dropped",
+                StopCause::Crashed => "it crashed",
+                StopCause::ConnectionLost => "the connection is lost",
+                StopCause::Restarted => "it must restart",
+            };
+            format!("The apply worker of {who} stops: {why}")
+        }
+        Kind::Starved(pool) => format!("A worker of {who} cannot start: {} is too low", pool.setting()),
+        Kind::SyncFinished => format!("All tables of {who} are ready"),
+        Kind::SlotLost => format!("The slot of {who} is lost"),
+        Kind::DiskFull => format!("The disk of {who} is full"),
+        Kind::StandbyConnected => format!("Standby {who} connects"),
+        Kind::StandbyDisconnected => format!("Standby {who} disconnects"),
+        Kind::QueryCancelled => format!("Replay cancels a query on {who}"),
+    }
+}
+
+/// The subscription that an occurrence concerns.
+pub(crate) fn subscription_of(occurrence: &Occurrence) -> Option<usize> {
+    match occurrence.subject {
+        Subject::Part { subscription, .. } => Some(subscription),
+        Subject::Node(_) | Subject::Standby(_) => None,
+    }
+}

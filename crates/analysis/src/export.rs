@@ -1,0 +1,104 @@
+//! A report as JSON, as CSV and as a digest.
+
+use std::fmt::Write;
+
+use serde::{Serialize, Serializer};
+
+use crate::{Event, Figure, Report, Verdict};
+
+/// The version of the JSON.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Json<'a> {
+    format: u32,
+    title: &'a str,
+    duration_s: f64,
+    interval_s: f64,
+    digest: String,
+    verdict: Verdict,
+    #[serde(serialize_with = "as_map")]
+    summary: Vec<(String, Figure)>,
+    events: Vec<Event>,
+    #[serde(serialize_with = "series_map")]
+    series: &'a Report,
+}
+
+impl Report {
+    /// The verdict at the end, the summary, the events and all series.
+    pub fn to_json(&self) -> String {
+        let json = Json {
+            format: FORMAT,
+            title: self.scenario.title(),
+            duration_s: self.model().duration_s,
+            interval_s: self.interval_s,
+            digest: self.digest(),
+            verdict: Verdict::last(self),
+            summary: self.summary().into_iter().map(|(output, figure)| (output.path, figure)).collect(),
+            events: self.events(),
+            series: self,
+        };
+        serde_json::to_string(&json).expect("every key is a string")
+    }
+
+    /// A row for each reading and a column for each series.
+    pub fn to_csv(&self) -> String {
+        let series = self.series();
+        let mut csv = String::from("t_s");
+        for column in &series {
+            let _ = write!(csv, ",{}", csv_cell(&column.path));
+        }
+        for (index, t_s) in self.run.t_s.iter().enumerate() {
+            let _ = write!(csv, "\n{t_s}");
+            for column in &series {
+                let _ = write!(csv, ",{}", column.at(index));
+            }
+        }
+        csv + "\n"
+    }
+
+    /// Sixteen hex digits that change with any bit of any reading or event (FNV-1a).
+    pub fn digest(&self) -> String {
+        let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+        let mut add = |bytes: &[u8]| {
+            hash = bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+        };
+        for series in self.series() {
+            add(series.path.as_bytes());
+            (0..self.run.t_s.len()).for_each(|index| add(&series.at(index).to_le_bytes()));
+        }
+        for event in self.events() {
+            add(&event.t_s.to_le_bytes());
+            add(event.text.as_bytes());
+        }
+        format!("{hash:016x}")
+    }
+}
+
+fn as_map<S: Serializer>(pairs: &[(String, Figure)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(path, figure)| (path, figure)))
+}
+
+/// One series at a time, so that they are never all copied at once.
+fn series_map<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
+    let series = report.series().into_iter().map(|series| (series.path.clone(), series.values()));
+    serializer.collect_map(std::iter::once(("t_s".to_owned(), report.run.t_s.clone())).chain(series))
+}
+
+/// Text as one CSV cell that a spreadsheet will not take for a formula, even one that splits cells at `;` or tabs.
+pub fn csv_cell(text: &str) -> String {
+    let mut cell = String::new();
+    let mut may_start_cell = true;
+    for character in text.chars() {
+        if may_start_cell && matches!(character, '=' | '+' | '-' | '@') {
+            cell.push('\'');
+        }
+        cell.push(character);
+        may_start_cell = match character {
+            ',' | ';' | '\t' | '\r' | '\n' => true,
+            ' ' | '"' => may_start_cell,
+            _ => false,
+        };
+    }
+    if cell.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+}

@@ -1,0 +1,103 @@
+//! Long work in short slices, so that a page stays responsive and can drop what is no longer wanted.
+//!
+//! The work is written as ordinary `async` code whose only await point is the pause between two slices of a run.
+//! Nothing waits for anything, so the executor is a bare poll.
+
+use std::cell::Cell;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use pghorizon_sim::{Model, Options, Run, Simulation, TooLarge};
+
+use crate::variants;
+
+/// Steps of one part in a slice: about a millisecond in a browser.
+const PART_STEPS_PER_SLICE: u64 = 2_000;
+
+/// Work that is done a slice at a time. Dropping it cancels it.
+pub struct Job<T> {
+    work: Pin<Box<dyn Future<Output = T>>>,
+    progress: Progress,
+}
+
+impl<T> Job<T> {
+    /// Wraps work that awaits nothing but this crate's runs.
+    pub fn start<F: Future<Output = T> + 'static>(work: impl FnOnce(Progress) -> F) -> Self {
+        let progress = Progress::default();
+        Self { work: Box::pin(work(progress.clone())), progress }
+    }
+
+    /// Does one slice, and gives the result after the last. It must not be called again after that.
+    pub fn advance(&mut self) -> Option<T> {
+        match self.work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => Some(result),
+            Poll::Pending => None,
+        }
+    }
+
+    /// How much is done, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.progress.done.get()
+    }
+
+    /// Does all that is left.
+    pub fn finish(self) -> T {
+        finish(self.work)
+    }
+}
+
+/// Does at once what could have been a [`Job`].
+pub fn finish<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
+    }
+}
+
+/// Where a piece of work reports how far it is.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    done: Rc<Cell<f64>>,
+    start: f64,
+    width: f64,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { done: Rc::default(), start: 0.0, width: 1.0 }
+    }
+}
+
+impl Progress {
+    /// The `index`th of `count` equal pieces of this one.
+    pub fn piece(&self, index: usize, count: usize) -> Self {
+        let width = self.width / count.max(index + 1) as f64;
+        Self { done: Rc::clone(&self.done), start: self.start + width * index as f64, width }
+    }
+
+    fn set(&self, fraction: f64) {
+        self.done.set(self.done.get().max(self.start + self.width * fraction.min(1.0)));
+    }
+}
+
+/// Runs a model, pausing after each slice.
+pub(crate) async fn simulate(model: &Model, interval_s: f64, progress: Progress) -> Result<Run, TooLarge> {
+    let mut simulation = Simulation::new(model, Options::new(interval_s))?;
+    let steps = (PART_STEPS_PER_SLICE / variants::part_count(model)).max(1);
+    loop {
+        let done = simulation.advance(steps)?;
+        progress.set(simulation.now_s() / model.duration_s);
+        pause().await;
+        if done {
+            return Ok(simulation.finish());
+        }
+    }
+}
+
+fn pause() -> impl Future<Output = ()> {
+    let mut paused = false;
+    std::future::poll_fn(move |_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending })
+}

@@ -1,0 +1,188 @@
+//! Changes that would help, each simulated before it is offered.
+
+mod candidates;
+
+use pghorizon_scenario::Scenario;
+
+use self::candidates::Candidate;
+use crate::compare::{change, changes, differ};
+use crate::moment::Moment;
+use crate::{Feed, Figure, Job, Output, Progress, Report, State, Trial, Verdict, WarningKind, path};
+
+/// A gain below this is not worth a change to a server.
+const LEAST_GAIN: f64 = 0.05;
+/// Nor is a horizon this young, unless it slows somebody.
+const HARMLESS_AGE_S: f64 = 120.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RemedyKind {
+    Enable,
+    RaiseLimits,
+    Index,
+    Streaming,
+    SyncWorkers,
+    ParallelWorkers,
+    Split,
+    RetentionLimit,
+    RetentionOff,
+    EaseLoad,
+    Feedback,
+    SlotLimit,
+}
+
+/// A changed scenario, and what it was seen to do.
+#[derive(Clone, Debug)]
+pub struct Remedy {
+    pub kind: RemedyKind,
+    /// Short enough for a button: `Split in 8`.
+    pub title: String,
+    /// What it changes, as `PATH=VALUE`.
+    pub changes: Vec<String>,
+    /// Running this gives exactly `after`.
+    pub scenario: Scenario,
+    /// The figure that it is meant to improve.
+    pub output: Output,
+    pub before: Figure,
+    pub after: Figure,
+    /// Whether every subscription then keeps up or catches up.
+    pub cures: bool,
+    pub gain: String,
+    pub price: String,
+}
+
+/// Remedies for the worst moment of a run, those that cure first. There are none for a healthy run.
+pub fn remedies(report: &Report) -> Vec<Remedy> {
+    remedies_job(report).finish()
+}
+
+/// The same in slices.
+pub fn remedies_job(report: &Report) -> Job<Vec<Remedy>> {
+    let verdict = Verdict::at(report, worst_time_s(report));
+    let search = Search::new(report, &verdict);
+    let ladders = search.as_ref().map_or_else(Vec::new, |_| candidates::all(report, &verdict));
+    Job::start(|progress| async move {
+        let Some(search) = search else { return Vec::new() };
+        let mut remedies = Vec::new();
+        for (index, ladder) in ladders.iter().enumerate() {
+            remedies.extend(search.climb(ladder, progress.piece(index, ladders.len())).await);
+        }
+        remedies.sort_by_key(|remedy| !remedy.cures);
+        remedies
+    })
+}
+
+/// The end, if things are wrong there; otherwise where the horizon or the lag is oldest.
+fn worst_time_s(report: &Report) -> f64 {
+    let run = &report.run;
+    let trouble_s = |index: usize| {
+        let lags = run.subscriptions.iter().map(|readings| readings[index].lag_s);
+        lags.chain(run.nodes.iter().map(|readings| readings[index].horizon_age_s)).fold(0.0, f64::max)
+    };
+    let worst = (0..run.t_s.len()).max_by(|&a, &b| trouble_s(a).total_cmp(&trouble_s(b)));
+    let ends_badly = Feed::all(report, f64::INFINITY).iter().any(|feed| feed.state >= State::Stalled);
+    worst.filter(|_| !ends_badly).map_or(f64::INFINITY, |index| run.t_s[index])
+}
+
+struct Search {
+    scenario: Scenario,
+    goal: Output,
+    before: Figure,
+    copes: bool,
+    /// Every workload's mean throughput, to notice who pays for a remedy.
+    throughputs: Vec<(Output, Figure)>,
+}
+
+impl Search {
+    fn new(report: &Report, verdict: &Verdict) -> Option<Self> {
+        let goal = Output::find(report.model(), &goal(report, verdict)?).ok()?;
+        let throughputs = Output::all(report.model()).into_iter().filter(|output| output.path.ends_with(".mean_tps"));
+        Some(Self {
+            scenario: report.scenario.clone(),
+            before: goal.read(report),
+            goal,
+            copes: Feed::all(report, f64::INFINITY).iter().all(Feed::copes),
+            throughputs: throughputs.map(|output| (output.clone(), output.read(report))).collect(),
+        })
+    }
+
+    /// The first rung that cures, or else the one that gains most.
+    async fn climb(&self, ladder: &[Candidate], progress: Progress) -> Option<Remedy> {
+        let mut best: Option<Remedy> = None;
+        for (rung, candidate) in ladder.iter().enumerate() {
+            let Some(remedy) = self.test(candidate, progress.piece(rung, ladder.len())).await else { continue };
+            if remedy.cures {
+                return Some(remedy);
+            }
+            if best.as_ref().is_none_or(|best| self.is_better(remedy.after, best.after)) {
+                best = Some(remedy);
+            }
+        }
+        best
+    }
+
+    async fn test(&self, candidate: &Candidate, progress: Progress) -> Option<Remedy> {
+        let scenario = candidate.apply(&self.scenario)?;
+        let trial = Trial::default().run(scenario.clone(), progress).await.ok()?;
+        let (after, feeds) = (self.goal.read(&trial), Feed::all(&trial, f64::INFINITY));
+        let cures = feeds.iter().all(Feed::copes);
+        if !self.is_better(after, self.before) && (self.copes || !cures) {
+            return None;
+        }
+        let outcome = match feeds.iter().find(|feed| !feed.copes()) {
+            Some(feed) => format!(", but {} still does not catch up", feed.name),
+            None if self.copes => String::new(),
+            None if feeds.iter().all(|feed| feed.state == State::KeepsUp) => ", and replication keeps up".into(),
+            None => ", and replication catches up".into(),
+        };
+        Some(Remedy {
+            kind: candidate.kind,
+            title: candidate.title.clone(),
+            changes: changes(&self.scenario, &scenario),
+            scenario,
+            output: self.goal.clone(),
+            before: self.before,
+            after,
+            cures,
+            gain: format!("{} {}{outcome}.", self.goal.label, change(&self.goal, self.before, after)),
+            price: format!("{}{}", candidate.price, self.side_effect(&trial).unwrap_or_default()),
+        })
+    }
+
+    fn is_better(&self, figure: Figure, other: Figure) -> bool {
+        let [new, old] = [figure, other].map(|figure| figure.number().unwrap_or(f64::INFINITY));
+        let more_is_better = self.goal.path.ends_with(".mean_tps");
+        if more_is_better { new > old * (1.0 + LEAST_GAIN) } else { new < old * (1.0 - LEAST_GAIN) }
+    }
+
+    /// The first workload that the remedy slows.
+    fn side_effect(&self, trial: &Report) -> Option<String> {
+        self.throughputs.iter().find_map(|(output, before)| {
+            let after = output.read(trial);
+            let slowed = differ(*before, after, 0.0) && after.number() < before.number();
+            slowed.then(|| format!(" {} {}.", output.label, change(output, *before, after)))
+        })
+    }
+}
+
+/// The path of the figure that best measures the trouble.
+fn goal(report: &Report, verdict: &Verdict) -> Option<String> {
+    let of_node = |node: &str, figure: &str| format!("{}.{figure}", path::of("node", node));
+    if let Some(slowdown) = verdict.slowdowns.first() {
+        return Some(format!("{}.mean_tps", path::of("workload", &slowdown.workload)));
+    }
+    if verdict.state == State::DiskFull || verdict.warning(WarningKind::DiskFills).is_some() {
+        let fullest = verdict.horizons.iter().max_by(|a, b| a.retained_wal_bytes.total_cmp(&b.retained_wal_bytes))?;
+        return Some(of_node(&fullest.node, "peak_retained_wal_bytes"));
+    }
+    if let Some(feed) = verdict.worst_feed().filter(|feed| feed.state != State::KeepsUp) {
+        let figure = match Moment::last(report).is_caught_up(feed.index) {
+            true if feed.state == State::Copying => "sync_s",
+            true => "peak_lag_s",
+            false if feed.state == State::Stalled && feed.stall.is_none() => "sync_s",
+            false => "final_lag_bytes",
+        };
+        return Some(format!("{}.{figure}", path::of("subscription", &feed.name)));
+    }
+    let oldest = verdict.horizons.iter().max_by(|a, b| a.age_s.total_cmp(&b.age_s))?;
+    (oldest.age_s > HARMLESS_AGE_S).then(|| of_node(&oldest.node, "final_horizon_age_s"))
+}

@@ -1,0 +1,204 @@
+//! The chain from the publisher's load to what clients feel.
+
+use pghorizon_sim::model::{Action, ReplicaIdentity, Server, Table};
+
+use super::headline::{most_held, why_stalled};
+use super::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict};
+use crate::moment::Moment;
+use crate::words::{count, duration, per_hour, percent, plural, size, tps};
+
+/// The share of apply's time in dead versions that is worth a link of its own.
+const NOTABLE_SHARE: f64 = 0.05;
+
+pub(super) fn chain(verdict: &Verdict, now: Moment) -> Vec<Cause> {
+    let feed = verdict.worst_feed();
+    let mut chain = Vec::new();
+    if let Some(feed) = feed {
+        chain.extend([input(feed, now), pace(feed, now)]);
+        chain.extend(copy(feed, now));
+        chain.extend(backlog(feed, now));
+        chain.extend(slot(verdict, feed, now));
+    }
+    let subscriber = feed.map(|feed| now.model.subscriptions[feed.index].to);
+    let oldest = most_held(verdict);
+    for (node, horizon) in verdict.horizons.iter().enumerate() {
+        let slowdowns = verdict.slowdowns.iter().filter(|slowdown| slowdown.node == node);
+        let matters = subscriber == Some(node) || oldest == Some(horizon) || slowdowns.clone().next().is_some();
+        if matters {
+            chain.extend(holder(horizon, node, now));
+            chain.extend(slowdowns.take(2).map(|slowdown| clients(slowdown, now)));
+        }
+    }
+    chain.extend(feed.and_then(|feed| feedback_loop(feed, now)));
+    chain
+}
+
+fn input(feed: &Feed, now: Moment) -> Cause {
+    let publisher = now.model.subscriptions[feed.index].from;
+    let (name, wal) = (&now.model.nodes[publisher].name, per_hour(now.node(publisher).wal_bytes_per_s));
+    let text = format!("Publisher {name} commits {} for {}, and writes {wal} of WAL.", tps(feed.input_tps), feed.name);
+    Cause { topic: "Input", figure: tps(feed.input_tps), text }
+}
+
+fn pace(feed: &Feed, now: Moment) -> Cause {
+    let (subscription, reading) = (&now.model.subscriptions[feed.index], now.subscription(feed.index));
+    if feed.stall.is_some() {
+        let text = format!("Subscription {} {}.", feed.name, why_stalled(feed, now));
+        return Cause { topic: "Apply", figure: plural(reading.leaders, "worker"), text };
+    }
+    let (topic, who) = match feed.bottleneck {
+        Bottleneck::Decoding => ("Decoding", "The sender, which decodes all of that WAL,".into()),
+        Bottleneck::Network => ("Network", "The network".into()),
+        Bottleneck::Apply if subscription.split.parts > 1 => {
+            ("Apply", format!("The slowest of {} parts", subscription.split.parts))
+        }
+        Bottleneck::Apply if reading.parallel_workers > 0.0 => {
+            ("Apply", format!("A leader with {}", plural(reading.parallel_workers, "parallel worker")))
+        }
+        Bottleneck::Apply => ("Apply", "One apply worker".into()),
+    };
+    let mut text = format!("{who} can get through {}", tps(feed.capacity_tps));
+    text += &match feed.state {
+        State::KeepsUp | State::Copying => format!(", so it is {} busy.", percent(feed.load.min(1.0))),
+        _ => format!(" and is 100% busy: the bottleneck is {}.", feed.bottleneck.label()),
+    };
+    let scans = |table: &&Table| {
+        table.replica_identity == ReplicaIdentity::FullUnindexed && table.updates + table.deletes > 0.0
+    };
+    if let Some(table) = subscription.table_sets.iter().flat_map(|&set| &now.model.table_sets[set].tables).find(scans) {
+        text += &format!(
+            " Table {} has REPLICA IDENTITY FULL and no usable index, so each changed row scans its {} rows.",
+            table.name,
+            count(table.rows)
+        );
+    }
+    Cause { topic, figure: tps(feed.capacity_tps), text }
+}
+
+fn copy(feed: &Feed, now: Moment) -> Option<Cause> {
+    let reading = now.subscription(feed.index);
+    (reading.tables_pending > 0.0).then(|| {
+        let rate = per_hour(now.subscription_settings(feed.index).copy_bytes_per_s);
+        let text = format!(
+            "The copy has {}, at {rate} each. A table's slot keeps all WAL from the start of its copy until it has \
+             caught up.",
+            plural(reading.sync_workers, "sync worker")
+        );
+        Cause { topic: "Copy", figure: format!("{} left", plural(reading.tables_pending, "table")), text }
+    })
+}
+
+fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
+    let reading = now.subscription(feed.index);
+    if feed.state == State::KeepsUp || reading.lag_bytes < 1.0 {
+        return None;
+    }
+    let growth_tps = reading.published_tps - reading.applied_tps;
+    let mut text = format!(
+        "{} transactions wait, the oldest for {}, and their number {} by {} a second.",
+        count(reading.lag_txns.round()),
+        duration(reading.lag_s),
+        if growth_tps >= 0.0 { "grows" } else { "falls" },
+        count(growth_tps.abs())
+    );
+    if feed.stall.is_none() && feed.bottleneck == Bottleneck::Apply && reading.unsent_bytes > reading.lag_bytes / 2.0 {
+        text += " The sender waits for apply to read, so most of this shows as WAL not yet sent.";
+    }
+    let burst = now.past_events().iter().rev().find_map(|event| match event.action {
+        Action::BigTransaction { rows, .. } if now.t_s - event.at_s < 2.0 * reading.lag_s => Some(rows),
+        _ => None,
+    });
+    if let Some(rows) = burst {
+        text += &format!(" They queue behind one transaction of {} rows.", count(rows));
+    }
+    Some(Cause { topic: "Backlog", figure: size(reading.lag_bytes), text })
+}
+
+fn slot(verdict: &Verdict, feed: &Feed, now: Moment) -> Option<Cause> {
+    let publisher = &verdict.horizons[now.model.subscriptions[feed.index].from];
+    let matters = matches!(feed.state, State::Copying | State::Stalled | State::NeverCatchesUp);
+    (matters && publisher.retained_wal_bytes >= 1.0).then(|| {
+        let mut text = format!("A slot keeps all WAL of {}, however little of it is published.", publisher.node);
+        if publisher.catalog_age_s > publisher.age_s + 1.0 {
+            let age = duration(publisher.catalog_age_s);
+            text += &format!(" Its catalog_xmin holds the catalogs {age} back, but no user table.");
+        }
+        Cause { topic: "Kept WAL", figure: size(publisher.retained_wal_bytes), text }
+    })
+}
+
+fn holder(horizon: &Horizon, node: usize, now: Moment) -> Option<Cause> {
+    let holder = horizon.holder.as_ref()?;
+    let name = &horizon.node;
+    let how = match holder {
+        Holder::ConflictSlot { subscription, index } if now.stall(*index).is_some() => {
+            format!("pg_conflict_detection is frozen on {name} while {subscription} has no worker to move it.")
+        }
+        Holder::ConflictSlot { subscription, .. } => format!(
+            "pg_conflict_detection moves xmin on {name} only once {subscription} has applied what the publisher had \
+             committed by then."
+        ),
+        Holder::StandbyFeedback { standby, index } => {
+            format!("Standby {standby} holds xmin on {name} through hot_standby_feedback{}.", feedback(*index, now))
+        }
+        Holder::Snapshot => format!("A long query or read-only transaction on {name} may still need old versions."),
+        Holder::OpenTransaction => format!("A transaction that has written is still open on {name}."),
+        Holder::InitialCopy => format!("An initial copy holds xmin on {name} until its table is copied."),
+    };
+    let text = format!("{how} {} row versions are dead but not yet removable.", count(horizon.dead_versions.round()));
+    (now.node(node).running > 0.0).then(|| Cause { topic: "Horizon", figure: duration(horizon.age_s), text })
+}
+
+/// Why a standby's feedback is as old as it is.
+fn feedback(standby: usize, now: Moment) -> String {
+    let (reading, settings) = (now.standby(standby), now.standby_settings(standby));
+    let runs_query =
+        |action: &Action| matches!(action, Action::HoldSnapshot { server, .. } if *server == Server::Standby(standby));
+    if reading.connected == 0.0 {
+        ": it is disconnected, and its slot keeps the last xmin that it sent".into()
+    } else if settings.wal_receiver_status_interval_s == 0.0 {
+        ": with wal_receiver_status_interval at 0 it reported once, on connecting, and never again".into()
+    } else if now.ongoing().any(runs_query) {
+        ", for a query that runs on it".into()
+    } else if settings.recovery_min_apply_delay_s > 0.0 {
+        format!(": recovery_min_apply_delay keeps its replay {} behind", duration(reading.replay_lag_s))
+    } else {
+        format!(", which it renews every {}", duration(settings.wal_receiver_status_interval_s))
+    }
+}
+
+fn clients(slowdown: &Slowdown, now: Moment) -> Cause {
+    let reading = now.workload(slowdown.index);
+    let tables = &now.model.table_sets[now.model.workloads[slowdown.index].table_set].tables;
+    let cost = |table: &Table| {
+        (table.reads + table.updates + table.deletes) * (table.updates + table.deletes) / table.target_rows()
+    };
+    let hottest = tables.iter().max_by(|a, b| cost(a).total_cmp(&cost(b))).map_or_else(String::new, |table| {
+        format!(", mostly on the {} of {}", plural(table.target_rows(), "hot row"), table.name)
+    });
+    let text = format!(
+        "Workload {} spends {} of each transaction stepping over them{hottest}, and does {} instead of {}.",
+        slowdown.workload,
+        percent(reading.version_cost_s / reading.latency_s),
+        tps(slowdown.tps),
+        count(slowdown.unheld_tps)
+    );
+    Cause { topic: "Clients", figure: format!("−{}", percent(slowdown.loss)), text }
+}
+
+fn feedback_loop(feed: &Feed, now: Moment) -> Option<Cause> {
+    let reading = now.subscription(feed.index);
+    (reading.version_cost_share >= NOTABLE_SHARE && feed.stall.is_none()).then(|| {
+        let share = percent(reading.version_cost_share);
+        let mut text = format!("Apply spends {share} of its time on dead versions");
+        text += match feed.state {
+            State::Collapsed => ", which adds lag, which holds the horizon longer.",
+            _ => ".",
+        };
+        if feed.state != State::KeepsUp && feed.highest_input_tps > feed.capacity_tps {
+            let enough = if feed.highest_input_tps > feed.input_tps { "enough" } else { "still too few" };
+            text += &format!(" Without them it could take {}, which is {enough}.", tps(feed.highest_input_tps));
+        }
+        Cause { topic: "Loop", figure: share, text }
+    })
+}

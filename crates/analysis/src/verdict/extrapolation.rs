@@ -1,0 +1,51 @@
+//! The range of the benchmarks and recordings that the model is checked against.
+
+use pghorizon_sim::Model;
+use pghorizon_sim::model::{Action, Script, TableSet};
+
+use crate::words::{duration, list};
+
+/// The drain of the parallel-apply study, with its load.
+const LONGEST_S: f64 = 3_600.0;
+const MOST_CLIENTS: u32 = 40;
+const MOST_PARTS: u32 = 15;
+const MOST_PARALLEL_WORKERS: u32 = 16;
+const LARGEST_SCALE: f64 = 300.0;
+
+/// Says which features of a scenario no measurement covers.
+pub(super) fn note(model: &Model) -> Option<String> {
+    let (nodes, workloads, subscriptions) = (&model.nodes, &model.workloads, &model.subscriptions);
+    let scales: Vec<_> = model.table_sets.iter().map(pgbench_scale).collect();
+    let has_network = subscriptions
+        .iter()
+        .map(|subscription| &subscription.settings)
+        .any(|settings| settings.network_latency_s > 0.0 || settings.network_bytes_per_s.is_some());
+    let relays = subscriptions.iter().any(|first| subscriptions.iter().any(|next| next.from == first.to));
+    let features = [
+        (model.duration_s > LONGEST_S, format!("a run of over {}", duration(LONGEST_S))),
+        (workloads.iter().any(|w| w.settings.clients > MOST_CLIENTS), format!("over {MOST_CLIENTS} clients")),
+        (scales.iter().any(Option::is_none), "tables other than pgbench's".into()),
+        (scales.iter().flatten().any(|&scale| scale > LARGEST_SCALE), format!("a scale over {LARGEST_SCALE}")),
+        (subscriptions.iter().any(|s| s.split.parts > MOST_PARTS), format!("a split in over {MOST_PARTS}")),
+        (
+            nodes.iter().map(|node| &node.settings).any(|settings| {
+                settings.patches.parallel_apply.is_some()
+                    && settings.max_parallel_apply_workers_per_subscription > MOST_PARALLEL_WORKERS
+            }),
+            format!("over {MOST_PARALLEL_WORKERS} parallel workers"),
+        ),
+        (nodes.len() > 2 || relays, "more than one publisher and one subscriber".into()),
+        (has_network, "a slow network".into()),
+        (model.events.iter().any(|e| matches!(e.action, Action::BigTransaction { .. })), "a huge transaction".into()),
+    ];
+    let beyond: Vec<String> = features.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
+    (!beyond.is_empty()).then(|| {
+        format!("This is an extrapolation: the model has not been checked against real servers with {}.", list(&beyond))
+    })
+}
+
+fn pgbench_scale(set: &TableSet) -> Option<f64> {
+    let scale = set.tables.iter().find(|table| table.name == "branches")?.rows;
+    let scripts = [Script::TpcbLike, Script::SimpleUpdate, Script::SelectOnly];
+    scripts.into_iter().any(|script| *set == TableSet::pgbench(script, scale)).then_some(scale)
+}
