@@ -1,0 +1,135 @@
+//! A sweep's results, whole or so far.
+
+use std::fmt::Write;
+
+use pghorizon_analysis::{Figure, csv_cell};
+use serde_json::{Map, Value, json};
+
+use crate::{Cell, Outcome, Sweep};
+
+/// The version of the JSON.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    pub sweep: Sweep,
+    /// `None` until it has run; an error where the scenario refuses the cell's values.
+    pub cells: Vec<Option<Result<Cell, String>>>,
+}
+
+/// Two neighbouring cells with the cliff between them. The first has the lower number.
+pub type Edge = [usize; 2];
+
+impl Grid {
+    pub fn empty(sweep: Sweep) -> Self {
+        Self { cells: vec![None; sweep.cell_count()], sweep }
+    }
+
+    pub fn cell(&self, cell: usize) -> Option<&Cell> {
+        self.cells[cell].as_ref()?.as_ref().ok()
+    }
+
+    /// The cell itself if it has run, or else the corner of the finest lattice around it that has.
+    pub fn nearest_done(&self, cell: usize) -> Option<usize> {
+        let columns = self.sweep.columns();
+        let corner = |level: u32| ((cell / columns) >> level << level) * columns + ((cell % columns) >> level << level);
+        (0..usize::BITS).map(corner).find(|&corner| self.cells[corner].is_some())
+    }
+
+    /// Whether a cell never catches up, if it has run.
+    pub fn is_over_cliff(&self, cell: usize) -> Option<bool> {
+        self.cell(cell).map(|cell| cell.outcome == Outcome::FallsBehind)
+    }
+
+    pub fn cliff(&self) -> Vec<Edge> {
+        let (columns, count) = (self.sweep.columns(), self.cells.len());
+        let across = (0..count).filter(|cell| !(cell + 1).is_multiple_of(columns)).map(|cell| [cell, cell + 1]);
+        let up = (columns..count).map(|cell| [cell - columns, cell]);
+        let divides = |[a, b]: &Edge| self.is_over_cliff(*a).zip(self.is_over_cliff(*b)).is_some_and(|(a, b)| a != b);
+        across.chain(up).filter(divides).collect()
+    }
+
+    /// The least and the greatest figure of an output.
+    pub fn extent(&self, output: usize) -> Option<[f64; 2]> {
+        let figures = (0..self.cells.len()).filter_map(|cell| self.cell(cell)?.figures[output].number());
+        figures.map(|figure| [figure; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+
+    /// What the picture shows, in a few sentences.
+    pub fn findings(&self, output: usize) -> Vec<String> {
+        let (sweep, count) = (&self.sweep, self.cells.len());
+        let described = &sweep.outputs[output];
+        let say = |value| described.unit.say(Figure::Number(value));
+        let mut findings = vec![match self.extent(output).map(|extent| extent.map(say)) {
+            Some([least, most]) if least == most => format!("{} is {least} in every run.", described.label),
+            Some([least, most]) => format!("{} ranges from {least} to {most}.", described.label),
+            None => format!("{} has no value in any run.", described.label),
+        }];
+        let over = (0..count).filter(|&cell| self.is_over_cliff(cell) == Some(true)).count();
+        let cliff = self.cliff();
+        match cliff.as_slice() {
+            _ if sweep.scenario.model().subscriptions.is_empty() => {}
+            [] if over == 0 => findings.push("Replication keeps up or catches up in every run.".into()),
+            edges @ ([_] | [_, _]) if sweep.y.is_none() => findings.extend(edges.iter().map(|&[low, high]| {
+                let (safe, lost) = if self.is_over_cliff(high) == Some(true) { (low, high) } else { (high, low) };
+                let values = &sweep.x.values;
+                format!("The cliff: replication copes at {}, and never catches up at {}.", values[safe], values[lost])
+            })),
+            _ => findings.push(format!("Replication never catches up in {over} of {count} runs.")),
+        }
+        let refusals: Vec<_> = self.cells.iter().filter_map(|cell| cell.as_ref()?.as_ref().err()).collect();
+        findings.extend(refusals.first().map(|first| format!("{} could not run. The first: {first}", refusals.len())));
+        findings
+    }
+
+    /// A row for each cell. A range takes two columns, and what never happens is left empty.
+    pub fn to_csv(&self) -> String {
+        let sweep = &self.sweep;
+        let is_range = |path: &str| path.ends_with("_range_s");
+        let mut header: Vec<String> = sweep.settings(0).into_iter().map(|(path, _)| path.into()).collect();
+        for path in sweep.outputs.iter().map(|output| &output.path) {
+            let ends: &[&str] = if is_range(path) { &[".earliest", ".latest"] } else { &[""] };
+            header.extend(ends.iter().map(|end| format!("{path}{end}")));
+        }
+        let mut csv = header.iter().map(|name| csv_cell(name) + ",").collect::<String>() + "outcome\n";
+        for cell in 0..self.cells.len() {
+            for (_, value) in sweep.settings(cell) {
+                let is_number = value.parse::<f64>().is_ok();
+                let _ = write!(csv, "{},", if is_number { value.into() } else { csv_cell(value) });
+            }
+            for (index, output) in sweep.outputs.iter().enumerate() {
+                let _ = match self.cell(cell).map(|cell| cell.figures[index]) {
+                    Some(Figure::Number(value)) => write!(csv, "{value},"),
+                    Some(Figure::Range([low, high])) => write!(csv, "{low},{high},"),
+                    _ => write!(csv, "{}", if is_range(&output.path) { ",," } else { "," }),
+                };
+            }
+            let _ = match &self.cells[cell] {
+                Some(Ok(cell)) => writeln!(csv, "{}", cell.outcome.label()),
+                Some(Err(refusal)) => writeln!(csv, "{}", csv_cell(&format!("refused: {refusal}"))),
+                None => writeln!(csv),
+            };
+        }
+        csv
+    }
+
+    pub fn to_json(&self) -> String {
+        let sweep = &self.sweep;
+        let cell = |index: usize| {
+            let settings = sweep.settings(index).into_iter().map(|(path, value)| (path.to_owned(), json!(value)));
+            let set = Value::Object(settings.collect());
+            match &self.cells[index] {
+                Some(Ok(cell)) => {
+                    let figures = sweep.outputs.iter().zip(&cell.figures);
+                    let summary: Map<_, _> =
+                        figures.map(|(output, figure)| (output.path.clone(), json!(figure))).collect();
+                    json!({ "set": set, "outcome": cell.outcome, "summary": summary })
+                }
+                Some(Err(refusal)) => json!({ "set": set, "refused": refusal }),
+                None => json!({ "set": set }),
+            }
+        };
+        let cells: Vec<_> = (0..self.cells.len()).map(cell).collect();
+        json!({ "format": FORMAT, "x": sweep.x, "y": sweep.y, "cells": cells, "cliff": self.cliff() }).to_string()
+    }
+}

@@ -1,0 +1,257 @@
+//! What a question varies, over which values, and what counts as a pass.
+
+use pghorizon_analysis::words::{list, significant};
+use pghorizon_analysis::{Feed, Progress, Report, Trial};
+use pghorizon_scenario::units::spell_duration;
+use pghorizon_scenario::{Scenario, path, quote};
+use pghorizon_sim::Model;
+use pghorizon_sim::model::{Action, Limits, Link, Server};
+
+use super::search::Domain;
+use super::{Question, Solver};
+
+const MOST_WORKERS: u32 = 32;
+const MOST_PARTS: u32 = 32;
+const MOST_CLIENTS: u32 = 1024;
+const LONGEST_OUTAGE_S: f64 = 86_400.0;
+/// The share of its retention-off throughput that a workload is to keep, unless a floor is given.
+const DEFAULT_FLOOR: f64 = 0.8;
+
+pub(super) struct Knob {
+    pub question: Question,
+    /// The user's scenario, made ready for the knob to turn.
+    base: Scenario,
+    pub original: Scenario,
+    pub subscription: usize,
+    /// Only [`Question::Load`] and [`Question::RetentionLimit`] have one.
+    pub workload: usize,
+    pub domain: Domain,
+    pub floor_tps: f64,
+    /// The value that the scenario has now, where that makes a margin.
+    pub present: Option<f64>,
+    outage_at_s: f64,
+    /// What was assumed.
+    pub notes: Vec<String>,
+}
+
+impl Knob {
+    pub async fn new(solver: &Solver) -> Result<Self, String> {
+        let model = solver.scenario.model();
+        let mut knob = Self {
+            question: solver.question.clone(),
+            original: solver.scenario.clone(),
+            base: solver.scenario.clone(),
+            subscription: choose_subscription(model, solver.subscription.as_deref())?,
+            workload: 0,
+            domain: Domain::Whole(0, MOST_WORKERS),
+            floor_tps: 0.0,
+            present: None,
+            outage_at_s: significant(model.duration_s / 10.0, 1),
+            notes: Vec::new(),
+        };
+        match solver.question {
+            Question::Workers => knob.make_room()?,
+            Question::Parts => {
+                knob.domain = Domain::Whole(1, MOST_PARTS);
+                knob.make_room()?;
+            }
+            Question::Load => knob.prepare_load(solver.workload.as_deref()).await?,
+            Question::Outage => knob.prepare_outage()?,
+            Question::RetentionLimit { floor_tps } => knob.prepare_limit(solver.workload.as_deref(), floor_tps).await?,
+        }
+        Ok(knob)
+    }
+
+    pub fn model(&self) -> &Model {
+        self.base.model()
+    }
+
+    pub fn wants_most(&self) -> bool {
+        !matches!(self.question, Question::Workers | Question::Parts)
+    }
+
+    pub fn set_to(&self, value: f64) -> Result<Scenario, String> {
+        let (base, subscription) = (&self.base, &self.model().subscriptions[self.subscription]);
+        let feed = |key| path::join(&["subscription", &subscription.name, key]);
+        let scenario = match self.question {
+            Question::Workers => base.with_workers(&self.model().nodes[subscription.to].name, value as u32),
+            Question::Parts => base.with(&feed("split"), &value.to_string()),
+            Question::Load => base.with(&self.workload_path("rate"), &value.to_string()),
+            Question::RetentionLimit { .. } => base.with(&feed("max_retention_duration"), &format!("{value}s")),
+            Question::Outage => {
+                let outage = [("outage.subscription", quote(&subscription.name)), ("outage.for", format!("{value}s"))];
+                let needed_s = (self.outage_at_s + 3.0 * value).ceil();
+                let long_enough = match needed_s > self.model().duration_s {
+                    true => base.with("duration", &spell_duration(needed_s)),
+                    false => Ok(base.clone()),
+                };
+                long_enough.and_then(|scenario| scenario.add_event(self.outage_at_s, &outage))
+            }
+        };
+        scenario.map_err(|problems| problems.to_string())
+    }
+
+    pub fn passes(&self, report: &Report) -> bool {
+        match self.question {
+            Question::RetentionLimit { .. } => self.mean_tps(report) >= self.floor_tps,
+            _ => self.feed(report).is_some_and(|feed| feed.copes()),
+        }
+    }
+
+    pub fn feed(&self, report: &Report) -> Option<Feed> {
+        Feed::all(report, f64::INFINITY).into_iter().find(|feed| feed.index == self.subscription)
+    }
+
+    pub fn mean_tps(&self, report: &Report) -> f64 {
+        report.run.totals.txns[self.workload] / report.model().duration_s
+    }
+
+    fn workload_path(&self, key: &str) -> String {
+        path::join(&["workload", &self.model().workloads[self.workload].name, key])
+    }
+
+    fn make_room(&mut self) -> Result<(), String> {
+        let raised = with(&self.base, "limits", "raise")?;
+        if raised.model() != self.model() {
+            self.notes.push("Worker, slot and sender limits that the scenario does not set are raised.".into());
+        }
+        if raised.model().nodes.iter().any(|node| node.settings.limits != Limits::RAISED) {
+            self.notes.push("The worker, slot and sender limits that the scenario sets are kept.".into());
+        }
+        self.base = raised;
+        Ok(())
+    }
+
+    /// Gives the workload enough clients to overload the subscription, if any number can.
+    async fn prepare_load(&mut self, name: Option<&str>) -> Result<(), String> {
+        let (model, feed) = (self.model(), &self.model().subscriptions[self.subscription]);
+        let workload = choose_workload(model, name, "publishes to it", |workload| {
+            workload.server == Server::Node(feed.from) && feed.table_sets.contains(&workload.table_set)
+        })?;
+        let is_changed = |action: &Action| matches!(action, Action::SetWorkload(index, _) if *index == workload);
+        if model.events.iter().any(|event| is_changed(&event.action)) {
+            self.notes.push("Events that change the workload are kept; only its starting rate is varied.".into());
+        }
+        self.workload = workload;
+        let settings = self.model().workloads[self.workload].settings.clone();
+        self.present = Some(settings.rate_tps.unwrap_or(self.peak_tps(&run(&self.base, false).await?)));
+        for key in ["rate", "wal_per_hour"] {
+            self.base = self.base.without(&self.workload_path(key)).unwrap_or(self.base.clone());
+        }
+        if let Some(measured) = settings.measured {
+            self.base = with(&self.base, &self.workload_path("measured_clients"), &measured.clients.to_string())?;
+        }
+        let (mut clients, mut most_tps) = (settings.clients.max(1), 0.0);
+        while clients <= MOST_CLIENTS {
+            let scenario = with(&self.base, &self.workload_path("clients"), &clients.to_string())?;
+            let report = run(&scenario, false).await?;
+            if self.peak_tps(&report) <= 1.05 * most_tps {
+                break;
+            }
+            (self.base, most_tps) = (scenario, self.peak_tps(&report));
+            let clearly_over = self.feed(&report).is_none_or(|feed| !feed.copes() && feed.load > 1.5);
+            clients = if clearly_over { u32::MAX } else { 2 * clients };
+        }
+        if most_tps <= 0.0 {
+            return Err("the workload does nothing in this scenario, at any rate".into());
+        }
+        let clients = self.model().workloads[self.workload].settings.clients;
+        if clients != settings.clients {
+            self.notes.push(format!("The workload is given {clients} clients, so that it can reach the rates tried."));
+        }
+        self.domain =
+            Domain::Span(most_tps.min(self.present.filter(|&tps| tps > 0.0).unwrap_or(most_tps)) / 1e3, most_tps);
+        Ok(())
+    }
+
+    fn peak_tps(&self, report: &Report) -> f64 {
+        report.run.workloads[self.workload].iter().map(|reading| reading.tps).fold(0.0, f64::max)
+    }
+
+    /// The outage takes the place of any that the scenario has.
+    fn prepare_outage(&mut self) -> Result<(), String> {
+        self.domain = Domain::Span(1.0, LONGEST_OUTAGE_S);
+        let own = self.model().events.iter().find_map(|event| match event.action {
+            Action::Outage { link, for_s } if link == Link::Subscription(self.subscription) => {
+                Some((event.at_s, for_s))
+            }
+            _ => None,
+        });
+        if let Some((at_s, for_s)) = own {
+            (self.outage_at_s, self.present) = (at_s, Some(for_s));
+            let name = &self.model().subscriptions[self.subscription].name.clone();
+            for event in self.base.events().iter().rev() {
+                if self.base.get(&format!("{}.outage.subscription", event.path)).is_some_and(|cut| cut.text() == name) {
+                    self.base = self.base.without(&event.path).map_err(|problems| problems.to_string())?;
+                }
+            }
+        }
+        let start = pghorizon_analysis::words::duration(self.outage_at_s);
+        let instead = if own.is_some() { ", in place of the scenario's own" } else { "" };
+        self.notes.push(format!("The outage starts at {start}{instead}. It heals if the backlog ever runs out."));
+        Ok(())
+    }
+
+    async fn prepare_limit(&mut self, name: Option<&str>, floor_tps: Option<f64>) -> Result<(), String> {
+        let (model, feed) = (self.model(), &self.model().subscriptions[self.subscription]);
+        if !feed.settings.retain_dead_tuples {
+            return Err(format!("a limit does nothing for {}, which has retain_dead_tuples off", feed.name));
+        }
+        if floor_tps.is_some_and(|floor| !(floor.is_finite() && floor > 0.0)) {
+            return Err("the floor must be a number of TPS above 0".into());
+        }
+        let (domain, subscriber) = (Domain::Span(1.0, model.duration_s.clamp(2.0, 2e6)), Server::Node(feed.to));
+        self.workload =
+            choose_workload(model, name, "runs on its subscriber", |workload| workload.server == subscriber)?;
+        self.domain = domain;
+        self.floor_tps = match floor_tps {
+            Some(floor_tps) => floor_tps,
+            None => {
+                let report = run(&self.base, true).await?;
+                let txns = report.baseline.as_ref().unwrap_or(&report.run).totals.txns[self.workload];
+                self.notes.push("The floor is 80% of the workload's throughput with retention off.".into());
+                significant(DEFAULT_FLOOR * txns / self.model().duration_s, 3)
+            }
+        };
+        Ok(())
+    }
+}
+
+async fn run(scenario: &Scenario, baseline: bool) -> Result<Report, String> {
+    let trial = Trial { baseline, ..Trial::default() };
+    trial.run(scenario.clone(), Progress::default()).await.map_err(|error| error.to_string())
+}
+
+fn with(scenario: &Scenario, path: &str, value: &str) -> Result<Scenario, String> {
+    scenario.with(path, value).map_err(|problems| problems.to_string())
+}
+
+fn choose_subscription(model: &Model, name: Option<&str>) -> Result<usize, String> {
+    let names: Vec<_> = model.subscriptions.iter().map(|subscription| subscription.name.clone()).collect();
+    match (name, names.len()) {
+        (_, 0) => Err("the scenario has no subscription to plan for".into()),
+        (None, 1) => Ok(0),
+        (None, _) => Err(format!("say which subscription: the scenario has {}", list(&names))),
+        (Some(name), _) => names.iter().position(|known| known == name).ok_or_else(|| {
+            format!("there is no subscription `{}`; the scenario has {}", name.escape_debug(), list(&names))
+        }),
+    }
+}
+
+fn choose_workload(
+    model: &Model,
+    name: Option<&str>,
+    role: &str,
+    suits: impl Fn(&pghorizon_sim::model::Workload) -> bool,
+) -> Result<usize, String> {
+    let Some(name) = name else {
+        return model
+            .workloads
+            .iter()
+            .position(suits)
+            .ok_or_else(|| format!("the subscription has no workload that {role}"));
+    };
+    let names: Vec<_> = model.workloads.iter().map(|workload| workload.name.clone()).collect();
+    let index = names.iter().position(|known| known == name);
+    index.ok_or_else(|| format!("there is no workload `{}`; the scenario has {}", name.escape_debug(), list(&names)))
+}

@@ -1,0 +1,127 @@
+//! A scenario run at every value of one or two paths.
+
+use pghorizon_analysis::{Feed, Figure, Output, Progress, Trial};
+use pghorizon_scenario::{Scenario, limits};
+use serde::Serialize;
+
+use crate::Axis;
+
+/// Cells are numbered along `x`, a row for each value of `y`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sweep {
+    pub scenario: Scenario,
+    pub x: Axis,
+    pub y: Option<Axis>,
+    /// At least one.
+    pub outputs: Vec<Output>,
+}
+
+/// How a run ends, by its worst subscription. The cliff is where `FallsBehind` begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    KeepsUp,
+    /// It has a backlog that will drain.
+    CatchesUp,
+    FallsBehind,
+}
+
+impl Outcome {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::KeepsUp => "keeps up",
+            Self::CatchesUp => "catches up",
+            Self::FallsBehind => "never catches up",
+        }
+    }
+
+    fn of(feed: &Feed) -> Self {
+        match feed.catches_up_in_s {
+            Some(0.0) => Self::KeepsUp,
+            Some(_) => Self::CatchesUp,
+            None => Self::FallsBehind,
+        }
+    }
+}
+
+/// One run of a sweep.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    pub outcome: Outcome,
+    /// As the sweep's outputs.
+    pub figures: Vec<Figure>,
+}
+
+impl Sweep {
+    /// The error is a message for the user.
+    pub fn new(scenario: Scenario, x: Axis, y: Option<Axis>, outputs: Vec<Output>) -> Result<Self, String> {
+        if y.as_ref().is_some_and(|y| y.path == x.path) {
+            return Err(format!("both axes are {}; choose two different paths", x.path));
+        }
+        if outputs.is_empty() {
+            return Err("a sweep needs an output, and this scenario has none; add a workload".into());
+        }
+        let sweep = Self { scenario, x, y, outputs };
+        limits::SWEEP_CELLS.check(sweep.cell_count()).map_err(|refusal| refusal.to_string())?;
+        Ok(sweep)
+    }
+
+    /// The throughput that retention puts at stake: that of a workload on a subscriber, or else the first lag or
+    /// throughput that there is.
+    pub fn default_output(scenario: &Scenario) -> Option<Output> {
+        let model = scenario.model();
+        let outputs = Output::all(model);
+        let with = |suffix: &'static str| outputs.iter().filter(move |output| output.path.ends_with(suffix));
+        let on_subscriber = model.workloads.iter().position(|workload| {
+            model.subscriptions.iter().any(|feed| workload.server == pghorizon_sim::model::Server::Node(feed.to))
+        });
+        let local = on_subscriber.and_then(|index| with(".mean_tps").nth(index));
+        local.or(with(".final_lag_s").next()).or(outputs.first()).cloned()
+    }
+
+    pub fn columns(&self) -> usize {
+        self.x.values.len()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.y.as_ref().map_or(1, |y| y.values.len())
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.columns() * self.rows()
+    }
+
+    /// The path and value that each axis gives a cell.
+    pub fn settings(&self, cell: usize) -> Vec<(&str, &str)> {
+        let places = [(Some(&self.x), cell % self.columns()), (self.y.as_ref(), cell / self.columns())];
+        let places = places.into_iter().filter_map(|(axis, place)| Some((axis?, place)));
+        places.map(|(axis, place)| (axis.path.as_str(), axis.values[place].as_str())).collect()
+    }
+
+    /// What a cell runs. The error is why the scenario refuses its values.
+    pub fn scenario_at(&self, cell: usize) -> Result<Scenario, String> {
+        self.scenario.with_all(self.settings(cell)).map_err(|problems| problems.to_string())
+    }
+
+    /// Runs one cell, inside a [`pghorizon_analysis::Job`].
+    pub async fn run_cell(&self, cell: usize, progress: Progress) -> Result<Cell, String> {
+        let trial = Trial { baseline: self.outputs.iter().any(Output::needs_baseline), ..Trial::default() };
+        let report = trial.run(self.scenario_at(cell)?, progress).await.map_err(|error| error.to_string())?;
+        let outcome = Feed::all(&report, f64::INFINITY).iter().map(Outcome::of).max().unwrap_or(Outcome::KeepsUp);
+        Ok(Cell { outcome, figures: self.outputs.iter().map(|output| output.read(&report)).collect() })
+    }
+
+    /// Runs one cell at once.
+    pub fn cell(&self, cell: usize) -> Result<Cell, String> {
+        pghorizon_analysis::finish(self.run_cell(cell, Progress::default()))
+    }
+
+    /// Every cell once, in ever finer lattices, so that the picture is whole from the start and then sharpens.
+    pub fn coarse_to_fine(&self) -> Vec<usize> {
+        let mut cells: Vec<usize> = (0..self.cell_count()).collect();
+        cells.sort_by_key(|cell| {
+            std::cmp::Reverse(((cell % self.columns()) | (cell / self.columns())).trailing_zeros())
+        });
+        cells
+    }
+}
