@@ -1,1 +1,42 @@
 //! Row versions and conflicts, one transaction at a time.
+//!
+//! A [`History`] is a list of steps on two servers that replicate one table,
+//! `t (id int PRIMARY KEY, u int UNIQUE, v text)`. A [`World`] plays it by PostgreSQL 19's rules.
+//!
+//! ```
+//! let history = pghorizon_rows::History::parse(r#"{
+//!     "initial_rows": [{"id": 1, "v": "a"}],
+//!     "steps": [{"op": "delete", "node": "subscriber", "id": 1},
+//!               {"op": "update", "node": "publisher", "id": 1, "set": {"v": "b"}}]}"#)?;
+//! assert_eq!(history.play()?.observed()["conflict_types"][0], "update_missing");
+//! # Ok::<(), pghorizon_rows::Problem>(())
+//! ```
+
+mod apply;
+mod conflict;
+pub mod demos;
+mod history;
+pub mod limits;
+mod names;
+mod observed;
+mod read;
+mod rounds;
+mod row;
+mod server;
+mod sql;
+mod steps;
+mod subscription;
+mod table;
+mod world;
+mod write;
+
+pub use conflict::{Conflict, ConflictType};
+pub use history::{
+    Action, Delivery, FORMAT, History, InitialLoad, Node, OriginFilter, Pause, Problem, Session, Settings, SplitInto,
+    Step, Topology, Write,
+};
+pub use row::{Assignments, Row, Text};
+pub use server::{Holder, Server};
+pub use subscription::{Change, InFlight, Outcome, Subscription};
+pub use table::{Origin, Stamp, Version, Xid};
+pub use world::{Entry, Event, World};
