@@ -25,7 +25,7 @@ function restyle(): void {
 }
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
-new MutationObserver(restyle).observe(document.documentElement, { attributes: true });
+new MutationObserver(restyle).observe(document.documentElement, { attributeFilter: ["data-theme", "data-presenting"] });
 
 export class Chart {
   private readonly group: Group;
@@ -98,7 +98,7 @@ export class Chart {
   rebuild(): void {
     const { plot, host } = this;
     if (!plot || !host.clientWidth) return;
-    const gutter = 5.4 * rem;
+    const gutter = 6 * rem;
     this.canvas?.destroy();
     this.canvas = new uPlot(this.options(plot, gutter), columns(plot), host);
     this.readout = new Readout(this.canvas, plot, gutter);

@@ -17,7 +17,7 @@ export function paintFlags(canvas: uPlot, plot: Plot): void {
   ctx.save();
   Object.assign(ctx, { font: font(0.7), textAlign: "left", textBaseline: "bottom", lineWidth: pixel });
   ctx.setLineDash([2 * pixel, 3 * pixel]);
-  for (const flag of plot.flags) {
+  for (const flag of plot.flags.toSorted((a, b) => a.x - b.x)) {
     const x = Math.round(canvas.valToPos(flag.x, "x", true)) + 0.5;
     if (x < bbox.left || x > bbox.left + bbox.width + 1) continue;
     ctx.strokeStyle = ctx.fillStyle = colour(flag.tone);

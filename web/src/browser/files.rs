@@ -28,3 +28,10 @@ pub fn read_file(file: &File, most_bytes: usize, done: impl FnOnce(Vec<u8>) + 's
     };
     host::read_bytes(file, Closure::once_into_js(read));
 }
+
+/// A name for a file that every system accepts.
+pub fn file_name(title: &str, extension: &str) -> String {
+    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").to_ascii_lowercase().chars().take(60).collect();
+    format!("{}.{extension}", if stem.is_empty() { "pghorizon" } else { &stem })
+}

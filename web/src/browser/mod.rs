@@ -4,7 +4,7 @@ mod files;
 pub mod host;
 pub mod storage;
 
-pub use files::{copy, read_file};
+pub use files::{copy, file_name, read_file};
 pub use host::save_text;
 use web_sys::{Document, Window};
 

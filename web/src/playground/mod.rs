@@ -1,8 +1,95 @@
-//! The Playground view.
+//! The Playground: a scenario to edit on the left, its run on the right, and time along the bottom.
+
+mod charts;
+mod controls;
+mod events;
+mod share;
+mod time;
+mod toolbar;
+mod topology;
 
 use yew::prelude::*;
 
+use self::charts::{Charts, Comparison};
+use self::controls::Controls;
+use self::time::Time;
+use self::toolbar::Toolbar;
+use self::topology::Topology;
+use crate::editor::{Inspector, TextView};
+use crate::route::use_route;
+use crate::store::{Action, use_store};
+use crate::ui::Segments;
+use crate::why::{ServerViews, Why};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Controls,
+    Settings,
+    Text,
+}
+
 #[component]
 pub fn Playground() -> Html {
-    html! { <div class="view"><h1>{"Playground"}</h1></div> }
+    let (store, route) = (use_store(), use_route());
+    let embedded = route.is_embedded();
+    html! {
+        <div class="playground">
+            <Toolbar {embedded} />
+            <section class="bench" aria-label="Scenario">
+                <Topology editable={!embedded} />
+                if embedded { <div class="card"><Controls /></div> } else { <Editors /> }
+            </section>
+            <section class="results" aria-label="Run" aria-busy={store.running.progress.is_some().to_string()}>
+                if let Some(done) = store.running.progress {
+                    <label class="running note">{"Running…"}<progress value={format!("{done:.2}")} /></label>
+                }
+                if let Some(problem) = &store.running.problem {
+                    <p class="note tone-bad" role="alert">{format!("This scenario cannot be run: {problem}. The last run that could be is shown.")}</p>
+                }
+                <Why />
+                <Comparison />
+                <Charts only_tps={embedded} />
+                if !embedded { <ServerViews /> }
+            </section>
+            <Time editable={!embedded} />
+        </div>
+    }
+}
+
+/// The three ways to edit. Selecting a part brings up its settings.
+#[component]
+fn Editors() -> Html {
+    const TABS: [Tab; 3] = [Tab::Controls, Tab::Settings, Tab::Text];
+    let store = use_store();
+    let tab = use_state_eq(|| Tab::Controls);
+    use_effect_with(store.selection.clone(), {
+        let tab = tab.clone();
+        move |selection| {
+            if selection.is_some() && *tab == Tab::Controls {
+                tab.set(Tab::Settings);
+            }
+        }
+    });
+    let chosen = TABS.iter().position(|&other| other == *tab).unwrap_or(0);
+    let options = ["Main controls", "All settings", "Text"].map(AttrValue::from).to_vec();
+    let onchange = {
+        let tab = tab.setter();
+        move |index: usize| {
+            tab.set(TABS[index]);
+            // So that choosing the same part again is a change, and brings its settings back.
+            if TABS[index] == Tab::Controls {
+                store.dispatch(Action::Select(None));
+            }
+        }
+    };
+    html! {
+        <div class="card stack editors">
+            <Segments label="Edit by" {options} {chosen} {onchange} />
+            {match *tab {
+                Tab::Controls => html! { <Controls /> },
+                Tab::Settings => html! { <Inspector /> },
+                Tab::Text => html! { <TextView /> },
+            }}
+        </div>
+    }
 }

@@ -1,8 +1,113 @@
-//! The scenario that the visitor is working on.
+//! The scenario that the visitor is working on, with its run and its playhead, for every view.
 
+pub mod catalogue;
+mod keep;
+mod playhead;
+mod state;
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+use pghorizon_analysis::Report;
+use pghorizon_scenario::{Problems, Scenario};
 use yew::prelude::*;
+
+pub use self::keep::{link, open_file};
+use self::playhead::PlayheadProvider;
+pub use self::playhead::{use_playhead, use_playhead_s};
+pub use self::state::{Action, Document, State};
+use crate::browser::now_ms;
+pub use crate::instrument::Part;
+use crate::instrument::{Running, use_report};
+use crate::ui::{Shared, Tone, notify};
+
+/// The [`State`], which it derefs to, and the ways to change it. It does not change as the run plays.
+#[derive(Clone, PartialEq)]
+pub struct Store {
+    state: UseReducerHandle<State>,
+    pub running: Running,
+    playhead_s: Shared<Cell<f64>>,
+}
+
+impl Deref for Store {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl Store {
+    pub fn dispatch(&self, action: Action) {
+        self.state.dispatch(action);
+    }
+
+    /// A callback that dispatches.
+    pub fn on<T: 'static>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
+        let dispatcher = self.state.dispatcher();
+        Callback::from(move |input| dispatcher.dispatch(action(input)))
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.document.scenario
+    }
+
+    /// The last run that finished. While a long run is under way it is an earlier scenario's.
+    pub fn report(&self) -> Option<&Shared<Report>> {
+        self.running.report.as_ref()
+    }
+
+    /// Where the playhead is now, to the second: the time for a new event. To follow it, see [`use_playhead_s`].
+    pub fn playhead_s(&self) -> f64 {
+        let (t_s, duration_s) = (self.playhead_s.get(), self.scenario().model().duration_s);
+        let grain_s = if duration_s < 30.0 { 0.1 } else { 1.0 };
+        ((t_s / grain_s).round() * grain_s).min(duration_s)
+    }
+
+    /// The time that controls read and change values at, where they do not do so for the whole run.
+    pub fn edit_time_s(&self) -> Option<f64> {
+        self.edits_at_playhead.then(|| self.playhead_s())
+    }
+
+    /// What a control does: sets a value for the whole run or, on request, by an event at the playhead.
+    pub fn set(&self, path: &str, value: &str) -> Result<(), Problems> {
+        let edited = match self.edit_time_s() {
+            Some(t_s) => self.scenario().with_all_at(t_s, &[(path, value)]),
+            None => self.scenario().with(path, value),
+        };
+        self.adjust(path, edited?);
+        Ok(())
+    }
+
+    /// An edit that is undone together with those that the same control made just before.
+    pub fn adjust(&self, control: &str, scenario: Scenario) {
+        self.dispatch(Action::Adjust { scenario, control: control.to_owned(), at_ms: now_ms() });
+    }
+
+    /// Makes an edit that has no field to show its problems in, or tells the user why not.
+    pub fn try_edit(&self, edited: Result<Scenario, Problems>) -> bool {
+        edited
+            .map(|scenario| self.dispatch(Action::Edit(scenario)))
+            .map_err(|problems| notify(Tone::Bad, format!("Nothing was changed: {problems}")))
+            .is_ok()
+    }
+}
+
+#[hook]
+pub fn use_store() -> Store {
+    use_context().expect("the app provides the store")
+}
 
 #[component]
 pub fn StoreProvider(props: &html::ChildrenProps) -> Html {
-    props.children.clone()
+    let state = use_reducer(keep::restore);
+    let running = use_report(&state.document.scenario);
+    let playhead_s = use_memo((), |()| Cell::new(0.0));
+    let store = Store { state, running, playhead_s: playhead_s.into() };
+    keep::use_keeping(&store);
+    html! {
+        <ContextProvider<Store> context={store}>
+            <PlayheadProvider>{props.children.clone()}</PlayheadProvider>
+        </ContextProvider<Store>>
+    }
 }

@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use super::chart_table::ChartTable;
 use super::{Button, Icon, Plot, Shared};
-use crate::browser::host;
+use crate::browser::{file_name, host};
 
 #[derive(Properties, PartialEq, Clone)]
 pub struct Props {
@@ -96,8 +96,7 @@ pub fn Chart(props: &Props) -> Html {
 }
 
 fn save_image(chart: &host::Chart, props: &Props) {
-    let words: Vec<_> = props.plot.title.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
-    chart.save_image(&format!("{}.png", words.join("-").to_ascii_lowercase()));
+    chart.save_image(&file_name(&props.plot.title, "png"));
 }
 
 /// The script's chart, and the closures that must live as long as it does.

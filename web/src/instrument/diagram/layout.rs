@@ -1,0 +1,137 @@
+//! Where each card goes. Servers stand in columns, publishers to the left of their subscribers, and each
+//! subscription has a card in the gap before its subscriber, so that no two cards can overlap.
+
+use pghorizon_sim::Model;
+use pghorizon_sim::model::Server;
+
+use super::{server, subscription};
+
+const MARGIN: f64 = 4.0;
+const WIRE: f64 = 20.0;
+const GAP: f64 = 12.0;
+const STANDBY_INDENT: f64 = 10.0;
+const PITCH: f64 = server::WIDTH + subscription::WIDTH + 2.0 * WIRE;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Frame {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Frame {
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn middle(self) -> f64 {
+        self.y + self.height / 2.0
+    }
+}
+
+/// The frames are indexed as the model's parts are.
+pub struct Layout {
+    pub width: f64,
+    pub height: f64,
+    pub columns: usize,
+    pub nodes: Vec<Frame>,
+    pub standbys: Vec<Frame>,
+    pub subscriptions: Vec<Frame>,
+}
+
+impl Layout {
+    pub fn new(model: &Model) -> Self {
+        let ranks = ranks(model);
+        let columns = ranks.iter().max().map_or(1, |last| last + 1);
+        let mut layout = Self {
+            width: 2.0 * MARGIN + server::WIDTH + PITCH * (columns.max(2) - 1) as f64,
+            height: 0.0,
+            columns,
+            nodes: vec![Frame::default(); model.nodes.len()],
+            standbys: vec![Frame::default(); model.standbys.len()],
+            subscriptions: vec![Frame::default(); model.subscriptions.len()],
+        };
+        for column in 0..columns {
+            layout.stack_servers(model, &ranks, column);
+        }
+        for column in 1..columns {
+            layout.stack_subscriptions(model, &ranks, column);
+        }
+        let frames = layout.nodes.iter().chain(&layout.standbys).chain(&layout.subscriptions);
+        let (top, bottom) =
+            frames.fold((0.0, 0.0), |(top, bottom), frame| (frame.y.min(top), (frame.y + frame.height).max(bottom)));
+        for frame in layout.nodes.iter_mut().chain(&mut layout.standbys).chain(&mut layout.subscriptions) {
+            frame.y += MARGIN - top;
+        }
+        layout.height = bottom - top + 2.0 * MARGIN;
+        layout
+    }
+
+    /// Each node goes as near as it can to the height of its publishers, with its standbys beneath it.
+    fn stack_servers(&mut self, model: &Model, ranks: &[usize], column: usize) {
+        let x = MARGIN + PITCH * column as f64;
+        let wanted = |node: usize| {
+            let feeds = model.subscriptions.iter().filter(|feed| feed.to == node && ranks[feed.from] < column);
+            let tops: Vec<f64> = feeds.map(|feed| self.nodes[feed.from].y).collect();
+            tops.iter().sum::<f64>() / tops.len().max(1) as f64
+        };
+        let nodes = (0..ranks.len()).filter(|&node| ranks[node] == column).map(|node| (wanted(node), node));
+        let mut free_y = 0.0;
+        for (wanted_y, node) in in_order(nodes.collect()) {
+            let height = server::height(model, Server::Node(node));
+            self.nodes[node] = Frame { x, y: wanted_y.max(free_y), width: server::WIDTH, height };
+            free_y = self.nodes[node].y + height + GAP;
+            for standby in (0..model.standbys.len()).filter(|&standby| model.standbys[standby].of == node) {
+                let height = server::height(model, Server::Standby(standby));
+                let width = server::WIDTH - STANDBY_INDENT;
+                self.standbys[standby] = Frame { x: x + STANDBY_INDENT, y: free_y, width, height };
+                free_y += height + GAP;
+            }
+        }
+    }
+
+    fn stack_subscriptions(&mut self, model: &Model, ranks: &[usize], column: usize) {
+        let x = MARGIN + PITCH * column as f64 - WIRE - subscription::WIDTH;
+        let here =
+            model.subscriptions.iter().enumerate().filter(|(_, feed)| ranks[feed.from].max(ranks[feed.to]) == column);
+        let wanted = here.map(|(index, feed)| ((self.nodes[feed.from].y + self.nodes[feed.to].y) / 2.0, index));
+        let mut free_y = 0.0;
+        for (wanted_y, index) in in_order(wanted.collect()) {
+            let height = subscription::height(&model.subscriptions[index]);
+            self.subscriptions[index] = Frame { x, y: wanted_y.max(free_y), width: subscription::WIDTH, height };
+            free_y = self.subscriptions[index].y + height + GAP;
+        }
+    }
+}
+
+/// An insertion sort, since the library's would add kilobytes to the page for a handful of cards.
+fn in_order(wanted: Vec<(f64, usize)>) -> Vec<(f64, usize)> {
+    wanted.into_iter().fold(Vec::new(), |mut sorted, card| {
+        sorted.insert(sorted.partition_point(|other: &(f64, usize)| other.0 <= card.0), card);
+        sorted
+    })
+}
+
+/// Each node's column: the longest chain of subscriptions that ends there, leaving out any that would close a loop.
+fn ranks(model: &Model) -> Vec<usize> {
+    let count = model.nodes.len();
+    let mut reaches: Vec<Vec<bool>> = (0..count).map(|from| (0..count).map(|to| from == to).collect()).collect();
+    let mut forward = Vec::new();
+    for feed in &model.subscriptions {
+        if !reaches[feed.to][feed.from] {
+            forward.push((feed.from, feed.to));
+            let onward = reaches[feed.to].clone();
+            for row in reaches.iter_mut().filter(|row| row[feed.from]) {
+                row.iter_mut().zip(&onward).for_each(|(reached, onward)| *reached |= onward);
+            }
+        }
+    }
+    let mut ranks = vec![0; count];
+    for _ in 0..count {
+        for &(from, to) in &forward {
+            ranks[to] = ranks[to].max(ranks[from] + 1);
+        }
+    }
+    ranks
+}

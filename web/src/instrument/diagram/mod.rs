@@ -1,0 +1,182 @@
+//! The servers and subscriptions of a run, as they stand at one time.
+
+mod draw;
+mod input;
+mod layout;
+mod server;
+mod subscription;
+
+use pghorizon_analysis::Report;
+use pghorizon_scenario::Section;
+use pghorizon_sim::Model;
+use pghorizon_sim::model::Server;
+use yew::prelude::*;
+
+use self::draw::path;
+use self::input::Input;
+use self::layout::Layout;
+use super::{Part, server_tone};
+use crate::ui::{Shared, Tone};
+
+/// What the visitor did to the diagram.
+pub enum Gesture {
+    Select(Part),
+    Remove(Part),
+    /// From one node to another, by name.
+    Connect(String, String),
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub report: Shared<Report>,
+    pub t_s: f64,
+    #[prop_or_default]
+    pub selection: Option<Part>,
+    /// Without it the diagram is only a picture.
+    #[prop_or_default]
+    pub ongesture: Option<Callback<Gesture>>,
+}
+
+struct Scene<'a> {
+    report: &'a Report,
+    t_s: f64,
+    index: usize,
+    /// How far the time is through that reading's interval.
+    fraction: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Node(usize),
+    Standby(usize),
+    Workload(usize),
+    Subscription(usize),
+    /// Where a node's subscriptions start.
+    Port(usize),
+}
+
+struct Card {
+    target: Target,
+    tone: Tone,
+    /// Its figures in words.
+    state: String,
+    body: Vec<Html>,
+}
+
+impl Target {
+    fn part(self, model: &Model) -> Part {
+        let (section, name) = match self {
+            Self::Node(node) | Self::Port(node) => (Section::Node, &model.nodes[node].name),
+            Self::Standby(standby) => (Section::Standby, &model.standbys[standby].name),
+            Self::Workload(workload) => (Section::Workload, &model.workloads[workload].name),
+            Self::Subscription(subscription) => (Section::Subscription, &model.subscriptions[subscription].name),
+        };
+        Part::new(section, name)
+    }
+
+    fn label(self, model: &Model) -> String {
+        match self {
+            Self::Node(node) => format!("Node {}", model.nodes[node].name),
+            Self::Port(node) => format!("Connect {} to a subscriber", model.nodes[node].name),
+            Self::Standby(standby) => format!("Standby {}", model.standbys[standby].name),
+            Self::Workload(workload) => format!("Workload {}", model.workloads[workload].name),
+            Self::Subscription(index) => {
+                let feed = &model.subscriptions[index];
+                format!(
+                    "Subscription {}, from {} to {}",
+                    feed.name, model.nodes[feed.from].name, model.nodes[feed.to].name
+                )
+            }
+        }
+    }
+}
+
+#[component]
+pub fn Diagram(props: &Props) -> Html {
+    let layout = use_memo(props.report.clone(), |report| Layout::new(report.model()));
+    // The node that a subscription is being drawn from.
+    let source = use_state_eq(|| None::<usize>);
+    let grabbed = use_mut_ref(|| None);
+    use_effect_with((props.report.clone(), source.setter()), |(_, source)| source.set(None));
+
+    let (report, model) = (&*props.report, props.report.model());
+    let index = report.index_at(props.t_s);
+    let fraction = (1.0 - (report.run.t_s[index] - props.t_s) / report.interval_s).clamp(0.0, 1.0);
+    let scene = Scene { report, t_s: props.t_s, index, fraction };
+    let editable = props.ongesture.is_some();
+    let cards = cards(&scene, &layout, editable);
+
+    let input = Shared::new(Input {
+        report: props.report.clone(),
+        targets: cards.iter().map(|card| card.target).collect(),
+        source: source.clone(),
+        grabbed,
+        emit: props.ongesture.clone().unwrap_or_default(),
+    });
+    let [down, up, click, key] = [(); 4].map(|()| input.clone());
+    let drawn = cards.into_iter().enumerate().map(|(order, Card { target, tone, state, body })| {
+        let chosen = match target {
+            Target::Port(node) => *source == Some(node),
+            _ => props.selection.as_ref() == Some(&target.part(model)),
+        };
+        let label = target.label(model);
+        html! {
+            <g class={classes!("part", tone.class())} data-card={order.to_string()} aria-label={label.clone()}
+                aria-description={state} role={if editable { "button" } else { "img" }}
+                tabindex={editable.then_some("0")} aria-pressed={editable.then(|| chosen.to_string())}>
+                <title>{label}</title>
+                {for body}
+            </g>
+        }
+    });
+    let drawing = source.and_then(|node| model.nodes.get(node));
+    html! {
+        <div class={classes!("diagram", (layout.columns > 2).then_some("wide"), (layout.columns > 3).then_some("long"), drawing.map(|_| "connecting"))}
+            tabindex={(!editable && layout.columns > 2).then_some("0")}>
+            <svg viewBox={format!("0 0 {} {:.1}", layout.width, layout.height)} width={format!("{}rem", layout.width / 16.0)}
+                role="group" aria-label="Diagram"
+                onmousedown={move |event: MouseEvent| down.grab(&event)} onmouseup={move |event: MouseEvent| up.release(&event)}
+                onclick={move |event: MouseEvent| click.choose(&event)} onkeydown={move |event| key.press(&event)}>
+                <g>for index in 0..model.subscriptions.len() { {subscription::wires(&scene, &layout, index)} }</g>
+                <g>for standby in 0..model.standbys.len() { {standby_wire(model, &layout, standby)} }</g>
+                {for drawn}
+            </svg>
+            <p class="diagram-hint" role="status">
+                if let Some(node) = drawing { {format!("Choose the node that subscribes to {}.", node.name)} }
+            </p>
+        </div>
+    }
+}
+
+fn cards(scene: &Scene, layout: &Layout, with_ports: bool) -> Vec<Card> {
+    let model = scene.report.model();
+    let mut cards = Vec::new();
+    for (node, &frame) in layout.nodes.iter().enumerate() {
+        cards.extend(server::cards(scene, Server::Node(node), frame));
+        if with_ports && model.nodes.len() > 1 {
+            let (x, y) = (frame.right() - 13.0, frame.y + 13.0);
+            let ring =
+                |class, radius: f64| path(class, format!("M{x} {:.1}a{radius} {radius} 0 1 0 .01 0z", y - radius));
+            let body = vec![
+                ring("reach", 12.0),
+                ring("port", 7.5),
+                path("arrow", format!("M{x} {y:.1}m-3.5 0h7m-3-3 3 3-3 3")),
+            ];
+            let tone = server_tone(model, Server::Node(node));
+            cards.push(Card { target: Target::Port(node), tone, state: String::new(), body });
+        }
+    }
+    for (standby, &frame) in layout.standbys.iter().enumerate() {
+        cards.extend(server::cards(scene, Server::Standby(standby), frame));
+    }
+    for (index, (feed, &frame)) in model.subscriptions.iter().zip(&layout.subscriptions).enumerate() {
+        cards.push(subscription::card(scene, index, frame, layout.nodes[feed.to].x < layout.nodes[feed.from].x));
+    }
+    cards
+}
+
+fn standby_wire(model: &Model, layout: &Layout, standby: usize) -> Html {
+    let (primary, frame) = (layout.nodes[model.standbys[standby].of], layout.standbys[standby]);
+    let d = format!("M{} {:.1}V{:.1}H{}", primary.x + 4.0, primary.y + primary.height - 2.0, frame.middle(), frame.x);
+    html! { <g class={server_tone(model, Server::Standby(standby)).class()}>{path("wire", d)}</g> }
+}

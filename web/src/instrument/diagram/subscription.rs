@@ -1,0 +1,173 @@
+//! The card of a subscription: a lane for each part of its split, with the backlog queued before its workers.
+
+use pghorizon_sim::model::{Server, Subscription};
+use pghorizon_sim::output::SubscriptionReading;
+use yew::prelude::*;
+
+use super::draw::{PAD, Shapes, fitted, panel, path, text};
+use super::layout::{Frame, Layout};
+use super::server::PORT_Y;
+use super::{Card, Scene, Target};
+use crate::instrument::servers::server_tone;
+use crate::ui::{Tone, Unit};
+
+pub const WIDTH: f64 = 132.0;
+const HEAD: f64 = 25.0;
+const FOOT: f64 = 49.0;
+const MOST_LANES: usize = 16;
+const MOST_WORKER_COLUMNS: usize = 6;
+/// A backlog fills its lane at the run's peak, or at this much input if that is more.
+const FULL_LANE_S: f64 = 30.0;
+/// How far the dots on a wire travel while the whole run's changes pass.
+const TRAVEL: f64 = 1200.0;
+
+/// How many lanes are drawn, and how tall each is.
+fn lanes(subscription: &Subscription) -> (usize, f64) {
+    let count = (subscription.split.parts as usize).min(MOST_LANES);
+    (count, (29.0 / count as f64).max(7.25))
+}
+
+pub fn height(subscription: &Subscription) -> f64 {
+    let (count, lane) = lanes(subscription);
+    HEAD + count as f64 * lane + FOOT
+}
+
+pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
+    let (model, run) = (scene.report.model(), &scene.report.run);
+    let (subscription, whole) = (&model.subscriptions[index], &run.subscriptions[index][scene.index]);
+    let parts: Vec<_> = match run.parts[index].as_slice() {
+        [] => vec![whole],
+        parts => parts.iter().map(|readings| &readings[scene.index]).collect(),
+    };
+    let full_txns = run.totals.peak_lag_txns[index].max(FULL_LANE_S * whole.published_tps).max(1.0);
+    let split = if parts.len() > 1 { format!("{} parts", parts.len()) } else { String::new() };
+    let lag = match whole.lag_s >= 1.0 {
+        true => format!("{} behind", Unit::Txns.show(whole.lag_txns)),
+        false => "no backlog".to_owned(),
+    };
+    let (activity, stalled) = activity(whole, parts.len());
+    let retention = retention(scene, index, whole);
+
+    let name_width = (WIDTH - 2.0 * PAD - 6.0 * split.len() as f64) / 1.15;
+    let mut body = vec![
+        panel("outline", frame),
+        text("name", frame, 17.0, &fitted(&subscription.name, name_width)),
+        text("aside end", frame, 17.0, &split),
+        text("figure", frame, frame.height - 34.0, &lag),
+        text(if stalled { "alarm" } else { "aside" }, frame, frame.height - 21.0, &activity),
+        text("aside", frame, frame.height - 8.0, retention),
+    ];
+    body.extend(draw_lanes(subscription, &parts, frame, full_txns, leftward));
+    let tone = server_tone(model, Server::Node(subscription.to));
+    Card { target: Target::Subscription(index), tone, state: format!("{lag}, {activity}, {retention}"), body }
+}
+
+fn workers(reading: &SubscriptionReading) -> usize {
+    (reading.leaders + reading.parallel_workers + reading.sync_workers) as usize
+}
+
+/// What its workers do, and whether that is cause for alarm.
+fn activity(whole: &SubscriptionReading, parts: usize) -> (String, bool) {
+    let applying = whole.leaders + whole.parallel_workers;
+    if whole.slot_lost > 0.0 {
+        ("slot lost".to_owned(), true)
+    } else if whole.leaders == 0.0 {
+        ("no worker".to_owned(), true)
+    } else if whole.leaders < parts as f64 {
+        (format!("{} of {parts} running", whole.leaders), true)
+    } else if whole.tables_pending > 0.0 {
+        (format!("{} to copy", Unit::Count.show(whole.tables_pending)), false)
+    } else if applying == 1.0 {
+        (format!("1 worker, {:.0}% busy", 100.0 * whole.busy_workers), false)
+    } else {
+        (format!("{:.1} of {applying} busy", whole.busy_workers), false)
+    }
+}
+
+fn retention(scene: &Scene, index: usize, whole: &SubscriptionReading) -> &'static str {
+    use pghorizon_sim::output::{Kind, Subject};
+    let stopped =
+        scene.report.run.occurrences.iter().take_while(|occurrence| occurrence.t_s <= scene.t_s).any(|occurrence| {
+            occurrence.kind == Kind::RetentionStopped
+                && matches!(occurrence.subject, Subject::Part { subscription, .. } if subscription == index)
+        });
+    match (whole.retaining > 0.0, stopped) {
+        (true, _) => "retains dead rows",
+        (false, true) => "retention stopped",
+        (false, false) => "retention off",
+    }
+}
+
+fn draw_lanes(
+    subscription: &Subscription,
+    parts: &[&SubscriptionReading],
+    frame: Frame,
+    full_txns: f64,
+    leftward: bool,
+) -> [Html; 4] {
+    let (count, lane) = lanes(subscription);
+    let (rows, room) = ((lane / 7.25) as usize, WIDTH - 2.0 * PAD);
+    let most_workers = parts.iter().map(|part| workers(part)).max().unwrap_or(0);
+    let columns = most_workers.div_ceil(rows).clamp(1, MOST_WORKER_COLUMNS);
+    let track = room - 7.25 * columns as f64 - 1.0;
+    let [mut tracks, mut backlogs, mut waiting, mut busy] = <[Shapes; 4]>::default();
+    // Places are measured from the publisher's end of the lane.
+    let draw = |shapes: &mut Shapes, along: f64, y: f64, width: f64, height: f64| {
+        shapes.rectangle(frame.x + PAD + if leftward { room - along - width } else { along }, y, width, height);
+    };
+    for (row, part) in parts.iter().take(count).enumerate() {
+        let y = frame.y + HEAD + lane * row as f64;
+        let backlog = track * (part.lag_txns / full_txns).min(1.0);
+        draw(&mut tracks, 0.0, y, track, lane - 1.75);
+        draw(&mut backlogs, track - backlog, y, backlog, lane - 1.75);
+        let shown = workers(part).min(rows * columns);
+        let at_work = (part.busy_workers + part.sync_workers) * shown as f64 / workers(part).max(1) as f64;
+        let top = y + (lane - 7.25 * shown.min(rows) as f64) / 2.0;
+        for worker in 0..shown {
+            let (along, y) = (track + 2.5 + 7.25 * (worker / rows) as f64, top + 7.25 * (worker % rows) as f64);
+            let share = (at_work - worker as f64).clamp(0.0, 1.0);
+            draw(&mut waiting, along, y, 5.5, 5.5);
+            draw(&mut busy, along, y + 5.5 * (1.0 - share), 5.5, 5.5 * share);
+        }
+    }
+    [tracks.html("track"), backlogs.html("backlog"), waiting.html("worker"), busy.html("fill")]
+}
+
+/// The wires to and from its card. Their dots move as changes are published and as they are applied.
+pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
+    let model = scene.report.model();
+    let (subscription, readings) = (&model.subscriptions[index], &scene.report.run.subscriptions[index]);
+    let (from, card, to) =
+        (layout.nodes[subscription.from], layout.subscriptions[index], layout.nodes[subscription.to]);
+    let port_y = |frame: Frame| frame.y + PORT_Y;
+    let ends = match to.x < from.x {
+        true => [from.x, card.right(), card.x, to.right()],
+        false => [from.right(), card.x, card.right(), to.x],
+    };
+    // Two-way wires meet a server apart.
+    let offset = if to.x < from.x { 12.0 } else { 0.0 };
+    let total = readings.last().map_or(0.0, |last| last.published_rows).max(1.0);
+    let wire = |start, end, tone: Tone, rows: fn(&SubscriptionReading) -> f64| {
+        let mut line = Shapes::default();
+        line.wire(start, end);
+        let d = line.data();
+        let before = scene.index.checked_sub(1).map_or(0.0, |before| rows(&readings[before]));
+        let travelled = (before + scene.fraction * (rows(&readings[scene.index]) - before)) / total * TRAVEL;
+        html! {
+            <g class={tone.class()}>
+                {path("wire", d.clone())}
+                <path class="flow" {d} stroke-dashoffset={format!("{:.1}", -travelled)} />
+            </g>
+        }
+    };
+    let [publisher, subscriber] =
+        [subscription.from, subscription.to].map(|node| server_tone(model, Server::Node(node)));
+    let (tip_x, tip_y, back) = (ends[3], port_y(to) + offset, if to.x < from.x { 6 } else { -6 });
+    html! {
+        <g class={subscriber.class()}>
+            {wire((ends[0], port_y(from) + offset), (ends[1], port_y(card)), publisher, |reading| reading.published_rows)}
+            {wire((ends[2], port_y(card)), (tip_x, tip_y), subscriber, |reading| reading.published_rows - reading.pending_rows)}
+            {path("fill", format!("M{tip_x:.1} {tip_y:.1}l{back} -4.5v9z"))}
+        </g>
+    }
+}

@@ -1,0 +1,143 @@
+//! Presets, undo, pinning, files and sharing.
+
+use pghorizon_scenario::Scenario;
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use super::share::Share;
+use crate::browser::{file_name, mark_root, save_text};
+use crate::route::address;
+use crate::shell::shortcut;
+use crate::store::{Action, Store, catalogue, link, open_file, use_store};
+use crate::ui::{Button, FileButton, Icon, use_listener};
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub embedded: bool,
+}
+
+#[component]
+pub fn Toolbar(props: &Props) -> Html {
+    let store = use_store();
+    let scenario = store.scenario();
+    html! {
+        <div class="toolbar">
+            <div class="toolbar-title">
+                <h1>{scenario.title()}</h1>
+                <p class="muted" title={scenario.description().to_owned()}>{scenario.description()}</p>
+            </div>
+            if props.embedded {
+                <a class="button" target="_blank" rel="noopener" href={address(&link(scenario, None))}>{"Open in pghorizon"}</a>
+            } else {
+                <Presets />
+                <Tools />
+            }
+        </div>
+    }
+}
+
+#[component]
+fn Presets() -> Html {
+    let store = use_store();
+    let options = use_memo((), |()| {
+        html! {
+            for group in catalogue::groups() {
+                <optgroup label={group.title}>
+                    for (value, title) in group.presets { <option {value}>{title}</option> }
+                </optgroup>
+            }
+        }
+    });
+    let (select, preset) = (use_node_ref(), store.document.preset.clone().unwrap_or_default());
+    use_effect_with((select.clone(), preset), |(select, preset)| {
+        select.cast::<HtmlSelectElement>().inspect(|select| select.set_value(preset));
+    });
+    let onchange = move |event: Event| {
+        if let Ok(document) = catalogue::find(&event.target_unchecked_into::<HtmlSelectElement>().value()) {
+            store.dispatch(Action::Open(document));
+        }
+    };
+    html! {
+        <select ref={select} class="presets" aria-label="Preset" {onchange}>
+            <option value="" disabled=true>{"Choose a preset…"}</option>
+            {(*options).clone()}
+        </select>
+    }
+}
+
+#[component]
+fn Tools() -> Html {
+    let store = use_store();
+    let sharing = use_state(|| false);
+    let act = |action: fn(&Store)| {
+        let store = store.clone();
+        Callback::from(move |()| action(&store))
+    };
+    let keys = store.clone();
+    let on_key = move |event: KeyboardEvent| {
+        match shortcut(&event).as_deref() {
+            Some("ctrl+z") => keys.dispatch(Action::Undo),
+            Some("ctrl+shift+z" | "ctrl+y") => keys.dispatch(Action::Redo),
+            Some("ctrl+s") => save(&keys),
+            Some("p") => pin(&keys),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    use_listener("keydown", on_key.into());
+    let opener = store.clone();
+    let onfile = Callback::from(move |file| open_file(&opener, &file));
+    use_dropped_files(onfile.clone());
+
+    let share = use_callback(sharing.setter(), |open, sharing| sharing.set(open));
+    let idle = store.report().is_none();
+    html! {
+        <div class="toolbar-tools">
+            <Button label="Undo" icon={Icon::UNDO} look="quiet square" disabled={!store.can_undo()} onclick={store.on(|()| Action::Undo)} />
+            <Button label="Redo" icon={Icon::REDO} look="quiet square" disabled={!store.can_redo()} onclick={store.on(|()| Action::Redo)} />
+            <Button label="Pin" title="Keep this run on the charts, to compare the next with" icon={Icon::PIN} look="quiet"
+                pressed={store.pinned.is_some()} disabled={idle} onclick={act(pin)} />
+            <FileButton label="Open" look="quiet" {onfile} />
+            <Button label="Save" title="Save the scenario as a file" icon={Icon::SAVE} look="quiet" onclick={act(save)} />
+            <Button label="CSV" title="Save every series of the run" icon={Icon::TABLE} look="quiet" disabled={idle} onclick={act(export)} />
+            <Button label="Share" icon={Icon::LINK} onclick={share.reform(|()| true)} />
+            if *sharing { <Share onclose={share.reform(|()| false)} /> }
+        </div>
+    }
+}
+
+#[hook]
+fn use_dropped_files(onfile: Callback<web_sys::File>) {
+    let hover = |event: DragEvent| {
+        if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            event.prevent_default();
+            mark_root("data-dropping", Some(""));
+        }
+    };
+    let release = move |event: DragEvent| {
+        mark_root("data-dropping", None);
+        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
+            event.prevent_default();
+            onfile.emit(file);
+        }
+    };
+    use_listener("dragover", hover.into());
+    use_listener("dragleave", Callback::from(|_: DragEvent| mark_root("data-dropping", None)));
+    use_listener("drop", release.into());
+}
+
+fn pin(store: &Store) {
+    store.dispatch(Action::Pin(store.report().filter(|_| store.pinned.is_none()).cloned()));
+}
+
+fn save(store: &Store) {
+    save_as(store.scenario(), "toml", store.scenario().text());
+}
+
+fn export(store: &Store) {
+    store.report().inspect(|report| save_as(&report.scenario, "csv", &report.to_csv()));
+}
+
+fn save_as(scenario: &Scenario, extension: &str, text: &str) {
+    save_text(&file_name(scenario.title(), extension), text);
+}

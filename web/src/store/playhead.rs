@@ -1,0 +1,55 @@
+//! The playhead of the store's run. It is apart from the store, so that playing renders only what follows it.
+
+use yew::prelude::*;
+
+use super::use_store;
+use crate::browser::now_ms;
+use crate::instrument::{Clock, Transport, use_clock};
+use crate::route::{View, use_route};
+
+/// Text that changed more often than this could not be read.
+const READING_MS: f64 = 400.0;
+
+#[derive(Clone, Copy, PartialEq)]
+struct ReadableTime(f64);
+
+/// The playhead, on every frame.
+#[hook]
+pub fn use_playhead() -> Clock {
+    use_context().expect("the store provides the playhead")
+}
+
+/// The playhead's time: a few times a second while it plays, and exactly while it rests.
+#[hook]
+pub fn use_playhead_s() -> f64 {
+    use_context::<ReadableTime>().expect("the store provides the playhead").0
+}
+
+#[component]
+pub fn PlayheadProvider(props: &html::ChildrenProps) -> Html {
+    let (store, route) = (use_store(), use_route());
+    let in_view = route.view == View::Playground && store.running.progress.is_none();
+    let clock = use_clock(store.scenario().model().duration_s, in_view);
+    store.playhead_s.set(clock.t_s);
+
+    let control = clock.control.clone();
+    use_effect_with(store.opened, move |(_, t_s)| control.emit(t_s.map_or(Transport::Begin, Transport::Seek)));
+    // An event needs a time that holds still while its slider is dragged.
+    let control = clock.control.clone();
+    use_effect_with((store.edits_at_playhead, store.scenario().clone()), move |&(at_playhead, _)| {
+        if at_playhead {
+            control.emit(Transport::Seek(store.playhead_s()));
+        }
+    });
+
+    let shown = use_mut_ref(|| (ReadableTime(0.0), 0.0));
+    if !clock.playing || now_ms() - shown.borrow().1 >= READING_MS {
+        shown.replace((ReadableTime(clock.t_s), now_ms()));
+    }
+    let readable = shown.borrow().0;
+    html! {
+        <ContextProvider<Clock> context={clock}>
+            <ContextProvider<ReadableTime> context={readable}>{props.children.clone()}</ContextProvider<ReadableTime>>
+        </ContextProvider<Clock>>
+    }
+}
