@@ -1,0 +1,166 @@
+//! Predicts a case's points, and holds each to its bound.
+
+use pghorizon_sim::output::Kind;
+use pghorizon_sim::{Machine, Model, Options, Run};
+
+use crate::figure::{Bound, Figure, Point, Unit, Value, curve_error};
+use crate::recording::Recording;
+use crate::validation::known_cause;
+use crate::{Preset, Role};
+
+/// One measured figure beside its prediction.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub study: &'static str,
+    pub case: String,
+    pub role: Role,
+    pub label: String,
+    pub unit: Unit,
+    /// `None` where the figure is itself an error.
+    pub measured: Option<Value>,
+    /// `None` where the model cannot express the case.
+    pub predicted: Option<Value>,
+    pub status: Status,
+    pub(crate) figure: Figure,
+    pub(crate) bound: Option<Bound>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Met,
+    /// The point has no bound.
+    Shown,
+    /// With its likely cause.
+    KnownMiss(&'static str),
+    Miss,
+}
+
+impl Outcome {
+    /// The prediction's error as a signed fraction of the measured figure. Inside a predicted range it is 0.
+    pub fn error(&self) -> Option<f64> {
+        let Some(Value::Number(measured)) = self.measured.filter(|&value| value != Value::Number(0.0)) else { return None };
+        match self.predicted? {
+            Value::Number(predicted) => Some(predicted / measured - 1.0),
+            Value::Range([low, high]) => Some(measured.clamp(low, high) / measured - 1.0),
+            Value::Never => None,
+        }
+    }
+
+    /// The bound in words; empty where there is none.
+    pub fn bound(&self) -> String {
+        let show = |value| self.unit.show(Value::Number(value));
+        match self.bound {
+            None => String::new(),
+            Some(Bound::Within(fraction)) => format!("within {:.0}%", 100.0 * fraction),
+            Some(Bound::OffBy(0.0)) => "the same".to_owned(),
+            Some(Bound::OffBy(most)) => format!("within {}", show(most)),
+            Some(Bound::AtLeast(least)) => format!("at least {}", show(least)),
+            Some(Bound::AtMost(most)) => format!("at most {}", show(most)),
+            Some(Bound::Between(range)) => self.unit.show(Value::Range(range)),
+            Some(Bound::InRange) if self.measured == Some(Value::Never) => "no stop".to_owned(),
+            Some(Bound::InRange) => "in the range".to_owned(),
+        }
+    }
+}
+
+impl Bound {
+    fn admits(self, measured: Option<Value>, predicted: Value) -> bool {
+        use Value::{Never, Number, Range};
+        match (self, measured, predicted) {
+            (Self::InRange, Some(Never), Never) => true,
+            (Self::InRange, Some(Number(t_s)), Range([low, high])) => high <= 2.0 * low && (0.9 * low..=1.1 * high).contains(&t_s),
+            (Self::Within(fraction), Some(Number(measured)), Number(value)) => (value - measured).abs() <= fraction * measured,
+            (Self::OffBy(most), Some(Number(measured)), Number(value)) => (value - measured).abs() <= most,
+            (Self::AtLeast(least), _, Number(value)) => value >= least,
+            (Self::AtMost(most), _, Number(value)) => value <= most,
+            (Self::Between([low, high]), _, Number(value)) => (low..=high).contains(&value),
+            _ => false,
+        }
+    }
+}
+
+impl Preset<'_> {
+    /// Every point of the case, as the committed profiles predict it.
+    pub fn judge(&self) -> Vec<Outcome> {
+        Trial::new(*self).judge(None)
+    }
+}
+
+/// A case with its models built, so that it can be run on many machines.
+pub(crate) struct Trial<'a> {
+    preset: Preset<'a>,
+    /// By point.
+    models: Vec<Model>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(preset: Preset<'a>) -> Self {
+        let scenario = preset.scenario();
+        let model_of = |point: &Point| match &point.without {
+            Some(path) => scenario.without(path).expect("a test judges every case").model().clone(),
+            None => scenario.model().clone(),
+        };
+        Self { preset, models: preset.case.points.iter().map(model_of).collect() }
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        self.models[0].duration_s
+    }
+
+    pub fn judge(&self, machine: Option<&Machine>) -> Vec<Outcome> {
+        let Preset { study, case } = self.preset;
+        let mut last: Option<(Model, Run)> = None;
+        let judge_point = |(point, model): (&Point, &Model)| {
+            let model = Model { machine: machine.unwrap_or(&model.machine).clone(), ..model.clone() };
+            if last.as_ref().is_none_or(|(known, _)| *known != model) {
+                last = Some((model.clone(), simulate(&model, point, &case.recording)));
+            }
+            let predicted = last.as_ref().filter(|_| !case.unmodelled).map(|(model, run)| predict(point, model, run, &case.recording));
+            let measured = point.measured.or_else(|| point.read(&case.recording)).map_or(Value::Never, Value::Number);
+            let measured = (point.figure != Figure::LagError).then_some(measured);
+
+            let (name, unit) = point.figure.describe();
+            let label = match point.to_s {
+                Some(to_s) => format!("{name}, {} to {to_s} s", point.from_s),
+                None if point.figure == Figure::PublisherTps && point.from_s > 0.0 => format!("{name}, from {} s", point.from_s),
+                None => name.to_owned(),
+            };
+            let status = match point.bound.zip(predicted) {
+                None => Status::Shown,
+                Some((bound, predicted)) if bound.admits(measured, predicted) => Status::Met,
+                Some(_) => known_cause(&self.preset.name(), &label).map_or(Status::Miss, Status::KnownMiss),
+            };
+            let (figure, bound) = (point.figure, point.bound);
+            Outcome { study: study.name, case: case.name.clone(), role: case.role, label, unit, measured, predicted, status, figure, bound }
+        };
+        case.points.iter().zip(&self.models).map(judge_point).collect()
+    }
+}
+
+fn simulate(model: &Model, point: &Point, recording: &Recording) -> Run {
+    let needs_curves = !matches!(point.figure, Figure::Speedup | Figure::SyncS);
+    let interval_s = if needs_curves { recording.interval_s } else { model.duration_s };
+    pghorizon_sim::run(model, Options::new(interval_s)).unwrap_or_default()
+}
+
+fn predict(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Value {
+    let times_s = |kind: Kind| run.occurrences.iter().filter(move |it| it.kind == kind).map(|it| it.t_s);
+    let drain_s = |run: &Run| Some((*run.totals.caught_up_s.first()?)? - point.from_s);
+    let curves = || Recording::of(run, recording.interval_s);
+    let number = match point.figure {
+        Figure::StopS => return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range),
+        Figure::ResumeS => times_s(Kind::RetentionResumed).next(),
+        Figure::StopsAndResumes => Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64),
+        Figure::SyncS => times_s(Kind::SyncFinished).next_back(),
+        Figure::DrainS => drain_s(run),
+        Figure::Speedup => {
+            let mut released = model.clone();
+            released.nodes.iter_mut().for_each(|node| node.settings.patches.parallel_apply = None);
+            drain_s(&simulate(&released, point, recording)).zip(drain_s(run)).map(|(serial_s, own_s)| serial_s / own_s)
+        }
+        Figure::Commits => run.totals.commits.first().copied(),
+        Figure::LagError => curve_error(&recording.lag_txns, &curves().lag_txns),
+        _ => point.read(&curves()),
+    };
+    number.map_or(Value::Never, Value::Number)
+}
