@@ -165,7 +165,8 @@ impl Point {
     /// Each round over the one before, where both begin between `from_s` and `to_s`.
     fn round_growths(&self, curves: &Recording) -> Vec<f64> {
         let moves_s = curves.moves_s(&curves.slot_xmin);
-        let pairs = moves_s.windows(3).filter(|t_s| t_s[0] >= self.from_s && self.to_s.is_none_or(|to_s| t_s[1] <= to_s));
+        let pairs =
+            moves_s.windows(3).filter(|t_s| t_s[0] >= self.from_s && self.to_s.is_none_or(|to_s| t_s[1] <= to_s));
         pairs.map(|t_s| (t_s[2] - t_s[1]) / (t_s[1] - t_s[0])).collect()
     }
 }

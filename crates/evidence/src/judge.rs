@@ -35,10 +35,31 @@ pub enum Status {
     Miss,
 }
 
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Met => "met",
+            Self::Shown => "shown",
+            Self::KnownMiss(_) => "known miss",
+            Self::Miss => "miss",
+        }
+    }
+}
+
 impl Outcome {
+    /// Its case, role, figure, measured and predicted values, error and bound, as a table shows them.
+    pub fn cells(&self) -> [String; 7] {
+        let show = |value: Option<Value>| value.map_or_else(String::new, |value| self.unit.show(value));
+        let error = self.error().map_or_else(String::new, |error| format!("{:+.1}%", 100.0 * error));
+        let (measured, predicted) = (show(self.measured), show(self.predicted));
+        [self.case.clone(), self.role.name().to_owned(), self.label.clone(), measured, predicted, error, self.bound()]
+    }
+
     /// The prediction's error as a signed fraction of the measured figure. Inside a predicted range it is 0.
     pub fn error(&self) -> Option<f64> {
-        let Some(Value::Number(measured)) = self.measured.filter(|&value| value != Value::Number(0.0)) else { return None };
+        let Some(Value::Number(measured)) = self.measured.filter(|&value| value != Value::Number(0.0)) else {
+            return None;
+        };
         match self.predicted? {
             Value::Number(predicted) => Some(predicted / measured - 1.0),
             Value::Range([low, high]) => Some(measured.clamp(low, high) / measured - 1.0),
@@ -68,8 +89,12 @@ impl Bound {
         use Value::{Never, Number, Range};
         match (self, measured, predicted) {
             (Self::InRange, Some(Never), Never) => true,
-            (Self::InRange, Some(Number(t_s)), Range([low, high])) => high <= 2.0 * low && (0.9 * low..=1.1 * high).contains(&t_s),
-            (Self::Within(fraction), Some(Number(measured)), Number(value)) => (value - measured).abs() <= fraction * measured,
+            (Self::InRange, Some(Number(t_s)), Range([low, high])) => {
+                high <= 2.0 * low && (0.9 * low..=1.1 * high).contains(&t_s)
+            }
+            (Self::Within(fraction), Some(Number(measured)), Number(value)) => {
+                (value - measured).abs() <= fraction * measured
+            }
             (Self::OffBy(most), Some(Number(measured)), Number(value)) => (value - measured).abs() <= most,
             (Self::AtLeast(least), _, Number(value)) => value >= least,
             (Self::AtMost(most), _, Number(value)) => value <= most,
@@ -115,14 +140,19 @@ impl<'a> Trial<'a> {
             if last.as_ref().is_none_or(|(known, _)| *known != model) {
                 last = Some((model.clone(), simulate(&model, point, &case.recording)));
             }
-            let predicted = last.as_ref().filter(|_| !case.unmodelled).map(|(model, run)| predict(point, model, run, &case.recording));
+            let predicted = last
+                .as_ref()
+                .filter(|_| !case.unmodelled)
+                .map(|(model, run)| predict(point, model, run, &case.recording));
             let measured = point.measured.or_else(|| point.read(&case.recording)).map_or(Value::Never, Value::Number);
             let measured = (point.figure != Figure::LagError).then_some(measured);
 
             let (name, unit) = point.figure.describe();
             let label = match point.to_s {
                 Some(to_s) => format!("{name}, {} to {to_s} s", point.from_s),
-                None if point.figure == Figure::PublisherTps && point.from_s > 0.0 => format!("{name}, from {} s", point.from_s),
+                None if point.figure == Figure::PublisherTps && point.from_s > 0.0 => {
+                    format!("{name}, from {} s", point.from_s)
+                }
                 None => name.to_owned(),
             };
             let status = match point.bound.zip(predicted) {
@@ -131,7 +161,18 @@ impl<'a> Trial<'a> {
                 Some(_) => known_cause(&self.preset.name(), &label).map_or(Status::Miss, Status::KnownMiss),
             };
             let (figure, bound) = (point.figure, point.bound);
-            Outcome { study: study.name, case: case.name.clone(), role: case.role, label, unit, measured, predicted, status, figure, bound }
+            Outcome {
+                study: study.name,
+                case: case.name.clone(),
+                role: case.role,
+                label,
+                unit,
+                measured,
+                predicted,
+                status,
+                figure,
+                bound,
+            }
         };
         case.points.iter().zip(&self.models).map(judge_point).collect()
     }
@@ -148,9 +189,13 @@ fn predict(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Va
     let drain_s = |run: &Run| Some((*run.totals.caught_up_s.first()?)? - point.from_s);
     let curves = || Recording::of(run, recording.interval_s);
     let number = match point.figure {
-        Figure::StopS => return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range),
+        Figure::StopS => {
+            return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range);
+        }
         Figure::ResumeS => times_s(Kind::RetentionResumed).next(),
-        Figure::StopsAndResumes => Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64),
+        Figure::StopsAndResumes => {
+            Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64)
+        }
         Figure::SyncS => times_s(Kind::SyncFinished).next_back(),
         Figure::DrainS => drain_s(run),
         Figure::Speedup => {

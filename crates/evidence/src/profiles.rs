@@ -41,7 +41,8 @@ pub fn fit_profiles(studies: &[Study]) -> BTreeMap<String, Machine> {
 
     for stage in &recipe.stage {
         let presets = studies.iter().filter(|study| stage.studies.iter().any(|name| name == study.name));
-        let trials: Vec<Trial> = presets.flat_map(Study::presets).filter(|it| it.case.role == Role::Fit).map(Trial::new).collect();
+        let trials: Vec<Trial> =
+            presets.flat_map(Study::presets).filter(|it| it.case.role == Role::Fit).map(Trial::new).collect();
         let constants: Vec<&Constant> = stage.constants.iter().map(|name| constant(name)).collect();
         let assign = |machine: &mut Machine, values: &[f64]| {
             constants.iter().zip(values).for_each(|(constant, &value)| (constant.set)(machine, value));
@@ -54,7 +55,8 @@ pub fn fit_profiles(studies: &[Study]) -> BTreeMap<String, Machine> {
             let judged = trials.iter().map(|trial| (trial.judge(Some(&machine)), trial.duration_s()));
             judged.flat_map(|(outcomes, end_s)| outcomes.into_iter().map(move |it| residual(&it, end_s))).collect()
         });
-        let values: Vec<f64> = fitted.map_or(first_guess, |fitted| fitted.values).into_iter().map(three_digits).collect();
+        let values: Vec<f64> =
+            fitted.map_or(first_guess, |fitted| fitted.values).into_iter().map(three_digits).collect();
         for (_, machine) in profiles.iter_mut().filter(|(name, _)| stage.profiles.contains(name)) {
             assign(machine, &values);
         }

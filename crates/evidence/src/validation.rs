@@ -81,7 +81,8 @@ impl Validation {
     /// From least to greatest. A figure that never came is wrong by all of it.
     fn published_errors(&self, figures: &[Figure], role: Role) -> Vec<f64> {
         let is_published = |name| studies().iter().any(|study| study.name == name && study.is_published());
-        let outcomes = self.outcomes.iter().filter(|it| it.role == role && figures.contains(&it.figure) && is_published(it.study));
+        let outcomes =
+            self.outcomes.iter().filter(|it| it.role == role && figures.contains(&it.figure) && is_published(it.study));
         let mut errors: Vec<f64> = outcomes.map(|outcome| outcome.error().map_or(1.0, f64::abs)).collect();
         errors.sort_by(f64::total_cmp);
         errors

@@ -29,7 +29,8 @@ impl Host {
         self.commits_per_s += per_s;
     }
 
-    pub fn add_sender(&mut self, bytes_per_s: f64, machine: &Machine) {
+    /// A logical sender, or a standby.
+    pub fn add_wal_reader(&mut self, bytes_per_s: f64, machine: &Machine) {
         self.decoded_bytes_per_s += bytes_per_s;
         self.add_processes(1.0, bytes_per_s * machine.decode_byte_ns * 1e-9);
     }

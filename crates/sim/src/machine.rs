@@ -36,7 +36,7 @@ machine! {
     statement_us, "µs", "One client statement on an idle host, with its round trip.";
     backend_contention_pct, "%", "How much each busy backend slows the clients of its server.";
     commit_contention_us, "µs", "Time for which a commit holds what the whole host shares.";
-    sender_contention_ns, "ns", "The same, for each byte of WAL that a logical sender decodes.";
+    sender_contention_ns, "ns", "The same, for each byte of WAL that a logical sender or a standby reads.";
     client_version_ns, "ns", "A client stepping over one row version.";
     apply_row_us, "µs", "An apply worker changing one row, or committing.";
     apply_version_ns, "ns", "An apply worker stepping over one row version.";

@@ -16,6 +16,7 @@ Usage: cargo xtask TASK
   lint                        Run rustfmt, clippy, eslint, tsc and actionlint
   dist                        Leave the site in dist/ and the program in target/release/
   site [--quick]              Build the site alone, in dist/ or, unoptimised, in target/site/
+  fit                         Fit the machine profiles to the evidence, and write them
   bench [native|browser]      Run the benchmarks
   browser [--quick] [ARGS]    Build the site and run Playwright with ARGS, such as the name of one spec
   shots [--quick] [FRAGMENT]  Build the site and picture it in target/shots/: three widths, light and dark
@@ -50,6 +51,7 @@ fn dispatch(words: &[&str], build: tasks::Build) -> Option<Result<()>> {
         ["lint"] => tasks::lint(),
         ["dist"] => tasks::dist(),
         ["site"] => tasks::site(build),
+        ["fit"] => tasks::fit(),
         ["bench"] => tasks::bench_native().and_then(|()| tasks::bench_browser()),
         ["bench", "native"] => tasks::bench_native(),
         ["bench", "browser"] => tasks::bench_browser(),

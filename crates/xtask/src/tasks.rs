@@ -62,6 +62,10 @@ pub fn test() -> Result<()> {
     playwright(&tools, Build::Release, "page").run()
 }
 
+pub fn fit() -> Result<()> {
+    command("cargo").args(["run", "--package", "pghorizon-evidence", "--example", "fit"]).run()
+}
+
 pub fn bench_native() -> Result<()> {
     command("cargo").args(["bench", "--package", "pghorizon-evidence"]).run()
 }

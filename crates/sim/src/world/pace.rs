@@ -83,7 +83,7 @@ impl World {
         for part in self.parts.iter().filter(|part| part.has_leader) {
             let (subscription, feed) = (&model.subscriptions[part.subscription], &part.feed);
             if subscription.settings.measured_apply.is_none() {
-                self.hosts[model.nodes[subscription.from].host].add_sender(feed.decoded_bytes_per_s, &model.machine);
+                self.hosts[model.nodes[subscription.from].host].add_wal_reader(feed.decoded_bytes_per_s, &model.machine);
                 let host = &mut self.hosts[model.nodes[subscription.to].host];
                 let cores = feed.per_s(|stream| stream.cpu_s);
                 let wanted = if feed.behind { cores / host.cpu_share } else { cores };
@@ -91,6 +91,10 @@ impl World {
                 host.add_commits(feed.per_s(|stream| stream.cost.commits));
                 self.backends[subscription.to] += cores;
             }
+        }
+        for (standby, _) in model.standbys.iter().zip(&self.replicas).filter(|(_, replica)| replica.connected) {
+            let wal_bytes_per_s = self.rates[self.layout.nodes[standby.of].wal].min(1e9 / model.machine.decode_byte_ns);
+            self.hosts[standby.host].add_wal_reader(wal_bytes_per_s, &model.machine);
         }
         for host in &mut self.hosts {
             host.share_out(&model.machine);

@@ -46,6 +46,7 @@ pub struct Sync {
     /// Workers that ended a table at this instant, by when each got its slot.
     just_ended: Vec<f64>,
     retry: Retry,
+    launched_s: f64,
     /// The leader applies nothing while it starts a worker or waits for one to catch up.
     pub leader_free_s: f64,
 }
@@ -169,9 +170,10 @@ impl World {
         let reuse = last_slot_s.and(self.model.nodes[subscription.to].settings.patches.sync_reuse);
         let mut t_s = self.now_s;
         if reuse.is_none() {
-            // `WaitForReplicationWorkerAttach`.
-            t_s = t_s.max(part.sync.leader_free_s) + machine.sync_launch_ms * 1e-3;
-            part.sync.leader_free_s = t_s;
+            // The leader starts workers one by one (`WaitForReplicationWorkerAttach`), between its catch-ups.
+            t_s = t_s.max(part.sync.launched_s) + machine.sync_launch_ms * 1e-3;
+            part.sync.launched_s = t_s;
+            part.sync.leader_free_s = part.sync.leader_free_s.max(self.now_s) + machine.sync_launch_ms * 1e-3;
         }
         if reuse != Some(SyncReuse::WorkerAndConnection) {
             t_s += machine.sync_connect_ms * 1e-3;
