@@ -1,12 +1,16 @@
 //! Between real servers and scenarios: pasted text in, SQL out.
 
-mod export;
+pub mod export;
+mod import;
 mod read;
 pub mod reading;
+mod recording;
 mod words;
 
-pub use read::{MAX_PASTE_BYTES, Source, read};
+pub use import::{Change, Curve, Import, Target, import};
+pub use read::{Source, read};
 pub use reading::Reading;
+pub use recording::{RecordedEvent, Recording};
 
 /// One read-only statement that collects all that a plan needs from a server.
 pub const COLLECT_SQL: &str = include_str!("collect.sql");

@@ -92,6 +92,15 @@ pub struct Server {
     /// Whether the paste holds its schema, so that a table outside it does not exist.
     #[serde(skip)]
     pub(crate) creates_tables: bool,
+    /// Whether an export's comment named it.
+    #[serde(skip)]
+    pub(crate) is_exported: bool,
+    /// Whether it is known to be none of the other servers.
+    #[serde(skip)]
+    pub(crate) is_identified: bool,
+    /// The workloads that an export named, with their tables.
+    #[serde(skip)]
+    pub(crate) workloads: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -116,8 +125,6 @@ pub(crate) struct Table {
     /// The columns of its primary key or identity index.
     pub identity: Vec<String>,
     pub identity_full: bool,
-    /// The workload that an export said it belongs to.
-    pub workload: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -161,6 +168,16 @@ pub struct Subscription {
     /// Whether a server would now hold it disabled, `connect = false` included.
     #[serde(skip)]
     pub(crate) is_stopped: bool,
+    #[serde(skip)]
+    pub(crate) part_of: Option<Whole>,
+}
+
+/// The scenario's subscription that an export made one or more real ones of.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Whole {
+    pub name: String,
+    pub from: String,
+    pub split_by: Option<&'static str>,
 }
 
 /// How the row filters of several publications divide one table.
@@ -263,6 +280,13 @@ impl Publication {
         self.tables.contains_key(table)
             || self.schemas.iter().any(is_in)
             || self.all_tables && !self.except.iter().any(|except| except == table)
+    }
+}
+
+impl FeedSample {
+    /// `pg_stat_replication` does not tell the two kinds apart, but only a standby has this name or sends an xmin.
+    pub(crate) fn is_standby(&self) -> bool {
+        self.logical.map_or(self.name == "walreceiver" || self.xmin.is_some(), |logical| !logical)
     }
 }
 

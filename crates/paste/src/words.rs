@@ -35,6 +35,5 @@ pub fn short_table(table: &str) -> &str {
 
 /// Text on one line, with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    let is_hidden = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+    pghorizon_scenario::printable(text).replace(['\n', '\t'], " ")
 }

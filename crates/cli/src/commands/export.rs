@@ -1,8 +1,96 @@
+//! `pghorizon export`
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+use pghorizon_paste::export::{Plan, Step};
+use pghorizon_scenario::{FORMAT, Scenario, Section, path};
+use serde_json::json;
+
+use crate::input::ScenarioArgs;
+use crate::output::Destination;
+
+/// Write the SQL that sets a scenario up: settings, publications and subscriptions, in the order to run them
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  pghorizon export split-15
+  pghorizon export mine.toml --connection 'pub=host=db1 dbname=shop' --step 4 | psql -h db2 shop")]
+pub struct Args {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+
+    /// Only the steps for this node or standby
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+
+    /// Only this step
+    #[arg(long, value_name = "N", conflicts_with = "server")]
+    step: Option<usize>,
+
+    /// How subscribers reach a node; may be repeated. Without it the SQL has blanks to fill in
+    #[arg(long, value_name = "NODE=CONNINFO")]
+    connection: Vec<String>,
+
+    /// How to write it
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Sql,
+    Json,
+}
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<std::process::ExitCode> {
-        anyhow::bail!("not built yet")
+    pub fn run(self) -> Result<ExitCode> {
+        let scenario = self.scenario.load()?;
+        let plan = Plan::new(&scenario, &self.connections(&scenario)?);
+        if let Some(server) = &self.server {
+            check_server(&scenario, server)?;
+        }
+        let count = plan.steps.len();
+        ensure!(self.step.is_none_or(|step| (1..=count).contains(&step)), "the plan's steps run from 1 to {count}");
+        let keep = |step: &Step| {
+            self.server.as_ref().is_none_or(|server| step.server == *server)
+                && self.step.is_none_or(|number| step.number == number)
+        };
+        self.destination.write(match self.format {
+            Format::Sql => plan.script(keep),
+            Format::Json => {
+                let steps: Vec<&Step> = plan.steps.iter().filter(|step| keep(step)).collect();
+                format!(
+                    "{:#}\n",
+                    json!({"format": FORMAT, "title": plan.title, "warnings": plan.warnings, "steps": steps})
+                )
+            }
+        })?;
+        Ok(ExitCode::SUCCESS)
     }
+
+    fn connections(&self, scenario: &Scenario) -> Result<BTreeMap<String, String>> {
+        let nodes = scenario.names(Section::Node);
+        let connection = |given: &String| {
+            let (key, connection) = path::split_assignment(given).unwrap_or_default();
+            match path::split(key).as_deref() {
+                Ok([node]) if nodes.contains(&node.as_str()) => Ok((node.clone(), connection.to_owned())),
+                // What was given is not repeated, since it may hold a password.
+                _ => {
+                    bail!("--connection must start with a node and an equals sign; the nodes are {}", nodes.join(", "))
+                }
+            }
+        };
+        self.connection.iter().map(connection).collect()
+    }
+}
+
+pub fn check_server(scenario: &Scenario, name: &str) -> Result<()> {
+    let names = [Section::Node, Section::Standby].map(|section| scenario.names(section)).concat();
+    ensure!(names.contains(&name), "there is no node or standby named `{name}`; use one of: {}", names.join(", "));
+    Ok(())
 }

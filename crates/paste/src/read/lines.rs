@@ -13,27 +13,27 @@ pub struct Line {
     pub number: usize,
     /// The database of a psql prompt that opens a statement here.
     pub prompt: Option<String>,
-    pub is_fence: bool,
+
     span: Range<usize>,
 }
 
 impl Lines {
-    /// A Markdown fence is kept as an empty line, which ends whatever was open.
     pub fn new(source: &str) -> Self {
         let mut all = Self { text: String::with_capacity(source.len()), lines: Vec::new() };
-        let raw_lines = source.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-        for (index, raw) in raw_lines.enumerate() {
+
+        for (index, raw) in pghorizon_scenario::tidy_text(source).lines().enumerate() {
             let plain = plain_characters(raw);
-            let unquoted = plain.trim_start_matches(|c: char| c == '>' || c.is_whitespace()).trim_end();
+            let unquoted = plain.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
+            let unquoted = unquoted.trim_start_matches("```").trim_end_matches("```").trim();
             if unquoted.is_empty() {
                 continue;
             }
-            let unfenced = without_fence(unquoted);
-            let (prompt, text) = split_prompt(unfenced);
+
+            let (prompt, text) = split_prompt(unquoted);
             let start = all.text.len();
             all.text.push_str(text);
             let (prompt, span) = (prompt.map(str::to_owned), start..all.text.len());
-            all.lines.push(Line { number: index + 1, prompt, is_fence: unfenced.is_empty(), span });
+            all.lines.push(Line { number: index + 1, prompt, span });
             all.text.push('\n');
         }
         all
@@ -77,12 +77,6 @@ fn plain_characters(line: &str) -> String {
         }
     }
     plain
-}
-
-fn without_fence(line: &str) -> &str {
-    let inner = line.trim_start_matches("```").trim_start_matches("~~~");
-    let is_fence = inner.len() < line.len() && inner.trim_matches(['`', '~', ' ']).chars().all(char::is_alphanumeric);
-    if is_fence { "" } else { inner.trim_end_matches("```").trim() }
 }
 
 /// Splits `shop=# SELECT` and `shop-> FROM`. Only the first kind, which opens a statement, yields its database.

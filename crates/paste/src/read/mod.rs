@@ -11,14 +11,14 @@ mod views;
 
 use std::collections::BTreeSet;
 
+use pghorizon_scenario::limits;
+
 use self::lines::Lines;
 pub(crate) use self::sql::{Keys, divide};
-use crate::reading::{Place, Reading, Remark, RemarkKind, Server};
+use crate::reading::{Place, Reading, Remark, RemarkKind, Server, Whole};
 
-/// The most text that one reading takes, over all of its sources.
-pub const MAX_PASTE_BYTES: usize = 8 << 20;
 /// The most servers, publications or subscriptions in one reading.
-const MAX_OBJECTS: usize = 1000;
+pub(crate) const MAX_OBJECTS: usize = 1000;
 /// Remarks past this many are counted, not listed.
 const MAX_REMARKS: usize = 1000;
 
@@ -32,8 +32,8 @@ pub struct Source<'a> {
 /// Reads whatever the sources hold. `version` is the PostgreSQL version of servers that do not give their own.
 pub fn read(sources: &[Source], version: Option<u32>) -> Reading {
     let mut reader = Reader { default_version: version, ..Reader::default() };
-    if sources.iter().map(|source| source.text.len()).sum::<usize>() > MAX_PASTE_BYTES {
-        reader.refuse(format!("The text is over the limit of {} MB.", MAX_PASTE_BYTES >> 20));
+    if let Err(problem) = limits::PASTE_BYTES.check(sources.iter().map(|source| source.text.len()).sum()) {
+        reader.refuse(format!("There is too much text: {problem}."));
         return reader.reading;
     }
     for source in sources {
@@ -61,6 +61,8 @@ struct Reader {
     unclosed_quotes: usize,
     /// The limit on retention, from the drafts that made it a setting.
     draft_limit_ms: Option<u32>,
+    /// What the last comment of an export said of the subscriptions after it.
+    whole: Option<Whole>,
     ignored: Ignored,
     unlisted_remarks: usize,
 }
@@ -126,7 +128,9 @@ impl Reader {
             self.watch_time_s = Some(time_s);
         } else {
             let is_comment = text.starts_with("--") || text.starts_with('#') && !text.contains("pgbench -");
-            return is_comment || text.starts_with('\\') || text.chars().all(|c| "+-=|".contains(c));
+            let is_message =
+                ["ERROR:", "FATAL:", "WARNING:", "NOTICE:", "HINT:", "DETAIL:"].iter().any(|it| text.starts_with(it));
+            return is_comment || is_message || text.starts_with('\\') || text.chars().all(|c| "+-=|".contains(c));
         }
         true
     }
@@ -134,6 +138,7 @@ impl Reader {
     fn leave_server(&mut self) {
         (self.current, self.version_seen, self.watch_time_s) = (None, None, None);
         self.database.clear();
+        self.whole = None;
         self.labels.retain(|(label, _)| !label.starts_with("database "));
     }
 

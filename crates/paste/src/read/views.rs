@@ -136,6 +136,7 @@ impl Reader {
 
     fn read_server_row(&mut self, server: usize, row: &mut Row) {
         let server = &mut self.reading.servers[server];
+        server.is_identified = true;
         server.version = row.get(&["server_version_num"], values::major_version);
         server.name = row.text("cluster_name").map(str::to_owned);
         if row.get(&["in_recovery"], values::flag) == Some(true) {
@@ -239,6 +240,7 @@ impl Reader {
             retain_dead_tuples: row.get(&["subretaindeadtuples"], values::flag),
             max_retention_duration_ms: row.count("submaxretention").map(|ms| ms as u32),
             is_stopped: row.get(&["subenabled"], values::flag) == Some(false),
+            part_of: None,
         };
         self.reading.subscriptions.retain(|known| (known.server, &known.name) != (server, &subscription.name));
         if let Err(message) = self.add_subscription(subscription) {

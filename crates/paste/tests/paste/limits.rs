@@ -1,5 +1,5 @@
-use pghorizon_paste::MAX_PASTE_BYTES;
 use pghorizon_paste::reading::RemarkKind::{Refused, Warning};
+use pghorizon_scenario::limits::PASTE_BYTES;
 
 use crate::{assert_says, read};
 
@@ -9,8 +9,8 @@ fn numbered(count: usize, line: &str) -> String {
 
 #[test]
 fn text_just_past_the_limit_is_refused() {
-    assert_eq!(read(&"\n".repeat(MAX_PASTE_BYTES)).remarks, []);
-    assert_says(&read(&"\n".repeat(MAX_PASTE_BYTES + 1)), Refused, "limit of 8 MB");
+    assert_eq!(read(&"\n".repeat(PASTE_BYTES.max)).remarks, []);
+    assert_says(&read(&"\n".repeat(PASTE_BYTES.max + 1)), Refused, "limit is 8,388,608 bytes");
 }
 
 #[test]

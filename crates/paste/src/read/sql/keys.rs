@@ -132,6 +132,7 @@ fn ranges(filter: &Expr, columns: &[String]) -> Option<Keys> {
 fn period(expr: &Expr) -> Option<i64> {
     let Expr::Call(name, arguments) = expr else { return matches!(expr, Expr::Number(_)).then_some(1) };
     let own = match (name.as_str(), &arguments[..]) {
+        ("null", _) => Some(1),
         ("%" | "mod", [key, divisor]) if steps_with_key(key) => divisor.value(None).and_then(i64::checked_abs),
         ("&", [key, mask]) if steps_with_key(key) => mask
             .value(None)

@@ -37,13 +37,11 @@ pub fn skip_gap(input: &mut &str) -> bool {
 /// The next token; `None` at the end, and at a quote or comment that never closes.
 pub fn token<'a>(input: &mut &'a str) -> Option<Token<'a>> {
     let start = *input;
-    let names =
-        alt((preceded((one_of(['u', 'U']), '&'), quoted('"')).verify_map(|name| unescape_unicode(&name)), quoted('"')));
-    let strings = alt((escaped_string, quoted('\''), dollar_string));
+    let strings = alt((escaped_string, unicode_quoted('\''), dollar_string));
     let symbols =
         alt((alt(["::", "<>", "!=", "<=", ">=", "||", "<<", ">>", "->>", "->"]), preceded(not(opening), any.take())));
     let parsed = alt((
-        names.map(|name| (Kind::QuotedName, name)),
+        unicode_quoted('"').map(|name| (Kind::QuotedName, name)),
         strings.map(|text| (Kind::String, text)),
         (number, word).take().map(|junk: &str| (Kind::Junk, junk.to_owned())),
         number.map(|number| (Kind::Number, number.replace('_', ""))),
@@ -80,6 +78,11 @@ fn number<'a>(input: &mut &'a str) -> Parsed<&'a str> {
 
 fn quoted<'a>(quote: char) -> impl Parser<&'a str, String, EmptyError> {
     delimited(quote, repeat(0.., alt((none_of(quote), (quote, quote).value(quote)))), quote)
+}
+
+/// With or without `U&` before it.
+fn unicode_quoted<'a>(quote: char) -> impl Parser<&'a str, String, EmptyError> {
+    alt((preceded((one_of(['u', 'U']), '&'), quoted(quote)).verify_map(|text| unescape_unicode(&text)), quoted(quote)))
 }
 
 /// A backslash only protects the next character here: no value that the model uses has `\n` or the like.

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod cursor;
+mod directive;
 mod expr;
 mod filter;
 mod keys;
@@ -16,7 +17,6 @@ pub(crate) use self::keys::{Keys, divide};
 use self::lexer::{Kind, Token};
 use super::Reader;
 use super::lines::Lines;
-use crate::reading::Standby;
 
 /// Each quote that never closes costs a scan to the end of the text.
 const MAX_UNCLOSED_QUOTES: usize = 20;
@@ -162,44 +162,6 @@ impl Reader {
         }
         Ok(())
     }
-
-    /// A comment in which an export says what SQL cannot: where statements run, and whose tables are whose.
-    pub(super) fn read_directive(&mut self, text: &str) {
-        if let Err(refusal) = self.directive(&mut Cursor { rest: &tokens(text) }) {
-            self.refuse(format!("A \"pghorizon:\" comment is not understood: {refusal}."));
-        }
-    }
-
-    fn directive(&mut self, cursor: &mut Cursor) -> Result<(), Refusal> {
-        const NAME: &[Kind] = &[Kind::Word, Kind::QuotedName];
-        let kind =
-            cursor.eat_one(&["node", "standby", "workload"]).ok_or_else(|| cursor.expected("node or standby"))?;
-        let name = cursor.take(NAME, "a name")?;
-        if kind == "workload" {
-            cursor.expect("writes")?;
-            let server = self.server();
-            for table in cursor.list(Cursor::table)? {
-                self.reading.servers[server].tables.entry(table).or_default().workload = Some(name.clone());
-            }
-            return cursor.expect_end();
-        }
-        let index = self.server_labelled(&format!("{kind} {name}"));
-        self.current = Some(index);
-        let server = &mut self.reading.servers[index];
-        server.name = Some(name);
-        if kind == "standby" {
-            cursor.expect("of")?;
-            server.standby =
-                Some(Standby { of: Some(cursor.take(NAME, "a name")?), slot: Some(!cursor.eat("without a slot")) });
-        }
-        if cursor.eat(", postgresql") {
-            server.version = super::values::major_version(&cursor.take(&[Kind::Number], "a version")?);
-        }
-        if cursor.eat("with") {
-            server.patches = cursor.list(|cursor| cursor.take(NAME, "a patch"))?;
-        }
-        cursor.expect_end()
-    }
 }
 
 /// The tokens of a piece of SQL that stands alone.
@@ -214,13 +176,14 @@ fn tokens(mut text: &str) -> Vec<Token<'_>> {
 /// Takes one statement off `rest`, which is left on the statement's last line.
 fn statement<'a>(lines: &Lines, rest: &mut &'a str) -> (Vec<Token<'a>>, Ending) {
     let is_modelled = starts_modelled(rest);
-    let mut tokens: Vec<Token> = Vec::new();
+    let (mut tokens, mut depth) = (Vec::new(), 0);
     loop {
         let mut ahead = *rest;
         if lexer::skip_gap(&mut ahead) {
             let mut passed = lines.index_of(rest) + 1..=lines.index_of(ahead);
-            let is_break = |index| lines.line(index).is_some_and(|line| line.prompt.is_some() || line.is_fence);
-            if passed.any(is_break) || starts_another(ahead) || !is_modelled && starts_with_verb(ahead) {
+            let has_prompt = passed.any(|index| lines.line(index).is_some_and(|line| line.prompt.is_some()));
+            let is_over = if is_modelled { is_prose_after(&tokens, depth, ahead) } else { starts_with_verb(ahead) };
+            if has_prompt || is_over || starts_another(ahead) {
                 return (tokens, Ending::Open);
             }
         }
@@ -237,8 +200,22 @@ fn statement<'a>(lines: &Lines, rest: &mut &'a str) -> (Vec<Token<'a>>, Ending) 
         if token.kind == Kind::Symbol && (token.value == ";" || token.value == "\\") {
             return (tokens, Ending::Semicolon);
         }
+        depth += i32::from(token.source == "(") - i32::from(token.source == ")");
         tokens.push(token);
     }
+}
+
+/// Whether a new line starts with a word that is no keyword, where only a keyword could go on with the statement.
+fn is_prose_after(tokens: &[Token], depth: i32, ahead: &str) -> bool {
+    const KEYWORDS: &str = "add all alter as attach connection constraint create default disable drop enable except for \
+        identity in inherits key of only owner partition primary publication refresh rename replica reset schema server \
+        set skip subscription system table tables tablespace to using where with";
+    let is_keyword = |word: &str| KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word));
+    let wants_more = |last: &Token| last.kind == Kind::Symbol && last.source != ")" || is_keyword(last.source);
+    depth == 0
+        && !tokens.last().is_none_or(wants_more)
+        && ahead.starts_with(char::is_alphabetic)
+        && !is_keyword(first_word(ahead))
 }
 
 /// The statement of `psql -c "..."`.

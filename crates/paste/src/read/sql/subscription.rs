@@ -17,6 +17,8 @@ impl Reader {
             Subscription { server, slot_name: Some(name.clone()), name, host, publications, ..Subscription::default() };
         let creation = self.read_options(&cursor.with_parameters()?, &mut new, true)?;
         check_creation(&creation, &new)?;
+        new.part_of =
+            self.whole.clone().filter(|whole| new.name.starts_with(&whole.name[..whole.name.floor_char_boundary(48)]));
         let connects = creation.connect != Some(false);
         if connects {
             (new.enabled, new.copy_data) = (new.enabled.or(Some(true)), new.copy_data.or(Some(true)));

@@ -26,8 +26,7 @@ impl Reader {
         }
         let server = self.server();
         self.reading.servers[server].creates_tables = true;
-        let known = self.table(name);
-        *known = Table { workload: known.workload.take(), ..table };
+        *self.table(name) = table;
         Ok(())
     }
 

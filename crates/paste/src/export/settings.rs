@@ -1,0 +1,169 @@
+//! The settings of each server: the scenario's own, and pools that are large enough.
+
+use pghorizon_scenario::path;
+use pghorizon_sim::model::{Limits, NodeSettings, Server, StandbySettings, Streaming, Subscription};
+
+use super::Layout;
+
+/// What the default `max_worker_processes` leaves for the launcher and for parallel queries.
+const OTHER_WORKERS: u32 = 4;
+/// A base backup takes two senders and a slot.
+const SPARE: u32 = 2;
+const TIMES: [(&str, f64); 4] = [("h", 3600.0), ("min", 60.0), ("s", 1.0), ("ms", 0.001)];
+const SIZES: [(&str, f64); 3] = [("GB", 1_073_741_824.0), ("MB", 1_048_576.0), ("kB", 1024.0)];
+
+/// A name, and a value as `postgresql.conf` takes it.
+pub type Setting = (&'static str, String);
+
+/// All that a running node takes on a reload.
+pub fn node_settings(settings: &NodeSettings) -> Vec<Setting> {
+    vec![
+        ("autovacuum", flag(settings.autovacuum)),
+        ("autovacuum_naptime", amount(settings.autovacuum_naptime_s, &TIMES)),
+        ("autovacuum_vacuum_threshold", settings.autovacuum_vacuum_threshold.to_string()),
+        ("autovacuum_vacuum_scale_factor", settings.autovacuum_vacuum_scale_factor.to_string()),
+        ("autovacuum_vacuum_max_threshold", settings.autovacuum_vacuum_max_threshold.unwrap_or(-1.0).to_string()),
+        ("logical_decoding_work_mem", amount(settings.logical_decoding_work_mem_bytes, &SIZES)),
+        ("max_slot_wal_keep_size", amount(settings.max_slot_wal_keep_size_bytes.unwrap_or(-1.0), &SIZES)),
+        (
+            "max_parallel_apply_workers_per_subscription",
+            settings.max_parallel_apply_workers_per_subscription.to_string(),
+        ),
+        ("max_sync_workers_per_subscription", settings.max_sync_workers_per_subscription.to_string()),
+        ("wal_receiver_status_interval", amount(settings.wal_receiver_status_interval_s, &TIMES)),
+        ("wal_retrieve_retry_interval", amount(settings.wal_retrieve_retry_interval_s, &TIMES)),
+        ("wal_writer_delay", amount(settings.wal_writer_delay_s, &TIMES)),
+    ]
+}
+
+pub fn standby_settings(settings: &StandbySettings) -> Vec<Setting> {
+    vec![
+        ("hot_standby_feedback", flag(settings.hot_standby_feedback)),
+        ("wal_receiver_status_interval", amount(settings.wal_receiver_status_interval_s, &TIMES)),
+        ("recovery_min_apply_delay", amount(settings.recovery_min_apply_delay_s, &TIMES)),
+        ("max_standby_streaming_delay", amount(settings.max_standby_streaming_delay_s.unwrap_or(-1.0), &TIMES)),
+    ]
+}
+
+fn flag(on: bool) -> String {
+    if on { "on" } else { "off" }.to_owned()
+}
+
+/// In the largest unit that leaves a whole number. Zero and -1 need none.
+fn amount(value: f64, units: &[(&str, f64)]) -> String {
+    let is_whole = |size: f64| (value / size - (value / size).round()).abs() < 1e-9;
+    let (unit, size) = units.iter().find(|(_, size)| is_whole(*size)).unwrap_or(&units[units.len() - 1]);
+    if value > 0.0 { format!("{}{unit}", (value / size).round()) } else { value.to_string() }
+}
+
+fn pools(limits: Limits) -> [(&'static str, u32); 5] {
+    [
+        ("max_worker_processes", limits.max_worker_processes),
+        ("max_wal_senders", limits.max_wal_senders),
+        ("max_replication_slots", limits.max_replication_slots),
+        ("max_logical_replication_workers", limits.max_logical_replication_workers),
+        ("max_active_replication_origins", limits.max_active_replication_origins),
+    ]
+}
+
+/// One of a node's pools.
+pub struct Pool {
+    pub name: &'static str,
+    /// `None` where the scenario lets it grow.
+    pub given: Option<u32>,
+    /// With it, every worker that the scenario can use starts.
+    pub least: u32,
+    /// What is exported.
+    pub size: u32,
+    default: u32,
+}
+
+impl Layout<'_> {
+    /// Those that differ from PostgreSQL's defaults.
+    pub fn settings(&self, server: Server) -> Vec<Setting> {
+        let changed =
+            |own: Vec<Setting>, defaults: Vec<Setting>| own.into_iter().filter(move |it| !defaults.contains(it));
+        let resized = |node| self.pools(node).into_iter().filter(|pool| pool.size != pool.default);
+        let sized = |pool: Pool| (pool.name, pool.size.to_string());
+        let mut settings = Vec::new();
+        match server {
+            Server::Node(node) => {
+                let given =
+                    |name| self.scenario.get(&path::join(&["node", self.server_name(server), "settings", name]));
+                let mut subscriptions = self.model.subscriptions.iter();
+                // 19 would do with replica, but logical says what is meant.
+                let publishes = subscriptions.clone().any(|it| it.from == node) && !self.states(node, "wal_level");
+                if publishes || given("wal_level").is_some_and(|level| level.text() == "logical") {
+                    settings.push(("wal_level", "logical".to_owned()));
+                }
+                let retains = subscriptions.any(|it| it.to == node && it.settings.retain_dead_tuples);
+                if retains || given("track_commit_timestamp").is_some_and(|on| on.is_true()) {
+                    settings.push(("track_commit_timestamp", flag(true)));
+                }
+                settings.extend(resized(node).map(sized));
+                settings.extend(changed(
+                    node_settings(&self.model.nodes[node].settings),
+                    node_settings(&NodeSettings::default()),
+                ));
+            }
+            Server::Standby(index) => {
+                let standby = &self.model.standbys[index];
+                settings.extend(standby.slot.then(|| ("primary_slot_name", self.standby_slots[index].clone())));
+                // `CheckRequiredParameterValues`.
+                let shared = ["max_worker_processes", "max_wal_senders"];
+                settings.extend(resized(standby.of).filter(|pool| shared.contains(&pool.name)).map(sized));
+                settings.extend(changed(
+                    standby_settings(&standby.settings),
+                    standby_settings(&StandbySettings::default()),
+                ));
+            }
+        }
+        settings
+    }
+
+    fn states(&self, node: usize, setting: &str) -> bool {
+        self.scenario.is_set(&path::join(&["node", &self.model.nodes[node].name, "settings", setting]))
+    }
+
+    pub fn pools(&self, node: usize) -> Vec<Pool> {
+        let (least, roomy) = (self.needs(node, false), self.needs(node, true));
+        let limits =
+            [self.model.nodes[node].settings.limits, Limits::RAISED, Limits::POSTGRES, least, roomy].map(pools);
+        let pool = |index: usize| {
+            let [given, most, default, least, roomy] = limits.map(|pools| pools[index].1);
+            let given = (given != most).then_some(given);
+            let size = given.filter(|&given| given >= least).unwrap_or(roomy.clamp(default, most));
+            Pool { name: limits[0][index].0, given, least, size, default }
+        };
+        (0..limits[0].len()).map(pool).collect()
+    }
+
+    /// With `roomy`, also workers for large transactions, and room for what else a server does.
+    fn needs(&self, node: usize, roomy: bool) -> Limits {
+        let model = self.model;
+        let streams = |it: &Subscription| {
+            let copies = if it.copy_data { model.nodes[it.to].settings.max_sync_workers_per_subscription } else { 0 };
+            it.split.parts * (1 + copies)
+        };
+        let settings = &model.nodes[node].settings;
+        let uses_parallel = |it: &&Subscription| {
+            it.settings.streaming == Streaming::Parallel && (roomy || settings.patches.parallel_apply.is_some())
+        };
+        let incoming = || model.subscriptions.iter().filter(|it| it.to == node);
+        let outgoing: u32 = model.subscriptions.iter().filter(|it| it.from == node).map(streams).sum();
+        let standbys = || model.standbys.iter().filter(|standby| standby.of == node);
+        let origins: u32 = incoming().map(streams).sum();
+        let parallel: u32 = incoming().filter(uses_parallel).map(|it| it.split.parts).sum();
+        let workers = origins + parallel * settings.max_parallel_apply_workers_per_subscription;
+        let retains = incoming().any(|it| it.settings.retain_dead_tuples);
+        let slots = outgoing + standbys().filter(|standby| standby.slot).count() as u32 + u32::from(retains);
+        let spare = if roomy { SPARE } else { 0 };
+        Limits {
+            max_worker_processes: workers + if roomy { OTHER_WORKERS } else { workers.min(1) },
+            max_logical_replication_workers: workers,
+            max_active_replication_origins: origins,
+            max_replication_slots: slots + spare,
+            max_wal_senders: outgoing + standbys().count() as u32 + spare,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What whoever runs a plan must know first.
+
+use pghorizon_sim::model::{SplitBy, Subscription};
+
+use super::Layout;
+use crate::words::list;
+
+pub fn about(layout: &Layout) -> Vec<String> {
+    let model = layout.model;
+    let mut warnings = Vec::new();
+    for (index, node) in model.nodes.iter().enumerate() {
+        let patches = &layout.patches[index];
+        if !patches.is_empty() {
+            warnings.push(format!(
+                "This plan needs an unreleased patch on {}: {}. Released PostgreSQL accepts the SQL, but will not perform as predicted.",
+                node.name,
+                list(patches)
+            ));
+        }
+        for pool in layout.pools(index) {
+            if let Some(given) = pool.given.filter(|&given| given < pool.least) {
+                warnings.push(format!(
+                    "{} on {} is {given} in the scenario, which is too few for its workers, so it is {} here.",
+                    pool.name, node.name, pool.size
+                ));
+            }
+        }
+    }
+    for subscription in &model.subscriptions {
+        let warned = about_subscription(subscription).into_iter();
+        warnings.extend(warned.map(|warning| format!("Subscription {} {warning}", subscription.name)));
+    }
+    if !model.events.is_empty() {
+        warnings.push("The scenario's events are left out: this is the set-up at its start.".to_owned());
+    }
+    warnings
+}
+
+fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
+    let (settings, split) = (&subscription.settings, subscription.split);
+    let is_filtered = split.parts > 1 && split.by != SplitBy::Table;
+    let warnings = [
+        (
+            split.parts > 1,
+            "is split, so transactions are no longer atomic on the subscriber: each part commits its share in its own time, and a row can arrive before the row that it refers to.",
+        ),
+        (
+            is_filtered,
+            "filters on each table's key, which must be a whole number and part of the replica identity, or the publisher will refuse UPDATE and DELETE.",
+        ),
+        (
+            is_filtered,
+            "turns an UPDATE of a key into a DELETE in one part and an INSERT in another. They can arrive in either order and break a unique index, and the INSERT loses unchanged TOAST values.",
+        ),
+        (
+            is_filtered,
+            "sends TRUNCATE to every part, and the slowest then deletes rows that the others have since applied. Do not truncate these tables (pgbench needs -n).",
+        ),
+        (
+            is_filtered && split.by == SplitBy::Range,
+            "has ranges that take keys to run from 1 to each table's rows. New keys all fall in the last.",
+        ),
+        (
+            !subscription.copy_data,
+            "has copy_data = false: both sides must hold the same rows, with no writes until every part exists.",
+        ),
+        (
+            settings.retain_dead_tuples && settings.max_retention_duration_s == 0.0,
+            "has no max_retention_duration, so any lag holds back cleanup on the whole subscriber for as long as it lasts.",
+        ),
+        (
+            settings.retain_dead_tuples && !settings.enabled,
+            "is disabled, so its subscriber removes no dead rows until it is enabled.",
+        ),
+    ];
+    warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+}

@@ -1,0 +1,230 @@
+//! Real subscriptions, grouped into the scenario's: those that divide the same tables are the parts of one split.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pghorizon_sim::model::SplitBy;
+
+use super::servers::Role;
+use super::{Edit, Importer, rounded};
+use crate::read::{Keys, divide};
+use crate::reading::{Filter, Publication, Reading, RemarkKind, Subscription};
+use crate::words::{list, short_table};
+
+/// One subscription of the scenario.
+pub struct Feed<'a> {
+    pub name: String,
+    pub from: String,
+    pub to: String,
+    pub parts: Vec<Part<'a>>,
+    /// Where the scenario has it already.
+    pub existing: Option<usize>,
+}
+
+pub struct Part<'a> {
+    pub subscription: Subscription,
+    pub publications: Vec<&'a Publication>,
+}
+
+impl Feed<'_> {
+    pub fn covers(&self, table: &str) -> bool {
+        self.publications().any(|publication| publication.covers(table))
+    }
+
+    pub fn publications(&self) -> impl Iterator<Item = &Publication> {
+        self.parts.iter().flat_map(|part| part.publications.iter().copied())
+    }
+}
+
+impl Part<'_> {
+    pub fn filters(&self) -> impl Iterator<Item = (&String, &Filter)> {
+        let tables = self.publications.iter().flat_map(|publication| &publication.tables);
+        tables.filter_map(|(table, filter)| Some((table, filter.as_ref()?)))
+    }
+
+    /// What the parts of one split have in common.
+    fn kinship(&self) -> String {
+        let name = &self.subscription.name;
+        match (&self.subscription.part_of, self.filters().next()) {
+            (Some(whole), _) => format!("export {}", whole.name),
+            (None, Some((table, _))) => format!("filters {table}"),
+            (None, None) if self.publications.is_empty() && name.contains(char::is_numeric) => {
+                format!("name {}", stem(name))
+            }
+            (None, None) => format!("alone {name}"),
+        }
+    }
+}
+
+impl<'a> Importer<'a> {
+    pub(super) fn find_feeds(&mut self) -> Vec<Feed<'a>> {
+        let reading = self.reading;
+        let is_implied = reading.subscriptions.is_empty();
+        let mut feeds: Vec<Feed> = Vec::new();
+        let mut kin: BTreeMap<(String, String, String), usize> = BTreeMap::new();
+        for subscription in if is_implied { implied(reading) } else { reading.subscriptions.clone() } {
+            let to = if is_implied {
+                self.usual_node(Role::Subscriber)
+            } else {
+                self.node_of(subscription.server, Role::Subscriber)
+            };
+            let from = self.publisher_of(&subscription, &to);
+            let publications =
+                subscription.publications.iter().filter_map(|name| reading.publication_for(&subscription, name));
+            let part = Part { publications: publications.collect(), subscription };
+            let index = *kin.entry((from.clone(), to.clone(), part.kinship())).or_insert(feeds.len());
+            if index == feeds.len() {
+                feeds.push(Feed { name: String::new(), from, to, parts: Vec::new(), existing: None });
+            }
+            feeds[index].parts.push(part);
+        }
+        if is_implied && !reading.publications.is_empty() {
+            self.assume("The paste has no subscription, so each publication is taken to have one.".to_owned());
+        }
+        let used: BTreeSet<&str> = feeds.iter().flat_map(Feed::publications).map(|it| it.name.as_str()).collect();
+        let unused: Vec<_> =
+            reading.publications.iter().map(|it| it.name.as_str()).filter(|name| !used.contains(name)).collect();
+        if !unused.is_empty() {
+            self.remark(RemarkKind::Ignored, format!("Publications that no subscription takes: {}.", list(unused)));
+        }
+        self.name_feeds(&mut feeds);
+        feeds
+    }
+
+    /// A feed takes the place of the scenario's subscription of its name, or else of one between the same nodes.
+    fn name_feeds(&mut self, feeds: &mut [Feed]) {
+        let model = self.scenario.model();
+        let (mut taken, mut names) = (BTreeSet::new(), BTreeSet::new());
+        for needs_name in [true, false] {
+            for feed in feeds.iter_mut().filter(|feed| feed.existing.is_none()) {
+                let first = &feed.parts[0].subscription;
+                let whole = first.part_of.as_ref().map(|whole| whole.name.clone());
+                feed.name =
+                    whole.unwrap_or_else(|| if feed.parts.len() > 1 { stem(&first.name) } else { first.name.clone() });
+                feed.existing = model.subscriptions.iter().enumerate().position(|(index, it)| {
+                    let has_ends = model.nodes[it.from].name == feed.from && model.nodes[it.to].name == feed.to;
+                    has_ends && (it.name == feed.name || !needs_name) && taken.insert(index)
+                });
+            }
+        }
+        names.extend(model.subscriptions.iter().map(|it| it.name.clone()));
+        for feed in feeds {
+            let copies = (2..).map(|copy| format!("{}_{copy}", &feed.name[..feed.name.floor_char_boundary(58)]));
+            feed.name = match feed.existing {
+                Some(index) => model.subscriptions[index].name.clone(),
+                None => [feed.name.clone()]
+                    .into_iter()
+                    .chain(copies)
+                    .find(|name| names.insert(name.clone()))
+                    .unwrap_or_default(),
+            };
+        }
+    }
+
+    /// `carried` has the workloads of each feed.
+    pub(super) fn add_feeds(&mut self, feeds: &[Feed], carried: &[Vec<String>]) {
+        for (feed, workloads) in feeds.iter().zip(carried) {
+            let first = &feed.parts[0].subscription;
+            let mut edit = Edit::adding("subscription", &feed.name);
+            edit.set_text("from", &feed.from).set_text("to", &feed.to).set_list("workloads", workloads);
+            // Without this, a subscription that has run for years would start by copying.
+            edit.set_some("copy_data", first.copy_data.or(feed.existing.is_none().then_some(false)));
+            edit.set_some("enabled", first.enabled)
+                .set_some("streaming", first.streaming)
+                .set_some("origin", first.origin);
+            edit.set_some("retain_dead_tuples", first.retain_dead_tuples);
+            edit.set_some("max_retention_duration", first.max_retention_duration_ms.map(|ms| format!("{ms}ms")));
+            if !first.publications.is_empty() || feed.parts.len() > 1 {
+                self.set_split(feed, &mut edit);
+            }
+            if first.enabled.is_none() && first.is_stopped {
+                self.assume(format!(
+                    "Subscription {} has connect = false, which pg_dump always writes. That says nothing of its state, so it is not taken as disabled.",
+                    feed.name
+                ));
+            }
+            let options =
+                |it: &Subscription| (it.enabled, it.retain_dead_tuples, it.max_retention_duration_ms, it.streaming);
+            if feed.parts.iter().any(|part| options(&part.subscription) != options(first)) {
+                self.assume(format!(
+                    "The parts of {} have different options. All get those of {}.",
+                    feed.name, first.name
+                ));
+            }
+            if feed
+                .publications()
+                .any(|publication| publication.publish.iter().filter(|it| **it != "truncate").count() < 3)
+            {
+                self.assume(format!(
+                    "Subscription {} carries every kind of change, though its publication leaves some out.",
+                    feed.name
+                ));
+            }
+            self.apply(&edit);
+        }
+    }
+
+    fn set_split(&mut self, feed: &Feed, edit: &mut Edit) {
+        let (name, parts) = (&feed.name, feed.parts.len());
+        edit.set("split", parts);
+        if let Some(whole) = &feed.parts[0].subscription.part_of {
+            edit.set_some("split_by", whole.split_by);
+            return;
+        }
+        let Some((table, _)) = feed.parts[0].filters().next() else {
+            if parts > 1 {
+                let names = list(feed.parts.iter().map(|part| &part.subscription.name));
+                self.assume(format!(
+                    "By their names, {names} are one {parts}-way split. Paste their publications to be sure."
+                ));
+            }
+            return;
+        };
+        let filters = feed.parts.iter().flat_map(Part::filters).filter(|(filtered, _)| *filtered == table);
+        let keys: Vec<&Keys> = filters.map(|(_, filter)| &filter.keys).collect();
+        let division = divide(&keys);
+        if let Some(division) = division.as_ref().filter(|_| parts > 1) {
+            edit.set("split_by", if division.by == SplitBy::Range { "range" } else { "remainder" });
+        }
+        if !division.is_some_and(|division| division.gap == 0.0 && division.overlap == 0.0) {
+            let whose =
+                if parts > 1 { format!("an even {parts}-way split that carries") } else { "carrying".to_owned() };
+            self.assume(format!(
+                "Despite its filters, {name} is modelled as {whose} each row of {} once.",
+                short_table(table)
+            ));
+        } else if let Some(largest) =
+            keys.iter().filter_map(|keys| keys.share()).reduce(f64::max).filter(|_| parts > 1 && keys.len() == parts)
+        {
+            let even = 1.0 / parts as f64;
+            edit.set_some("skew", (largest > even + 1e-9).then(|| rounded((largest - even) / (1.0 - even))));
+        }
+    }
+}
+
+/// The subscriptions that must exist, given the publications or else the slots and workers.
+fn implied(reading: &Reading) -> Vec<Subscription> {
+    let named = |name: &str| Subscription { name: name.to_owned(), server: usize::MAX, ..Subscription::default() };
+    if reading.publications.is_empty() {
+        let is_physical =
+            |name| reading.feeds.iter().any(|sample| sample.name == name && sample.logical == Some(false));
+        let names: BTreeSet<&str> =
+            reading.feeds.iter().filter(|it| !it.is_standby()).map(|it| it.name.as_str()).collect();
+        return names
+            .into_iter()
+            .take(crate::read::MAX_OBJECTS)
+            .filter(|&name| !is_physical(name))
+            .map(named)
+            .collect();
+    }
+    reading
+        .publications
+        .iter()
+        .map(|it| Subscription { publications: vec![it.name.clone()], ..named(&it.name) })
+        .collect()
+}
+
+/// `shard_sub` for `shard_0_sub`.
+fn stem(name: &str) -> String {
+    let words: Vec<&str> = name.split(|c: char| c.is_numeric() || c == '_').filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "feed".to_owned() } else { words.join("_") }
+}

@@ -1,0 +1,94 @@
+//! Settings, each on the server where it has its effect.
+
+use std::collections::BTreeMap;
+
+use pghorizon_scenario::{Section, path};
+use pghorizon_sim::model::Server as Place;
+
+use super::servers::Role;
+use super::{Edit, Importer};
+use crate::export::Layout;
+use crate::reading::{RemarkKind, Server};
+use crate::words::list;
+
+const OF_PUBLISHERS: [&str; 5] =
+    ["wal_level", "max_wal_senders", "max_replication_slots", "max_slot_wal_keep_size", "logical_decoding_work_mem"];
+
+impl Importer<'_> {
+    pub(super) fn apply_settings(&mut self) {
+        let mut edits: BTreeMap<(Section, String), Edit> = BTreeMap::new();
+        for (index, server) in self.reading.servers.iter().enumerate() {
+            let known = self.known_place(index);
+            let mut guessed: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+            let mut misplaced = Vec::new();
+            let implied = if server.is_exported { self.exported_anyway(server) } else { Vec::new() };
+            for (&name, setting) in
+                server.settings.iter().filter(|(name, it)| !implied.contains(&(**name, it.as_read.clone())))
+            {
+                let key = format!("settings.{name}");
+                let place = known.clone().or_else(|| self.likely_place(server, name));
+                let Some((section, part)) = place.filter(|(section, _)| section.field(&key).is_some()) else {
+                    misplaced.extend((!server.is_exported).then_some(name));
+                    continue;
+                };
+                guessed.entry(part.clone()).or_default().push(name);
+                let edit = edits.entry((section, part.clone())).or_insert_with(|| Edit::of(section.key(), &part));
+                let field = section.field(&key);
+                let value = field.and_then(|field| Some(field.spell(&field.parse(&setting.setting).ok()?)));
+                edit.set(&key, value.unwrap_or_else(|| setting.setting.clone()));
+            }
+            for (part, names) in guessed.into_iter().filter(|_| known.is_none()) {
+                self.assume(format!("These settings are those of {part}, where they matter: {}.", list(names)));
+            }
+            if !misplaced.is_empty() {
+                self.remark(
+                    RemarkKind::Ignored,
+                    format!("Settings that have no modelled effect on this server: {}.", list(misplaced)),
+                );
+            }
+        }
+        for edit in edits.into_values() {
+            if self.scenario.with_all(edit.values.iter().map(|(path, value)| (path, value))).is_ok() {
+                self.apply(&edit);
+            } else {
+                edit.values
+                    .into_iter()
+                    .for_each(|value| _ = self.apply(&Edit { part: edit.part.clone(), values: vec![value] }));
+            }
+        }
+    }
+
+    fn known_place(&self, server: usize) -> Option<(Section, String)> {
+        let name = self
+            .places
+            .nodes
+            .get(&server)
+            .or(self.places.standbys.get(&server))
+            .map(String::as_str)
+            .or(self.target.server)?;
+        let is_standby = self.scenario.is_set(&path::join(&["standby", name, "of"]));
+        Some((if is_standby { Section::Standby } else { Section::Node }, name.to_owned()))
+    }
+
+    fn likely_place(&mut self, server: &Server, name: &str) -> Option<(Section, String)> {
+        let has = |section: Section, name: &str| section.field(&format!("settings.{name}")).is_some();
+        let is_standbys = |name: &str| has(Section::Standby, name) && !has(Section::Node, name);
+        // A whole list of a primary's settings has the standby's too, at their defaults.
+        let has_effect = server.setting("hot_standby_feedback") == Some("on")
+            || server.setting("recovery_min_apply_delay").is_some_and(|ms| ms != "0");
+        let is_on_purpose = server.settings.keys().any(|name| is_standbys(name))
+            && server.settings.keys().all(|name| has(Section::Standby, name));
+        if has(Section::Standby, name) && (has_effect || is_on_purpose) {
+            return Some((Section::Standby, self.standby_at(0, None, None)));
+        }
+        let role = if OF_PUBLISHERS.contains(&name) { Role::Publisher } else { Role::Subscriber };
+        (!is_standbys(name)).then(|| (Section::Node, self.usual_node(role)))
+    }
+
+    /// The pools that an export sized, which should go on growing with the scenario.
+    fn exported_anyway(&self, server: &Server) -> Vec<(&'static str, String)> {
+        let node = self.scenario.model().nodes.iter().position(|node| Some(&node.name) == server.name.as_ref());
+        let settings = node.map(|node| Layout::new(&self.scenario).settings(Place::Node(node)));
+        settings.into_iter().flatten().filter(|(name, _)| name.starts_with("max_")).collect()
+    }
+}

@@ -1,0 +1,269 @@
+//! Sorts each node's tables into workloads: tables that the same subscriptions carry belong together.
+
+use std::collections::BTreeMap;
+
+use pghorizon_scenario::{Section, path};
+use pghorizon_sim::model::Server;
+
+use super::feeds::Feed;
+use super::servers::Role;
+use super::tables::{self, COUNTERS, Facts, MAX_DEFINITIONS, Tables};
+use super::{Edit, Importer, rounded};
+use crate::reading::Counter;
+use crate::words::{list, short_table};
+
+const ASSUMED_TPS: f64 = 1000.0;
+
+/// What a paste says of one node's tables.
+#[derive(Default)]
+struct Node<'a> {
+    tables: Tables<'a>,
+    tps: Option<f64>,
+    named: Vec<&'a (String, Vec<String>)>,
+}
+
+/// A workload that this import has dealt with.
+struct Placed<'a> {
+    name: String,
+    node: String,
+    tables: Vec<&'a str>,
+}
+
+impl<'a> Importer<'a> {
+    /// Returns the workloads of each feed.
+    pub(super) fn add_workloads(&mut self, feeds: &[Feed<'a>]) -> Vec<Vec<String>> {
+        let mut nodes = self.gather(feeds);
+        let is_downstream = |node: &str| feeds.iter().any(|feed| feed.to == node);
+        let mut order: Vec<String> = nodes.keys().cloned().collect();
+        order.sort_by_key(|node| is_downstream(node));
+        let mut carried = vec![Vec::new(); feeds.len()];
+        let mut placed: Vec<Placed> = Vec::new();
+        for name in order {
+            let node = nodes.remove(&name).unwrap_or_default();
+            let takers = |table: &str| -> Vec<usize> {
+                (0..feeds.len()).filter(|&it| feeds[it].from == name && feeds[it].covers(table)).collect()
+            };
+            let changes: f64 = node.tables.values().map(Facts::changes).sum();
+            for (given, tables) in groups(&node, takers) {
+                let names: Vec<&str> = tables.keys().copied().collect();
+                let takers = takers(names[0]);
+                let senders: Vec<&Feed> =
+                    feeds.iter().filter(|feed| feed.to == name && feed.covers(names[0])).collect();
+                let owner = placed.iter().find(|it| it.tables == names && it.node != name && !senders.is_empty());
+                let sends_back =
+                    senders.iter().any(|sender| takers.iter().any(|&taker| feeds[taker].to == sender.from));
+                let workload = match owner.map(|owner| owner.name.clone()) {
+                    Some(owner) if given.is_none() && !sends_back => owner,
+                    Some(owner) => self.add_sharer(given, &name, &owner),
+                    // Apply wrote these.
+                    None if given.is_none()
+                        && takers.is_empty()
+                        && (!senders.is_empty() || tables.values().all(|it| it.sample.is_none())) =>
+                    {
+                        continue;
+                    }
+                    None => {
+                        let existing =
+                            self.existing_workload(&name, takers.first().map(|&it| &feeds[it]), given, &placed);
+                        let share = tables.values().map(Facts::changes).sum::<f64>() / changes;
+                        let stem = if takers.is_empty() { "local" } else { "app" };
+                        let workload = existing.clone().or(given.cloned()).unwrap_or_else(|| self.free_name(stem));
+                        self.define(&workload, &name, &tables, node.tps.map(|tps| tps * share), existing.is_some());
+                        workload
+                    }
+                };
+                takers.into_iter().for_each(|taker| carried[taker].push(workload.clone()));
+                placed.push(Placed { name: workload, node: name.clone(), tables: names });
+            }
+        }
+        for (feed, workloads) in feeds.iter().zip(&mut carried) {
+            self.complete(feed, workloads);
+        }
+        carried
+    }
+
+    fn gather(&mut self, feeds: &[Feed<'a>]) -> BTreeMap<String, Node<'a>> {
+        let reading = self.reading;
+        let mut nodes: BTreeMap<String, Node> = BTreeMap::new();
+        for publication in &reading.publications {
+            let node = nodes.entry(self.node_of(publication.server, Role::Publisher)).or_default();
+            for (table, filter) in &publication.tables {
+                let column = filter.as_ref().filter(|it| it.columns.len() == 1).map(|it| it.columns[0].as_str());
+                node.tables.entry(table).or_default().key = column;
+            }
+        }
+        for (index, server) in reading.servers.iter().enumerate().filter(|(_, it)| it.standby.is_none()) {
+            if server.tables.is_empty() && server.workloads.is_empty() {
+                continue;
+            }
+            let name = self.node_of(index, Role::Publisher);
+            let node = nodes.entry(name).or_default();
+            for (name, table) in &server.tables {
+                let facts = node.tables.entry(name).or_default();
+                facts.key = table.identity.first().map(String::as_str).or(facts.key);
+                facts.identity_full |= table.identity_full;
+            }
+            node.named.extend(&server.workloads);
+            server
+                .workloads
+                .iter()
+                .flat_map(|(_, tables)| tables)
+                .for_each(|table| _ = node.tables.entry(table).or_default());
+            for sample in reading.tables.iter().filter(|sample| sample.server == index) {
+                let facts = node.tables.entry(&sample.table).or_default();
+                facts.sample = facts.sample.filter(|known| known.at_s > sample.at_s).or(Some(sample));
+            }
+            for rate in reading.rates.iter().filter(|rate| rate.server == index) {
+                if let Some(column) = COUNTERS.iter().position(|&counter| counter == rate.counter) {
+                    node.tables.entry(&rate.of).or_default().per_s.get_or_insert_default()[column] = rate.per_s;
+                } else if rate.counter == Counter::Transactions && rate.per_s > 0.0 {
+                    node.tps = Some(rate.per_s);
+                }
+            }
+        }
+        nodes.retain(|name, node| !node.tables.is_empty() || feeds.iter().any(|feed| feed.from == *name));
+        nodes
+    }
+
+    /// The scenario's workload that some tables take the place of.
+    fn existing_workload(
+        &self,
+        node: &str,
+        feed: Option<&Feed>,
+        name: Option<&String>,
+        placed: &[Placed],
+    ) -> Option<String> {
+        let model = self.target.into?.model();
+        let is_carried = |set, index: usize| model.subscriptions[index].table_sets.contains(&set);
+        let mut candidates = model.workloads.iter().filter(|it| {
+            matches!(it.server, Server::Node(index) if model.nodes[index].name == node)
+                && placed.iter().all(|done| done.name != it.name)
+        });
+        let found = candidates.find(|it| match (name, feed) {
+            (Some(name), _) => it.name == *name,
+            (None, Some(feed)) => feed.existing.is_some_and(|index| is_carried(it.table_set, index)),
+            (None, None) => !(0..model.subscriptions.len()).any(|index| is_carried(it.table_set, index)),
+        });
+        found.map(|workload| workload.name.clone())
+    }
+
+    fn add_sharer(&mut self, given: Option<&String>, node: &str, owner: &str) -> String {
+        let name = given.cloned().unwrap_or_else(|| self.free_name("app"));
+        if !self.scenario.names(Section::Workload).contains(&name.as_str()) {
+            self.apply(Edit::adding("workload", &name).set_text("node", node).set_text("tables_of", owner));
+            self.unloaded.insert(name.clone());
+        }
+        name
+    }
+
+    fn define(&mut self, name: &str, node: &str, tables: &Tables, tps: Option<f64>, exists: bool) {
+        let busiest = tables.values().map(Facts::changes).fold(0.0, f64::max);
+        let has_rates = tables.values().any(|facts| facts.per_s.is_some());
+        let listed = list(tables.keys().map(|table| short_table(table)));
+        if exists && tables.values().all(|facts| facts.sample.is_none()) {
+            return self.assume(format!("Workload {name} keeps its tables and load, and stands for {listed}."));
+        }
+        let mut edit = Edit::adding("workload", name);
+        edit.set_text("node", node);
+        let transactions = tps.filter(|&tps| has_rates && tps > 0.0).unwrap_or(busiest);
+        if tables::is_pgbench(tables) {
+            tables::set_pgbench(&mut edit, tables);
+        } else {
+            tables::set_own(&mut edit, tables, transactions);
+            self.assume(match (busiest > 0.0, has_rates && tps.is_some()) {
+                (false, _) => format!(
+                    "Nothing says how {listed} change, so each transaction of {name} updates a few rows, spread evenly."
+                ),
+                (true, false) => format!(
+                    "Each transaction of {name} changes one row of its busiest table, and the others in proportion."
+                ),
+                (true, true) => {
+                    format!("Changes in {name} fall evenly on each table's rows. Set hot_rows where they do not.")
+                }
+            });
+        }
+        if tables.len() > MAX_DEFINITIONS {
+            self.assume(format!(
+                "Beyond its busiest {MAX_DEFINITIONS}, the tables of {name} are alike and named other."
+            ));
+        }
+        if has_rates {
+            edit.set("rate", rounded(transactions));
+        } else if !exists {
+            self.unloaded.insert(name.to_owned());
+        }
+        if exists {
+            edit.set("measured_tps", "none")
+                .set("measured_clients", "none")
+                .set_some("clients", has_rates.then_some(64));
+        }
+        let mut old: Vec<String> =
+            self.scenario.tables(name).iter().map(|it| path::join(&["workload", name, "table", &it.name])).collect();
+        old.extend((exists && !tables::is_pgbench(tables)).then(|| path::join(&["workload", name, "scale"])));
+        if self.apply(&edit) {
+            for table in old.iter().filter(|table| edit.values.iter().all(|(path, _)| path != *table)) {
+                self.scenario = self.scenario.without(table).unwrap_or_else(|_| self.scenario.clone());
+            }
+        }
+    }
+
+    /// Gives workloads to a feed whose tables the paste does not name.
+    fn complete(&mut self, feed: &Feed, workloads: &mut Vec<String>) {
+        if !workloads.is_empty() {
+            return;
+        }
+        let model = self.scenario.model();
+        let on_publisher = model
+            .workloads
+            .iter()
+            .filter(|it| matches!(it.server, Server::Node(node) if model.nodes[node].name == feed.from));
+        match feed.existing.and_then(|_| self.scenario.get(&path::join(&["subscription", &feed.name, "workloads"]))) {
+            Some(kept) => return workloads.extend_from_slice(kept.list()),
+            None => workloads.extend(on_publisher.map(|workload| workload.name.clone())),
+        }
+        if workloads.is_empty() {
+            workloads.push(self.add_pgbench(&feed.from));
+        }
+        self.assume(format!(
+            "The paste does not name the tables of {}, so it carries those of {}.",
+            feed.name,
+            list(&*workloads)
+        ));
+    }
+
+    pub(super) fn add_pgbench(&mut self, node: &str) -> String {
+        let name = self.free_name("pgbench");
+        self.apply(Edit::adding("workload", &name).set_text("node", node).set("script", "tpcb-like").set("scale", 60));
+        self.unloaded.insert(name.clone());
+        name
+    }
+
+    pub(super) fn assume_loads(&mut self) {
+        for name in std::mem::take(&mut self.unloaded) {
+            if self.scenario.names(Section::Workload).contains(&name.as_str()) {
+                self.apply(Edit::of("workload", &name).set("rate", ASSUMED_TPS));
+                self.assume(format!("Nothing gives the load of {name}, so it runs at {ASSUMED_TPS} TPS. Two samples of the collecting query would give it."));
+            }
+        }
+    }
+}
+
+/// The workloads that an export named, then the other tables by the feeds that take them.
+fn groups<'a>(node: &Node<'a>, takers: impl Fn(&str) -> Vec<usize>) -> Vec<(Option<&'a String>, Tables<'a>)> {
+    let mut rest = node.tables.clone();
+    let mut groups = Vec::new();
+    for (name, tables) in node.named.iter().copied() {
+        tables.iter().for_each(|table| _ = rest.remove(table.as_str()));
+        groups.push((
+            Some(name),
+            tables.iter().map(|table| (table.as_str(), node.tables[table.as_str()].clone())).collect(),
+        ));
+    }
+    let mut by_takers: BTreeMap<Vec<usize>, Tables> = BTreeMap::new();
+    for (table, facts) in rest {
+        by_takers.entry(takers(table)).or_default().insert(table, facts);
+    }
+    groups.extend(by_takers.into_values().rev().map(|tables| (None, tables)));
+    groups.truncate(pghorizon_scenario::limits::WORKLOADS.max + 1);
+    groups
+}

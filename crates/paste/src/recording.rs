@@ -1,0 +1,84 @@
+//! What `pghorizon measure` saw, as a file.
+
+use std::collections::BTreeMap;
+
+use pghorizon_scenario::{Problem, Scenario, limits};
+use serde::{Deserialize, Serialize};
+
+/// A scenario, and what real servers did when it was run on them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub format: u32,
+    /// As `postgres --version` gives it.
+    pub postgres: String,
+    /// Of the machine that all the servers shared.
+    pub cores: u32,
+    /// The scenario's file.
+    pub scenario: String,
+    pub interval_s: f64,
+    pub events: Vec<RecordedEvent>,
+    /// `t_s`, and a run's series under the same paths.
+    pub series: BTreeMap<String, Vec<f64>>,
+}
+
+/// As in the report of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordedEvent {
+    pub t_s: f64,
+    pub kind: String,
+    pub subject: String,
+}
+
+impl Recording {
+    /// The newest version that this build reads, and the one that it writes.
+    pub const FORMAT: u32 = 1;
+
+    /// Whether a text is meant as a recording, sound or not.
+    pub fn is_one(text: &str) -> bool {
+        text.trim_start().starts_with('{') && text.contains("\"format\"")
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        limits::PASTE_BYTES.check(text.len())?;
+        let unsound =
+            |error| Problem::new(format!("this is not a recording: {error}")).fix("`pghorizon measure -o` writes one");
+        let value: serde_json::Value = serde_json::from_str(text).map_err(unsound)?;
+        if let Some(format) = value["format"].as_u64().filter(|&format| format > Self::FORMAT.into()) {
+            let message = format!(
+                "this recording has format {format}, which is newer than the {} that this version reads",
+                Self::FORMAT
+            );
+            return Err(Problem::new(message).fix("use a newer pghorizon"));
+        }
+        let recording: Self = serde_json::from_value(value).map_err(unsound)?;
+        let points = recording.series.get("t_s").map_or(0, Vec::len);
+        limits::OUTPUT_POINTS.check(points)?;
+        let is_sound =
+            |values: &Vec<f64>| values.len() == points && values.iter().all(|value| (0.0..1e19).contains(value));
+        if let Some((path, _)) = recording.series.iter().find(|(_, values)| !is_sound(values)) {
+            return Err(Problem::new(format!(
+                "the series {path} must have one figure, not negative, for each time in t_s"
+            )));
+        }
+        let duration_s = recording.scenario()?.model().duration_s;
+        if recording.cores == 0
+            || recording.interval_s <= 0.0
+            || (duration_s / recording.interval_s - points as f64).abs() >= 1.0
+        {
+            return Err(Problem::new("the recording's cores, interval_s and t_s do not fit its scenario"));
+        }
+        Ok(recording)
+    }
+
+    pub fn scenario(&self) -> Result<Scenario, Problem> {
+        Scenario::parse(&self.scenario)
+            .map_err(|problems| Problem::new(format!("the recording's scenario is refused: {}", problems[0])))
+    }
+
+    /// Each series on a line of its own.
+    pub fn to_json(&self) -> String {
+        let text = serde_json::to_string_pretty(self).unwrap_or_default();
+        let (head, series) = text.split_at(text.rfind("\n  \"series\"").unwrap_or_default());
+        format!("{head}{}\n", series.replace(",\n      ", ", ").replace("\n      ", "").replace("\n    ]", "]"))
+    }
+}
