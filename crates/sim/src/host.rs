@@ -25,6 +25,7 @@ impl Host {
         }
     }
 
+    /// Those that wait for their flush. Apply's do not (`synchronous_commit` is off for a subscription).
     pub fn add_commits(&mut self, per_s: f64) {
         self.commits_per_s += per_s;
     }

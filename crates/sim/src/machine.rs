@@ -35,7 +35,7 @@ machine! {
     cores, "cores", "Processes that can run at once.";
     statement_us, "µs", "One client statement on an idle host, with its round trip.";
     backend_contention_pct, "%", "How much each busy backend slows the clients of its server.";
-    commit_contention_us, "µs", "Time for which a commit holds what the whole host shares.";
+    commit_contention_us, "µs", "Time for which a client's commit holds what the whole host shares.";
     sender_contention_ns, "ns", "The same, for each byte of WAL that a logical sender or a standby reads.";
     client_version_ns, "ns", "A client stepping over one row version.";
     apply_row_us, "µs", "An apply worker changing one row, or committing.";
@@ -48,4 +48,5 @@ machine! {
     sync_connect_ms, "ms", "A table sync worker connecting to the publisher.";
     sync_table_ms, "ms", "One table's slot, origin and catalog commits.";
     sync_handshake_ms, "ms", "The leader standing still to take over one synced table.";
+    sync_spread_pct, "%", "How much a sync worker's time from one slot to the next varies, either way.";
 }

@@ -83,12 +83,14 @@ impl World {
         for part in self.parts.iter().filter(|part| part.has_leader) {
             let (subscription, feed) = (&model.subscriptions[part.subscription], &part.feed);
             if subscription.settings.measured_apply.is_none() {
-                self.hosts[model.nodes[subscription.from].host].add_wal_reader(feed.decoded_bytes_per_s, &model.machine);
+                // A leader that pauses for syncs goes in bursts, which over time are no more than what arrives.
+                let most = if part.sync.is_over() { f64::INFINITY } else { self.rates[feed.wal_column] };
+                let publisher = &mut self.hosts[model.nodes[subscription.from].host];
+                publisher.add_wal_reader(feed.decoded_bytes_per_s.min(most), &model.machine);
                 let host = &mut self.hosts[model.nodes[subscription.to].host];
                 let cores = feed.per_s(|stream| stream.cpu_s);
                 let wanted = if feed.behind { cores / host.cpu_share } else { cores };
                 host.add_processes(f64::from(1 + part.parallel_workers), wanted);
-                host.add_commits(feed.per_s(|stream| stream.cost.commits));
                 self.backends[subscription.to] += cores;
             }
         }

@@ -179,7 +179,8 @@ impl World {
             t_s += machine.sync_connect_ms * 1e-3;
         }
         let publisher = &self.nodes[subscription.from];
-        t_s += slot_wait_s(publisher.writers, publisher.commits_per_s, last_slot_s.map(|slot_s| t_s - slot_s));
+        let since_s = last_slot_s.map(|slot_s| t_s - slot_s);
+        t_s += slot_wait_s(publisher.writers, publisher.commits_per_s, since_s, machine.sync_spread_pct / 100.0);
 
         let Subject::Part { subscription, part: number } = part.subject else { return };
         part.sync.jobs.push(Job {
@@ -288,13 +289,22 @@ impl World {
 
 /// How long a new slot waits for a publisher on which `writers` are inside a transaction.
 ///
-/// With one client it ends at the first gap, half a transaction away. With many it waits for the last of them twice.
-/// A worker that got its previous slot at a gap, `since_s` ago, finds the next gap a whole transaction after that.
-fn slot_wait_s(writers: f64, commits_per_s: f64, since_s: Option<f64>) -> f64 {
+/// With one client it ends at the next gap, half a transaction away on average; with many it waits for the last of them
+/// twice. A worker that got its previous slot at a gap, `since_s` ago, is in step with the client, and waits out a
+/// whole number of transactions from then.
+fn slot_wait_s(writers: f64, commits_per_s: f64, since_s: Option<f64>, spread: f64) -> f64 {
     if commits_per_s == 0.0 {
         return 0.0;
     }
     let (length_s, crowd) = (writers / commits_per_s, writers.max(1.0));
-    let typical_s = length_s * (2.0 * crowd - 1.0) / (crowd + 1.0);
-    writers.min(1.0) * typical_s.max(since_s.map_or(0.0, |since_s| length_s - since_s))
+    let to_gap = since_s.map_or(0.5, |since_s| mean_ceiling(since_s / length_s, spread) - since_s / length_s);
+    let for_the_others = (2.0 * crowd - 1.0) / (crowd + 1.0) - 0.5;
+    writers.min(1.0) * length_s * (to_gap.clamp(0.0, 1.0) + for_the_others)
+}
+
+/// The mean of the next whole number, over values that lie evenly within `spread` of `middle`.
+fn mean_ceiling(middle: f64, spread: f64) -> f64 {
+    let area = |value: f64| (value.floor() + 1.0) * (value - 0.5 * value.floor());
+    let half = middle * spread.min(1.0);
+    if half > 1e-6 { (area(middle + half) - area(middle - half)) / (2.0 * half) } else { middle.floor() + 1.0 }
 }
