@@ -3,3 +3,5 @@
 mod support;
 
 mod presets;
+mod run;
+mod shell;

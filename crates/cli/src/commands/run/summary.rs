@@ -1,0 +1,132 @@
+//! A run as one screen of text.
+
+use pghorizon_analysis::{Figure, Report, State, Verdict, words};
+use pghorizon_scenario::path;
+use pghorizon_sim::Run;
+
+use super::chart::{self, Line};
+use crate::output::{Text, style};
+
+const WIDTH: usize = 96;
+const MOST_EVENTS: usize = 8;
+
+pub fn write(report: &Report) -> Text {
+    let verdict = Verdict::last(report);
+    let mut text = Text::default();
+    let title = report.scenario.title().replace(['\n', '\t'], " ");
+    text.styled(style::BOLD, &title).plain(&format!(" ({})\n\n", words::duration(report.model().duration_s)));
+
+    let tone = match verdict.state {
+        State::KeepsUp => style::GOOD,
+        State::Copying | State::CatchesUp | State::Slowed => style::WARN,
+        _ => style::BAD,
+    };
+    let state = format!("{}.", verdict.state.label());
+    text.styled(tone, &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
+
+    let lines = throughput(report);
+    if !lines.is_empty() {
+        chart::draw(text.plain("\n"), "TPS", &lines, report.model().duration_s);
+    }
+    table(&mut text, figures(report));
+    table(&mut text, events(report));
+    table(&mut text, verdict.warnings.iter().map(|warning| ("Note".to_owned(), warning.text.clone())).collect());
+    text
+}
+
+/// The busiest workloads, and the baseline of the one that loses most to retention.
+fn throughput(report: &Report) -> Vec<Line> {
+    let tps = |run: &Run, workload: usize| run.workloads[workload].iter().map(|reading| reading.tps).collect();
+    let name = |workload: usize| &report.model().workloads[workload].name;
+    let txns = &report.run.totals.txns;
+    let mut shown: Vec<usize> = (0..txns.len()).collect();
+    shown.sort_by(|a, b| txns[*b].total_cmp(&txns[*a]));
+    shown.truncate(chart::MOST_LINES);
+    shown.sort_unstable();
+    let line =
+        |&workload| Line { label: name(workload).clone(), values: tps(&report.run, workload), is_baseline: false };
+    let baseline = report.baseline.as_ref().and_then(|baseline| {
+        let loss = |workload: &usize| baseline.totals.txns[*workload] - txns[*workload];
+        let worst = shown.iter().copied().max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
+        let label = format!("{} with retention off", name(worst));
+        (loss(&worst) > 0.02 * txns[worst]).then(|| Line { label, values: tps(baseline, worst), is_baseline: true })
+    });
+    shown.iter().map(line).chain(baseline).collect()
+}
+
+/// For each part, the figures that say something about this run.
+fn figures(report: &Report) -> Vec<(String, String)> {
+    /// Key, wording, and the least value worth a mention.
+    type Wanted = &'static [(&'static str, &'static str, f64)];
+    const WORKLOAD: Wanted = &[("mean_tps", "mean {}", 0.0), ("loss_pct", "{} lost to retention", 1.0)];
+    const SUBSCRIPTION: Wanted = &[
+        ("peak_lag_s", "peak lag {}", 0.0),
+        ("final_lag_bytes", "ends {} behind", 1_048_576.0),
+        ("caught_up_s", "caught up at {}", 1.0),
+        ("sync_s", "copied in {}", 0.0),
+        ("stop_range_s", "retention stops at {}", 0.0),
+    ];
+    const NODE: Wanted = &[
+        ("peak_horizon_age_s", "peak horizon age {}", 1.0),
+        ("peak_dead_versions", "{} dead versions", 100_000.0),
+        ("peak_retained_wal_bytes", "{} of WAL retained", 16_777_216.0),
+    ];
+    const STANDBY: Wanted = &[("final_replay_lag_s", "ends {} behind", 0.0)];
+
+    let summary = report.summary();
+    let mut rows = Vec::new();
+    for parts in summary.chunk_by(|a, b| part_of(&a.0.path) == part_of(&b.0.path)) {
+        let part = part_of(&parts[0].0.path);
+        let wanted = match path::split(part).unwrap_or_default().first().map(String::as_str) {
+            Some("workload") => WORKLOAD,
+            Some("subscription") => SUBSCRIPTION,
+            Some("node") => NODE,
+            _ => STANDBY,
+        };
+        let say = |(key, wording, least): &(&str, &str, f64)| {
+            let (output, figure) = parts.iter().find(|(output, _)| output.path[part.len() + 1..] == **key)?;
+            (Figure::number(*figure)? >= *least).then(|| wording.replace("{}", &output.unit.say(*figure)))
+        };
+        let said: Vec<String> = wanted.iter().filter_map(say).collect();
+        rows.extend((!said.is_empty()).then(|| (part.to_owned(), said.join(", "))));
+    }
+    rows
+}
+
+fn part_of(output: &str) -> &str {
+    output.rsplit_once('.').map_or(output, |(part, _)| part)
+}
+
+fn events(report: &Report) -> Vec<(String, String)> {
+    let events = report.events();
+    let row = |event: &pghorizon_analysis::Event| (words::duration(event.t_s), event.text.clone());
+    let mut rows: Vec<_> = events.iter().take(MOST_EVENTS).map(row).collect();
+    if events.len() > MOST_EVENTS {
+        rows.push((String::new(), format!("and {} more, which --format json lists", events.len() - MOST_EVENTS)));
+    }
+    rows
+}
+
+fn table(text: &mut Text, rows: Vec<(String, String)>) {
+    let width = rows.iter().map(|(head, _)| head.chars().count()).max().unwrap_or(0);
+    for (index, (head, body)) in rows.iter().enumerate() {
+        text.plain(if index == 0 { "\n" } else { "" }).styled(style::DIM, &format!("{head:width$}"));
+        text.plain("  ").plain(&wrap(body, width + 2, width + 2));
+    }
+}
+
+/// Breaks a sentence that starts at column `used` into lines that start at `indent`.
+fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
+    let mut wrapped = String::new();
+    for word in sentence.split(' ') {
+        let length = word.chars().count();
+        if !wrapped.is_empty() {
+            let breaks = used + 1 + length > WIDTH;
+            wrapped += &if breaks { format!("\n{:indent$}", "") } else { " ".to_owned() };
+            used = if breaks { indent } else { used + 1 };
+        }
+        wrapped += word;
+        used += length;
+    }
+    wrapped + "\n"
+}

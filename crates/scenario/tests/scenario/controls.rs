@@ -1,0 +1,203 @@
+//! Every field moves an output, in a scenario where PostgreSQL says that it should.
+
+use std::collections::BTreeSet;
+
+use pghorizon_scenario::{Scenario, fields};
+use pghorizon_sim::output::Reading;
+use pghorizon_sim::{Options, Run};
+
+use crate::{parse, with};
+
+/// Apply keeps up here, with retention on. A case changes whatever else it needs.
+const HEALTHY: &str = r#"
+format = 1
+duration = "3min"
+node = { pub = {}, sub = { settings = { track_commit_timestamp = true } }, spare = {} }
+standby = { r = { of = "pub" }, r2 = { of = "pub" } }
+workload.w = { node = "pub", scale = 10, clients = 2 }
+workload.local = { node = "sub", clients = 4 }
+workload.own = { node = "pub", clients = 1, rate = 200, table.t = { rows = 10000, updates = 1 } }
+subscription.s = { from = "pub", to = "sub", workloads = ["w", "own"], copy_data = false, retain_dead_tuples = true }
+subscription.s2 = { from = "pub", to = "spare", workloads = ["own"], copy_data = false }
+
+[[event]]
+at = "20s"
+set = { "workload.local.clients" = 3 }
+"#;
+
+const BEHIND: &str = "workload.w.clients=15";
+const SPLIT: &str = "workload.w.clients=30; subscription.s.split=3";
+const COPY: &str = "subscription.s.copy_data=on";
+const MANY_TABLES: &str = "subscription.s.copy_data=on; workload.own.table.t.count=200; workload.own.table.t.rows=1";
+const PATCHED: &str = "workload.w.clients=15; node.sub.patches=parallel-apply-v1";
+const WIDE: &str = "workload.w.clients=60; workload.w.scale=1000; node.sub.patches=parallel-apply-v1; \
+                    node.sub.settings.max_parallel_apply_workers_per_subscription=64";
+const ORDERED: &str = "workload.w.clients=15; node.sub.patches=parallel-apply-v23";
+const FEEDBACK: &str = "standby.r.settings.hot_standby_feedback=on";
+const CYCLE: &str = "workload.w.cycle.period=1min";
+const MEASURED: &str = "workload.w.measured_tps=1000";
+const QUIET: &str = "workload.w.clients=0; workload.own.clients=0; workload.local.rate=0.05";
+const CASCADE: &str = r#"subscription.s2.from=sub"#;
+const DISABLED: &str = "subscription.s.enabled=off";
+const BIG: &str = r#"event.1.big_transaction={ workload = "w", rows = 1000000 }"#;
+const SNAPSHOT: &str = r#"event.1.hold_snapshot={ node = "pub", for = "30s" }"#;
+const QUERY: &str = r#"event.1.hold_snapshot={ node = "r", for = "2min" }"#;
+const WRITER: &str = r#"event.1.open_transaction={ node = "pub", for = "30s" }"#;
+const CRASH: &str = r#"event.1.crash={ subscription = "s", for = "12s" }"#;
+const OUTAGE: &str = r#"event.1.outage={ subscription = "s", for = "30s" }"#;
+const AWAY: &str = r#"event.1.outage={ standby = "r", for = "30s" }"#;
+
+/// The situation, and the change that must show in it.
+#[rustfmt::skip]
+const CASES: &[(&str, &str)] = &[
+    ("", "duration=4min"),
+    ("", "machine=small-vm"),
+    ("subscription.s.split=8", "limits=default"),
+    ("", "machine.base=small-vm"),
+    ("", "machine.cores=2"),
+    ("", "machine.statement_us=300"),
+    ("", "machine.backend_contention_pct=10"),
+    ("", "machine.commit_contention_us=50"),
+    ("", "machine.sender_contention_ns=100"),
+    ("", "machine.client_version_ns=1000"),
+    (BEHIND, "machine.apply_row_us=100"),
+    (BEHIND, "machine.apply_version_ns=1000"),
+    (WIDE, "machine.dispatch_row_us=100"),
+    (ORDERED, "machine.handover_ms=20"),
+    ("", "machine.decode_byte_ns=2000"),
+    (BIG, "machine.bulk_row_us=60"),
+    (MANY_TABLES, "machine.sync_launch_ms=100"),
+    (MANY_TABLES, "machine.sync_connect_ms=100"),
+    (MANY_TABLES, "machine.sync_table_ms=100"),
+    (MANY_TABLES, "machine.sync_handshake_ms=100"),
+    ("machine=small-vm", "node.sub.host=other"),
+    (BEHIND, "node.sub.patches=parallel-apply-v1"),
+    (BEHIND, "node.sub.patches=parallel-apply-v23"),
+    ("", "node.sub.patches=retention-first-draft"),
+    (MANY_TABLES, "node.sub.patches=sync-reuse-worker"),
+    (MANY_TABLES, "node.sub.patches=sync-reuse-connection"),
+    (DISABLED, "node.pub.disk_free=50MB"),
+    ("", "node.pub.settings.autovacuum=off"),
+    ("", "node.pub.settings.autovacuum_naptime=10s"),
+    ("", "node.pub.settings.autovacuum_vacuum_threshold=10000000"),
+    ("", "node.pub.settings.autovacuum_vacuum_scale_factor=100"),
+    ("node.pub.settings.autovacuum_vacuum_scale_factor=100", "node.pub.settings.autovacuum_vacuum_max_threshold=100"),
+    (BIG, "node.pub.settings.logical_decoding_work_mem=100GB"),
+    (DISABLED, "node.pub.settings.max_slot_wal_keep_size=10MB"),
+    (PATCHED, "node.sub.settings.max_parallel_apply_workers_per_subscription=4"),
+    (MANY_TABLES, "node.sub.settings.max_sync_workers_per_subscription=1"),
+    (SPLIT, "node.sub.settings.max_logical_replication_workers=2"),
+    (SPLIT, "node.sub.settings.max_worker_processes=3"),
+    (SPLIT, "node.sub.settings.max_active_replication_origins=2"),
+    (SPLIT, "node.pub.settings.max_replication_slots=2"),
+    (SPLIT, "node.pub.settings.max_wal_senders=2"),
+    (QUIET, "node.sub.settings.wal_receiver_status_interval=1s"),
+    (CRASH, "node.sub.settings.wal_retrieve_retry_interval=1min"),
+    ("workload.local.clients=0; event.1.set.workload.local.clients=0", "node.sub.settings.wal_writer_delay=5s"),
+    (FEEDBACK, "standby.r.of=sub"),
+    (r#"machine=small-vm; workload.reads={ node = "r", clients = 8 }"#, "standby.r.host=other"),
+    (AWAY, "standby.r.slot=on"),
+    (FEEDBACK, "standby.r.connected=off"),
+    (FEEDBACK, "standby.r.connected_for=4s"),
+    ("", FEEDBACK),
+    (FEEDBACK, "standby.r.settings.wal_receiver_status_interval=1min"),
+    (FEEDBACK, "standby.r.settings.recovery_min_apply_delay=30s"),
+    (QUERY, "standby.r.settings.max_standby_streaming_delay=-1"),
+    ("", "workload.local.node=spare"),
+    ("", BEHIND),
+    (BEHIND, "workload.local.scale=60"),
+    ("", "workload.w.script=simple-update"),
+    ("", "workload.w.rate=100"),
+    ("", "workload.w.wal_per_hour=1GB"),
+    ("", MEASURED),
+    (MEASURED, "workload.w.measured_clients=8"),
+    ("", "workload.local.tables_of=w"),
+    ("", CYCLE),
+    (CYCLE, "workload.w.cycle.peak_at=30s"),
+    (CYCLE, "workload.w.cycle.trough=0.1"),
+    (SNAPSHOT, "workload.own.table.t.rows=5"),
+    (SNAPSHOT, "workload.own.table.t.hot_rows=5"),
+    ("", "workload.own.table.t.row_bytes=4kB"),
+    (COPY, "workload.own.table.t.count=50"),
+    ("", "workload.own.table.t.reads=100"),
+    ("", "workload.own.table.t.inserts=10"),
+    ("", "workload.own.table.t.updates=10"),
+    ("", "workload.own.table.t.deletes=0.1"),
+    ("", "workload.own.table.t.replica_identity=full"),
+    ("workload.own.table.t.replica_identity=full", "workload.own.table.t.replica_identity=full-no-index"),
+    ("", CASCADE),
+    ("", "subscription.s.to=spare"),
+    ("", "subscription.s.workloads=own"),
+    (BEHIND, "subscription.s.retain_dead_tuples=off"),
+    (BEHIND, "subscription.s.max_retention_duration=10s"),
+    (BEHIND, "subscription.s.split=15"),
+    (SPLIT, "subscription.s.split_by=range"),
+    (SPLIT, "subscription.s.split_by=table"),
+    (SPLIT, "subscription.s.skew=0.8"),
+    ("", DISABLED),
+    ("", COPY),
+    (COPY, "subscription.s.copy_rate=1GB/h"),
+    (CASCADE, "subscription.s2.origin=none"),
+    (BIG, "subscription.s.streaming=off"),
+    (BIG, "subscription.s.streaming=on"),
+    ("", "subscription.s.extra_row_cost.branches=4ms"),
+    ("", "subscription.s.backlog=1GB"),
+    ("", "subscription.s.apply_tps=100"),
+    ("", "subscription.s.apply_wal_per_hour=1GB"),
+    ("", "subscription.s.latency=2s"),
+    ("", "subscription.s.bandwidth=1Mbit/s"),
+    ("", "event.1.at=1min"),
+    (SNAPSHOT, "event.1.hold_snapshot.node=sub"),
+    (SNAPSHOT, "event.1.hold_snapshot.for=1min"),
+    (WRITER, "event.1.open_transaction.node=sub"),
+    (WRITER, "event.1.open_transaction.for=1min"),
+    (BIG, "event.1.big_transaction.workload=local"),
+    (BIG, "event.1.big_transaction.rows=3000000"),
+    (BIG, "event.1.big_transaction.for=2min"),
+    (CRASH, "event.1.crash.subscription=s2"),
+    (CRASH, "event.1.crash.for=1min"),
+    (OUTAGE, "event.1.outage.subscription=s2"),
+    (AWAY, "event.1.outage.standby=r2"),
+    (OUTAGE, "event.1.outage.for=1min"),
+    ("node.pub.settings.autovacuum=off", "event.1.vacuum.node=pub"),
+    ("", "event.1.drop.subscription=s"),
+];
+
+/// These name things, or decide what a server accepts and reports. `postgres` and `edits` test them.
+const NOT_IN_THE_MODEL: [&str; 7] = [
+    "title",
+    "description",
+    "event.NAME.name",
+    "workload.NAME.table.TABLE.key",
+    "node.NAME.version",
+    "node.NAME.settings.wal_level",
+    "node.NAME.settings.track_commit_timestamp",
+];
+
+fn means<R: Reading>(parts: &[Vec<R>]) -> impl Iterator<Item = f64> {
+    parts.iter().flat_map(|readings| R::METRICS.iter().map(|metric| readings.iter().map(metric.get).sum::<f64>()))
+}
+
+fn figures(scenario: &Scenario) -> Vec<f64> {
+    let Run { nodes, standbys, workloads, subscriptions, .. } =
+        pghorizon_sim::run(scenario.model(), Options::new(5.0)).unwrap();
+    means(&nodes).chain(means(&standbys)).chain(means(&workloads)).chain(means(&subscriptions)).collect()
+}
+
+#[test]
+fn every_field_moves_an_output_by_more_than_a_percent() {
+    let healthy = parse(HEALTHY);
+    let mut covered: BTreeSet<String> = NOT_IN_THE_MODEL.map(String::from).into();
+    let mut inert = Vec::new();
+    for (situation, change) in CASES {
+        let before = with(&healthy, situation).expect(situation);
+        let after = with(&before, change).expect(change);
+        covered.insert(after.field(change.split('=').next().unwrap()).unwrap().pattern());
+        let mut pairs = figures(&before).into_iter().zip(figures(&after));
+        if !pairs.any(|(before, after)| (after - before).abs() > 0.01 * before.max(after).max(1e-6)) {
+            inert.push(change);
+        }
+    }
+    let untested: Vec<String> = fields().iter().map(|it| it.pattern()).filter(|it| !covered.contains(it)).collect();
+    assert!(inert.is_empty() && untested.is_empty(), "inert: {inert:#?}\nwith no case: {untested:#?}");
+}
