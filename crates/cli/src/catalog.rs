@@ -9,8 +9,12 @@ pub struct Group {
 }
 
 pub fn groups() -> Vec<Group> {
-    let presets = presets::all().iter().map(|preset| (preset.name.to_owned(), preset.scenario())).collect();
-    vec![Group { title: "Presets", presets }]
+    let read =
+        |list: &[presets::Preset]| list.iter().map(|preset| (preset.name.to_owned(), preset.scenario())).collect();
+    vec![
+        Group { title: "Presets", presets: read(presets::all()) },
+        Group { title: "Operators' questions", presets: read(presets::questions()) },
+    ]
 }
 
 pub fn find(name: &str) -> Option<Scenario> {

@@ -16,8 +16,9 @@ impl Preset {
 }
 
 macro_rules! presets {
-    ($($name:literal),* $(,)?) => {
-        &[$(Preset { name: $name, text: include_str!(concat!("../presets/", $name, ".toml")) }),*]
+    ($($name:literal),* $(,)?) => { presets!(in "": $($name),*) };
+    (in $folder:literal: $($name:literal),* $(,)?) => {
+        &[$(Preset { name: $name, text: include_str!(concat!("../presets/", $folder, $name, ".toml")) }),*]
     };
 }
 
@@ -26,6 +27,15 @@ pub fn all() -> &'static [Preset] {
     presets!["baseline", "collapse", "parallel-4", "split-15", "limit-60s"]
 }
 
+/// Situations that operators ask about, each with a known right answer.
+pub fn questions() -> &'static [Preset] {
+    presets![in "questions/":
+        "idle-yet-behind", "backlog-drain", "unsent-wal", "ten-subscriptions", "huge-transaction",
+        "more-parallel-workers", "big-copy", "copies-take-turns", "stalled-slot", "dead-not-removable",
+        "report-on-standby", "overlapping-queries", "slot-and-bloat", "limit-while-disabled", "identity-full",
+    ]
+}
+
 pub fn find(name: &str) -> Option<&'static Preset> {
-    all().iter().find(|preset| preset.name == name)
+    all().iter().chain(questions()).find(|preset| preset.name == name)
 }

@@ -13,9 +13,12 @@ pub struct Group {
 }
 
 pub fn groups() -> Vec<Group> {
-    let titled = presets::all().iter().map(|preset| (preset.name.to_owned(), preset.scenario().title().to_owned()));
+    let titled = |preset: &presets::Preset| (preset.name.to_owned(), preset.scenario().title().to_owned());
     let empty = ("empty".to_owned(), "Start from nothing".to_owned());
-    vec![Group { title: "Presets".to_owned(), presets: titled.chain([empty]).collect() }]
+    vec![
+        Group { title: "Presets".to_owned(), presets: presets::all().iter().map(titled).chain([empty]).collect() },
+        Group { title: "Operators' questions".to_owned(), presets: presets::questions().iter().map(titled).collect() },
+    ]
 }
 
 pub fn find(name: &str) -> Result<Document, Problems> {
@@ -31,6 +34,6 @@ pub(super) fn headline() -> Document {
 
 /// A scenario from a link or a file is a preset again if it has the text of one.
 pub(super) fn recognise(scenario: Scenario) -> Document {
-    let preset = presets::all().iter().find(|preset| preset.text == scenario.text());
+    let preset = presets::all().iter().chain(presets::questions()).find(|preset| preset.text == scenario.text());
     Document { preset: preset.map(|preset| preset.name.to_owned()), ..Document::new(scenario) }
 }
