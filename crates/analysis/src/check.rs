@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pghorizon_scenario::units::{self, Dimension};
+use pghorizon_scenario::units;
 use pghorizon_sim::Model;
 
 use crate::{Figure, Output, Report, Unit};
@@ -89,8 +89,6 @@ fn bound(unit: Unit, text: &str) -> Result<f64, String> {
         },
         (_, Unit::Seconds) => units::parse_duration(text).map_err(|error| error.to_string()),
         (_, Unit::Bytes) => units::parse_size(text).map_err(|error| error.to_string()),
-        (_, Unit::Tps | Unit::Count | Unit::Percent) => {
-            units::Quantity::new(Dimension::Count, "", 0.0, f64::MAX).parse(bare).map_err(|error| error.to_string())
-        }
+        (_, Unit::Tps | Unit::Count | Unit::Percent) => units::parse_count(bare).map_err(|error| error.to_string()),
     }
 }

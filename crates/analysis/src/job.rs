@@ -41,6 +41,14 @@ impl<T> Job<T> {
         self.progress.done.get()
     }
 
+    /// The same work, with its result changed.
+    pub fn map<U>(self, change: impl FnOnce(T) -> U + 'static) -> Job<U>
+    where
+        T: 'static,
+    {
+        Job { work: Box::pin(async { change(self.work.await) }), progress: self.progress }
+    }
+
     /// Does all that is left.
     pub fn finish(self) -> T {
         finish(self.work)

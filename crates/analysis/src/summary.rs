@@ -114,6 +114,11 @@ impl Output {
         (self.read)(report, self.part)
     }
 
+    /// Whether reading it takes more runs than one.
+    pub fn is_costly(&self) -> bool {
+        self.needs_baseline() || self.path.ends_with(".stop_range_s")
+    }
+
     /// Whether a [`crate::Trial`] must run the baseline for it.
     pub fn needs_baseline(&self) -> bool {
         self.path.ends_with(".baseline_mean_tps") || self.path.ends_with(".loss_pct")

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use pghorizon_analysis::{Figure, csv_cell};
 use serde_json::{Map, Value, json};
 
-use crate::{Cell, Outcome, Sweep};
+use crate::{Axis, Cell, Outcome, Sweep};
 
 /// The version of the JSON.
 const FORMAT: u32 = 1;
@@ -27,6 +27,11 @@ impl Grid {
 
     pub fn cell(&self, cell: usize) -> Option<&Cell> {
         self.cells[cell].as_ref()?.as_ref().ok()
+    }
+
+    /// Why cells could not run.
+    pub fn refusals(&self) -> impl Iterator<Item = &String> {
+        self.cells.iter().filter_map(|cell| cell.as_ref()?.as_ref().err())
     }
 
     /// The cell itself if it has run, or else the corner of the finest lattice around it that has.
@@ -77,9 +82,26 @@ impl Grid {
             })),
             _ => findings.push(format!("Replication never catches up in {over} of {count} runs.")),
         }
-        let refusals: Vec<_> = self.cells.iter().filter_map(|cell| cell.as_ref()?.as_ref().err()).collect();
+        findings.extend(self.idle_axes(output).map(|axis| {
+            match axis.path.ends_with("parallel_apply_workers_per_subscription") {
+                true => format!("{} changes nothing: small transactions need the patch parallel-apply-v1.", axis.path),
+                false => format!("{} does not change it.", axis.path),
+            }
+        }));
+        let refusals: Vec<_> = self.refusals().collect();
         findings.extend(refusals.first().map(|first| format!("{} could not run. The first: {first}", refusals.len())));
         findings
+    }
+
+    /// The axes along which an output stays the same.
+    fn idle_axes(&self, output: usize) -> impl Iterator<Item = &Axis> {
+        let (columns, figure) = (self.sweep.columns(), move |cell| self.cell(cell).map(|cell| cell.figures[output]));
+        let is_flat = |first_in_line: &dyn Fn(usize) -> usize| {
+            (0..self.cells.len()).all(|cell| figure(cell) == figure(first_in_line(cell)))
+        };
+        let x = is_flat(&|cell| cell - cell % columns).then_some(&self.sweep.x);
+        let y = self.sweep.y.as_ref().filter(|_| is_flat(&|cell| cell % columns));
+        x.into_iter().chain(y).filter(|axis| axis.values.len() > 1)
     }
 
     /// A row for each cell. A range takes two columns, and what never happens is left empty.

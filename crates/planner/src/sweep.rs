@@ -1,7 +1,8 @@
 //! A scenario run at every value of one or two paths.
 
 use pghorizon_analysis::{Feed, Figure, Output, Progress, Trial};
-use pghorizon_scenario::{Scenario, limits};
+use pghorizon_scenario::{Scenario, limits, path};
+use pghorizon_sim::model::{Server, Workload};
 use serde::Serialize;
 
 use crate::Axis;
@@ -72,11 +73,24 @@ impl Sweep {
         let model = scenario.model();
         let outputs = Output::all(model);
         let with = |suffix: &'static str| outputs.iter().filter(move |output| output.path.ends_with(suffix));
-        let on_subscriber = model.workloads.iter().position(|workload| {
-            model.subscriptions.iter().any(|feed| workload.server == pghorizon_sim::model::Server::Node(feed.to))
-        });
+        let on_subscriber = model
+            .workloads
+            .iter()
+            .position(|workload| model.subscriptions.iter().any(|feed| workload.server == Server::Node(feed.to)));
         let local = on_subscriber.and_then(|index| with(".mean_tps").nth(index));
         local.or(with(".final_lag_s").next()).or(outputs.first()).cloned()
+    }
+
+    /// The paths that most often decide whether a scenario keeps up: its load, and then its split.
+    pub fn default_paths(scenario: &Scenario) -> (String, Option<String>) {
+        let model = scenario.model();
+        let feed = model.subscriptions.first();
+        let is_published = |workload: &&Workload| feed.is_none_or(|feed| workload.server == Server::Node(feed.from));
+        let load = model.workloads.iter().find(is_published).map(|workload| {
+            let of = |key| path::join(&["workload", &workload.name, key]);
+            ["rate", "wal_per_hour"].map(of).into_iter().find(|path| scenario.is_set(path)).unwrap_or(of("clients"))
+        });
+        (load.unwrap_or("duration".into()), feed.map(|feed| path::join(&["subscription", &feed.name, "split"])))
     }
 
     pub fn columns(&self) -> usize {

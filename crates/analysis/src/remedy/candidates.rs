@@ -29,12 +29,18 @@ enum Edit {
 type Ladder = Vec<Candidate>;
 
 impl Candidate {
-    pub fn apply(&self, scenario: &Scenario) -> Option<Scenario> {
-        self.edits.iter().try_fold(scenario.clone(), |scenario, edit| match edit {
-            Edit::Set(path, value) => scenario.with(path, value).ok(),
-            Edit::SetAt(t_s, path, value) => scenario.with_all_at(*t_s, &[(path, value)]).ok(),
-            Edit::Workers(node, workers) => scenario.with_workers(node, *workers).ok(),
-            Edit::Unset(path) => Some(scenario.without(path).unwrap_or(scenario)),
+    /// For the whole run, or by an event at `from_s`.
+    pub fn apply(&self, scenario: &Scenario, from_s: Option<f64>) -> Option<Scenario> {
+        self.edits.iter().try_fold(scenario.clone(), |scenario, edit| {
+            let edited = match (edit, from_s) {
+                (Edit::Set(path, value), None) => scenario.with(path, value),
+                (Edit::Set(path, value), Some(t_s)) => scenario.with_all_at(t_s, &[(path, value)]),
+                (Edit::SetAt(t_s, path, value), _) => scenario.with_all_at(from_s.unwrap_or(*t_s), &[(path, value)]),
+                (Edit::Workers(node, workers), None) => scenario.with_workers(node, *workers),
+                (Edit::Workers(node, workers), Some(t_s)) => scenario.with_workers_at(t_s, node, *workers),
+                (Edit::Unset(path), _) => scenario.without(path).or(Ok(scenario)),
+            };
+            edited.ok()
         })
     }
 }
@@ -66,6 +72,7 @@ pub(super) fn all(report: &Report, verdict: &Verdict) -> Vec<Ladder> {
             _ => {}
         }
     }
+    ladders.push(shorter_queries(&report.scenario, now));
     if verdict.state == State::DiskFull || verdict.warning(WarningKind::DiskFills).is_some() {
         ladders.extend((0..now.model.nodes.len()).map(|node| slot_limit(now, node)));
     }
@@ -166,7 +173,7 @@ impl Troubled<'_> {
             settings.patches.parallel_apply.map_or(0, |_| settings.max_parallel_apply_workers_per_subscription);
         let rungs = COUNTS.into_iter().filter(|&workers| workers > present).map(|workers| {
             let edits = self.with_room(vec![Edit::Workers(self.now.model.nodes[node].name.clone(), workers)]);
-            candidate(RemedyKind::ParallelWorkers, format!("{workers} parallel workers (patch)"), price, edits)
+            candidate(RemedyKind::ParallelWorkers, format!("{workers} parallel workers"), price, edits)
         });
         rungs.collect()
     }
@@ -225,8 +232,12 @@ fn retention(now: Moment, subscription: usize) -> Vec<Ladder> {
 }
 
 fn feedback(now: Moment, standby: usize) -> Vec<Ladder> {
-    let settings = now.standby_settings(standby);
-    let prefix = format!("{}.settings", path::of("standby", &now.model.standbys[standby].name));
+    let (settings, owner) = (now.standby_settings(standby), path::of("standby", &now.model.standbys[standby].name));
+    if now.standby(standby).connected == 0.0 {
+        let price = "The primary no longer keeps WAL for the standby, which may have to be rebuilt.";
+        return vec![vec![candidate(RemedyKind::DropSlot, "Drop its slot", price, vec![set(&owner, "slot", false)])]];
+    }
+    let prefix = format!("{owner}.settings");
     let option = |applies: bool, title, price, key, value| {
         let candidate = candidate(RemedyKind::Feedback, title, price, vec![set(&prefix, key, value)]);
         applies.then_some(candidate).into_iter().collect()
@@ -243,6 +254,25 @@ fn feedback(now: Moment, standby: usize) -> Vec<Ladder> {
         ),
         option(true, "Feedback off", "Replay may cancel long queries on the standby.", "hot_standby_feedback", "false"),
     ]
+}
+
+/// Cuts each snapshot and transaction that is open now to a tenth of its length.
+fn shorter_queries(scenario: &Scenario, now: Moment) -> Ladder {
+    let open =
+        scenario.events().into_iter().filter(|event| event.at_s < now.t_s && now.t_s <= event.at_s + 1.1 * event.for_s);
+    let (mut edits, mut longest_s) = (Vec::new(), 0.0_f64);
+    for event in open {
+        for key in ["hold_snapshot.for", "open_transaction.for"] {
+            if scenario.is_set(&format!("{}.{key}", event.path)) {
+                let for_s = significant(event.for_s / 10.0, 1);
+                edits.push(set(&event.path, key, format!("{for_s}s")));
+                longest_s = longest_s.max(for_s);
+            }
+        }
+    }
+    let price = "A query or transaction that needs longer is cancelled, as transaction_timeout would do.";
+    let title = format!("End it after {}", duration(longest_s));
+    (!edits.is_empty()).then(|| candidate(RemedyKind::ShorterQuery, title, price, edits)).into_iter().collect()
 }
 
 fn slot_limit(now: Moment, node: usize) -> Ladder {

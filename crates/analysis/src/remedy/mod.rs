@@ -11,8 +11,6 @@ use crate::{Feed, Figure, Job, Output, Progress, Report, State, Trial, Verdict, 
 
 /// A gain below this is not worth a change to a server.
 const LEAST_GAIN: f64 = 0.05;
-/// Nor is a horizon this young, unless it slows somebody.
-const HARMLESS_AGE_S: f64 = 120.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemedyKind {
@@ -27,7 +25,29 @@ pub enum RemedyKind {
     RetentionOff,
     EaseLoad,
     Feedback,
+    DropSlot,
     SlotLimit,
+    ShorterQuery,
+}
+
+impl RemedyKind {
+    /// The price in two or three words.
+    pub fn price_tag(self) -> &'static str {
+        match self {
+            Self::Enable => "has a backlog",
+            Self::RaiseLimits => "takes a restart",
+            Self::Index => "one more index",
+            Self::Streaming | Self::SyncWorkers => "more workers",
+            Self::ParallelWorkers => "unreleased patch",
+            Self::Split => "atomicity lost",
+            Self::RetentionLimit => "conflicts missed",
+            Self::RetentionOff => "no detection",
+            Self::EaseLoad => "less work done",
+            Self::Feedback => "changes the standby",
+            Self::DropSlot | Self::SlotLimit => "may need a new copy",
+            Self::ShorterQuery => "the query is cut",
+        }
+    }
 }
 
 /// A changed scenario, and what it was seen to do.
@@ -52,13 +72,13 @@ pub struct Remedy {
 
 /// Remedies for the worst moment of a run, those that cure first. There are none for a healthy run.
 pub fn remedies(report: &Report) -> Vec<Remedy> {
-    remedies_job(report).finish()
+    remedies_job(report, None).finish()
 }
 
-/// The same in slices.
-pub fn remedies_job(report: &Report) -> Job<Vec<Remedy>> {
+/// The same in slices. With `from_s` each is made by an event at that time, so those that cannot be are left out.
+pub fn remedies_job(report: &Report, from_s: Option<f64>) -> Job<Vec<Remedy>> {
     let verdict = Verdict::at(report, worst_time_s(report));
-    let search = Search::new(report, &verdict);
+    let search = Search::new(report, &verdict, from_s);
     let ladders = search.as_ref().map_or_else(Vec::new, |_| candidates::all(report, &verdict));
     Job::start(|progress| async move {
         let Some(search) = search else { return Vec::new() };
@@ -85,6 +105,7 @@ fn worst_time_s(report: &Report) -> f64 {
 
 struct Search {
     scenario: Scenario,
+    from_s: Option<f64>,
     goal: Output,
     before: Figure,
     copes: bool,
@@ -93,11 +114,12 @@ struct Search {
 }
 
 impl Search {
-    fn new(report: &Report, verdict: &Verdict) -> Option<Self> {
+    fn new(report: &Report, verdict: &Verdict, from_s: Option<f64>) -> Option<Self> {
         let goal = Output::find(report.model(), &goal(report, verdict)?).ok()?;
         let throughputs = Output::all(report.model()).into_iter().filter(|output| output.path.ends_with(".mean_tps"));
         Some(Self {
             scenario: report.scenario.clone(),
+            from_s,
             before: goal.read(report),
             goal,
             copes: Feed::all(report, f64::INFINITY).iter().all(Feed::copes),
@@ -121,7 +143,7 @@ impl Search {
     }
 
     async fn test(&self, candidate: &Candidate, progress: Progress) -> Option<Remedy> {
-        let scenario = candidate.apply(&self.scenario)?;
+        let scenario = candidate.apply(&self.scenario, self.from_s)?;
         let trial = Trial::default().run(scenario.clone(), progress).await.ok()?;
         let (after, feeds) = (self.goal.read(&trial), Feed::all(&trial, f64::INFINITY));
         let cures = feeds.iter().all(Feed::copes);
@@ -184,5 +206,5 @@ fn goal(report: &Report, verdict: &Verdict) -> Option<String> {
         return Some(format!("{}.{figure}", path::of("subscription", &feed.name)));
     }
     let oldest = verdict.horizons.iter().max_by(|a, b| a.age_s.total_cmp(&b.age_s))?;
-    (oldest.age_s > HARMLESS_AGE_S).then(|| of_node(&oldest.node, "final_horizon_age_s"))
+    (verdict.state == State::HorizonHeld).then(|| of_node(&oldest.node, "peak_horizon_age_s"))
 }

@@ -23,7 +23,8 @@ pub(super) fn chain(verdict: &Verdict, now: Moment) -> Vec<Cause> {
     let oldest = most_held(verdict);
     for (node, horizon) in verdict.horizons.iter().enumerate() {
         let slowdowns = verdict.slowdowns.iter().filter(|slowdown| slowdown.node == node);
-        let matters = subscriber == Some(node) || oldest == Some(horizon) || slowdowns.clone().next().is_some();
+        let is_own = subscriber == Some(node) && matches!(horizon.holder, Some(Holder::ConflictSlot { .. }));
+        let matters = is_own || oldest == Some(horizon) || slowdowns.clone().next().is_some();
         if matters {
             chain.extend(holder(horizon, node, now));
             chain.extend(slowdowns.take(2).map(|slowdown| clients(slowdown, now)));

@@ -3,7 +3,7 @@
 use pghorizon_sim::Model;
 use pghorizon_sim::model::{Action, Script, TableSet};
 
-use crate::words::{duration, list};
+use crate::words::list;
 
 /// The drain of the parallel-apply study, with its load.
 const LONGEST_S: f64 = 3_600.0;
@@ -22,8 +22,11 @@ pub(super) fn note(model: &Model) -> Option<String> {
         .any(|settings| settings.network_latency_s > 0.0 || settings.network_bytes_per_s.is_some());
     let relays = subscriptions.iter().any(|first| subscriptions.iter().any(|next| next.from == first.to));
     let features = [
-        (model.duration_s > LONGEST_S, format!("a run of over {}", duration(LONGEST_S))),
-        (workloads.iter().any(|w| w.settings.clients > MOST_CLIENTS), format!("over {MOST_CLIENTS} clients")),
+        (model.duration_s > LONGEST_S, "a run of over an hour".into()),
+        (
+            workloads.iter().any(|w| w.settings.clients > MOST_CLIENTS && w.settings.rate_tps.is_none()),
+            format!("over {MOST_CLIENTS} clients"),
+        ),
         (scales.iter().any(Option::is_none), "tables other than pgbench's".into()),
         (scales.iter().flatten().any(|&scale| scale > LARGEST_SCALE), format!("a scale over {LARGEST_SCALE}")),
         (subscriptions.iter().any(|s| s.split.parts > MOST_PARTS), format!("a split in over {MOST_PARTS}")),

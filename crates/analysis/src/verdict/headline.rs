@@ -10,7 +10,7 @@ pub(super) fn write(verdict: &Verdict, now: Moment) -> String {
         (State::DiskFull, _) => disk_full(verdict, now),
         (State::Slowed, _) => slowed(verdict, &verdict.slowdowns[0]),
         (_, None) => no_feed(verdict),
-        (State::KeepsUp, Some(feed)) => keeps_up(verdict, feed),
+        (State::Steady | State::KeepsUp | State::HorizonHeld, Some(feed)) => keeps_up(verdict, feed),
         (State::Copying, Some(feed)) => copying(feed, now),
         (State::CatchesUp, Some(feed)) => catches_up(feed, now),
         (State::Stalled, Some(feed)) => stalled(verdict, feed, now),
@@ -38,7 +38,10 @@ fn slowed(verdict: &Verdict, slowdown: &Slowdown) -> String {
 
 fn no_feed(verdict: &Verdict) -> String {
     match most_held(verdict) {
-        Some(horizon) => format!("Clients run at nearly full speed, though {}", holds(horizon)),
+        Some(horizon) => {
+            let dead = count(horizon.dead_versions.round());
+            format!("Clients keep their speed, but {}, so {dead} dead rows cannot be removed", holds(horizon))
+        }
         None => "Nothing holds a horizon back, and clients run at full speed".into(),
     }
 }
@@ -46,6 +49,7 @@ fn no_feed(verdict: &Verdict) -> String {
 fn keeps_up(verdict: &Verdict, feed: &Feed) -> String {
     let who = match verdict.subscriptions.len() {
         1 => format!("Subscription {}", feed.name),
+        2 => format!("Both subscriptions keep up; the busier, {},", feed.name),
         all => format!("All {all} subscriptions keep up; the busiest, {},", feed.name),
     };
     let pace = match feed.headroom {
@@ -154,5 +158,9 @@ fn behind(feed: &Feed, now: Moment) -> String {
 }
 
 pub(super) fn most_held(verdict: &Verdict) -> Option<&Horizon> {
-    verdict.horizons.iter().filter(|horizon| horizon.is_held()).max_by(|a, b| a.age_s.total_cmp(&b.age_s))
+    verdict
+        .horizons
+        .iter()
+        .filter(|horizon| horizon.is_held() && horizon.dead_versions >= 1.0)
+        .max_by(|a, b| a.age_s.total_cmp(&b.age_s))
 }

@@ -15,11 +15,18 @@ use crate::Report;
 use crate::moment::Moment;
 use crate::outlook::Outlook;
 
+/// Horizons younger than this are everyday life, unless they slow somebody.
+const HARMLESS_AGE_S: f64 = 120.0;
+
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
+    /// There is no subscription, and nothing is wrong.
+    Steady,
     KeepsUp,
+    /// Nobody is slowed yet, but a horizon is minutes old and tables bloat.
+    HorizonHeld,
     /// The initial copy is under way.
     Copying,
     /// There is a backlog, and it will drain.
@@ -37,6 +44,8 @@ pub enum State {
 impl State {
     pub fn label(self) -> &'static str {
         match self {
+            Self::Steady => "Steady",
+            Self::HorizonHeld => "Horizon held",
             Self::KeepsUp => "Keeps up",
             Self::Copying => "Copying",
             Self::CatchesUp => "Catches up",
@@ -125,10 +134,11 @@ impl Verdict {
         let slowdowns = Slowdown::all(report, now);
         let disk_full = (0..now.model.nodes.len()).any(|node| now.node(node).running == 0.0);
         let state = (subscriptions.iter().map(|feed| feed.state))
+            .chain(horizons.iter().any(|horizon| horizon.age_s > HARMLESS_AGE_S).then_some(State::HorizonHeld))
             .chain((!slowdowns.is_empty()).then_some(State::Slowed))
             .chain(disk_full.then_some(State::DiskFull))
             .max()
-            .unwrap_or(State::KeepsUp);
+            .unwrap_or(State::Steady);
         let (headline, causes, warnings) = Default::default();
         let mut verdict = Self { t_s: now.t_s, state, headline, causes, warnings, subscriptions, horizons, slowdowns };
         verdict.headline = headline::write(&verdict, now);
@@ -142,9 +152,10 @@ impl Verdict {
         Self::at(report, f64::INFINITY)
     }
 
-    /// The subscription in the worst state, and of those the one with the least headroom.
+    /// The subscription in the worst state, and of those the last to finish its copy or the one with the least headroom.
     pub fn worst_feed(&self) -> Option<&Feed> {
-        self.subscriptions.iter().rev().max_by(|a, b| a.state.cmp(&b.state).then(a.load.total_cmp(&b.load)))
+        let trouble = |feed: &Feed| feed.synced_in_s.unwrap_or(feed.load);
+        self.subscriptions.iter().rev().max_by(|a, b| a.state.cmp(&b.state).then(trouble(a).total_cmp(&trouble(b))))
     }
 
     pub fn warning(&self, kind: WarningKind) -> Option<&Warning> {

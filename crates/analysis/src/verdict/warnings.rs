@@ -1,7 +1,7 @@
 //! What else the reader must know: what is about to break, and how far to trust the verdict.
 
 use pghorizon_sim::model::{Action, ParallelApply, Patches, SyncReuse};
-use pghorizon_sim::output::Subject;
+use pghorizon_sim::output::{Kind, Subject};
 
 use super::feed::SMALL_ERROR;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
@@ -11,14 +11,20 @@ use crate::words::{duration, list, percent};
 
 pub(super) fn all(verdict: &Verdict, now: Moment, outlook: Outlook) -> Vec<Warning> {
     let mut warnings: Vec<Warning> = Vec::new();
+    let mut owners = Vec::new();
     for loss in outlook.losses() {
         // The parts of a split lose their slots one after another; the first is the news.
-        let warning = coming(loss, now);
-        if warnings.iter().all(|earlier| earlier.text.split(" in ").next() != warning.text.split(" in ").next()) {
-            warnings.push(warning);
+        let owner = match loss.subject {
+            Subject::Part { subscription, .. } => Subject::Part { subscription, part: 0 },
+            other => other,
+        };
+        if !owners.contains(&owner) {
+            owners.push(owner);
+            warnings.push(coming(loss, now));
         }
     }
     let mut add = |kind, text: Option<String>| warnings.extend(text.map(|text| Warning { kind, text, in_s: None }));
+    add(WarningKind::DiskFills, filled_earlier(now));
     for standby in (0..now.model.standbys.len()).filter(|&standby| now.standby(standby).slot_lost > 0.0) {
         let name = &now.model.standbys[standby].name;
         add(WarningKind::SlotLost, Some(format!("Standby {name} has lost its slot and cannot stream again.")));
@@ -53,6 +59,16 @@ fn coming(loss: Loss, now: Moment) -> Warning {
         Subject::Part { subscription, .. } => slot(&now.model.subscriptions[subscription].name),
     };
     Warning { kind, text, in_s: Some(in_s) }
+}
+
+fn filled_earlier(now: Moment) -> Option<String> {
+    now.past_occurrences().iter().find_map(|occurrence| match (occurrence.kind, occurrence.subject) {
+        (Kind::DiskFull, Subject::Node(node)) => {
+            let (name, when) = (&now.model.nodes[node].name, duration(occurrence.t_s));
+            Some(format!("The disk of {name} filled at {when}, which stopped the server."))
+        }
+        _ => None,
+    })
 }
 
 fn near_cliff(feed: &Feed) -> Option<String> {

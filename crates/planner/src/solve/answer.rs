@@ -27,7 +27,9 @@ pub struct Answer {
     /// The answer with apply 20% slower, and 20% faster.
     pub if_slower: Option<f64>,
     pub if_faster: Option<f64>,
-    pub sensitivity_text: String,
+    /// The three in words: slower, as modelled, and faster.
+    #[serde(skip)]
+    pub spread: [String; 3],
     /// Each stretch of values that pass.
     pub passing: Vec<[f64; 2]>,
     /// The least and the greatest value tried.
@@ -48,12 +50,12 @@ impl Answer {
             Domain::Span(least, most) => [least, most].map(|end| pghorizon_analysis::words::significant(end, 3)),
         };
         let is_open = |value: f64| knob.wants_most() && value >= searched[1];
-        let [slower, faster] = shifted.map(|value| match value {
+        let value = best.as_ref().map(|(value, _)| *value);
+        let spread = [shifted[0], value, shifted[1]].map(|value| match value {
             Some(value) if is_open(value) => format!("{} or more", say(knob, value)),
             Some(value) => say(knob, value),
             None => "none".into(),
         });
-        let value = best.as_ref().map(|(value, _)| *value);
         let (margin, margin_text) =
             best.as_ref().map_or_else(Default::default, |(value, report)| margin(knob, *value, report));
         let changes = best.as_ref().map_or_else(Vec::new, |(_, report)| changes(&knob.original, &report.scenario));
@@ -73,7 +75,7 @@ impl Answer {
             margin_text,
             if_slower: shifted[0],
             if_faster: shifted[1],
-            sensitivity_text: format!("With apply 20% slower: {slower}. With apply 20% faster: {faster}."),
+            spread,
             passing: search.ranges(true),
             searched,
             notes: [gaps(knob, search), patch, split].into_iter().flatten().chain(knob.notes.clone()).collect(),

@@ -188,7 +188,7 @@ impl Knob {
         }
         let start = pghorizon_analysis::words::duration(self.outage_at_s);
         let instead = if own.is_some() { ", in place of the scenario's own" } else { "" };
-        self.notes.push(format!("The outage starts at {start}{instead}. It heals if the backlog ever runs out."));
+        self.notes.push(format!("The outage starts at {start}{instead}. The worker is back at its next retry, and it heals if the backlog ever runs out."));
         Ok(())
     }
 
