@@ -1,15 +1,107 @@
 //! Why the run is as it is at the playhead.
 
+mod remedies;
+mod server_views;
+
+use pghorizon_analysis::{State, Verdict, Warning, WarningKind, words};
 use yew::prelude::*;
+
+pub use self::server_views::ServerViews;
+use crate::store::{use_playhead_s, use_store};
+use crate::ui::{Tone, use_id};
+
+/// Where the hazards of a split are shown row by row.
+pub const SPLIT_HAZARDS: &str = "#conflicts/splits";
 
 /// The verdict, its causes and the remedies.
 #[component]
 pub fn Why() -> Html {
-    Html::default()
+    let (store, t_s, id) = (use_store(), use_playhead_s(), use_id());
+    let open = use_state(|| false);
+    let report = store.report().cloned();
+    let offers = remedies::use_offers(&store);
+    let reading = report.as_ref().map(|report| report.index_at(t_s));
+    let verdict = use_memo((report, reading), |(report, _)| report.as_ref().map(|report| Verdict::at(report, t_s)));
+    let Some(verdict) = &*verdict else { return Html::default() };
+    let toggle = {
+        let open = open.clone();
+        move |_| open.set(!*open)
+    };
+    html! {
+        <section class={classes!("card", "why", tone(verdict.state).class())} aria-label="Why">
+            <div class="why-head">
+                <div class="why-state">
+                    <p class="badge" role="status">{verdict.state.label()}</p>
+                    <button type="button" class="button small quiet" aria-expanded={open.to_string()}
+                        aria-controls={open.then(|| id.clone())} onclick={toggle}>{"Why?"}</button>
+                </div>
+                <p class="why-headline">
+                    {&verdict.headline}
+                    for flag in verdict.warnings.iter().filter_map(flag) { <span class="badge tone-warn">{flag}</span> }
+                </p>
+            </div>
+            {offers.buttons(&store, verdict)}
+            if *open {
+                <div id={id} class="why-more">
+                    {chain(verdict)}
+                    {offers.details(&store)}
+                </div>
+            }
+        </section>
+    }
 }
 
-/// The server log and the system views.
-#[component]
-pub fn ServerViews() -> Html {
-    Html::default()
+fn tone(state: State) -> Tone {
+    match state {
+        State::Steady | State::KeepsUp => Tone::Good,
+        State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => Tone::Warn,
+        State::Stalled | State::NeverCatchesUp | State::Collapsed | State::DiskFull => Tone::Bad,
+    }
+}
+
+/// The warnings that must be seen without asking, in a few words.
+fn flag(warning: &Warning) -> Option<String> {
+    let wait = warning.in_s.map(words::duration);
+    match (warning.kind, wait) {
+        (WarningKind::DiskFills, Some(wait)) => Some(format!("Disk full in {wait}")),
+        (WarningKind::SlotLost, Some(wait)) => Some(format!("Slot lost in {wait}")),
+        (WarningKind::DiskFills, None) => Some("A disk has filled".into()),
+        (WarningKind::SlotLost, None) => Some("Slot lost".into()),
+        (WarningKind::RetentionStopped, _) => Some("Retention stopped".into()),
+        (WarningKind::Starved, _) => Some("Short of workers".into()),
+        (WarningKind::Extrapolation, _) => Some("Extrapolation".into()),
+        _ => None,
+    }
+}
+
+fn chain(verdict: &Verdict) -> Html {
+    html! {
+        <div class="stack">
+            <h2 class="eyebrow">{format!("Cause and effect at {}", words::duration(verdict.t_s))}</h2>
+            <ol class="why-chain">
+                for cause in &verdict.causes {
+                    <li>
+                        <p><span class="eyebrow">{cause.topic}</span><strong>{&cause.figure}</strong></p>
+                        <p>{&cause.text}</p>
+                    </li>
+                }
+            </ol>
+            for warning in &verdict.warnings {
+                <p class={classes!("note", if warning.kind.is_urgent() { Tone::Warn } else { Tone::Muted }.class())}>
+                    {&warning.text}
+                    {match warning.kind {
+                        WarningKind::Split => link(SPLIT_HAZARDS, "See what a split can break."),
+                        WarningKind::RetentionStopped => link(remedies::STOPPED_RETENTION, "See it row by row."),
+                        WarningKind::Extrapolation => link("#evidence", "See the evidence."),
+                        _ => Html::default(),
+                    }}
+                </p>
+            }
+        </div>
+    }
+}
+
+/// A link that follows a sentence.
+pub fn link(href: &'static str, text: &'static str) -> Html {
+    html! { <>{" "}<a {href}>{text}</a></> }
 }
