@@ -74,6 +74,24 @@ impl Conflict {
         format!("{}:  conflict detected on relation \"public.t\": conflict={}", self.kind.level(), self.kind.name())
     }
 
+    /// For a dropped update: what someone who must decide whether to put the row back can know.
+    pub fn put_back(&self) -> Option<&'static str> {
+        let deleted_later = self.witnesses.first().is_some_and(|remover| remover.stamp.step > Some(self.step));
+        match self.kind {
+            ConflictType::UpdateMissing => Some(
+                "Nobody can tell. If the row was deleted on purpose, putting it back undoes that. \
+                 If it never arrived, leaving it out loses data.",
+            ),
+            ConflictType::UpdateDeleted if deleted_later => Some(
+                "No, if the last write is to win. The delete committed after the update did, so the row stays deleted.",
+            ),
+            ConflictType::UpdateDeleted => Some(
+                "Yes, if the last write is to win. The update committed after the delete did. PostgreSQL leaves that to you.",
+            ),
+            _ => None,
+        }
+    }
+
     /// The log's DETAIL, with times counted from the start of the history.
     pub fn log_detail(&self) -> String {
         self.detail(&|stamp| (stamp.xid.to_string(), format!("{:.3} s", stamp.at_s)))

@@ -30,6 +30,17 @@ impl History {
         self.steps.iter().take(count).try_for_each(|step| world.step(step))?;
         Ok(world)
     }
+
+    /// Leaves out the steps that cannot happen, as after a change of settings. Returns how many there were.
+    pub fn drop_impossible_steps(&mut self) -> usize {
+        let Ok(mut world) = self.play_first(0) else { return 0 };
+        let count = self.steps.len();
+        self.steps.retain(|step| {
+            let mut next = world.clone();
+            next.step(step).map(|()| world = next).is_ok()
+        });
+        count - self.steps.len()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -210,7 +221,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
+    pub fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { place: place.into(), cause: cause.into() }
     }
 }

@@ -15,6 +15,8 @@
 mod apply;
 mod conflict;
 pub mod demos;
+#[doc(hidden)]
+pub mod fields;
 mod history;
 pub mod limits;
 mod names;

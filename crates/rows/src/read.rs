@@ -1,8 +1,8 @@
 //! Reads a history from JSON, naming the place and cause of whatever is wrong.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::names::Named;
+use crate::fields::Fields;
 use crate::{Action, Assignments, FORMAT, History, Node, Problem, Row, Settings, Step, Text, Write, limits};
 
 const OPS: &str = "insert, update, delete, transaction, truncate, reindex, vacuum, pause_apply, resume_apply, deliver, \
@@ -21,11 +21,7 @@ impl History {
 
     pub fn from_json(value: &Value) -> Result<Self, Problem> {
         let mut fields = Fields::of(value, "the history".into())?;
-        let format = fields.integer("format", 1, i64::MAX)?.unwrap_or(1);
-        if format > FORMAT.into() {
-            let cause = format!("it has format {format}, from a newer pghorizon; this one reads format {FORMAT}");
-            return Err(fields.problem(cause));
-        }
+        fields.format(FORMAT)?;
         let steps = fields.list("steps", limits::STEPS)?;
         let steps = fields.required("steps", steps)?;
         let rows = fields.list("initial_rows", limits::INITIAL_ROWS)?.unwrap_or_default();
@@ -148,114 +144,4 @@ fn assignments(value: &Value, place: String) -> Result<Assignments, Problem> {
         _ => None,
     })?;
     fields.finish(Assignments { id, u, v: value.get("v").map(|_| text) })
-}
-
-/// A JSON object that remembers which keys were asked for, so that it can refuse the others.
-struct Fields<'a> {
-    map: &'a Map<String, Value>,
-    place: String,
-    known: Vec<&'static str>,
-}
-
-impl<'a> Fields<'a> {
-    fn of(value: &'a Value, place: String) -> Result<Self, Problem> {
-        match value {
-            Value::Object(map) => Ok(Self { map, place, known: Vec::new() }),
-            _ => Err(Problem::new(place, format!("must be an object in braces, not {}", brief(value)))),
-        }
-    }
-
-    fn problem(&self, cause: impl Into<String>) -> Problem {
-        Problem::new(&self.place, cause)
-    }
-
-    fn take(&mut self, key: &'static str) -> Option<&'a Value> {
-        self.known.push(key);
-        self.map.get(key).filter(|value| !value.is_null())
-    }
-
-    fn read<T>(
-        &mut self,
-        key: &'static str,
-        expected: &str,
-        convert: impl Fn(&'a Value) -> Option<T>,
-    ) -> Result<Option<T>, Problem> {
-        let Some(value) = self.take(key) else { return Ok(None) };
-        convert(value)
-            .map(Some)
-            .ok_or_else(|| self.problem(format!("{key:?} must be {expected}, not {}", brief(value))))
-    }
-
-    fn required<T>(&self, key: &str, value: Option<T>) -> Result<T, Problem> {
-        value.ok_or_else(|| self.problem(format!("{key:?} is missing")))
-    }
-
-    fn need<T>(
-        &mut self,
-        key: &'static str,
-        read: impl FnOnce(&mut Self, &'static str) -> Result<Option<T>, Problem>,
-    ) -> Result<T, Problem> {
-        let value = read(self, key)?;
-        self.required(key, value)
-    }
-
-    /// Reads `op`, which from then on is part of the place.
-    fn op(&mut self) -> Result<String, Problem> {
-        let op = self.need("op", |fields, key| fields.read(key, "text", Value::as_str))?;
-        self.place = format!("{} ({})", self.place, shorten(&op.escape_debug().to_string()));
-        Ok(op.to_ascii_lowercase())
-    }
-
-    fn text(&mut self, key: &'static str) -> Result<String, Problem> {
-        Ok(self.read(key, "text", Value::as_str)?.unwrap_or_default().into())
-    }
-
-    fn flag(&mut self, key: &'static str) -> Result<Option<bool>, Problem> {
-        self.read(key, "true or false", |value| match value.as_str() {
-            Some("on" | "true") => Some(true),
-            Some("off" | "false") => Some(false),
-            _ => value.as_bool(),
-        })
-    }
-
-    fn integer(&mut self, key: &'static str, min: i64, max: i64) -> Result<Option<i64>, Problem> {
-        let range = if max < i64::MAX { format!(" from {min} to {max}") } else { String::new() };
-        self.read(key, &format!("a whole number{range}"), |value| {
-            let whole_float = value.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 1e15).map(|x| x as i64);
-            let quoted = value.as_str().and_then(|text| text.parse().ok());
-            value.as_i64().or(whole_float).or(quoted).filter(|number| (min..=max).contains(number))
-        })
-    }
-
-    fn word<T: Named>(&mut self, key: &'static str) -> Result<Option<T>, Problem> {
-        let names: Vec<_> = T::NAMES.iter().map(|(name, _)| format!("{name:?}")).collect();
-        self.read(key, &names.join(" or "), |value| {
-            let word = value.as_str()?;
-            T::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, variant)| variant)
-        })
-    }
-
-    fn list(&mut self, key: &'static str, limit: usize) -> Result<Option<&'a [Value]>, Problem> {
-        match self.read(key, "a list in brackets", Value::as_array)? {
-            Some(list) if list.len() > limit => {
-                Err(self.problem(format!("{key:?} has {} entries; the limit is {limit}", list.len())))
-            }
-            list => Ok(list.map(Vec::as_slice)),
-        }
-    }
-
-    fn finish<T>(self, value: T) -> Result<T, Problem> {
-        match self.map.keys().find(|key| !self.known.contains(&key.as_str())) {
-            Some(key) => Err(self.problem(format!("unknown key {:?}; use {}", shorten(key), self.known.join(", ")))),
-            None => Ok(value),
-        }
-    }
-}
-
-fn brief(value: &Value) -> String {
-    shorten(&value.to_string())
-}
-
-fn shorten(text: &str) -> String {
-    text.char_indices().nth(40).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
 }

@@ -120,6 +120,17 @@ impl World {
         &self.journal
     }
 
+    /// What happened during one step.
+    pub fn journal_of(&self, step: usize) -> &[Entry] {
+        let [start, end] = [step, step + 1].map(|step| self.journal.partition_point(|entry| entry.step < step));
+        &self.journal[start..end]
+    }
+
+    /// The number of the last step taken.
+    pub fn last_step(&self) -> Option<usize> {
+        self.steps_done.checked_sub(1)
+    }
+
     /// Every conflict logged so far, with its node.
     pub fn conflicts(&self) -> impl Iterator<Item = (Node, &Conflict)> {
         self.journal.iter().filter_map(|entry| match &entry.event {

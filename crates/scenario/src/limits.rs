@@ -50,5 +50,14 @@ limits! {
     OUTPUT_POINTS = 100_000, "output points in a series";
     SWEEP_CELLS = 65_536, "cells in a sweep";
     LINK_BYTES = 512 * KB, "bytes in an unpacked link";
+    HISTORY_BYTES = 1024 * KB, "bytes in a history file";
+    HISTORY_STEPS = 2000, "steps in a history";
+    HISTORY_ROWS = 1000, "initial rows in a history";
+    HISTORY_TRANSACTION = 100, "changes in one transaction of a history";
+    HISTORY_CHANGES = 10_000, "row changes committed in a history, on both nodes";
+    HISTORY_SPLIT = 16, "parts in a history's split";
+    LESSON_BYTES = 128 * KB, "bytes in a lesson file";
+    LESSON_STEPS = 50, "steps in a lesson";
+    LESSON_LIST = 100, "entries in one list or table of a lesson";
     PASTE_BYTES = 8 * KB * KB, "bytes of pasted or imported text";
 }

@@ -1,8 +1,100 @@
-//! The Conflicts view.
+//! The Conflicts view: a history of single transactions, played one step at a time.
 
+mod board;
+mod form;
+mod happened;
+mod lanes;
+mod place;
+mod settings;
+mod story;
+mod versions;
+
+use pghorizon_rows::{Action, History, Step, demos};
 use yew::prelude::*;
+
+pub use self::board::Board;
+use self::place::Place;
+use crate::route::use_route;
+use crate::ui::{Shared, Tone, notify};
 
 #[component]
 pub fn Conflicts() -> Html {
-    html! { <div class="view"><h1>{"Conflicts"}</h1></div> }
+    let route = use_route();
+    let embedded = route.is_embedded();
+    let found = use_memo(route, Place::find);
+    let (place, problem) = match &*found {
+        Ok(place) => (Shared::new(place.clone()), None),
+        Err(problem) => (Shared::new(Place::central()), Some(problem)),
+    };
+    html! {
+        <div class="view conflicts">
+            <h1 class={classes!(embedded.then_some("visually-hidden"))}>{"Conflicts, row by row"}</h1>
+            if !embedded {
+                <nav class="demos" aria-label="Histories">
+                    {links("Conflicts", demos::CONFLICTS, &place, true)}
+                    {links("Hazards of a split", demos::SPLIT_HAZARDS, &place, false)}
+                </nav>
+            }
+            if let Some(problem) = problem {
+                <p class="note tone-bad" role="alert">{format!("That history cannot be opened: {problem}.")}</p>
+            }
+            {story::card(&place)}
+            {boards(&place)}
+            if !embedded {
+                <div class="columns">{story::steps(&place)}{settings::card(&place)}</div>
+            }
+        </div>
+    }
+}
+
+fn links(title: &'static str, demos: &[demos::Demo], place: &Place, with_own: bool) -> Html {
+    let named = demos.iter().map(|demo| (demo.name, demo.history().title));
+    let all = named.chain(with_own.then(|| (place::OWN, "Your own".to_owned())));
+    html! {
+        <>
+            <span class="eyebrow">{title}</span>
+            <div class="row">
+                for (name, title) in all {
+                    <a class="button small" href={format!("#conflicts/{name}")}
+                        aria-current={(name == place.name).then_some("page")}>{title}</a>
+                }
+            </div>
+        </>
+    }
+}
+
+fn boards(place: &Shared<Place>) -> Html {
+    let onstep = {
+        let place = place.clone();
+        Callback::from(move |step: Step| match place.after(step) {
+            Ok(next) => next.go(),
+            Err(problem) => notify(Tone::Warn, format!("That cannot happen now: {}.", problem.cause)),
+        })
+    };
+    let board = |history: &History, label: &'static str| match history.play_first(place.step) {
+        Ok(world) => html! { <Board {label} world={Shared::new(world)} onstep={&onstep} /> },
+        Err(problem) => {
+            html! { <p class="note tone-warn">{format!("{label}, this history ends early: {problem}.")}</p> }
+        }
+    };
+    if !place.compare {
+        return board(&place.history, "");
+    }
+    let with_retention = |on: bool| {
+        let mut history = place.history.clone();
+        history.settings.retain_dead_tuples = on;
+        // With no slot there is no xmin to wait for.
+        for step in history.steps.iter_mut().filter(|_| !on) {
+            if matches!(step.action, Action::WaitXminAdvanced | Action::WaitRetentionResumed | Action::StopRetention) {
+                step.action = Action::Sleep { ms: 0 };
+            }
+        }
+        history
+    };
+    html! {
+        <div class="compared">
+            {board(&with_retention(false), "Without retention")}
+            {board(&with_retention(true), "With retention")}
+        </div>
+    }
 }

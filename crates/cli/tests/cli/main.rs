@@ -3,5 +3,6 @@
 mod support;
 
 mod presets;
+mod rows;
 mod run;
 mod shell;

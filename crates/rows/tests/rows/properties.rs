@@ -79,16 +79,11 @@ fn settings() -> impl Strategy<Value = Settings> {
 /// Plays those steps that can happen, then lets apply catch up.
 fn play_possible(settings: Settings, steps: Vec<Step>) -> (History, World) {
     let initial_rows = (1..=KEYS as i32).map(|id| row(id, "old")).collect();
-    let mut history = History { settings, initial_rows, ..History::default() };
-    let mut world = history.play().unwrap();
     let ending = [Action::ResumeApply, Action::WaitCaughtUp].map(|action| [on_sub(action.clone()), on_pub(action)]);
-    for step in steps.into_iter().chain(ending.into_iter().flatten()) {
-        let mut next = world.clone();
-        if next.step(&step).is_ok() {
-            world = next;
-            history.steps.push(step);
-        }
-    }
+    let mut history =
+        History { settings, initial_rows, steps: [steps, ending.concat()].concat(), ..History::default() };
+    history.drop_impossible_steps();
+    let world = history.play().unwrap();
     (history, world)
 }
 

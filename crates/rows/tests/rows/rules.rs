@@ -21,6 +21,19 @@ fn a_removal_by_the_same_origin_is_update_missing() {
 }
 
 #[test]
+fn only_update_deleted_says_whether_to_put_the_row_back() {
+    let advice = |settings, steps: [Step; 2]| {
+        let manual = Settings { delivery: Delivery::Manual, ..settings };
+        let world = history(manual, [&steps[..], &[on_sub(Action::Deliver)]].concat()).play().unwrap();
+        world.conflicts().next().unwrap().1.put_back().unwrap()
+    };
+    let (update, delete) = (pub_writes(set_v(1, "x")), sub_writes(delete(1)));
+    assert!(advice(retaining(), [update.clone(), delete.clone()]).starts_with("No,"));
+    assert!(advice(retaining(), [delete.clone(), update.clone()]).starts_with("Yes,"));
+    assert!(advice(Settings::default(), [update, delete]).starts_with("Nobody"));
+}
+
+#[test]
 fn a_row_written_earlier_in_the_same_transaction_is_no_conflict() {
     let steps = [sub_writes(set_v(1, "sub")), on_pub(Action::Transaction(vec![set_v(1, "x"), set_v(1, "y")]))];
     assert_eq!(conflicts(&history(retaining(), steps).play().unwrap()), ["update_origin_differs"]);

@@ -1,0 +1,90 @@
+//! Both nodes of a world, what is in flight between them, and what the last step did.
+
+use pghorizon_rows::{Action, Node, Row, Session, Step, World};
+use yew::prelude::*;
+
+use super::form::RowForm;
+use super::{happened, lanes, versions};
+use crate::ui::{Button, Shared, Tone};
+
+/// Long enough for an idle worker to begin a round.
+const WAIT: Action = Action::Sleep { ms: 10_000 };
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub world: Shared<World>,
+    pub onstep: Callback<Step>,
+    /// A heading, where there are two boards.
+    #[prop_or_default]
+    pub label: &'static str,
+    /// The only steps to offer, as `NODE.OP`.
+    #[prop_or_default]
+    pub only: Option<Vec<String>>,
+}
+
+#[component]
+pub fn Board(props: &Props) -> Html {
+    let editing = use_state(|| None::<(Node, Option<Row>)>);
+    let edit = use_callback(editing.setter(), |edit, editing| editing.set(edit));
+    html! {
+        <section class="board" aria-label={if props.label.is_empty() { "Both nodes" } else { props.label }}>
+            if !props.label.is_empty() { <h2>{props.label}</h2> }
+            <div class="board-nodes">
+                {node(props, Node::Publisher, &edit)}
+                {lanes::all(props)}
+                {node(props, Node::Subscriber, &edit)}
+            </div>
+            {happened::last_step(&props.world)}
+            if let Some((node, old)) = (*editing).clone() {
+                <RowForm {node} {old} world={props.world.clone()} onstep={&props.onstep} onclose={edit.reform(|()| None)} />
+            }
+        </section>
+    }
+}
+
+/// Opens the form for a row, or for a new one.
+pub type Edit = Callback<Option<(Node, Option<Row>)>>;
+
+fn node(props: &Props, node: Node, edit: &Edit) -> Html {
+    let server = props.world.server(node);
+    let button = |label, action| props.button(label, Step::new(node, action), "small");
+    html! {
+        <div class={classes!("card", "board-node", tone(node))} role="group" aria-label={node.name()}>
+            <div class="row">
+                <strong class="board-name">{node.name()}</strong>
+                <span class="spacer" />
+                if props.offers(node, "insert") {
+                    <Button label="Insert" look="small" onclick={edit.reform(move |()| Some((node, None)))} />
+                }
+                {button("VACUUM", Action::Vacuum { freeze: false })}
+                {button("TRUNCATE", Action::Truncate)}
+                {match server.open_transaction() {
+                    None => button("Begin a long query", Action::OpenTransaction(Session::Read)),
+                    Some(_) => button("End the long query", Action::CloseTransaction),
+                }}
+                if server.subscriptions().iter().any(|subscription| subscription.retains_dead_tuples()) {
+                    {button("Wait 10 s", WAIT)}
+                }
+            </div>
+            {versions::table(props, node, edit)}
+        </div>
+    }
+}
+
+impl Props {
+    pub fn offers(&self, node: Node, op: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&format!("{}.{op}", node.name())))
+    }
+
+    /// A button that takes a step, if that step is on offer.
+    pub fn button(&self, label: &'static str, step: Step, look: &'static str) -> Html {
+        if !self.offers(step.node, step.action.op()) {
+            return Html::default();
+        }
+        html! { <Button {label} {look} title={step.to_string()} onclick={self.onstep.reform(move |()| step.clone())} /> }
+    }
+}
+
+pub fn tone(node: Node) -> &'static str {
+    Tone::Server(node as usize).class()
+}

@@ -1,0 +1,93 @@
+//! The dialog in which a row is inserted or updated.
+
+use pghorizon_rows::{Action, Assignments, Node, Row, Step, Text, World, Write};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::ui::{Dialog, Shared};
+
+const LABELS: [&str; 3] = ["id (primary key)", "u (unique)", "v"];
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub node: Node,
+    /// The row to update; `None` to insert.
+    pub old: Option<Row>,
+    pub world: Shared<World>,
+    pub onstep: Callback<Step>,
+    pub onclose: Callback<()>,
+}
+
+#[component]
+pub fn RowForm(props: &Props) -> Html {
+    let inputs = use_memo((), |()| [(); 3].map(|()| NodeRef::default()));
+    let problem = use_state(|| None::<String>);
+    use_effect_with((), {
+        let (inputs, texts) = (inputs.clone(), suggestion(props));
+        move |()| {
+            for (input, text) in inputs.iter().filter_map(NodeRef::cast::<HtmlInputElement>).zip(texts) {
+                input.set_value(&text);
+                input.select();
+            }
+        }
+    });
+    let onsubmit = {
+        let (inputs, problem, node, old) = (inputs.clone(), problem.setter(), props.node, props.old.clone());
+        let (onstep, onclose) = (props.onstep.clone(), props.onclose.clone());
+        move |event: SubmitEvent| {
+            event.prevent_default();
+            let texts =
+                inputs.each_ref().map(|input| input.cast().map(|it: HtmlInputElement| it.value()).unwrap_or_default());
+            match write(old.as_ref(), &texts) {
+                Ok(write) => {
+                    onclose.emit(());
+                    onstep.emit(Step::new(node, Action::Write(write)));
+                }
+                Err(cause) => problem.set(Some(cause)),
+            }
+        }
+    };
+    let verb = if props.old.is_some() { "Update" } else { "Insert" };
+    html! {
+        <Dialog title={format!("{verb} a row on the {}", props.node.name())} onclose={&props.onclose}>
+            <form class="stack" {onsubmit}>
+                <div class="row-form">
+                    for (label, input) in LABELS.into_iter().zip(inputs.iter()) {
+                        <label>{label}<input ref={input} type="text" placeholder="NULL" maxlength="200" autocomplete="off" /></label>
+                    }
+                </div>
+                if let Some(problem) = &*problem { <p class="field-problem" role="alert">{problem}</p> }
+                <div class="row"><button type="submit" class="button primary">{"Commit"}</button></div>
+            </form>
+        </Dialog>
+    }
+}
+
+/// Values that can be committed as they stand: a free key, and a text that tells the write from others.
+fn suggestion(props: &Props) -> [String; 3] {
+    let v = format!("{}{}", &props.node.name()[..3], props.world.last_step().map_or(1, |step| step + 2));
+    let free_id = || props.world.server(props.node).rows().last().map_or(1, |row| i64::from(row.id) + 1);
+    match &props.old {
+        Some(old) => [old.id.to_string(), old.u.map(|u| u.to_string()).unwrap_or_default(), v],
+        None => [free_id().to_string(), (10 * free_id()).to_string(), v],
+    }
+}
+
+fn write(old: Option<&Row>, [id, u, v]: &[String; 3]) -> Result<Write, String> {
+    let is_null = |text: &str| text.is_empty() || text.eq_ignore_ascii_case("null");
+    let integer = |name, text: &str| match text.trim() {
+        text if is_null(text) => Ok(Some(None)),
+        text => text.parse().map(|number| Some(Some(number))).map_err(|_| format!("{name} must be a whole number.")),
+    };
+    let v = Some((!is_null(v)).then(|| Text::Inline(v.as_str().into())));
+    let new = Assignments { id: integer("id", id)?, u: integer("u", u)?, v };
+    let Some(old) = old else { return Ok(Write::Insert(new)) };
+    let same = Assignments::from(old);
+    let set = Assignments {
+        id: new.id.filter(|_| new.id != same.id),
+        u: new.u.filter(|_| new.u != same.u),
+        v: new.v.clone().filter(|_| new.v != same.v),
+    };
+    // An update that changes nothing still makes a new version.
+    Ok(Write::Update { id: old.id.into(), set: if set == Assignments::default() { new } else { set } })
+}

@@ -1,0 +1,93 @@
+//! The narration, the buttons that step through it, and the list of steps.
+
+use pghorizon_rows::Step;
+use pghorizon_scenario::{decode_text, limits};
+use web_sys::File;
+use yew::prelude::*;
+
+use super::board::tone;
+use super::place::Place;
+use crate::browser::{copy, read_file, save_text};
+use crate::route::address;
+use crate::ui::{Button, FileButton, Icon, Shared, Tone, notify};
+
+pub fn card(place: &Shared<Place>) -> Html {
+    let (history, played) = (&place.history, place.step);
+    let title = if history.title.is_empty() { "Your own history" } else { &history.title };
+    let about = match history.about.as_str() {
+        "" => "Change rows on either node, run VACUUM, and deliver the changes one at a time. Back undoes a step.",
+        about => about,
+    };
+    html! {
+        <section class="card story" aria-label="The story">
+            <h2>{title}</h2>
+            <div class="row">
+                <span class="muted small">{format!("Step {played} of {}", history.steps.len())}</span>
+                <Button label="Back" icon={Icon::BACK} disabled={played == 0} onclick={go_to(place, played.saturating_sub(1))} />
+                <Button label="Next step" icon={Icon::FORWARD} look="primary" disabled={played == history.steps.len()}
+                    onclick={go_to(place, played + 1)} />
+            </div>
+            <div class="story-text" aria-live="polite">
+                if let Some(step) = history.steps[..played].last() {
+                    <p>{statement(step)}</p>
+                    <p>{&step.note}</p>
+                } else {
+                    <p>{about}</p>
+                }
+            </div>
+        </section>
+    }
+}
+
+pub fn steps(place: &Shared<Place>) -> Html {
+    let with = |action: fn(&Place)| {
+        let place = place.clone();
+        Callback::from(move |()| action(&place))
+    };
+    let share = with(|place| copy("The link", &address(&place.fragment())));
+    let save = with(|place| save_text("history.json", &format!("{:#}\n", place.history.to_json())));
+    html! {
+        <section class="card stack" aria-label="Steps">
+            <h2>{"Steps"}</h2>
+            <ol class="history-steps">
+                for (index, step) in place.history.steps.iter().enumerate() {
+                    <li>
+                        <button type="button" aria-current={(index + 1 == place.step).then_some("step")}
+                            onclick={go_to(place, index + 1).reform(|_| ())}>{statement(step)}</button>
+                    </li>
+                }
+            </ol>
+            <p class="muted small">{"Use the buttons on the tables at any step to take the history your own way."}</p>
+            <div class="row">
+                <Button label="Copy link" icon={Icon::LINK} onclick={share} />
+                <Button label="Save" icon={Icon::SAVE} onclick={save} />
+                <FileButton label="Open" onfile={open} />
+                <Button label="Start afresh" icon={Icon::RESTART} onclick={|()| Place::blank().go()} />
+            </div>
+        </section>
+    }
+}
+
+fn open(file: File) {
+    let name = file.name();
+    read_file(&file, limits::LINK_BYTES.max, move |bytes| {
+        match decode_text(&bytes).map_err(|problem| problem.to_string()).and_then(|text| Place::open(&text)) {
+            Ok(place) => place.at(0).go(),
+            Err(problem) => notify(Tone::Bad, format!("{name} was not opened: {problem}.")),
+        }
+    });
+}
+
+fn statement(step: &Step) -> Html {
+    html! {
+        <>
+            <span class={classes!("badge", tone(step.node))}>{step.node.name()}</span>{" "}
+            <code>{step.to_string()}</code>
+        </>
+    }
+}
+
+fn go_to(place: &Shared<Place>, step: usize) -> Callback<()> {
+    let place = place.clone();
+    Callback::from(move |()| place.at(step).go())
+}
