@@ -1,42 +1,52 @@
-// Trunk's last step: bundles the scripts and styles beside the wasm, and packs a release into one file as well.
+// The last step of any build: bundles the scripts and styles beside the wasm, and packs a release into one file as well.
+// Trunk runs it as a hook, and `cargo xtask site` with the folder as its argument.
 
 import { createHash } from "node:crypto";
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { env } from "node:process";
+import { argv, env } from "node:process";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
-const site = env.TRUNK_STAGING_DIR ?? "";
-const release = env.TRUNK_PROFILE === "release";
-const bindings = join(site, "pghorizon-web.js");
+const site = argv[2] ?? env.TRUNK_STAGING_DIR;
+const release = env.TRUNK_PROFILE !== "debug";
+const html = (await readFile("index.html", "utf8")).replace(/ *<link data-trunk.*\n/, "");
+const glue = (await readdir(site)).filter((name) => name.endsWith(".js"));
 
 await build({
   entryPoints: ["web/js/boot.ts", "web/styles/index.css"].map((file) => ({ in: file, out: "page" })),
-  alias: { "pghorizon-web": bindings },
+  alias: { "pghorizon-web": join(site, "pghorizon-web.js") },
+  inject: ["web/js/fetch.ts"],
   outdir: site,
   bundle: true,
   format: "esm",
   minify: release,
   banner: { js: "/*! pghorizon, MIT. Includes uPlot, MIT, copyright Leon Sorokin. */" },
 });
-await rm(bindings);
+await Promise.all(glue.map((name) => rm(join(site, name))));
+await writeFile(join(site, "index.html"), html);
 if (release) await writeFile(join(site, "pghorizon.html"), await singleFile());
 
 /** The page with its script, styles and wasm inside, under a policy that allows just those. */
 async function singleFile() {
   const text = (/** @type {string} */ name) => readFile(join(site, name), "utf8");
   const hash = (/** @type {string} */ source) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
-  const [html, script, styles] = await Promise.all([text("index.html"), text("page.js"), text("page.css")]);
-  const wasm = gzipSync(await readFile(join(site, "pghorizon-web_bg.wasm")), { level: 9 }).toString("base64");
+  const [script, styles] = await Promise.all([text("page.js"), text("page.css")]);
+  const wasm = await Promise.all((await readdir(site)).filter((name) => name.endsWith(".wasm")).map(carried));
   return [
     ["script-src 'self'", `script-src ${hash(script)}`],
     ["style-src 'self'; connect-src 'self'", `style-src ${hash(styles)}`],
-    ["</body>", `<script type="application/gzip" id="wasm">${wasm}</script></body>`],
+    ["</body>", `${wasm.join("\n")}</body>`],
     ['<link rel="stylesheet" href="page.css">', `<style>${styles}</style>`],
     ['<script type="module" src="page.js"></script>', `<script type="module">${script}</script>`],
   ].reduce((page, [from, to]) => {
     if (!page.includes(from)) throw new Error(`index.html no longer has ${from}`);
     return page.replace(from, () => to);
   }, html);
+}
+
+/** @param {string} name */
+async function carried(name) {
+  const packed = gzipSync(await readFile(join(site, name)), { level: 9 }).toString("base64");
+  return `<script type="application/gzip" data-file="${name}">${packed}</script>`;
 }

@@ -118,8 +118,8 @@ export class Chart {
       ticks: { show: false },
       grid: { show: name === "y", stroke: colour("grid"), width: 1 },
       incrs: steps(name === "x" ? plot.x_unit : plot.unit),
-      values: (_, ticks) => ticks.map((tick) => this.format(name, tick, true)),
-      ...(name === "x" ? { size: 1.5 * rem, space: 3.6 * rem } : { size: 3.3 * rem, space: 1.9 * rem }),
+      values: (_canvas, ticks, _axis, _space, step) => ticks.map((tick) => this.format(name, tick, step)),
+      ...(name === "x" ? { size: 1.5 * rem, space: 4 * rem } : { size: 3.3 * rem, space: 1.9 * rem }),
     });
     const series = plot.lines.map(({ tone, stroke }) => ({
       stroke: colour(tone),
@@ -127,6 +127,7 @@ export class Chart {
       alpha: stroke === "Pinned" ? 0.28 : 1,
       dash: DASHES[stroke].map((length) => length * uPlot.pxRatio),
       points: { show: false },
+      pxAlign: 0,
     }));
     return {
       width: this.host.clientWidth,
@@ -158,7 +159,7 @@ export class Chart {
 
   private heights(least: number | null, most: number | null): Range {
     const measured = this.plot?.marks.flatMap((marks) => marks.points.map(({ value }) => value)) ?? [];
-    const top = measured.reduce((a, b) => Math.max(a, b), most ?? 0);
+    const top = measured.reduce((a, b) => Math.max(a, b), Math.max(most ?? 0, this.plot?.least_top ?? 0));
     return [Math.min(0, least ?? 0), top > 0 ? top * 1.06 : 1];
   }
 

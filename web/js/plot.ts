@@ -26,6 +26,7 @@ export interface Flag {
 export interface Plot {
   title: string;
   unit: Unit;
+  least_top: number;
   x_unit: Unit;
   x: number[];
   lines: Line[];
@@ -33,8 +34,8 @@ export interface Plot {
   flags: Flag[];
 }
 
-/** Words a figure, briefly if it is for an axis. */
-export type Format = (axis: "x" | "y", value: number, brief: boolean) => string;
+/** Words a figure: in full, or briefly if it is a tick on an axis with that step. */
+export type Format = (axis: "x" | "y", value: number, step?: number) => string;
 
 export const DASHES: Record<Stroke, number[]> = { Solid: [], Dashed: [6, 5], Dotted: [1.5, 3.5], Pinned: [] };
 

@@ -45,7 +45,7 @@ export class Readout {
     this.cursor.hidden = cursor === undefined;
     if (cursor !== undefined) {
       this.cursor.style.left = `${left(at)}px`;
-      this.when.textContent = format("x", plot.x[index], false);
+      this.when.textContent = format("x", plot.x[index]);
     }
 
     const shown = plot.lines
@@ -62,7 +62,7 @@ export class Readout {
       tag.label.style.translate = `${left(at)}px ${tops[order]}px`;
       tag.label.style.maxWidth = `${width / devicePixelRatio - left(at) + this.gutter - 0.4 * rem}px`;
       tag.label.classList.toggle("compact", compact);
-      const figure = format("y", value, false);
+      const figure = format("y", value);
       if (tag.figure.textContent !== figure) tag.figure.textContent = figure;
     });
   }

@@ -1,4 +1,4 @@
 /** The bindings that wasm-bindgen writes for the page's crate. */
 declare module "pghorizon-web" {
-  export default function start(options: { module_or_path: string | ArrayBuffer }): Promise<unknown>;
+  export default function start(options: { module_or_path: string }): Promise<unknown>;
 }

@@ -4,7 +4,8 @@
 //! - [`store`] holds the scenario that the visitor is working on, for every view.
 //! - [`browser`] is the only module that talks to scripts, files and storage.
 //!
-//! To add a view, give it a module here, a variant of [`route::View`], an arm in `shell/mod.rs`, a style sheet in
+//! To add a view, give it a module here, a variant of [`route::View`], a line in `lazy.rs`, an arm in `shell/mod.rs`,
+//! a style sheet in
 //! `web/styles` and a spec in `tests`. The Content-Security-Policy forbids `style` attributes: use classes, or SVG
 //! attributes for geometry.
 
@@ -13,6 +14,7 @@ mod conflicts;
 pub mod editor;
 mod evidence;
 pub mod instrument;
+mod lazy;
 mod lessons;
 mod planner;
 mod playground;

@@ -92,6 +92,10 @@ pub fn address(fragment: &str) -> String {
     format!("{}{fragment}", href.split('#').next().unwrap_or_default())
 }
 
+pub fn escape(text: &str) -> String {
+    js_sys::encode_uri_component(text).into()
+}
+
 fn unescape(text: &str) -> String {
     js_sys::decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from)
 }

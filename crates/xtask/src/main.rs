@@ -1,6 +1,7 @@
 //! `cargo xtask`: sets up, serves, tests and packages the project.
 
 mod shell;
+mod site;
 mod tasks;
 mod tools;
 
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let quick = arguments.iter().any(|argument| argument == "--quick");
     let words: Vec<&str> = arguments.iter().map(String::as_str).filter(|&word| word != "--quick").collect();
-    match dispatch(&words, if quick { tasks::Build::Quick } else { tasks::Build::Release }) {
+    match dispatch(&words, if quick { site::Build::Quick } else { site::Build::Release }) {
         Some(Ok(())) => ExitCode::SUCCESS,
         Some(Err(error)) => {
             eprintln!("error: {error:#}");
@@ -43,7 +44,7 @@ fn main() -> ExitCode {
 }
 
 /// `None` where the words name no task.
-fn dispatch(words: &[&str], build: tasks::Build) -> Option<Result<()>> {
+fn dispatch(words: &[&str], build: site::Build) -> Option<Result<()>> {
     Some(match words {
         ["serve"] => tasks::serve(build, "8080"),
         ["serve", "--port", port] => tasks::serve(build, port),

@@ -1,41 +1,25 @@
 //! What each task runs.
 
-use std::path::PathBuf;
+use std::fs;
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::Result;
 
 use crate::shell::{Run, command, is_root, root, target};
-use crate::tools::Tool::{Actionlint, Chromium, Node, Postgres, Trunk, WasmBindgen, WasmTarget};
+use crate::site::{Build, MODULE, PAGE, trunk};
+use crate::tools::Tool::{self, Actionlint, Chromium, Node, Postgres, WasmBindgen, WasmTarget};
 use crate::tools::{Tools, WASM};
 
-const PAGE: &str = "pghorizon-web";
 const NATIVE_CRATES: [&str; 3] = ["--workspace", "--exclude", PAGE];
 const DENY_WARNINGS: [&str; 4] = ["--all-targets", "--", "--deny", "warnings"];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Build {
-    Quick,
-    Release,
-}
-
-impl Build {
-    fn site(self) -> PathBuf {
-        match self {
-            Self::Quick => target().join("site"),
-            Self::Release => root().join("dist"),
-        }
-    }
-}
-
 pub fn serve(build: Build, port: &str) -> Result<()> {
-    let tools = Tools::provide(&[WasmTarget, Trunk, WasmBindgen, Node])?;
-    trunk(&tools, "serve", build).args(["--port", port]).run()
+    let tools = Tools::provide(&Build::Quick.tools())?;
+    trunk(&tools, "serve").args(["--port", port]).args((build == Build::Release).then_some("--release")).run()
 }
 
 pub fn site(build: Build) -> Result<()> {
-    build_site(&Tools::provide(&[WasmTarget, Trunk, WasmBindgen, Node])?, build)
+    built(build, &[]).map(drop)
 }
 
 pub fn dist() -> Result<()> {
@@ -47,7 +31,7 @@ pub fn lint() -> Result<()> {
     let tools = Tools::provide(&[WasmTarget, Node, Actionlint])?;
     command("cargo").args(["fmt", "--all", "--check"]).run()?;
     command("cargo").arg("clippy").args(NATIVE_CRATES).args(DENY_WARNINGS).run()?;
-    page_cargo(&tools, "clippy").args(DENY_WARNINGS).run()?;
+    page_cargo(&tools, "clippy").args(["--package", MODULE]).args(DENY_WARNINGS).run()?;
     npm_program(&tools, "eslint/bin/eslint.js").args(["--max-warnings", "0"]).run()?;
     npm_program(&tools, "typescript/bin/tsc").run()?;
     let workflows = fs::read_dir(root().join(".github/workflows"))?.flatten().map(|entry| entry.path());
@@ -55,10 +39,13 @@ pub fn lint() -> Result<()> {
 }
 
 pub fn test() -> Result<()> {
-    let tools = Tools::provide(&[WasmTarget, Trunk, WasmBindgen, Node, Chromium, Postgres])?;
+    let tools = Tools::provide(&[Build::Release.tools(), vec![Chromium, Postgres]].concat())?;
     tools.command("cargo").arg("test").args(NATIVE_CRATES).run()?;
-    build_site(&tools, Build::Release)?;
-    wasm_tests(&tools)?.args(["--profile", "web"]).run()?;
+    wasm_tests(&tools)?.run()?;
+    Build::Release.run(&tools)?;
+    // The native tests have built the program that the module is compared with.
+    let program = target().join("debug/pghorizon");
+    tools.command("node").args(["--test", "crates/esm/js/module.test.js"]).env("PGHORIZON_PROGRAM", program).run()?;
     playwright(&tools, Build::Release, "page").run()
 }
 
@@ -71,15 +58,20 @@ pub fn bench_native() -> Result<()> {
 }
 
 pub fn bench_browser() -> Result<()> {
-    site_in_browser(Build::Release, "bench")?.run()
+    let tools = built(Build::Release, &[Chromium])?;
+    playwright(&tools, Build::Release, "bench").run()?;
+    wasm_tests(&tools)?
+        .env("PGHORIZON_NATIVE_COLLAPSE_MS", native_yardstick("release", "collapse-ms")?)
+        .args(["--profile", "web", "--", "--include-ignored", "--nocapture", "against_native"])
+        .run()
 }
 
 pub fn browser(build: Build, arguments: &[&str]) -> Result<()> {
-    site_in_browser(build, "page")?.args(arguments).run()
+    playwright(&built(build, &[Chromium])?, build, "page").args(arguments).run()
 }
 
 pub fn shots(build: Build, fragments: &[&str]) -> Result<()> {
-    site_in_browser(build, "shots")?.env("PGHORIZON_FRAGMENTS", fragments.join(" ")).run()
+    playwright(&built(build, &[Chromium])?, build, "shots").env("PGHORIZON_FRAGMENTS", fragments.join(" ")).run()
 }
 
 pub fn wasm(cargo_command: &str, arguments: &[&str]) -> Result<()> {
@@ -90,21 +82,11 @@ pub fn wasm(cargo_command: &str, arguments: &[&str]) -> Result<()> {
     cargo.args(arguments).run()
 }
 
-fn build_site(tools: &Tools, build: Build) -> Result<()> {
-    trunk(tools, "build", build).run()
-}
-
-fn trunk(tools: &Tools, action: &str, build: Build) -> Command {
-    let mut trunk = tools.wasm_command("trunk");
-    trunk.arg(action).arg("--dist").arg(build.site());
-    if build == Build::Release {
-        trunk.arg("--release");
-    }
-    // Trunk takes only `true` and `false` here, where the convention is any value.
-    if env::var_os("NO_COLOR").is_some() {
-        trunk.env("NO_COLOR", "true");
-    }
-    trunk
+/// Builds the site, and gives its tools together with `more`.
+fn built(build: Build, more: &[Tool]) -> Result<Tools> {
+    let tools = Tools::provide(&[&build.tools(), more].concat())?;
+    build.run(&tools)?;
+    Ok(tools)
 }
 
 fn page_cargo(tools: &Tools, cargo_command: &str) -> Command {
@@ -122,19 +104,18 @@ fn wasm_tests(tools: &Tools) -> Result<Command> {
 
     let mut cargo = page_cargo(tools, "test");
     cargo.args(["--test", "wasm"]).env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", webdriver);
-    cargo.env("WASM_BINDGEN_TEST_TIMEOUT", "300");
+    cargo.env("WASM_BINDGEN_TEST_TIMEOUT", "300").env("PGHORIZON_NATIVE_DIGESTS", native_yardstick("dev", "digests")?);
     Ok(cargo)
 }
 
-fn site_in_browser(build: Build, project: &str) -> Result<Command> {
-    let tools = Tools::provide(&[WasmTarget, Trunk, WasmBindgen, Node, Chromium])?;
-    build_site(&tools, build)?;
-    Ok(playwright(&tools, build, project))
+/// What `crates/esm/examples/yardstick.rs` prints natively.
+fn native_yardstick(profile: &str, figure: &str) -> Result<String> {
+    command("cargo").args(["run", "--package", MODULE, "--example", "yardstick", "--profile", profile, figure]).read()
 }
 
 fn playwright(tools: &Tools, build: Build, project: &str) -> Command {
     let mut playwright = npm_program(tools, "@playwright/test/cli.js");
-    playwright.args(["test", &format!("--project={project}")]).env("PGHORIZON_SITE", build.site());
+    playwright.args(["test", &format!("--project={project}")]).env("PGHORIZON_SITE", build.folder());
     playwright
 }
 

@@ -16,6 +16,10 @@ pub const WASM: &str = "wasm32-unknown-unknown";
 const CONDA_RUST: &str = "1.96.0";
 const TRUNK: &str = "0.21.14";
 const BINARYEN: &str = "121";
+/// Binaryen 116 as a crate, for a machine with no conda.
+const WASM_OPT_CRATE: &str = "0.116.1";
+const OLDEST_BINARYEN: u32 = 116;
+const WASM_SPLIT: &str = "0.2.4";
 const POSTGRES: &str = "18";
 /// The oldest Node.js that eslint and Playwright accept.
 const NODE: (u32, u32) = (20, 19);
@@ -27,6 +31,8 @@ pub enum Tool {
     WasmTarget,
     Trunk,
     WasmBindgen,
+    WasmSplit,
+    WasmOpt,
     Node,
     Chromium,
     Postgres,
@@ -39,6 +45,8 @@ impl Tool {
             Self::WasmTarget => format!("Rust's wasm target: rustup target add {WASM}"),
             Self::Trunk => format!("Trunk: cargo install trunk --version {TRUNK}"),
             Self::WasmBindgen => "wasm-bindgen-cli, at the version of wasm-bindgen in web/Cargo.toml".to_owned(),
+            Self::WasmSplit => format!("cargo install wasm_split_cli_support@{WASM_SPLIT} --features build-binary"),
+            Self::WasmOpt => "Binaryen's wasm-opt, on PATH".to_owned(),
             Self::Node => format!("Node.js {}.{} or later, with npm", NODE.0, NODE.1),
             Self::Chromium => "Chromium or Chrome and its driver, on PATH or named by CHROME and CHROMEDRIVER \
                                (Debian: apt-get install chromium chromium-driver)"
@@ -104,6 +112,12 @@ impl Tools {
             Tool::WasmTarget => self.wasm_rust = wasm_rust(cache)?,
             Tool::Trunk => self.folders.extend(trunk(cache)?),
             Tool::WasmBindgen => self.folders.extend(wasm_bindgen(cache)?),
+            Tool::WasmSplit => {
+                let package = ["wasm_split_cli_support", "--features", "build-binary"];
+                let prefix = cache.join(format!("wasm-split-{WASM_SPLIT}"));
+                self.folders.push(cargo_install(&prefix, "wasm-split-cli", &package, WASM_SPLIT)?);
+            }
+            Tool::WasmOpt => self.folders.extend(wasm_opt(cache)?),
             Tool::Node => {
                 self.folders.extend(node(cache)?);
                 self.install_npm_packages()?;
@@ -156,10 +170,12 @@ fn conda(prefix: &Path, program: &str, packages: &[&str]) -> Result<PathBuf> {
 }
 
 /// The bin folder of a crate built from source.
-fn cargo_install(prefix: &Path, program: &str, package: &str, version: &str) -> Result<PathBuf> {
+fn cargo_install(prefix: &Path, program: &str, package: &[&str], version: &str) -> Result<PathBuf> {
     if !has(prefix, program) {
         command("cargo")
-            .args(["install", package, "--version", version, "--root"])
+            .arg("install")
+            .args(package)
+            .args(["--version", version, "--root"])
             .arg(prefix)
             // Full optimisation would take minutes longer than it ever saves.
             .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
@@ -179,14 +195,24 @@ fn wasm_rust(cache: &Path) -> Result<Option<PathBuf>> {
     conda(&prefix, "rustc", &[&format!("rust={CONDA_RUST}"), &format!("rust-std-{WASM}={CONDA_RUST}")]).map(Some)
 }
 
-/// Trunk fetches wasm-opt itself where that is not beside it.
 fn trunk(cache: &Path) -> Result<Option<PathBuf>> {
     if reports("trunk", " 0.21.") {
         return Ok(None);
     }
     let prefix = cache.join(format!("trunk-{TRUNK}"));
-    conda(&prefix, "trunk", &[&format!("trunk={TRUNK}"), &format!("binaryen={BINARYEN}")])
-        .or_else(|_| cargo_install(&prefix, "trunk", "trunk", TRUNK))
+    conda(&prefix, "trunk", &[&format!("trunk={TRUNK}")])
+        .or_else(|_| cargo_install(&prefix, "trunk", &["trunk"], TRUNK))
+        .map(Some)
+}
+
+fn wasm_opt(cache: &Path) -> Result<Option<PathBuf>> {
+    let version = command("wasm-opt").arg("--version").read().unwrap_or_default();
+    if version.split(' ').nth(2).and_then(|number| number.parse().ok()) >= Some(OLDEST_BINARYEN) {
+        return Ok(None);
+    }
+    let prefix = cache.join(format!("binaryen-{BINARYEN}"));
+    conda(&prefix, "wasm-opt", &[&format!("binaryen={BINARYEN}")])
+        .or_else(|_| cargo_install(&prefix, "wasm-opt", &["wasm-opt"], WASM_OPT_CRATE))
         .map(Some)
 }
 
@@ -198,7 +224,8 @@ fn wasm_bindgen(cache: &Path) -> Result<Option<PathBuf>> {
     if reports("wasm-bindgen", version) && which("wasm-bindgen-test-runner").is_some() {
         return Ok(None);
     }
-    cargo_install(&cache.join(format!("wasm-bindgen-{version}")), "wasm-bindgen", "wasm-bindgen-cli", version).map(Some)
+    cargo_install(&cache.join(format!("wasm-bindgen-{version}")), "wasm-bindgen", &["wasm-bindgen-cli"], version)
+        .map(Some)
 }
 
 fn node(cache: &Path) -> Result<Option<PathBuf>> {

@@ -58,7 +58,13 @@ pub struct Clock {
 /// A clock for a run of this length. It starts with `Transport::Begin`, and ticks only while `running`.
 #[hook]
 pub fn use_clock(duration_s: f64, running: bool) -> Clock {
-    let position = use_reducer_eq(Position::beginning);
+    use_clock_from(Transport::Begin, duration_s, running)
+}
+
+/// The same, starting with another action.
+#[hook]
+pub fn use_clock_from(start: Transport, duration_s: f64, running: bool) -> Clock {
+    let position = use_reducer_eq(|| *Rc::new(Position::beginning()).reduce((start, duration_s)));
     let length = use_mut_ref(|| duration_s);
     *length.borrow_mut() = duration_s;
     let control = use_callback(position.dispatcher(), move |action, position| {

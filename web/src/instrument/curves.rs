@@ -9,6 +9,7 @@ use pghorizon_sim::output::{Kind, NodeReading, StandbyReading, SubscriptionReadi
 use super::servers::{HOLDERS, server_name, server_tone, workloads_on};
 use crate::ui::{Flag, Line, Mark, Marks, Plot, Stroke, Tone, Unit};
 
+const MB: f64 = 1024.0 * 1024.0;
 const MOST_FLAGS: usize = 200;
 
 /// What a chart of a run shows.
@@ -43,24 +44,26 @@ struct Curve {
 }
 
 impl Quantity {
-    fn title_and_unit(self) -> (&'static str, Unit) {
+    /// Its title, its unit, and an amount that is too small to matter.
+    fn axis(self) -> (&'static str, Unit, f64) {
         match self {
-            Self::Tps => ("Transactions a second", Unit::Tps),
-            Self::LagTxns => ("Lag", Unit::Txns),
-            Self::LagBytes => ("Lag", Unit::Bytes),
-            Self::LagTime => ("Lag", Unit::Seconds),
-            Self::HorizonAge => ("Horizon age, by holder", Unit::Seconds),
-            Self::DeadVersions => ("Dead versions, not yet removable", Unit::Versions),
-            Self::TableSize => ("Table size", Unit::Bytes),
-            Self::RetainedWal => ("Retained WAL", Unit::Bytes),
-            Self::Workers => ("Apply", Unit::Workers),
-            Self::ApplyRate => ("Apply", Unit::Tps),
+            Self::Tps => ("Transactions a second", Unit::Tps, 1.0),
+            Self::LagTxns => ("Lag", Unit::Txns, 100.0),
+            Self::LagBytes => ("Lag", Unit::Bytes, MB),
+            Self::LagTime => ("Lag", Unit::Seconds, 1.0),
+            Self::HorizonAge => ("Horizon age, by holder", Unit::Seconds, 1.0),
+            Self::DeadVersions => ("Dead versions, not yet removable", Unit::Versions, 20_000.0),
+            Self::TableSize => ("Table size", Unit::Bytes, MB),
+            Self::RetainedWal => ("Retained WAL", Unit::Bytes, 20.0 * MB),
+            Self::Workers => ("Apply", Unit::Workers, 2.0),
+            Self::ApplyRate => ("Apply", Unit::Tps, 1.0),
         }
     }
 
     pub fn plot(self, report: &Report, pinned: Option<&Report>, measured: &[Measured]) -> Plot {
-        let (title, unit) = self.title_and_unit();
+        let (title, unit, least_top) = self.axis();
         let mut plot = Plot::over_time(title, unit, &report.run.t_s);
+        plot.least_top = least_top;
         plot.flags = flags(report, self == Self::Tps);
         let curves = self.curves(report);
         for measured in measured {
@@ -162,6 +165,7 @@ impl Curves<'_> {
     /// Only holders that ever hold anything; the oldest of a node's is solid.
     fn holders(&mut self) {
         let (report, model) = (self.report, self.report.model());
+        let held_nodes = report.run.totals.peak_horizon_age_s.iter().filter(|&&age_s| age_s > 0.0).count();
         for (index, (node, readings)) in model.nodes.iter().zip(&report.run.nodes).enumerate() {
             let peaks = HOLDERS.map(|holder| readings.iter().map(holder.age_s).fold(0.0, f64::max));
             let oldest = peaks.into_iter().fold(0.0, f64::max);
@@ -170,7 +174,9 @@ impl Curves<'_> {
                     true => ("horizon_age_s", Stroke::Solid),
                     false => (holder.metric, Stroke::Dotted),
                 };
-                let (label, values) = (format!("{} {}", node.name, holder.label), readings.iter().map(holder.age_s));
+                let noun = holder.label.rsplit(' ').next().unwrap_or_default();
+                let label = if held_nodes > 1 { format!("{}: {noun}", node.name) } else { holder.label.to_owned() };
+                let values = readings.iter().map(holder.age_s);
                 self.add(series("node", &node.name, metric), label, Server::Node(index), stroke, values.collect());
             }
         }
@@ -213,7 +219,7 @@ fn series(section: &str, name: &str, metric: &str) -> Option<String> {
 }
 
 /// The scenario's events, and the turning points of its run.
-pub fn flags(report: &Report, labelled: bool) -> Vec<Flag> {
+fn flags(report: &Report, labelled: bool) -> Vec<Flag> {
     let occurrences = report.run.occurrences.iter().filter_map(|occurrence| {
         let (label, tone) = match occurrence.kind {
             Kind::RetentionStopped => ("retention stops", Tone::Warn),

@@ -10,7 +10,7 @@ mod servers;
 mod syncs;
 mod time_bar;
 
-pub use clock::{Clock, SPEEDS, Transport, use_clock};
+pub use clock::{Clock, SPEEDS, Transport, use_clock, use_clock_from};
 pub use curves::{Measured, Quantity};
 pub use diagram::{Diagram, Gesture};
 pub use job::{Running, Work, use_job, use_report};

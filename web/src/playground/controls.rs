@@ -93,7 +93,7 @@ pub fn Controls() -> Html {
     let inviting = store.document.preset.as_deref() == Some("collapse");
     html! {
         <div class="controls">
-            if inviting { <p class="note invitation">{"Can you rescue the subscriber? Drag "}<b>{"Parallel workers"}</b>{" to the right."}</p> }
+            if inviting { <p class="note invitation">{"Rescue the subscriber: drag "}<b>{"Parallel workers"}</b>{" up."}</p> }
             if let Some(feed) = feed {
                 if names.len() > 1 {
                     <Select label="Subscription" options={names} value={feed.name.clone()} onchange={move |name| chosen.set(name)} />

@@ -1,5 +1,6 @@
 //! The Playground: a scenario to edit on the left, its run on the right, and time along the bottom.
 
+mod cases;
 mod charts;
 mod controls;
 mod events;
@@ -10,16 +11,36 @@ mod topology;
 
 use yew::prelude::*;
 
+pub use self::cases::Cases;
 use self::charts::{Charts, Comparison};
 use self::controls::Controls;
 use self::time::Time;
 use self::toolbar::Toolbar;
 use self::topology::Topology;
-use crate::editor::{Inspector, TextView};
+use crate::lazy;
 use crate::route::use_route;
 use crate::store::{Action, use_store};
 use crate::ui::Segments;
-use crate::why::{ServerViews, Why};
+use crate::why::Why;
+
+#[derive(Clone, Copy)]
+pub enum Dialog {
+    Share,
+    AddEvent,
+}
+
+impl Dialog {
+    fn show(self, onclose: Callback<()>) -> Html {
+        lazy::show("dialog", move || lazy::dialog(self, onclose.clone()))
+    }
+
+    pub fn html(self, onclose: Callback<()>) -> Html {
+        match self {
+            Self::Share => html! { <share::Share {onclose} /> },
+            Self::AddEvent => html! { <events::AddEvent {onclose} /> },
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -49,7 +70,7 @@ pub fn Playground() -> Html {
                 <Why />
                 <Comparison />
                 <Charts only_tps={embedded} />
-                if !embedded { <ServerViews /> }
+                if !embedded { {lazy::show("server views", lazy::server_views)} }
             </section>
             <Time editable={!embedded} />
         </div>
@@ -87,8 +108,8 @@ fn Editors() -> Html {
             <Segments label="Edit by" {options} {chosen} {onchange} />
             {match *tab {
                 Tab::Controls => html! { <Controls /> },
-                Tab::Settings => html! { <Inspector /> },
-                Tab::Text => html! { <TextView /> },
+                Tab::Settings => lazy::show("inspector", lazy::inspector),
+                Tab::Text => lazy::show("text", lazy::text_view),
             }}
         </div>
     }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::browser::copy;
 use crate::route::address;
-use crate::store::{link, use_playhead_s, use_store};
+use crate::store::{use_playhead_s, use_store};
 use crate::ui::{Button, Dialog, Icon, Switch, Unit};
 
 #[derive(Properties, PartialEq)]
@@ -18,7 +18,7 @@ pub fn Share(props: &Props) -> Html {
     let (store, now_s) = (use_store(), use_playhead_s());
     let t_s = *use_state(|| (now_s * 1000.0).round() / 1000.0);
     let paused = use_state(|| true);
-    let fragment = link(store.scenario(), paused.then_some(t_s));
+    let fragment = store.document.link(paused.then_some(t_s));
     // Made of the page's address and the link's own letters, so only these two need escaping.
     let source = address(&fragment.replacen('?', "?embed&", 1)).replace('&', "&amp;").replace('"', "&quot;");
     let frame = format!(r#"<iframe src="{source}" title="pghorizon" width="100%" height="640"></iframe>"#);

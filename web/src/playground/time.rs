@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::events::AddEvent;
+use super::Dialog;
 use crate::instrument::{Handling, Marker, Part, SPEEDS, TimeBar, Transport};
 use crate::shell::shortcut;
 use crate::store::{Action, Store, use_playhead, use_store};
@@ -59,7 +59,7 @@ pub fn Time(&Props { editable }: &Props) -> Html {
             <TimeBar {clock} markers={(*markers).clone()} {onhandle}>
                 if editable { <Button label="Add event" icon={Icon::PLUS} onclick={open} /> }
             </TimeBar>
-            if *adding { <AddEvent onclose={close} /> }
+            if *adding { {Dialog::AddEvent.show(close)} }
         </div>
     }
 }

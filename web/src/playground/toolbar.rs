@@ -4,11 +4,12 @@ use pghorizon_scenario::Scenario;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-use super::share::Share;
+use super::Dialog;
 use crate::browser::{file_name, mark_root, save_text};
+use crate::lazy;
 use crate::route::address;
 use crate::shell::shortcut;
-use crate::store::{Action, Store, catalogue, link, open_file, use_store};
+use crate::store::{Action, Store, catalogue, open_file, use_store};
 use crate::ui::{Button, FileButton, Icon, use_listener};
 
 #[derive(Properties, PartialEq)]
@@ -27,9 +28,8 @@ pub fn Toolbar(props: &Props) -> Html {
                 <p class="muted" title={scenario.description().to_owned()}>{scenario.description()}</p>
             </div>
             if props.embedded {
-                <a class="button" target="_blank" rel="noopener" href={address(&link(scenario, None))}>{"Open in pghorizon"}</a>
+                <a class="button" target="_blank" rel="noopener" href={address(&store.document.link(None))}>{"Open in pghorizon"}</a>
             } else {
-                <Presets />
                 <Tools />
             }
         </div>
@@ -38,30 +38,39 @@ pub fn Toolbar(props: &Props) -> Html {
 
 #[component]
 fn Presets() -> Html {
+    const CASES: &str = "measured";
     let store = use_store();
+    let browsing = use_state(|| false);
     let options = use_memo((), |()| {
         html! {
-            for group in catalogue::groups() {
-                <optgroup label={group.title}>
-                    for (value, title) in group.presets { <option {value}>{title}</option> }
-                </optgroup>
+            for (label, presets) in catalogue::menu() {
+                <optgroup {label}>for (value, title) in presets { <option {value}>{title}</option> }</optgroup>
             }
         }
     });
     let (select, preset) = (use_node_ref(), store.document.preset.clone().unwrap_or_default());
-    use_effect_with((select.clone(), preset), |(select, preset)| {
+    use_effect_with((select.clone(), preset, *browsing), |(select, preset, _)| {
         select.cast::<HtmlSelectElement>().inspect(|select| select.set_value(preset));
     });
-    let onchange = move |event: Event| {
-        if let Ok(document) = catalogue::find(&event.target_unchecked_into::<HtmlSelectElement>().value()) {
-            store.dispatch(Action::Open(document));
-        }
+    let close = use_callback(browsing.setter(), |(), browsing| browsing.set(false));
+    let browse = browsing.setter();
+    let onchange = move |event: Event| match event.target_unchecked_into::<HtmlSelectElement>().value().as_str() {
+        CASES => browse.set(true),
+        name => catalogue::preset(name).into_iter().for_each(|document| store.dispatch(Action::Open(document))),
     };
     html! {
-        <select ref={select} class="presets" aria-label="Preset" {onchange}>
-            <option value="" disabled=true>{"Choose a preset…"}</option>
-            {(*options).clone()}
-        </select>
+        <>
+            <div class="button presets">
+                <span aria-hidden="true">{"Presets"}</span>
+                {Icon::DOWN.html()}
+                <select ref={select} aria-label="Presets" {onchange}>
+                    <option value="" disabled=true>{"Choose a preset"}</option>
+                    {(*options).clone()}
+                    <option value={CASES}>{"Measured on real servers…"}</option>
+                </select>
+            </div>
+            if *browsing { {lazy::show("cases", move || lazy::cases(close.clone()))} }
+        </>
     }
 }
 
@@ -93,6 +102,7 @@ fn Tools() -> Html {
     let idle = store.report().is_none();
     html! {
         <div class="toolbar-tools">
+            <Presets />
             <Button label="Undo" icon={Icon::UNDO} look="quiet square" disabled={!store.can_undo()} onclick={store.on(|()| Action::Undo)} />
             <Button label="Redo" icon={Icon::REDO} look="quiet square" disabled={!store.can_redo()} onclick={store.on(|()| Action::Redo)} />
             <Button label="Pin" title="Keep this run on the charts, to compare the next with" icon={Icon::PIN} look="quiet"
@@ -101,7 +111,7 @@ fn Tools() -> Html {
             <Button label="Save" title="Save the scenario as a file" icon={Icon::SAVE} look="quiet" onclick={act(save)} />
             <Button label="CSV" title="Save every series of the run" icon={Icon::TABLE} look="quiet" disabled={idle} onclick={act(export)} />
             <Button label="Share" icon={Icon::LINK} onclick={share.reform(|()| true)} />
-            if *sharing { <Share onclose={share.reform(|()| false)} /> }
+            if *sharing { {Dialog::Share.show(share.reform(|()| false))} }
         </div>
     }
 }

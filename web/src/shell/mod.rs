@@ -13,7 +13,7 @@ use crate::browser::{document, mark_root, window};
 use crate::route::{Route, View};
 use crate::store::StoreProvider;
 use crate::ui::{Notices, use_listener};
-use crate::{conflicts, evidence, lessons, planner, playground, servers};
+use crate::{lazy, playground};
 
 #[component]
 pub fn App() -> Html {
@@ -52,10 +52,10 @@ pub fn App() -> Html {
 fn view(view: View) -> Html {
     match view {
         View::Playground => html! { <playground::Playground /> },
-        View::Lessons => html! { <lessons::Lessons /> },
-        View::Conflicts => html! { <conflicts::Conflicts /> },
-        View::Planner => html! { <planner::Planner /> },
-        View::Evidence => html! { <evidence::Evidence /> },
-        View::Servers => html! { <servers::Servers /> },
+        View::Lessons => lazy::show("lessons", lazy::lessons),
+        View::Conflicts => lazy::show("conflicts", lazy::conflicts),
+        View::Planner => lazy::show("planner", lazy::planner),
+        View::Evidence => lazy::show("evidence", lazy::evidence),
+        View::Servers => lazy::show("servers", lazy::servers),
     }
 }

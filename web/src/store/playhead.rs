@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::use_store;
 use crate::browser::now_ms;
-use crate::instrument::{Clock, Transport, use_clock};
+use crate::instrument::{Clock, Transport, use_clock_from};
 use crate::route::{View, use_route};
 
 /// Text that changed more often than this could not be read.
@@ -29,11 +29,12 @@ pub fn use_playhead_s() -> f64 {
 pub fn PlayheadProvider(props: &html::ChildrenProps) -> Html {
     let (store, route) = (use_store(), use_route());
     let in_view = route.view == View::Playground && store.running.progress.is_none();
-    let clock = use_clock(store.scenario().model().duration_s, in_view);
+    let start = store.opened.1.map_or(Transport::Begin, Transport::Seek);
+    let clock = use_clock_from(start, store.scenario().model().duration_s, in_view);
     store.playhead_s.set(clock.t_s);
 
     let control = clock.control.clone();
-    use_effect_with(store.opened, move |(_, t_s)| control.emit(t_s.map_or(Transport::Begin, Transport::Seek)));
+    use_effect_with(store.opened, move |_| control.emit(start));
     // An event needs a time that holds still while its slider is dragged.
     let control = clock.control.clone();
     use_effect_with((store.edits_at_playhead, store.scenario().clone()), move |&(at_playhead, _)| {

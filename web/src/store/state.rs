@@ -19,6 +19,8 @@ pub struct Document {
     pub scenario: Scenario,
     /// The preset that the scenario is, until it is edited.
     pub preset: Option<String>,
+    /// The measured case, `STUDY/CASE`, whose marks it has or is about to get.
+    pub case: Option<String>,
     /// Marks for the charts. They outlast edits, so that a fit can be tried against them.
     pub measured: Option<Shared<Vec<Measured>>>,
     /// Whether the scenario has changed since it was opened, and so is no longer what was measured.
@@ -27,7 +29,7 @@ pub struct Document {
 
 impl Document {
     pub fn new(scenario: Scenario) -> Self {
-        Self { scenario, preset: None, measured: None, edited: false }
+        Self { scenario, preset: None, case: None, measured: None, edited: false }
     }
 
     pub fn measured(scenario: Scenario, measured: Vec<Measured>) -> Self {
@@ -40,6 +42,8 @@ pub enum Action {
     Open(Document),
     /// The same, paused at a time.
     OpenAt(Document, f64),
+    /// Lays the marks of a case over a scenario that came with its name alone.
+    Overlay(Document),
     /// One step to undo.
     Edit(Scenario),
     /// See `Store::adjust`.
@@ -98,6 +102,11 @@ impl State {
         match action {
             Action::Open(document) => self.open(document, None),
             Action::OpenAt(document, t_s) => self.open(document, Some(t_s)),
+            Action::Overlay(case) if case.case == self.document.case => {
+                (self.document.measured, self.document.edited) =
+                    (case.measured, case.scenario != self.document.scenario);
+            }
+            Action::Overlay(_) => {}
             Action::Edit(scenario) => self.edit(scenario, false),
             Action::Adjust { scenario, .. } if scenario == self.document.scenario => self.gesture = gesture,
             Action::Adjust { scenario, control, at_ms } => {
@@ -129,7 +138,7 @@ impl State {
         if scenario == self.document.scenario {
             return;
         }
-        let document = Document { scenario, preset: None, measured: self.document.measured.clone(), edited: true };
+        let document = Document { scenario, preset: None, edited: true, ..self.document.clone() };
         if continues { self.document = document } else { self.replace(document) }
     }
 

@@ -102,7 +102,7 @@ fn save_image(chart: &host::Chart, props: &Props) {
 /// The script's chart, and the closures that must live as long as it does.
 struct Canvas {
     chart: host::Chart,
-    _format: Closure<dyn Fn(String, f64, bool) -> String>,
+    _format: Closure<dyn Fn(String, f64, Option<f64>) -> String>,
     _pick: Closure<dyn Fn(f64)>,
     _zoom: Closure<dyn Fn(bool)>,
 }
@@ -111,13 +111,13 @@ impl Canvas {
     fn new(node: &HtmlElement, latest: Rc<RefCell<Props>>, zoomed: UseStateSetter<bool>) -> Self {
         let group = latest.borrow().group.clone();
         let props = latest.clone();
-        let format = Closure::new(move |axis: String, value: f64, brief: bool| {
+        let format = Closure::new(move |axis: String, value: f64, step: Option<f64>| {
             let plot = &props.borrow().plot;
-            match (axis == "x", brief) {
-                (true, true) => plot.x_unit.x_tick(value),
-                (true, false) => plot.x_unit.place(value),
-                (false, true) => plot.unit.tick(value),
-                (false, false) => plot.unit.show(value),
+            match (axis == "x", step) {
+                (true, Some(step)) => plot.x_unit.x_tick(value, step),
+                (true, None) => plot.x_unit.place(value),
+                (false, Some(_)) => plot.unit.tick(value),
+                (false, None) => plot.unit.show(value),
             }
         });
         let pick = Closure::new(move |x| {

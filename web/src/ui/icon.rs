@@ -10,6 +10,7 @@ impl Icon {
     pub const CHECK: Self = Self("m3 8.5 3.5 3.5L13 4.5");
     pub const CLOSE: Self = Self("m4 4 8 8m0-8-8 8");
     pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM2.5 10.5v-8h8");
+    pub const DOWN: Self = Self("m4 6.5 4 4 4-4");
     pub const FORWARD: Self = Self("m6 3 5 5-5 5");
     pub const HELP: Self = Self("M5.5 5.5a2.5 2.5 0 1 1 3.8 2.1C8.4 8.2 8 8.7 8 10m0 3v.1");
     pub const IMAGE: Self = Self("M2 3h12v10H2zm0 8 4-4 3 3 2-1.5 3 2.5");

@@ -8,6 +8,8 @@ use super::{Tone, Unit};
 pub struct Plot {
     pub title: String,
     pub unit: Unit,
+    /// The axis reaches at least this, so that next to nothing does not look like much.
+    pub least_top: f64,
     pub x_unit: Unit,
     /// Said under the axis; time needs none.
     pub x_title: String,

@@ -28,6 +28,7 @@ impl Unit {
             Self::Tps => format!("{} TPS", count(value)),
             Self::Txns => format!("{} txns", count(value.round())),
             Self::Versions => format!("{} rows", count(value.round())),
+            Self::Workers if (value - 1.0).abs() < 0.05 => "1 worker".to_owned(),
             Self::Workers => format!("{} workers", digits((value * 10.0).round() / 10.0)),
             Self::Seconds => duration(value),
             Self::Bytes => scaled(value, 1024.0, &[" B", " kB", " MB", " GB", " TB", " PB"]),
@@ -46,13 +47,14 @@ impl Unit {
     }
 
     /// For the tick of an x axis, where a zoom can put ticks a second apart at any time.
-    pub fn x_tick(self, value: f64) -> String {
-        let in_whole = |size: f64| value > 0.0 && value % size == 0.0;
+    pub fn x_tick(self, value: f64, step: f64) -> String {
+        let in_whole = |size: f64| value > 0.0 && step % size == 0.0;
         match self {
             Self::Seconds if in_whole(86_400.0) => format!("{} d", value / 86_400.0),
             Self::Seconds if in_whole(3600.0) => format!("{} h", value / 3600.0),
             Self::Seconds if in_whole(60.0) && value < 7200.0 => format!("{} min", value / 60.0),
-            Self::Seconds if value >= 60.0 => self.place(value),
+            Self::Seconds if value >= 60.0 && step >= 1.0 => self.place(value),
+            Self::Seconds if value >= 1.0 => format!("{} s", (value * 1000.0).round() / 1000.0),
             _ => self.tick(value),
         }
     }

@@ -67,7 +67,8 @@ fn horizon(reading: &NodeReading) -> [String; 2] {
         Some(holder) if reading.horizon_age_s >= CURRENT_S => {
             [format!("xmin {} old", Unit::Seconds.show(reading.horizon_age_s)), format!("by {}", holder.label)]
         }
-        _ => ["xmin is current".to_owned(), format!("{} of WAL", Unit::Bytes.show(reading.retained_wal_bytes))],
+        _ if reading.retained_wal_bytes < 1.0 => ["xmin is current".to_owned(), "no WAL kept".to_owned()],
+        _ => ["xmin is current".to_owned(), format!("{} WAL kept", Unit::Bytes.show(reading.retained_wal_bytes))],
     }
 }
 

@@ -1,0 +1,9 @@
+//! The crates in a real browser. `cargo xtask` works out the native figures and passes them in.
+
+#![cfg(target_arch = "wasm32")]
+
+mod presets;
+#[path = "../../../crates/esm/examples/yardstick.rs"]
+mod yardstick;
+
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
