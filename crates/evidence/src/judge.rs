@@ -6,7 +6,7 @@ use pghorizon_sim::{Machine, Model, Options, Run};
 use crate::figure::{Bound, Figure, Point, Unit, Value, curve_error};
 use crate::recording::Recording;
 use crate::validation::known_cause;
-use crate::{Preset, Role};
+use crate::{Case, Preset, Role};
 
 /// One measured figure beside its prediction.
 #[derive(Clone, Debug)]
@@ -112,20 +112,25 @@ impl Preset<'_> {
 }
 
 /// A case with its models built, so that it can be run on many machines.
-pub(crate) struct Trial<'a> {
-    preset: Preset<'a>,
+pub(crate) struct Trial {
+    study: &'static str,
+    case: Case,
     /// By point.
     models: Vec<Model>,
 }
 
-impl<'a> Trial<'a> {
-    pub fn new(preset: Preset<'a>) -> Self {
+impl Trial {
+    pub fn new(preset: Preset) -> Self {
         let scenario = preset.scenario();
         let model_of = |point: &Point| match &point.without {
             Some(path) => scenario.without(path).expect("a test judges every case").model().clone(),
             None => scenario.model().clone(),
         };
-        Self { preset, models: preset.case.points.iter().map(model_of).collect() }
+        Self {
+            study: preset.study.name,
+            case: preset.case.clone(),
+            models: preset.case.points.iter().map(model_of).collect(),
+        }
     }
 
     pub fn duration_s(&self) -> f64 {
@@ -133,7 +138,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn judge(&self, machine: Option<&Machine>) -> Vec<Outcome> {
-        let Preset { study, case } = self.preset;
+        let Self { study, case, .. } = self;
         let mut last: Option<(Model, Run)> = None;
         let judge_point = |(point, model): (&Point, &Model)| {
             let model = Model { machine: machine.unwrap_or(&model.machine).clone(), ..model.clone() };
@@ -158,11 +163,13 @@ impl<'a> Trial<'a> {
             let status = match point.bound.zip(predicted) {
                 None => Status::Shown,
                 Some((bound, predicted)) if bound.admits(measured, predicted) => Status::Met,
-                Some(_) => known_cause(&self.preset.name(), &label).map_or(Status::Miss, Status::KnownMiss),
+                Some(_) => {
+                    known_cause(&format!("{study}/{}", case.name), &label).map_or(Status::Miss, Status::KnownMiss)
+                }
             };
             let (figure, bound) = (point.figure, point.bound);
             Outcome {
-                study: study.name,
+                study,
                 case: case.name.clone(),
                 role: case.role,
                 label,

@@ -13,7 +13,7 @@ mod validation;
 
 pub use figure::{Unit, Value};
 pub use judge::{Outcome, Status};
-pub use profiles::fit_profiles;
+pub use profiles::Fit;
 pub use recording::{Mark, Marks};
 pub use study::{Case, Preset, Role, Study, find, presets, studies};
 pub use validation::{Criterion, Validation};

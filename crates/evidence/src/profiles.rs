@@ -25,43 +25,82 @@ struct Recipe {
 struct Stage {
     studies: Vec<String>,
     constants: Vec<String>,
+    /// Paths of the first study's scenario that are fitted too, with their starting values.
+    #[serde(default)]
+    unknowns: BTreeMap<String, f64>,
     /// The first is the machine that the studies ran on, and the others borrow its values.
     profiles: Vec<String>,
 }
 
-/// Each profile by name. No figure of a `check` or `context` case is read.
-pub fn fit_profiles(studies: &[Study]) -> BTreeMap<String, Machine> {
-    let recipe: Recipe = read(include_str!("../data/fitting.toml"));
-    let mut start = Machine::default();
-    for (name, &value) in &recipe.start {
-        (constant(name).set)(&mut start, value);
-    }
-    let mut profiles: BTreeMap<String, Machine> =
-        recipe.cores.into_iter().map(|(name, cores)| (name, Machine { cores, ..start.clone() })).collect();
+/// What fitting yields.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fit {
+    pub profiles: BTreeMap<String, Machine>,
+    /// By study, then by path.
+    pub unknowns: BTreeMap<String, BTreeMap<String, f64>>,
+}
 
-    for stage in &recipe.stage {
-        let presets = studies.iter().filter(|study| stage.studies.iter().any(|name| name == study.name));
-        let trials: Vec<Trial> =
-            presets.flat_map(Study::presets).filter(|it| it.case.role == Role::Fit).map(Trial::new).collect();
+impl Fit {
+    /// No figure of a `check` or `context` case is read.
+    pub fn new(studies: &[Study]) -> Self {
+        let recipe: Recipe = read(include_str!("../data/fitting.toml"));
+        let mut start = Machine::default();
+        for (name, &value) in &recipe.start {
+            (constant(name).set)(&mut start, value);
+        }
+        let profiles = recipe.cores.into_iter().map(|(name, cores)| (name, Machine { cores, ..start.clone() }));
+        let mut fit = Self { profiles: profiles.collect(), unknowns: BTreeMap::new() };
+        for stage in &recipe.stage {
+            fit.run(stage, &start, studies);
+        }
+        fit
+    }
+
+    /// The text of `data/unknowns.toml`.
+    pub fn unknowns_toml(&self) -> String {
+        let mut text = "# What the studies leave unsaid, as `cargo xtask fit` finds it.\n".to_owned();
+        for (study, values) in &self.unknowns {
+            text += &format!("[{study}]\n");
+            text.extend(values.iter().map(|(path, value)| format!("{path:?} = {value:?}\n")));
+        }
+        text
+    }
+
+    fn run(&mut self, stage: &Stage, start: &Machine, studies: &[Study]) {
+        let mut studies: Vec<Study> =
+            studies.iter().filter(|study| stage.studies.iter().any(|name| name == study.name)).cloned().collect();
         let constants: Vec<&Constant> = stage.constants.iter().map(|name| constant(name)).collect();
         let assign = |machine: &mut Machine, values: &[f64]| {
             constants.iter().zip(values).for_each(|(constant, &value)| (constant.set)(machine, value));
         };
+        let unknowns = |values: &[f64]| -> BTreeMap<String, f64> {
+            stage.unknowns.keys().cloned().zip(values[constants.len()..].iter().copied()).collect()
+        };
 
-        let mut machine = profiles[&stage.profiles[0]].clone();
-        let first_guess: Vec<f64> = constants.iter().map(|constant| (constant.get)(&start)).collect();
+        let mut machine = self.profiles[&stage.profiles[0]].clone();
+        let known = constants.iter().map(|constant| (constant.get)(start));
+        let first_guess: Vec<f64> = known.chain(stage.unknowns.values().copied()).collect();
+        let mut trials = Vec::new();
         let fitted = least_squares(&first_guess, |values| {
             assign(&mut machine, values);
+            if trials.is_empty() || studies[0].unknowns != unknowns(values) {
+                studies[0].unknowns = unknowns(values);
+                let presets = studies.iter().flat_map(Study::presets).filter(|preset| preset.case.role == Role::Fit);
+                trials = presets.map(Trial::new).collect();
+            }
             let judged = trials.iter().map(|trial| (trial.judge(Some(&machine)), trial.duration_s()));
             judged.flat_map(|(outcomes, end_s)| outcomes.into_iter().map(move |it| residual(&it, end_s))).collect()
         });
-        let values: Vec<f64> =
-            fitted.map_or(first_guess, |fitted| fitted.values).into_iter().map(three_digits).collect();
-        for (_, machine) in profiles.iter_mut().filter(|(name, _)| stage.profiles.contains(name)) {
+
+        let values = fitted.expect("the residuals are finite").values;
+        let values: Vec<f64> = values.into_iter().map(three_digits).collect();
+        for (_, machine) in self.profiles.iter_mut().filter(|(name, _)| stage.profiles.contains(name)) {
             assign(machine, &values);
         }
+        if !stage.unknowns.is_empty() {
+            self.unknowns.insert(studies[0].name.to_owned(), unknowns(&values));
+        }
     }
-    profiles
 }
 
 fn constant(name: &str) -> &'static Constant {

@@ -22,6 +22,9 @@ pub struct Study {
     /// What was done, and what is assumed where the source is silent.
     pub notes: Vec<String>,
     scenario: String,
+    /// Values of the scenario that were fitted, by path.
+    #[serde(skip)]
+    pub(crate) unknowns: BTreeMap<String, f64>,
     #[serde(rename = "case")]
     pub cases: Vec<Case>,
 }
@@ -85,7 +88,9 @@ impl Preset<'_> {
         let (title, source) = (quote(&format!("{}: {}", study.title, case.name)), quote(&study.source));
         let body = study.scenario.replacen('\n', &format!("\ntitle = {title}\ndescription = {source}\n"), 1);
         let text = if case.events.is_empty() { body } else { format!("{body}\n{}", case.events) };
-        Scenario::parse(&text).and_then(|base| base.with_all(&case.set)).expect("a test opens every case")
+        let unknowns = study.unknowns.iter().map(|(path, value)| (path, value.to_string()));
+        let values = unknowns.chain(case.set.iter().map(|(path, value)| (path, value.clone())));
+        Scenario::parse(&text).and_then(|base| base.with_all(values)).expect("a test opens every case")
     }
 }
 
@@ -112,7 +117,9 @@ pub fn studies() -> &'static [Study] {
             "table-sync" "recorded-retention" "recorded-outage" "recorded-pinned" "recorded-feedback" "recorded-drain"
             "recorded-sync"
         );
-        files.into_iter().map(|(name, text)| Study { name, ..read(text) }).collect()
+        let mut unknowns: BTreeMap<String, _> = read(include_str!("../data/unknowns.toml"));
+        let study = |(name, text)| Study { name, unknowns: unknowns.remove(name).unwrap_or_default(), ..read(text) };
+        files.into_iter().map(study).collect()
     });
     &STUDIES
 }

@@ -289,16 +289,16 @@ impl World {
 
 /// How long a new slot waits for a publisher on which `writers` are inside a transaction.
 ///
-/// With one client it ends at the next gap, half a transaction away on average; with many it waits for the last of them
-/// twice. A worker that got its previous slot at a gap, `since_s` ago, is in step with the client, and waits out a
-/// whole number of transactions from then.
+/// It waits twice for the last of them to end, which comes to one transaction with one client and nearly two with many.
+/// A worker that got its previous slot at a gap, `since_s` ago, is in step with the client, and waits out a whole
+/// number of transactions from then.
 fn slot_wait_s(writers: f64, commits_per_s: f64, since_s: Option<f64>, spread: f64) -> f64 {
     if commits_per_s == 0.0 {
         return 0.0;
     }
     let (length_s, crowd) = (writers / commits_per_s, writers.max(1.0));
-    let to_gap = since_s.map_or(0.5, |since_s| mean_ceiling(since_s / length_s, spread) - since_s / length_s);
-    let for_the_others = (2.0 * crowd - 1.0) / (crowd + 1.0) - 0.5;
+    let to_gap = since_s.map_or(1.0, |since_s| mean_ceiling(since_s / length_s, spread) - since_s / length_s);
+    let for_the_others = 2.0 * crowd / (crowd + 1.0) - 1.0;
     writers.min(1.0) * length_s * (to_gap.clamp(0.0, 1.0) + for_the_others)
 }
 
