@@ -100,5 +100,5 @@ fn with_sets(scenario: &Scenario, sets: &[String]) -> Result<Scenario, Rejection
 /// The packed scenario in a link to the page.
 fn packed_in(url: &str) -> Option<&str> {
     let (_, fragment) = url.split_once('#')?;
-    fragment.split(['?', '&']).find_map(|pair| pair.strip_prefix("s="))
+    fragment.split(['?', '&']).find_map(|pair| pair.strip_prefix("scenario="))
 }

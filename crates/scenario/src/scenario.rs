@@ -1,5 +1,6 @@
 //! A checked scenario, and what can be asked of it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -155,26 +156,39 @@ impl Scenario {
         let mut paths = Vec::new();
         let sections = [Section::Run, Section::Machine].into_iter().chain(Section::PARTS).chain([Section::Event]);
         for part in sections.flat_map(|section| self.draft().parts(section)) {
-            for field in part.section.fields() {
-                if let Some(group) = field.key.strip_suffix(".*") {
-                    let tables = part.value("workloads").list().iter().flat_map(|workload| self.tables(workload));
-                    let mut names: Vec<String> = tables.map(|table| path::key(&table.name)).collect();
-                    names.sort();
-                    names.dedup();
-                    paths.extend(names.iter().map(|name| part.path(&format!("{group}.{name}"))));
-                } else if part.section != Section::Event || field.group().is_none_or(|it| part.groups.contains(&it)) {
-                    paths.push(part.path(field.key));
-                }
-            }
+            paths.extend(self.own_paths(part, &part.path("")).into_iter().map(|(path, _)| path));
             if part.section == Section::Workload && !part.states("tables_of") {
                 for table in self.tables(&part.name) {
                     let table = part.path(&path::join(&["table", &table.name]));
                     paths.extend(Section::Table.fields().iter().map(|field| format!("{table}.{}", field.key)));
                 }
             }
-            paths.extend(part.changes.iter().map(|change| part.path(&path::join(&["set", &change.path()]))));
         }
         paths
+    }
+
+    /// The paths and fields of the part at a path, without its tables. The empty path is the run and its machine.
+    pub fn paths_of(&self, part: &str) -> Vec<(String, &'static Field)> {
+        let Ok(keys) = path::split(part) else {
+            return [self.own_paths(&self.draft().run, ""), self.own_paths(&self.draft().machine, "machine")].concat();
+        };
+        self.place(&keys).ok().and_then(|place| place.part).map_or(vec![], |found| self.own_paths(found, part))
+    }
+
+    fn own_paths(&self, part: &Part, own: &str) -> Vec<(String, &'static Field)> {
+        let within = |key: &str| if own.is_empty() { key.to_owned() } else { format!("{own}.{key}") };
+        let mut paths = Vec::new();
+        for field in part.section.fields() {
+            if let Some(group) = field.key.strip_suffix(".*") {
+                let tables = part.value("workloads").list().iter().flat_map(|workload| self.tables(workload));
+                let names: BTreeSet<&str> = tables.map(|table| table.name.as_str()).collect();
+                paths.extend(names.iter().map(|name| (within(&path::join(&[group, name])), field)));
+            } else if part.section != Section::Event || field.group().is_none_or(|it| part.groups.contains(&it)) {
+                paths.push((within(field.key), field));
+            }
+        }
+        let changes = part.changes.iter().map(|it| (within(&path::join(&["set", &it.path()])), it.entry.field));
+        paths.into_iter().chain(changes).collect()
     }
 
     pub(crate) fn draft(&self) -> &Draft {

@@ -1,15 +1,24 @@
 //! Editing the scenario: by its fields, and as text.
+//!
+//! The inspector knows no field by heart. It lays out whatever `pghorizon_scenario::fields` lists.
 
-use yew::prelude::*;
+mod control;
+mod event;
+mod faults;
+mod fold;
+mod inspector;
+mod stops;
+mod tables;
+mod text;
 
-/// The fields of the selected part, or of the scenario as a whole when nothing is selected.
-#[component]
-pub fn Inspector() -> Html {
-    Html::default()
-}
+use pghorizon_scenario::Problems;
 
-/// The scenario's text, with its errors in place.
-#[component]
-pub fn TextView() -> Html {
-    Html::default()
+pub use self::inspector::Inspector;
+pub use self::text::TextView;
+
+/// Problems as they read at a field, which already shows where it is.
+fn cause(problems: &Problems, own_path: &str) -> String {
+    let problem = problems[0].clone();
+    let path = if problem.path == own_path { String::new() } else { problem.path.clone() };
+    problem.at(None, path).to_string().replace('`', "")
 }

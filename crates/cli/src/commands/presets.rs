@@ -3,6 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use pghorizon_evidence as evidence;
+use pghorizon_scenario::{Scenario, presets};
 use serde_json::json;
 
 use crate::catalog;
@@ -17,7 +19,11 @@ pub struct Args {
     /// The preset to print, as a scenario file
     name: Option<String>,
 
-    /// How to write the list
+    /// Also name every measured case of the evidence
+    #[arg(long, conflicts_with = "name")]
+    all: bool,
+
+    /// How to write the list; JSON always has every case
     #[arg(long, value_enum, default_value_t, conflicts_with = "name")]
     format: Format,
 
@@ -39,7 +45,7 @@ impl Args {
                 let unknown = || format!("there is no preset named `{name}`; {}", catalog::suggest(name));
                 catalog::find(name).with_context(unknown)?.text().into()
             }
-            (None, Format::Text) => list(),
+            (None, Format::Text) => list(self.all),
             (None, Format::Json) => list_json().into(),
         };
         self.destination.write(text)?;
@@ -47,24 +53,32 @@ impl Args {
     }
 }
 
-fn list() -> Text {
+fn list(all: bool) -> Text {
     let mut text = Text::default();
-    for (index, group) in catalog::groups().iter().enumerate() {
-        text.plain(if index == 0 { "" } else { "\n" }).styled(style::BOLD, group.title).plain("\n");
-        let width = group.presets.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-        for (name, scenario) in &group.presets {
-            text.plain(&format!("  {name:width$}  {}\n", scenario.title()));
+    for (title, group) in [("Presets", presets::all()), ("Questions that operators ask", presets::questions())] {
+        let width = group.iter().map(|preset| preset.name.len()).max().unwrap_or(0);
+        text.styled(style::BOLD, title).plain("\n");
+        for preset in group {
+            text.plain(&format!("  {:width$}  {}\n", preset.name, preset.scenario().title()));
+        }
+        text.plain("\n");
+    }
+    text.styled(style::BOLD, "Measured on real servers");
+    text.plain(if all { "\n" } else { " (--all names each case)\n" });
+    let width = evidence::studies().iter().map(|study| study.name.len() + "/CASE".len()).max().unwrap_or(0);
+    for study in evidence::studies() {
+        text.plain(&format!("  {:width$}  {}\n", format!("{}/CASE", study.name), study.title));
+        for case in study.presets().filter(|_| all) {
+            text.plain(&format!("    {}\n", case.name()));
         }
     }
     text
 }
 
 fn list_json() -> String {
-    let groups = catalog::groups();
-    let presets = groups.iter().flat_map(|group| {
-        group.presets.iter().map(|(name, scenario)| {
-            json!({"name": name, "group": group.title, "title": scenario.title(), "description": scenario.description()})
-        })
-    });
-    format!("{:#}\n", json!({"format": 1, "presets": presets.collect::<Vec<_>>()}))
+    let presets =
+        presets::all().iter().chain(presets::questions()).map(|preset| (preset.name.to_owned(), preset.scenario()));
+    let cases = evidence::presets().map(|case| (case.name(), case.scenario()));
+    let entry = |(name, scenario): (String, Scenario)| json!({"name": name, "title": scenario.title(), "description": scenario.description()});
+    format!("{:#}\n", json!({"format": 1, "presets": presets.chain(cases).map(entry).collect::<Vec<_>>()}))
 }

@@ -22,3 +22,11 @@ fn a_preset_is_written_as_its_file() {
 fn a_mistyped_name_gets_the_nearest() {
     assert!(pghorizon(&["presets", "colapse"]).refused().contains("did you mean the preset `collapse`?"));
 }
+
+#[test]
+fn a_measured_case_is_a_preset_too() {
+    let name = pghorizon_evidence::presets().next().unwrap().name();
+    assert!(pghorizon(&["presets", "--all"]).ok().contains(&name));
+    assert!(!pghorizon(&["presets"]).ok().contains(&name));
+    assert_eq!(pghorizon(&["run", &name, "--format", "json"]).json()["format"], 1);
+}

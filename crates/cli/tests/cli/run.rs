@@ -45,7 +45,7 @@ fn a_set_gives_the_run_of_the_file_that_says_the_same() {
 
 #[test]
 fn a_share_link_runs() {
-    let url = format!("https://example.org/#playground?s={}&t=5", link::encode(&presets::all()[1].scenario()));
+    let url = format!("https://example.org/#playground?t=5&scenario={}", link::encode(&presets::all()[1].scenario()));
     assert_eq!(json(&[&url])["digest"], json(&["collapse"])["digest"]);
 }
 

@@ -113,7 +113,7 @@ fn row_costs(draft: &Draft, owners: &BTreeMap<&str, &Part>, log: &mut Log) {
     let mut carried: BTreeMap<&str, Option<BTreeSet<String>>> = BTreeMap::new();
     for cost in held(draft, Section::Subscription, "extra_row_cost.*") {
         let tables = carried.entry(&cost.part.name).or_insert_with(|| {
-            let listed = cost.part.entry("workloads")?.value.list().iter();
+            let listed = Some(cost.part).filter(|it| it.states("workloads"))?.value("workloads").list().iter();
             let sets: Option<Vec<_>> = listed.map(|name| owners.get(name.as_str()).map(|it| table_set(it))).collect();
             Some(sets?.into_iter().flat_map(|set| set.tables).map(|table| table.name).collect())
         });

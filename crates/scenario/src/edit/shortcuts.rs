@@ -2,11 +2,49 @@
 
 use pghorizon_sim::Machine;
 
+use crate::Section::{Subscription, Workload};
 use crate::{Problems, Scenario, Value, path};
 
 const WORKERS: &str = "settings.max_parallel_apply_workers_per_subscription";
 
 impl Scenario {
+    /// [`Self::with`] for a control on a form: it also makes the change that this one calls for.
+    pub fn adjust(&self, path: &str, value: &str) -> Result<Self, Problems> {
+        let field = self.field(path)?;
+        let keys = path::split(path)?;
+        let beside = |key: &str| format!("{}.{key}", path::join(&keys[..keys.len().min(2)]));
+        let parsed = field.parse(value).unwrap_or(Value::None);
+        match (field.section, field.key) {
+            _ if keys[0] == "event" => self.with(path, value),
+            // Or the measured figure would be taken for that of the new clients, and nothing would change.
+            (Workload, "clients")
+                if self.is_set(&beside("measured_tps")) && !self.is_set(&beside("measured_clients")) =>
+            {
+                let measured = self.get(path).and_then(|clients| clients.number()).filter(|clients| *clients > 0.0);
+                let pin = measured.map(|clients| (beside("measured_clients"), clients.to_string()));
+                self.with_all(pin.into_iter().chain([(path.to_owned(), value.to_owned())]))
+            }
+            (Workload, "script")
+                if parsed.text() == "custom"
+                    && self.draft().table_owner(&keys[1]).is_none_or(|owner| owner.tables.is_empty()) =>
+            {
+                let table = beside(&path::join(&["table", &self.free_name("items")]));
+                self.without(&beside("scale"))?.with_all([(path, value), (&table, "{ updates = 1 }")])
+            }
+            (Workload, "tables_of") if parsed != Value::None => self
+                .with(path, value)
+                .or_else(|_| self.without(&beside("scale"))?.without(&beside("script"))?.with(path, value)),
+            // The old publisher's workloads give way to the new one's.
+            (Subscription, "from") => self.with(path, value).or_else(|problems| {
+                let there = self.draft().workloads.iter().filter(|workload| workload.text("node") == parsed.text());
+                let names: Vec<String> = there.map(|workload| crate::quote(&workload.name)).collect();
+                let workloads = format!("[{}]", names.join(", "));
+                self.with_all([(path, value), (&beside("workloads"), &workloads)]).map_err(|_| problems)
+            }),
+            _ => self.with(path, value),
+        }
+    }
+
     /// The workers that apply small transactions in parallel on a node at a time: 0 on a released server.
     pub fn workers_at(&self, node: &str, t_s: f64) -> u32 {
         let node = path::join(&["node", node]);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pghorizon_scenario::{Scenario, fields};
 use pghorizon_sim::output::Reading;
-use pghorizon_sim::{Options, Run};
+use pghorizon_sim::{Machine, Options, Run};
 
 use crate::{parse, with};
 
@@ -36,7 +36,9 @@ const ORDERED: &str = "workload.w.clients=15; node.sub.patches=parallel-apply-v2
 const FEEDBACK: &str = "standby.r.settings.hot_standby_feedback=on";
 const CYCLE: &str = "workload.w.cycle.period=1min";
 const MEASURED: &str = "workload.w.measured_tps=1000";
-const QUIET: &str = "workload.w.clients=0; workload.own.clients=0; workload.local.rate=0.05";
+const FIRST_DRAFT: &str = "node.sub.patches=retention-first-draft";
+const QUEUE: &str = "workload.own.table.t.inserts=1; workload.own.table.t.deletes=1";
+const GROWING: &str = "subscription.s.split=3; workload.own.table.t.inserts=100";
 const CASCADE: &str = r#"subscription.s2.from=sub"#;
 const DISABLED: &str = "subscription.s.enabled=off";
 const BIG: &str = r#"event.1.big_transaction={ workload = "w", rows = 1000000 }"#;
@@ -54,34 +56,18 @@ const CASES: &[(&str, &str)] = &[
     ("", "machine=small-vm"),
     ("subscription.s.split=8", "limits=default"),
     ("", "machine.base=small-vm"),
-    ("", "machine.cores=2"),
-    ("", "machine.statement_us=300"),
-    ("", "machine.backend_contention_pct=10"),
-    ("", "machine.commit_contention_us=50"),
-    ("", "machine.sender_contention_ns=100"),
-    ("", "machine.client_version_ns=1000"),
-    (BEHIND, "machine.apply_row_us=100"),
-    (BEHIND, "machine.apply_version_ns=1000"),
-    (WIDE, "machine.dispatch_row_us=100"),
-    (ORDERED, "machine.handover_ms=20"),
-    ("", "machine.decode_byte_ns=2000"),
-    (BIG, "machine.bulk_row_us=60"),
-    (MANY_TABLES, "machine.sync_launch_ms=100"),
-    (MANY_TABLES, "machine.sync_connect_ms=100"),
-    (MANY_TABLES, "machine.sync_table_ms=100"),
-    (MANY_TABLES, "machine.sync_handshake_ms=100"),
     ("machine=small-vm", "node.sub.host=other"),
     (BEHIND, "node.sub.patches=parallel-apply-v1"),
     (BEHIND, "node.sub.patches=parallel-apply-v23"),
-    ("", "node.sub.patches=retention-first-draft"),
+    ("", FIRST_DRAFT),
     (MANY_TABLES, "node.sub.patches=sync-reuse-worker"),
     (MANY_TABLES, "node.sub.patches=sync-reuse-connection"),
     (DISABLED, "node.pub.disk_free=50MB"),
-    ("", "node.pub.settings.autovacuum=off"),
-    ("", "node.pub.settings.autovacuum_naptime=10s"),
-    ("", "node.pub.settings.autovacuum_vacuum_threshold=10000000"),
-    ("", "node.pub.settings.autovacuum_vacuum_scale_factor=100"),
-    ("node.pub.settings.autovacuum_vacuum_scale_factor=100", "node.pub.settings.autovacuum_vacuum_max_threshold=100"),
+    (QUEUE, "node.pub.settings.autovacuum=off"),
+    (QUEUE, "node.pub.settings.autovacuum_naptime=10s"),
+    (QUEUE, "node.pub.settings.autovacuum_vacuum_threshold=10000000"),
+    (QUEUE, "node.pub.settings.autovacuum_vacuum_scale_factor=100"),
+    ("workload.own.table.t.deletes=0.1; workload.own.table.t.rows=1000000", "node.pub.settings.autovacuum_vacuum_max_threshold=100"),
     (BIG, "node.pub.settings.logical_decoding_work_mem=100GB"),
     (DISABLED, "node.pub.settings.max_slot_wal_keep_size=10MB"),
     (PATCHED, "node.sub.settings.max_parallel_apply_workers_per_subscription=4"),
@@ -91,7 +77,7 @@ const CASES: &[(&str, &str)] = &[
     (SPLIT, "node.sub.settings.max_active_replication_origins=2"),
     (SPLIT, "node.pub.settings.max_replication_slots=2"),
     (SPLIT, "node.pub.settings.max_wal_senders=2"),
-    (QUIET, "node.sub.settings.wal_receiver_status_interval=1s"),
+    (FIRST_DRAFT, "node.sub.settings.wal_receiver_status_interval=1s"),
     (CRASH, "node.sub.settings.wal_retrieve_retry_interval=1min"),
     ("workload.local.clients=0; event.1.set.workload.local.clients=0", "node.sub.settings.wal_writer_delay=5s"),
     (FEEDBACK, "standby.r.of=sub"),
@@ -131,7 +117,7 @@ const CASES: &[(&str, &str)] = &[
     (BEHIND, "subscription.s.retain_dead_tuples=off"),
     (BEHIND, "subscription.s.max_retention_duration=10s"),
     (BEHIND, "subscription.s.split=15"),
-    (SPLIT, "subscription.s.split_by=range"),
+    (GROWING, "subscription.s.split_by=range"),
     (SPLIT, "subscription.s.split_by=table"),
     (SPLIT, "subscription.s.skew=0.8"),
     ("", DISABLED),
@@ -159,7 +145,7 @@ const CASES: &[(&str, &str)] = &[
     (OUTAGE, "event.1.outage.subscription=s2"),
     (AWAY, "event.1.outage.standby=r2"),
     (OUTAGE, "event.1.outage.for=1min"),
-    ("node.pub.settings.autovacuum=off", "event.1.vacuum.node=pub"),
+    (QUEUE, "event.1.vacuum.node=pub"),
     ("", "event.1.drop.subscription=s"),
 ];
 
@@ -184,20 +170,36 @@ fn figures(scenario: &Scenario) -> Vec<f64> {
     means(&nodes).chain(means(&standbys)).chain(means(&workloads)).chain(means(&subscriptions)).collect()
 }
 
+/// Whether a change moves any figure by more than a percent.
+fn shows(situation: &str, change: &str) -> bool {
+    let before = with(&parse(HEALTHY), situation).expect(situation);
+    let mut pairs = figures(&before).into_iter().zip(figures(&with(&before, change).expect(change)));
+    pairs.any(|(before, after)| (after - before).abs() > 0.01 * before.max(after).max(1e-6))
+}
+
 #[test]
-fn every_field_moves_an_output_by_more_than_a_percent() {
+fn every_field_moves_an_output() {
+    let inert: Vec<_> = CASES.iter().filter(|(situation, change)| !shows(situation, change)).collect();
+    assert!(inert.is_empty(), "inert: {inert:#?}");
+}
+
+#[test]
+fn every_field_has_a_case() {
     let healthy = parse(HEALTHY);
-    let mut covered: BTreeSet<String> = NOT_IN_THE_MODEL.map(String::from).into();
-    let mut inert = Vec::new();
-    for (situation, change) in CASES {
-        let before = with(&healthy, situation).expect(situation);
-        let after = with(&before, change).expect(change);
-        covered.insert(after.field(change.split('=').next().unwrap()).unwrap().pattern());
-        let mut pairs = figures(&before).into_iter().zip(figures(&after));
-        if !pairs.any(|(before, after)| (after - before).abs() > 0.01 * before.max(after).max(1e-6)) {
-            inert.push(change);
-        }
-    }
+    let tested = CASES.iter().map(|(_, change)| healthy.field(change.split('=').next().unwrap()).unwrap().pattern());
+    let constants = Machine::CONSTANTS.iter().map(|constant| format!("machine.{}", constant.name));
+    let covered: BTreeSet<String> = tested.chain(constants).chain(NOT_IN_THE_MODEL.map(String::from)).collect();
     let untested: Vec<String> = fields().iter().map(|it| it.pattern()).filter(|it| !covered.contains(it)).collect();
-    assert!(inert.is_empty() && untested.is_empty(), "inert: {inert:#?}\nwith no case: {untested:#?}");
+    assert!(untested.is_empty(), "{untested:#?}");
+}
+
+#[test]
+fn every_constant_of_the_machine_moves_an_output() {
+    let machine = parse(HEALTHY).model().machine.clone();
+    for constant in Machine::CONSTANTS {
+        let value = if constant.name == "cores" { 2.0 } else { 5.0 * (constant.get)(&machine) + 10.0 };
+        let change = format!("machine.{}={value}", constant.name);
+        let situations = [BEHIND, WIDE, ORDERED, BIG, MANY_TABLES];
+        assert!(situations.iter().any(|situation| shows(situation, &change)), "{change} is inert");
+    }
 }

@@ -45,7 +45,7 @@ fn a_value_replaces_its_rival() {
 
 #[test]
 fn every_value_can_be_written_back_as_it_is_shown() {
-    for scenario in presets::all().iter().map(|preset| preset.scenario()).chain([full()]) {
+    for scenario in presets::all().iter().chain(presets::questions()).map(|preset| preset.scenario()).chain([full()]) {
         for path in scenario.paths().iter().filter(|path| scenario.get(path).is_some()) {
             let again = scenario.with(path, &scenario.spelled(path).unwrap()).expect(path);
             assert_eq!(again.model(), scenario.model(), "{path}");
@@ -162,4 +162,16 @@ fn workers_turn_the_patch_on_and_off() {
     assert_eq!(ordered.spelled("node.sub.patches").unwrap(), "[\"parallel-apply-v23\"]");
     let later = collapse().with_workers_at(60.0, "sub", 4).unwrap();
     assert_eq!((later.workers_at("sub", 59.0), later.workers_at("sub", 60.0)), (0, 4));
+}
+
+#[test]
+fn a_control_makes_the_change_that_its_own_calls_for() {
+    let fewer = full().adjust("workload.orders.clients", "7").unwrap();
+    assert_eq!(fewer.model().workloads[0].settings.measured.unwrap().clients, 15);
+    assert_eq!(collapse().adjust("workload.local.script", "custom").unwrap().tables("local").len(), 1);
+    let small = collapse().with("workload.local.scale", "1").unwrap();
+    assert_eq!(small.adjust("workload.local.tables_of", "orders").unwrap().model().table_sets.len(), 1);
+    let third = with(&collapse(), r#"node.c={}; workload.there={ node = "c" }"#).unwrap();
+    let moved = third.adjust("subscription.feed.from", "c").unwrap();
+    assert_eq!(moved.spelled("subscription.feed.workloads").unwrap(), r#"["there"]"#);
 }

@@ -54,7 +54,7 @@ fn each_fault_is_reported_once_and_says_what_to_do() {
         ("split = 1", "detect_update_deleted = true", "set twice"),
         ("rate = 400", "rate = \"1,500\"", "could be read in two ways"),
         ("rate = 400", "rate = nan", "not a number"),
-        ("rate = 400", "rate = 1e400", "not valid TOML"),
+        ("rate = 400", "rate = 1,500", "not valid TOML"),
         ("rate = 400", "rate = 400\nwal_per_hour = \"1GB\"", "`rate` is set too"),
         ("branches =", "branch =", "did you mean `branches`?"),
         ("\"tpcb-like\"", "\"tpcb\"", "did you mean `tpcb-like`?"),

@@ -15,7 +15,7 @@ fn durations_and_sizes_take_postgresqls_units() {
 #[test]
 fn rates_are_bytes_or_bits_over_a_time() {
     let field = Section::Subscription.field("bandwidth").unwrap();
-    for (text, bytes_per_s) in [("100Mbit/s", 12.5e6), ("1GB/min", 1_073_741_824.0 / 60.0), ("2MB/s", 2_097_152.0)] {
+    for (text, bytes_per_s) in [("100Mbit/s", 12.5e6), ("60GB/h", 1_073_741_824.0 / 60.0), ("2MB/s", 2_097_152.0)] {
         assert_eq!(field.parse(text), Ok(Value::Number(bytes_per_s)));
         assert_eq!(field.spell(&Value::Number(bytes_per_s)), text);
     }
