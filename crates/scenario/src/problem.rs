@@ -108,15 +108,11 @@ pub(crate) struct Log {
 
 impl Log {
     pub fn error(&mut self, problem: Problem) {
-        if !self.is_full() && !self.problems.contains(&problem) {
-            self.problems.push(problem);
-        }
+        file(&mut self.problems, problem);
     }
 
     pub fn note(&mut self, note: Problem) {
-        if self.notes.len() < MOST_SHOWN && !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        file(&mut self.notes, note);
     }
 
     pub fn is_full(&self) -> bool {
@@ -124,12 +120,17 @@ impl Log {
     }
 
     pub fn into_problems(mut self) -> Problems {
-        let full = self.is_full();
-        self.problems.sort_by_key(|problem| problem.line);
-        if full {
+        if self.is_full() {
             self.problems.push(Problem::new(format!("reading stopped after {MOST_SHOWN} problems")));
         }
         Problems(self.problems)
+    }
+}
+
+/// Adds to a list once, in the order of lines.
+fn file(list: &mut Vec<Problem>, problem: Problem) {
+    if list.len() < MOST_SHOWN && !list.contains(&problem) {
+        list.insert(list.partition_point(|earlier| earlier.line <= problem.line), problem);
     }
 }
 

@@ -48,7 +48,6 @@ impl Scenario {
         if !log.problems.is_empty() {
             return Err(log);
         }
-        log.notes.sort_by_key(|note| note.line);
         Ok(Self(Arc::new(Checked { text, model: build::model(&draft), draft, notes: log.notes })))
     }
 
@@ -110,7 +109,11 @@ impl Scenario {
                 table_value(self.tables(&keys[1]).iter().find(|table| table.name == keys[3])?, field.key)
             }
             (None, Section::Workload) if ["script", "scale"].contains(&field.key) => {
-                self.draft().table_owner(&keys[1])?.value(field.key).clone()
+                let owner = self.draft().table_owner(&keys[1])?;
+                Some(owner)
+                    .filter(|it| field.key == "script" || it.text("script") != "custom")?
+                    .value(field.key)
+                    .clone()
             }
             (None, Section::Node) if is_pool && self.draft().run.text("limits") == "raise" => Value::None,
             (None, Section::Event) if place.keys[0] == "set" => Value::None,
@@ -181,8 +184,9 @@ impl Scenario {
         for field in part.section.fields() {
             if let Some(group) = field.key.strip_suffix(".*") {
                 let tables = part.value("workloads").list().iter().flat_map(|workload| self.tables(workload));
-                let names: BTreeSet<&str> = tables.map(|table| table.name.as_str()).collect();
-                paths.extend(names.iter().map(|name| (within(&path::join(&[group, name])), field)));
+                let mut seen = BTreeSet::new();
+                let names = tables.map(|table| table.name.as_str()).filter(|name| seen.insert(*name));
+                paths.extend(names.map(|name| (within(&path::join(&[group, name])), field)));
             } else if part.section != Section::Event || field.group().is_none_or(|it| part.groups.contains(&it)) {
                 paths.push((within(field.key), field));
             }

@@ -100,6 +100,8 @@ fn fields(store: &Store, part: Option<&Part>, t_s: Option<f64>) -> Html {
     let mut folds: [Vec<String>; FOLDS.len()] = Default::default();
     for (path, field) in scenario.paths_of(own.as_deref().unwrap_or("")) {
         match FOLDS.iter().position(|(_, takes)| takes(field)) {
+            // A workload with no script has no scale.
+            _ if field.key == "scale" && scenario.get(&path).is_none() => {}
             Some(fold) if !field.main => folds[fold].push(path),
             _ => main.push(path),
         }

@@ -29,9 +29,8 @@ pub fn Tables(TablesProps { workload }: &TablesProps) -> Html {
     let own = path_of(&table.name);
     let options: Vec<(AttrValue, AttrValue)> =
         tables.iter().map(|it| (it.name.clone().into(), it.name.clone().into())).collect();
-    let mut fields: Vec<_> = Section::Table.fields().iter().collect();
-    fields.sort_by_key(|field| !field.main);
-    let paths: Vec<String> = fields.iter().map(|field| format!("{own}.{}", field.key)).collect();
+    let fields = |main: bool| Section::Table.fields().iter().filter(move |field| field.main == main);
+    let paths: Vec<String> = fields(true).chain(fields(false)).map(|field| format!("{own}.{}", field.key)).collect();
     let is_own = !scenario.is_pgbench_table(workload, &table.name);
 
     let add = {

@@ -1,7 +1,5 @@
 //! Plays the events in order, and turns each into the model's actions.
 
-use std::collections::BTreeMap;
-
 use pghorizon_sim::model::{Action, Event, Link};
 
 use super::{Builder, settings};
@@ -10,6 +8,7 @@ use crate::draft::Part;
 
 /// A part as the events so far have left it.
 struct Changed {
+    id: (Section, usize),
     part: Part,
     /// The clients that a workload's `measured_tps` refers to.
     measured_with: u32,
@@ -17,14 +16,17 @@ struct Changed {
 
 /// Ties keep the file's order.
 pub(crate) fn in_time_order(events: &[Part]) -> Vec<&Part> {
-    let mut events: Vec<&Part> = events.iter().collect();
-    events.sort_by(|a, b| a.number("at").total_cmp(&b.number("at")));
-    events
+    let mut ordered: Vec<&Part> = Vec::with_capacity(events.len());
+    for event in events {
+        let at_s = event.number("at");
+        ordered.insert(ordered.partition_point(|earlier| earlier.number("at") <= at_s), event);
+    }
+    ordered
 }
 
 impl Builder<'_> {
     pub(super) fn events(&self) -> Vec<Event> {
-        let mut changed = BTreeMap::new();
+        let mut changed = Vec::new();
         let mut events = Vec::new();
         let end_s = self.draft.run.number("duration");
         for event in in_time_order(&self.draft.events).into_iter().take_while(|event| event.number("at") <= end_s) {
@@ -39,15 +41,21 @@ impl Builder<'_> {
     }
 
     /// One action for each part that the event's `set` touches.
-    fn changes(&self, event: &Part, changed: &mut BTreeMap<(Section, usize), Changed>) -> Vec<Action> {
+    fn changes(&self, event: &Part, changed: &mut Vec<Changed>) -> Vec<Action> {
         let mut touched = Vec::new();
         let mut restarts = Vec::new();
         for change in &event.changes {
             let id = (change.section, self.index(change.section, &change.part));
-            let state = changed.entry(id).or_insert_with(|| {
+            let place = changed.iter().position(|state| state.id == id).unwrap_or_else(|| {
                 let part = self.draft.parts(id.0)[id.1].clone();
-                Changed { measured_with: if id.0 == Workload { self.first_clients(&part) } else { 0 }, part }
+                changed.push(Changed {
+                    id,
+                    measured_with: if id.0 == Workload { self.first_clients(&part) } else { 0 },
+                    part,
+                });
+                changed.len() - 1
             });
+            let state = &mut changed[place];
             let key = change.entry.field.key;
             // The model has no use for this setting, so it would not see that the server went down.
             if key == "settings.track_commit_timestamp" && *state.part.value(key) != change.entry.value {
@@ -57,13 +65,13 @@ impl Builder<'_> {
             if key == "measured_tps" {
                 state.measured_with = 0;
             }
-            if !touched.contains(&id) {
-                touched.push(id);
+            if !touched.contains(&place) {
+                touched.push(place);
             }
         }
         let mut actions = Vec::new();
-        for id @ (section, index) in touched {
-            let Some(Changed { part, measured_with }) = changed.get_mut(&id) else { continue };
+        for place in touched {
+            let Changed { id: (section, index), ref part, ref mut measured_with } = changed[place];
             actions.push(match section {
                 Node => Action::SetNode(index, self.node_settings(part)),
                 Standby => Action::SetStandby(index, settings::standby(part)),

@@ -1,17 +1,15 @@
 //! Events: each does something, to a part that is there at the time.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::dangling;
 use crate::build::in_time_order;
-use crate::draft::{Draft, Part};
+use crate::draft::{Change, Draft, Part};
 use crate::problem::Log;
 use crate::read::set_twice;
 use crate::units::spell_duration;
-use crate::{Problem, Section, Value, path};
+use crate::{Problem, Section, Value, limits, path};
 
 pub(super) fn check(draft: &Draft, log: &mut Log) {
-    let mut dropped: BTreeMap<&str, f64> = BTreeMap::new();
+    let mut dropped: Vec<(&str, f64)> = Vec::new();
     let mut late = 0;
     for event in in_time_order(&draft.events) {
         actions(draft, event, log);
@@ -19,13 +17,13 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
         let own = event.entries.iter().filter(|entry| entry.field.name() == "subscription");
         let set = event.changes.iter().filter(|change| change.section == Section::Subscription);
         for name in own.map(|entry| entry.value.text()).chain(set.map(|change| change.part.as_str())) {
-            if let Some(at_s) = dropped.get(name) {
+            if let Some((_, at_s)) = dropped.iter().find(|(gone, _)| *gone == name) {
                 let problem = Problem::new(format!("`{name}` was dropped at {}", spell_duration(*at_s)));
                 log.error(event.locate("at", problem.fix("move this event before the drop, or remove it")));
             }
         }
         if let Some(subscription) = draft.part(Section::Subscription, event.text("drop.subscription")) {
-            dropped.entry(&subscription.name).or_insert(event.number("at"));
+            dropped.push((&subscription.name, event.number("at")));
         }
         if draft.run.optional("duration").is_some_and(|end_s| event.number("at") > end_s) {
             late += 1;
@@ -57,25 +55,35 @@ fn actions(draft: &Draft, event: &Part, log: &mut Log) {
 }
 
 fn changes(draft: &Draft, event: &Part, log: &mut Log) {
-    let mut seen = BTreeSet::new();
-    let mut valued = BTreeSet::new();
+    // The event's earlier changes, by part.
+    let mut earlier: Vec<Vec<&Change>> = Vec::new();
     for change in &event.changes {
-        let (entry, part) = (&change.entry, (change.section, &change.part));
+        let entry = &change.entry;
         let locate = |problem: Problem| problem.at(entry.line, event.path(&path::join(&["set", &change.path()])));
         if draft.index(change.section, &change.part).is_none() {
             if !log.is_full() {
                 log.error(locate(draft.missing(&[change.section], &change.part)));
             }
             log.dangling.push(dangling(event, &["set", &change.path()], None));
+            continue;
         }
-        if !seen.insert((part, entry.field.key, &entry.table)) {
-            log.error(locate(set_twice(entry.field)));
-        }
-        if entry.value != Value::None {
-            valued.insert((part, entry.field.key));
-            if let Some(rival) = entry.field.rival.filter(|rival| valued.contains(&(part, *rival))) {
-                log.error(locate(Problem::new(format!("`{rival}` is set too")).fix("keep one of the two")));
+        let Some(same_part) =
+            earlier.iter_mut().find(|it| it[0].section == change.section && it[0].part == change.part)
+        else {
+            earlier.push(vec![change]);
+            continue;
+        };
+        for other in same_part.iter().map(|other| &other.entry) {
+            if other.is_for(entry.field.key, entry.table.as_deref()) {
+                log.error(locate(set_twice(entry.field)));
+            } else if Some(other.field.key) == entry.field.rival
+                && ![&other.value, &entry.value].contains(&&Value::None)
+            {
+                log.error(locate(Problem::new(format!("`{}` is set too", other.field.key)).fix("keep one of the two")));
             }
+        }
+        if same_part.len() < limits::TABLE_KINDS.max {
+            same_part.push(change);
         }
     }
 }

@@ -1,12 +1,28 @@
 //! Where each workload's tables are, and how their changes travel.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::{dangling, held};
 use crate::build::{is_named, table_set};
 use crate::draft::{Draft, Part};
 use crate::problem::{Dangling, Log, excerpt};
-use crate::{Problem, Section};
+use crate::{Problem, Section, limits};
+
+/// A set of nodes, a bit for each.
+#[derive(Clone, Copy)]
+struct Nodes(u64);
+
+const _: () = assert!(limits::NODES.max <= u64::BITS as usize);
+
+impl Nodes {
+    fn has(self, node: usize) -> bool {
+        self.0 & (1 << node) != 0
+    }
+}
+
+impl FromIterator<usize> for Nodes {
+    fn from_iter<I: IntoIterator<Item = usize>>(nodes: I) -> Self {
+        Self(nodes.into_iter().fold(0, |bits, node| bits | (1 << node)))
+    }
+}
 
 /// One subscription carrying one set of tables.
 struct Route<'a> {
@@ -19,9 +35,10 @@ struct Route<'a> {
 
 pub(super) fn check(draft: &Draft, log: &mut Log) {
     let node = |part: &Part, key: &str| draft.index(Section::Node, part.text(key));
-    let owners: BTreeMap<&str, &Part> =
-        draft.workloads.iter().filter_map(|it| Some((it.name.as_str(), draft.table_owner(&it.name)?))).collect();
-    let mut routes: BTreeMap<&str, Vec<Route>> = BTreeMap::new();
+    let owner = |workload: &Part| draft.index(Section::Workload, &draft.table_owner(&workload.name)?.name);
+    let owners: Vec<Option<usize>> = draft.workloads.iter().map(owner).collect();
+    // By the workload that defines the tables.
+    let mut routes: Vec<Vec<Route>> = owners.iter().map(|_| Vec::new()).collect();
     // Where a reference is broken, nobody can say where the tables were meant to be.
     let traceable = log.dangling.is_empty();
     for subscription in &draft.subscriptions {
@@ -32,20 +49,19 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
             continue;
         }
         for listed in subscription.value("workloads").list() {
-            let Some(owner) = owners.get(listed.as_str()) else { continue };
-            routes.entry(&owner.name).or_default().push(Route { subscription, listed, from, to });
+            let Some(owner) = draft.index(Section::Workload, listed).and_then(|index| owners[index]) else { continue };
+            routes[owner].push(Route { subscription, listed, from, to });
         }
     }
-    for owner in draft.workloads.iter().filter(|workload| !workload.states("tables_of")) {
-        let routes = routes.remove(owner.name.as_str()).unwrap_or_default();
-        let shares = |it: &&Part| owners.get(it.name.as_str()).is_some_and(|its| its.name == owner.name);
-        let users: Vec<&Part> = draft.workloads.iter().filter(shares).collect();
+    for (index, owner) in draft.workloads.iter().enumerate().filter(|(_, workload)| !workload.states("tables_of")) {
+        let users = draft.workloads.iter().zip(&owners).filter(|(_, its)| **its == Some(index));
+        let (users, routes): (Vec<&Part>, _) = (users.map(|(user, _)| user).collect(), &routes[index]);
         if traceable {
-            presence(draft, owner, &users, &routes, log);
+            presence(draft, owner, &users, routes, log);
         }
-        loops(draft, &routes, log);
+        loops(draft, routes, log);
     }
-    row_costs(draft, &owners, log);
+    row_costs(draft, log);
 }
 
 fn presence(draft: &Draft, owner: &Part, users: &[&Part], routes: &[Route], log: &mut Log) {
@@ -55,20 +71,20 @@ fn presence(draft: &Draft, owner: &Part, users: &[&Part], routes: &[Route], log:
     };
     let on_standby = |workload: &Part| draft.part(Section::Standby, workload.text("node")).is_some();
     let homes = users.iter().filter(|user| user.name == owner.name || !on_standby(user)).filter_map(|it| primary(it));
-    let present = reach(homes.collect(), routes.iter());
-    if present.is_empty() {
+    let present = reach(homes.collect(), &routes.iter().collect::<Vec<_>>());
+    if present.0 == 0 {
         return;
     }
     let absent = |node: usize| {
         Problem::new(format!("the tables of `{}` never reach `{}`", owner.name, draft.nodes[node].name))
             .fix(format!("they start on `{}`: add a subscription from there", owner.text("node")))
     };
-    for route in routes.iter().filter(|route| !present.contains(&route.from)) {
+    for route in routes.iter().filter(|route| !present.has(route.from)) {
         log.error(route.subscription.locate("workloads", absent(route.from)));
         log.dangling.push(dangling(route.subscription, &["workloads"], Some(route.listed)));
     }
     for reader in users {
-        if let Some(node) = primary(reader).filter(|node| !present.contains(node)) {
+        if let Some(node) = primary(reader).filter(|node| !present.has(*node)) {
             log.error(reader.locate("tables_of", absent(node)));
             log.dangling.push(dangling(reader, &[], None));
         }
@@ -80,14 +96,15 @@ fn loops(draft: &Draft, routes: &[Route], log: &mut Log) {
     let mut ring: Vec<&Route> = routes.iter().filter(|route| route.subscription.text("origin") == "any").collect();
     // Peel off the routes that nothing feeds or that feed nothing; what stays lies on or between rings.
     loop {
-        let (starts, ends): (BTreeSet<usize>, BTreeSet<usize>) = ring.iter().map(|it| (it.from, it.to)).unzip();
+        let (starts, ends): (Nodes, Nodes) =
+            (ring.iter().map(|it| it.from).collect(), ring.iter().map(|it| it.to).collect());
         let before = ring.len();
-        ring.retain(|route| ends.contains(&route.from) && starts.contains(&route.to));
+        ring.retain(|route| ends.has(route.from) && starts.has(route.to));
         if ring.len() == before {
             break;
         }
     }
-    let closes = |route: &&&Route| reach([route.to].into(), ring.iter().copied()).contains(&route.from);
+    let closes = |route: &&&Route| reach(Nodes(1 << route.to), &ring).has(route.from);
     if let Some(route) = ring.iter().rev().find(closes) {
         let (from, to) = (&draft.nodes[route.from].name, &draft.nodes[route.to].name);
         let problem = Problem::new(format!("changes to `{}` would loop between `{from}` and `{to}`", route.listed));
@@ -95,26 +112,20 @@ fn loops(draft: &Draft, routes: &[Route], log: &mut Log) {
     }
 }
 
-fn reach<'a>(mut nodes: BTreeSet<usize>, routes: impl Iterator<Item = &'a Route<'a>> + Clone) -> BTreeSet<usize> {
-    loop {
-        let before = nodes.len();
-        for route in routes.clone() {
-            if nodes.contains(&route.from) {
-                nodes.insert(route.to);
-            }
-        }
-        if nodes.len() == before {
-            return nodes;
-        }
-    }
+/// Where changes get to from some nodes.
+fn reach(nodes: Nodes, routes: &[&Route]) -> Nodes {
+    let next: Nodes = routes.iter().filter(|route| nodes.has(route.from)).map(|route| route.to).collect();
+    if next.0 & !nodes.0 == 0 { nodes } else { reach(Nodes(nodes.0 | next.0), routes) }
 }
 
-fn row_costs(draft: &Draft, owners: &BTreeMap<&str, &Part>, log: &mut Log) {
-    let mut carried: BTreeMap<&str, Option<BTreeSet<String>>> = BTreeMap::new();
+fn row_costs(draft: &Draft, log: &mut Log) {
+    // By subscription, once it is needed; `None` within where a reference is broken.
+    let mut carried: Vec<Option<Option<Vec<String>>>> = vec![None; draft.subscriptions.len()];
     for cost in held(draft, Section::Subscription, "extra_row_cost.*") {
-        let tables = carried.entry(&cost.part.name).or_insert_with(|| {
+        let Some(index) = draft.index(Section::Subscription, &cost.part.name) else { continue };
+        let tables = carried[index].get_or_insert_with(|| {
             let listed = Some(cost.part).filter(|it| it.states("workloads"))?.value("workloads").list().iter();
-            let sets: Option<Vec<_>> = listed.map(|name| owners.get(name.as_str()).map(|it| table_set(it))).collect();
+            let sets: Option<Vec<_>> = listed.map(|name| draft.table_owner(name).map(table_set)).collect();
             Some(sets?.into_iter().flat_map(|set| set.tables).map(|table| table.name).collect())
         });
         let (Some(tables), Some(name)) = (tables, &cost.entry.table) else { continue };

@@ -56,7 +56,7 @@ fn retention(draft: &Draft, log: &mut Log) {
     };
     let mut retaining = BTreeSet::new();
     for on in held(draft, Section::Subscription, "retain_dead_tuples").filter(|on| on.entry.value.is_true()) {
-        retaining.insert(&on.part.name);
+        retaining.insert(on.part.name.as_str());
         if let Some(publisher) = node(on.part, "from").filter(|node| is_18(node)) {
             log.error(on.locate(too_old(publisher, "retention needs a publisher on 19".into())));
         }
@@ -76,7 +76,7 @@ fn retention(draft: &Draft, log: &mut Log) {
     for limit in limits.filter(|limit| limit.entry.value.number().is_some_and(|limit_s| limit_s > 0.0)) {
         if let Some(subscriber) = node(limit.part, "to").filter(|node| is_18(node)) {
             log.error(limit.locate(too_old(subscriber, "this option is new in PostgreSQL 19".into())));
-        } else if !retaining.contains(&limit.part.name) {
+        } else if !retaining.contains(limit.part.name.as_str()) {
             log.note(limit.locate(Problem::new("the limit has no effect while retain_dead_tuples is off")));
         }
     }

@@ -199,7 +199,8 @@ fn every_constant_of_the_machine_moves_an_output() {
     for constant in Machine::CONSTANTS {
         let value = if constant.name == "cores" { 2.0 } else { 5.0 * (constant.get)(&machine) + 10.0 };
         let change = format!("machine.{}={value}", constant.name);
-        let situations = [BEHIND, WIDE, ORDERED, BIG, MANY_TABLES];
+        let situations =
+            [BEHIND, WIDE, ORDERED, BIG, MANY_TABLES, &format!("{MANY_TABLES}; workload.w.measured_tps=20")];
         assert!(situations.iter().any(|situation| shows(situation, &change)), "{change} is inert");
     }
 }

@@ -1,0 +1,13 @@
+//! Any text as a paste: SQL, settings, pgbench or psql output. It is imported, and what comes of it exported.
+#![no_main]
+
+use pghorizon_paste::export::Plan;
+use pghorizon_paste::{Source, Target, import, read};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let imported = import(read(&[Source { name: "paste", text }], None), Target::default());
+    imported.sections();
+    if let Some(scenario) = &imported.scenario {
+        Plan::new(scenario, &Default::default()).script(|_| true);
+    }
+});
