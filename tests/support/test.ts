@@ -1,5 +1,6 @@
 // What every browser test stands on. A test fails if the page writes to the console or asks for a file not its own.
 
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
@@ -9,6 +10,8 @@ import { serveSite, SITE } from "./server";
 export { expect };
 
 export const SINGLE_FILE = `${pathToFileURL(SITE).href}/pghorizon.html`;
+
+export const IS_RELEASE = existsSync(new URL(SINGLE_FILE));
 
 export const test = base.extend<{ complaints: string[] }, { site: string }>({
   site: [
@@ -41,6 +44,7 @@ export const test = base.extend<{ complaints: string[] }, { site: string }>({
 export async function visit(page: Page, fragment = ""): Promise<void> {
   await page.goto(`./#${fragment}`);
   await expect(page.getByRole("main")).toBeVisible();
+  await expect(page.locator("main > .fetching")).toHaveCount(0);
 }
 
 /** axe finds nothing on the page as it stands, light or dark. */

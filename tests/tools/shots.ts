@@ -2,7 +2,7 @@
 
 import { test, visit } from "../support/test";
 
-const FRAGMENTS = (process.env.PGHORIZON_FRAGMENTS || "playground lessons conflicts planner evidence import export").split(" ");
+const FRAGMENTS = (process.env.PGHORIZON_FRAGMENTS || "playground lessons conflicts planner evidence servers").split(" ");
 const WINDOWS = [
   { width: 360, height: 740 },
   { width: 1280, height: 800 },

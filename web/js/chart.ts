@@ -16,6 +16,8 @@ interface Group {
 /** A zoom shows at least this many points. */
 const FEWEST_POINTS = 4;
 
+const OUT_OF_SIGHT_MS = 250;
+
 const groups = new Map<string, Group>();
 const everyChart = new Set<Chart>();
 
@@ -30,11 +32,15 @@ new MutationObserver(restyle).observe(document.documentElement, { attributeFilte
 export class Chart {
   private readonly group: Group;
   private readonly resizes = new ResizeObserver(() => this.fit());
+  private readonly sight = new IntersectionObserver((entries) => this.see(entries.at(-1)?.isIntersecting ?? true));
   private readonly listeners = new AbortController();
   private plot?: Plot;
   private canvas?: uPlot;
   private readout?: Readout;
   private playhead?: number;
+  private shape = "";
+  private inSight = true;
+  private pending?: number;
 
   /** Charts with the same `groupName` move together; one with none is alone. */
   constructor(
@@ -50,6 +56,7 @@ export class Chart {
     this.group.charts.add(this);
     everyChart.add(this);
     this.resizes.observe(host);
+    this.sight.observe(host);
     if (this.group.zoom) onZoom(true);
     const { signal } = this.listeners;
     host.addEventListener("keydown", (event) => this.press(event), { signal });
@@ -58,12 +65,12 @@ export class Chart {
 
   show(plot: Plot): void {
     const before = this.plot;
-    const shape = (of?: Plot): string =>
-      JSON.stringify([of?.unit, of?.x_unit, of?.lines.map((line) => [line.label, line.tone, line.stroke])]);
     this.plot = plot;
     if (before && this.group.zoom && before.x.at(-1) !== plot.x.at(-1)) this.zoomTo(undefined);
-    if (this.canvas && shape(before) === shape(plot)) this.canvas.setData(columns(plot));
-    else this.rebuild();
+    clearTimeout(this.pending);
+    // While a slider is dragged, only what can be seen keeps up with it.
+    if (this.inSight) this.draw();
+    else this.pending = window.setTimeout(() => this.draw(), OUT_OF_SIGHT_MS);
   }
 
   setPlayhead(x: number | undefined): void {
@@ -87,6 +94,8 @@ export class Chart {
 
   destroy(): void {
     this.resizes.disconnect();
+    this.sight.disconnect();
+    clearTimeout(this.pending);
     this.listeners.abort();
     this.canvas?.destroy();
     this.canvas = this.plot = undefined;
@@ -97,9 +106,11 @@ export class Chart {
 
   rebuild(): void {
     const { plot, host } = this;
+    this.canvas?.destroy();
+    this.canvas = undefined;
     if (!plot || !host.clientWidth) return;
     const gutter = 6 * rem;
-    this.canvas?.destroy();
+    this.shape = shape(plot);
     this.canvas = new uPlot(this.options(plot, gutter), columns(plot), host);
     this.readout = new Readout(this.canvas, plot, gutter);
     const { over } = this.canvas;
@@ -109,6 +120,18 @@ export class Chart {
     over.addEventListener("pointerleave", () => this.point(undefined));
     over.addEventListener("click", (event) => this.onPick(under(event)));
     over.addEventListener("dblclick", () => this.zoomTo(undefined));
+  }
+
+  private draw(): void {
+    clearTimeout(this.pending);
+    this.pending = undefined;
+    if (this.canvas && this.plot && this.shape === shape(this.plot)) this.canvas.setData(columns(this.plot));
+    else this.rebuild();
+  }
+
+  private see(inSight: boolean): void {
+    this.inSight = inSight;
+    if (inSight && this.pending !== undefined) this.draw();
   }
 
   private options(plot: Plot, gutter: number): uPlot.Options {
@@ -170,7 +193,7 @@ export class Chart {
   }
 
   private showReadout(): void {
-    if (!this.plot?.x.length || this.canvas?.scales.x.max == null) return;
+    if (this.pending !== undefined || !this.plot?.x.length || this.canvas?.scales.x.max == null) return;
     this.readout?.show(this.plot, this.format, this.playhead, this.group.cursor);
   }
 
@@ -191,7 +214,7 @@ export class Chart {
     if (zoom && zoom[1] - zoom[0] < (FEWEST_POINTS * (last - first)) / (this.plot?.x.length ?? 1)) return;
     this.group.zoom = zoom;
     for (const chart of this.group.charts) {
-      if (chart.plot) chart.canvas?.setData(columns(chart.plot));
+      chart.draw();
       chart.onZoom(zoom !== undefined);
     }
   }
@@ -213,6 +236,11 @@ export class Chart {
     event.preventDefault();
     action();
   }
+}
+
+/** What a canvas cannot change once it is made. */
+function shape(plot: Plot): string {
+  return JSON.stringify([plot.unit, plot.x_unit, plot.lines.map((line) => [line.label, line.tone, line.stroke])]);
 }
 
 /** uPlot draws a gap for null. */

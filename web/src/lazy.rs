@@ -40,18 +40,18 @@ macro_rules! on_demand {
     )*};
 }
 
+// Code that two files need goes into a third, so a few large files make fewer requests than many small ones.
 on_demand! {
     editor: fn inspector() -> Html { html! { <crate::editor::Inspector /> } }
     editor: fn text_view() -> Html { html! { <crate::editor::TextView /> } }
-    server_views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }
-    dialogs: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
-    lessons: fn lessons() -> Html { html! { <crate::lessons::Lessons /> } }
-    conflicts: fn conflicts() -> Html { html! { <crate::conflicts::Conflicts /> } }
-    planner: fn planner() -> Html { html! { <crate::planner::Planner /> } }
-    servers: fn servers() -> Html { html! { <crate::servers::Servers /> } }
+    editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
+    teaching: fn lessons() -> Html { html! { <crate::lessons::Lessons /> } }
+    teaching: fn conflicts() -> Html { html! { <crate::conflicts::Conflicts /> } }
+    planning: fn planner() -> Html { html! { <crate::planner::Planner /> } }
+    planning: fn servers() -> Html { html! { <crate::servers::Servers /> } }
     evidence: fn evidence() -> Html { html! { <crate::evidence::Evidence /> } }
-    cases: fn cases(onclose: Callback<()>) -> Html { html! { <crate::playground::Cases {onclose} /> } }
-    cases: fn case(name: &str) -> Option<crate::store::Document> { crate::store::catalogue::case(name) }
+    evidence: fn cases(onclose: Callback<()>) -> Html { html! { <crate::playground::Cases {onclose} /> } }
+    evidence: fn case(name: &str) -> Option<crate::store::Document> { crate::store::catalogue::case(name) }
 }
 
 type Fetching = Pin<Box<dyn Future<Output = Result<Html, Unfetched>>>>;

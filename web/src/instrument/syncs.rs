@@ -7,7 +7,7 @@ use pghorizon_sim::Model;
 use pghorizon_sim::output::TableSync;
 use yew::prelude::*;
 
-use crate::ui::{Shared, Unit};
+use crate::ui::{Shared, Tone, Unit};
 
 const MOST_ROWS: usize = 16;
 const WIDTH: f64 = 1000.0;
@@ -40,8 +40,11 @@ pub fn SyncTimeline(props: &Props) -> Html {
         Unit::Seconds.place(props.t_s)
     );
     let playhead = format!("M{:.1} 0H{WIDTH}v{}H{0:.1}z", WIDTH * (props.t_s / end_s).min(1.0), names.len());
+    let model = props.report.model();
+    let tone = Tone::Server(model.subscriptions[syncs[0].subscription].to);
+    let brief = *end_s < model.duration_s / 10.0;
     html! {
-        <figure class="syncs" aria-label="Table syncs">
+        <figure class={classes!("syncs", tone.class(), brief.then_some("brief"))} aria-label="Table syncs">
             <div class="chart-head"><span class="chart-title">{"Table syncs"}</span><span class="muted small">{summary}</span></div>
             <ul class="sync-names">for name in names { <li>{name}</li> }</ul>
             <svg viewBox={format!("0 0 {WIDTH} {}", names.len())} preserveAspectRatio="none" aria-hidden="true">

@@ -37,6 +37,7 @@ pub fn Charts(props: &Props) -> Html {
             if store.document.measured.is_some() && store.document.edited {
                 <p class="note tone-warn">{"The diamonds were measured on the scenario as it was before your changes."}</p>
             }
+            <Comparison />
             if !props.only_tps {
                 <SyncTimeline report={report.clone()} t_s={clock.t_s} />
                 {for LESSER.map(chart)}
@@ -46,7 +47,7 @@ pub fn Charts(props: &Props) -> Html {
 }
 
 #[component]
-pub fn Comparison() -> Html {
+fn Comparison() -> Html {
     let store = use_store();
     let runs = store.pinned.clone().zip(store.report().cloned());
     let sentences = use_memo(runs, |runs| match runs {
@@ -58,7 +59,7 @@ pub fn Comparison() -> Html {
         return Html::default();
     }
     html! {
-        <section class="card comparison" aria-label="Against the pinned run">
+        <section class="note tone-muted" aria-label="Against the pinned run">
             <h2 class="eyebrow">{"Against the pinned run"}</h2>
             <p>{sentences.join(" ")}</p>
         </section>

@@ -90,10 +90,8 @@ pub fn Controls() -> Html {
         .map(|feed| AttrValue::from(feed.name.clone()))
         .map(|name| (name.clone(), name))
         .collect();
-    let inviting = store.document.preset.as_deref() == Some("collapse");
     html! {
         <div class="controls">
-            if inviting { <p class="note invitation">{"Rescue the subscriber: drag "}<b>{"Parallel workers"}</b>{" up."}</p> }
             if let Some(feed) = feed {
                 if names.len() > 1 {
                     <Select label="Subscription" options={names} value={feed.name.clone()} onchange={move |name| chosen.set(name)} />
@@ -103,6 +101,7 @@ pub fn Controls() -> Html {
             for knob in knobs { {slider(&store, knob)} }
             <Switch label="Change at the playhead" on={store.edits_at_playhead} onchange={store.on(Action::EditAtPlayhead)}
                 help={match store.edit_time_s() {
+                    Some(t_s) if t_s >= model.duration_s => "The run is over: move the playhead back first.".to_owned(),
                     Some(t_s) => format!("A control adds an event at {}.", Unit::Seconds.place(t_s)),
                     None => "Off: a control changes the whole run.".to_owned(),
                 }} />
@@ -187,6 +186,8 @@ fn retention(store: &Store, feed: &Subscription) -> Html {
 }
 
 fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Html {
+    let inviting = matches!(setting, Setting::Workers(_)) && store.document.preset.as_deref() == Some("collapse");
+    let help = if inviting { "Drag to rescue the subscriber (unreleased patch)".to_owned() } else { help };
     let value = setting.value(store.scenario(), store.edit_time_s());
     let text = AttrValue::from(setting.spell(value));
     let (store, spelling) = (store.clone(), setting.clone());
@@ -194,7 +195,7 @@ fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Ht
     let typed = onchange.clone();
     let oninput = move |value| typed.emit(spelling.spell(value)).unwrap_or_else(|problem| notify(Tone::Bad, problem));
     html! {
-        <div class={classes!("knob", tone.class())}>
+        <div class={classes!("knob", tone.class(), inviting.then_some("inviting"))}>
             <TextField label={label.clone()} {help} value={text.clone()} {onchange}>
                 <Slider {label} {stops} {value} {text} {oninput} />
             </TextField>

@@ -80,7 +80,9 @@ pub struct Props {
 pub fn AddEvent(props: &Props) -> Html {
     let store = use_store();
     let (chosen, amount, problem) = (use_state(|| 0), use_state(|| None::<String>), use_state(|| None::<String>));
-    let at = use_state(|| spell_duration(store.playhead_s()));
+    // An event at the very end would show nothing.
+    let (t_s, duration_s) = (store.playhead_s(), store.scenario().model().duration_s);
+    let at = use_state(|| spell_duration(if t_s < duration_s { t_s } else { duration_s / 5.0 }));
     let choices = choices(store.scenario());
     let Some((happening, name)) = choices.get(*chosen).cloned() else {
         return html! { <Dialog title="Add an event" onclose={&props.onclose}><p>{"Add a server first."}</p></Dialog> };

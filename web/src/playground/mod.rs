@@ -12,7 +12,7 @@ mod topology;
 use yew::prelude::*;
 
 pub use self::cases::Cases;
-use self::charts::{Charts, Comparison};
+use self::charts::Charts;
 use self::controls::Controls;
 use self::time::Time;
 use self::toolbar::Toolbar;
@@ -21,7 +21,7 @@ use crate::lazy;
 use crate::route::use_route;
 use crate::store::{Action, use_store};
 use crate::ui::Segments;
-use crate::why::Why;
+use crate::why::{ServerViews, Why};
 
 #[derive(Clone, Copy)]
 pub enum Dialog {
@@ -68,9 +68,8 @@ pub fn Playground() -> Html {
                     <p class="note tone-bad" role="alert">{format!("This scenario cannot be run: {problem}. The last run that could be is shown.")}</p>
                 }
                 <Why />
-                <Comparison />
                 <Charts only_tps={embedded} />
-                if !embedded { {lazy::show("server views", lazy::server_views)} }
+                if !embedded { <ServerViews /> }
             </section>
             <Time editable={!embedded} />
         </div>

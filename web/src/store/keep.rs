@@ -154,5 +154,7 @@ fn refuse(what: &str, problems: &Problems) {
     if problems.len() > MOST_PROBLEMS {
         lines.push(format!("and {} more", problems.len() - MOST_PROBLEMS));
     }
-    notify(Tone::Bad, format!("{what} could not be opened, so your work is as it was.\n{}", lines.join("\n")));
+    let apart = if lines.len() > 1 { "\n" } else { " " };
+    let causes = lines.join("\n");
+    notify(Tone::Bad, format!("{what} could not be opened:{apart}{causes}\nYour work is as it was."));
 }

@@ -7,10 +7,10 @@ use pghorizon_sim::model::Server;
 use super::{server, subscription};
 
 const MARGIN: f64 = 4.0;
-const WIRE: f64 = 20.0;
+/// The room for one level wire, and for several that cross.
+const WIRES: [f64; 2] = [20.0, 32.0];
 const GAP: f64 = 12.0;
 const STANDBY_INDENT: f64 = 10.0;
-const PITCH: f64 = server::WIDTH + subscription::WIDTH + 2.0 * WIRE;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Frame {
@@ -44,19 +44,32 @@ impl Layout {
     pub fn new(model: &Model) -> Self {
         let ranks = ranks(model);
         let columns = ranks.iter().max().map_or(1, |last| last + 1);
+        let wire = WIRES[usize::from(model.subscriptions.len() > 1)];
+        let pitch = server::WIDTH + subscription::WIDTH + 2.0 * wire;
+        let left = |column: usize| MARGIN + pitch * column as f64;
         let mut layout = Self {
-            width: 2.0 * MARGIN + server::WIDTH + PITCH * (columns.max(2) - 1) as f64,
+            width: left(columns.max(2) - 1) + server::WIDTH + MARGIN,
             height: 0.0,
             columns,
             nodes: vec![Frame::default(); model.nodes.len()],
             standbys: vec![Frame::default(); model.standbys.len()],
             subscriptions: vec![Frame::default(); model.subscriptions.len()],
         };
+        // Servers go by their publishers, subscriptions by their two ends, and then servers again by those.
         for column in 0..columns {
-            layout.stack_servers(model, &ranks, column);
+            layout.stack_servers(model, &ranks, column, left(column), |layout, node, index| {
+                let feed = &model.subscriptions[index];
+                (feed.to == node && ranks[feed.from] < column).then(|| layout.nodes[feed.from].y)
+            });
         }
         for column in 1..columns {
-            layout.stack_subscriptions(model, &ranks, column);
+            layout.stack_subscriptions(model, &ranks, column, left(column) - wire - subscription::WIDTH);
+        }
+        for column in 0..columns {
+            layout.stack_servers(model, &ranks, column, left(column), |layout, node, index| {
+                let feed = &model.subscriptions[index];
+                [feed.from, feed.to].contains(&node).then(|| layout.subscriptions[index].y)
+            });
         }
         let frames = layout.nodes.iter().chain(&layout.standbys).chain(&layout.subscriptions);
         let (top, bottom) =
@@ -68,19 +81,26 @@ impl Layout {
         layout
     }
 
-    /// Each node goes as near as it can to the height of its publishers, with its standbys beneath it.
-    fn stack_servers(&mut self, model: &Model, ranks: &[usize], column: usize) {
-        let x = MARGIN + PITCH * column as f64;
+    /// Each node goes as near as it can to the mean height that its subscriptions `pull` it to, with its standbys
+    /// beneath it. One that nothing pulls goes last.
+    fn stack_servers(
+        &mut self,
+        model: &Model,
+        ranks: &[usize],
+        column: usize,
+        x: f64,
+        pull: impl Fn(&Self, usize, usize) -> Option<f64>,
+    ) {
         let wanted = |node: usize| {
-            let feeds = model.subscriptions.iter().filter(|feed| feed.to == node && ranks[feed.from] < column);
-            let tops: Vec<f64> = feeds.map(|feed| self.nodes[feed.from].y).collect();
-            tops.iter().sum::<f64>() / tops.len().max(1) as f64
+            let tops: Vec<f64> = (0..model.subscriptions.len()).filter_map(|index| pull(self, node, index)).collect();
+            if tops.is_empty() { f64::INFINITY } else { tops.iter().sum::<f64>() / tops.len() as f64 }
         };
         let nodes = (0..ranks.len()).filter(|&node| ranks[node] == column).map(|node| (wanted(node), node));
         let mut free_y = 0.0;
         for (wanted_y, node) in in_order(nodes.collect()) {
             let height = server::height(model, Server::Node(node));
-            self.nodes[node] = Frame { x, y: wanted_y.max(free_y), width: server::WIDTH, height };
+            let y = if wanted_y.is_finite() { wanted_y.max(free_y) } else { free_y };
+            self.nodes[node] = Frame { x, y, width: server::WIDTH, height };
             free_y = self.nodes[node].y + height + GAP;
             for standby in (0..model.standbys.len()).filter(|&standby| model.standbys[standby].of == node) {
                 let height = server::height(model, Server::Standby(standby));
@@ -91,14 +111,13 @@ impl Layout {
         }
     }
 
-    fn stack_subscriptions(&mut self, model: &Model, ranks: &[usize], column: usize) {
-        let x = MARGIN + PITCH * column as f64 - WIRE - subscription::WIDTH;
+    fn stack_subscriptions(&mut self, model: &Model, ranks: &[usize], column: usize, x: f64) {
         let here =
             model.subscriptions.iter().enumerate().filter(|(_, feed)| ranks[feed.from].max(ranks[feed.to]) == column);
         let wanted = here.map(|(index, feed)| ((self.nodes[feed.from].y + self.nodes[feed.to].y) / 2.0, index));
         let mut free_y = 0.0;
         for (wanted_y, index) in in_order(wanted.collect()) {
-            let height = subscription::height(&model.subscriptions[index]);
+            let height = subscription::height(model, index);
             self.subscriptions[index] = Frame { x, y: wanted_y.max(free_y), width: subscription::WIDTH, height };
             free_y = self.subscriptions[index].y + height + GAP;
         }

@@ -132,7 +132,7 @@ pub fn Diagram(props: &Props) -> Html {
     let drawing = source.and_then(|node| model.nodes.get(node));
     html! {
         <div class={classes!("diagram", (layout.columns > 2).then_some("wide"), (layout.columns > 3).then_some("long"), drawing.map(|_| "connecting"))}
-            tabindex={(!editable && layout.columns > 2).then_some("0")}>
+            tabindex={(!editable && model.nodes.len() > 2).then_some("0")}>
             <svg viewBox={format!("0 0 {} {:.1}", layout.width, layout.height)} width={format!("{}rem", layout.width / 16.0)}
                 role="group" aria-label="Diagram"
                 onmousedown={move |event: MouseEvent| down.grab(&event)} onmouseup={move |event: MouseEvent| up.release(&event)}

@@ -12,7 +12,7 @@ use crate::ui::Unit;
 
 pub const WIDTH: f64 = 118.0;
 /// How far below a card's top its wires meet it.
-pub const PORT_Y: f64 = 42.0;
+pub const PORT_Y: f64 = 46.0;
 const HEAD: f64 = 25.0;
 const WORKLOAD: f64 = 42.0;
 const FOOT: f64 = 36.0;
@@ -48,7 +48,7 @@ pub fn cards(scene: &Scene, server: Server, frame: Frame) -> Vec<Card> {
     };
     let body = vec![
         panel(outline, frame),
-        text("name", frame, 17.0, &fitted(name, (frame.width - 2.0 * PAD) / 1.15)),
+        text("name", frame, 17.0, &fitted(name, (frame.width - 4.0 * PAD) / 1.2)),
         text(if alarmed { "alarm" } else { "figure" }, frame, frame.height - 21.0, &state),
         text("aside", frame, frame.height - 8.0, &detail),
     ];

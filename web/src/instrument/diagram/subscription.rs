@@ -1,7 +1,8 @@
 //! The card of a subscription: a lane for each part of its split, with the backlog queued before its workers.
 
-use pghorizon_sim::model::{Server, Subscription};
-use pghorizon_sim::output::SubscriptionReading;
+use pghorizon_sim::Model;
+use pghorizon_sim::model::Server;
+use pghorizon_sim::output::{Kind, Subject, SubscriptionReading};
 use yew::prelude::*;
 
 use super::draw::{PAD, Shapes, fitted, panel, path, text};
@@ -15,21 +16,37 @@ pub const WIDTH: f64 = 132.0;
 const HEAD: f64 = 25.0;
 const FOOT: f64 = 49.0;
 const MOST_LANES: usize = 16;
-const MOST_WORKER_COLUMNS: usize = 6;
+/// From one worker's square to the next.
+const WORKER: f64 = 10.5;
+const MOST_WORKER_COLUMNS: usize = 5;
 /// A backlog fills its lane at the run's peak, or at this much input if that is more.
 const FULL_LANE_S: f64 = 30.0;
 /// How far the dots on a wire travel while the whole run's changes pass.
 const TRAVEL: f64 = 1200.0;
 
-/// How many lanes are drawn, and how tall each is.
-fn lanes(subscription: &Subscription) -> (usize, f64) {
-    let count = (subscription.split.parts as usize).min(MOST_LANES);
-    (count, (29.0 / count as f64).max(7.25))
+/// The lanes of a card.
+#[derive(Clone, Copy)]
+struct Lanes {
+    /// From the top of the card.
+    top: f64,
+    count: usize,
+    pitch: f64,
 }
 
-pub fn height(subscription: &Subscription) -> f64 {
-    let (count, lane) = lanes(subscription);
-    HEAD + count as f64 * lane + FOOT
+impl Lanes {
+    /// An only subscription keeps one size, so that nothing moves while its split is dragged. Others name their ends.
+    fn new(model: &Model, index: usize) -> Self {
+        let count = (model.subscriptions[index].split.parts as usize).min(MOST_LANES);
+        match model.subscriptions.len() {
+            1 => Self { top: HEAD, count, pitch: 64.0 / count as f64 },
+            _ => Self { top: HEAD + 12.0, count, pitch: (15.0 / count as f64).max(4.0) },
+        }
+    }
+}
+
+pub fn height(model: &Model, index: usize) -> f64 {
+    let lanes = Lanes::new(model, index);
+    lanes.top + lanes.count as f64 * lanes.pitch + FOOT
 }
 
 pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
@@ -57,7 +74,11 @@ pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
         text(if stalled { "alarm" } else { "aside" }, frame, frame.height - 21.0, &activity),
         text("aside", frame, frame.height - 8.0, retention),
     ];
-    body.extend(draw_lanes(subscription, &parts, frame, full_txns, leftward));
+    if model.subscriptions.len() > 1 {
+        let [from, to] = [subscription.from, subscription.to].map(|node| fitted(&model.nodes[node].name, 55.0));
+        body.push(text("aside", frame, 30.0, &format!("{from} → {to}")));
+    }
+    body.extend(draw_lanes(Lanes::new(model, index), &parts, frame, full_txns, leftward));
     let tone = server_tone(model, Server::Node(subscription.to));
     Card { target: Target::Subscription(index), tone, state: format!("{lag}, {activity}, {retention}"), body }
 }
@@ -85,7 +106,6 @@ fn activity(whole: &SubscriptionReading, parts: usize) -> (String, bool) {
 }
 
 fn retention(scene: &Scene, index: usize, whole: &SubscriptionReading) -> &'static str {
-    use pghorizon_sim::output::{Kind, Subject};
     let stopped =
         scene.report.run.occurrences.iter().take_while(|occurrence| occurrence.t_s <= scene.t_s).any(|occurrence| {
             occurrence.kind == Kind::RetentionStopped
@@ -98,36 +118,29 @@ fn retention(scene: &Scene, index: usize, whole: &SubscriptionReading) -> &'stat
     }
 }
 
-fn draw_lanes(
-    subscription: &Subscription,
-    parts: &[&SubscriptionReading],
-    frame: Frame,
-    full_txns: f64,
-    leftward: bool,
-) -> [Html; 4] {
-    let (count, lane) = lanes(subscription);
-    let (rows, room) = ((lane / 7.25) as usize, WIDTH - 2.0 * PAD);
+fn draw_lanes(lanes: Lanes, parts: &[&SubscriptionReading], frame: Frame, full_txns: f64, leftward: bool) -> [Html; 4] {
+    let (cell, gap) = (WORKER.min(lanes.pitch), if lanes.pitch < WORKER { 1.25 } else { 2.0 });
+    let (rows, room) = ((lanes.pitch / cell) as usize, WIDTH - 2.0 * PAD);
     let most_workers = parts.iter().map(|part| workers(part)).max().unwrap_or(0);
     let columns = most_workers.div_ceil(rows).clamp(1, MOST_WORKER_COLUMNS);
-    let track = room - 7.25 * columns as f64 - 1.0;
+    let (track, side) = (room - WORKER * columns as f64 - 1.0, WORKER - 2.0);
     let [mut tracks, mut backlogs, mut waiting, mut busy] = <[Shapes; 4]>::default();
     // Places are measured from the publisher's end of the lane.
     let draw = |shapes: &mut Shapes, along: f64, y: f64, width: f64, height: f64| {
-        shapes.rectangle(frame.x + PAD + if leftward { room - along - width } else { along }, y, width, height);
+        shapes.rectangle(frame.x + PAD + if leftward { room - along - width } else { along }, y, width, height - gap);
     };
-    for (row, part) in parts.iter().take(count).enumerate() {
-        let y = frame.y + HEAD + lane * row as f64;
+    for (row, part) in parts.iter().take(lanes.count).enumerate() {
+        let y = frame.y + lanes.top + lanes.pitch * row as f64;
         let backlog = track * (part.lag_txns / full_txns).min(1.0);
-        draw(&mut tracks, 0.0, y, track, lane - 1.75);
-        draw(&mut backlogs, track - backlog, y, backlog, lane - 1.75);
+        draw(&mut tracks, 0.0, y, track, lanes.pitch);
+        draw(&mut backlogs, track - backlog, y, backlog, lanes.pitch);
         let shown = workers(part).min(rows * columns);
         let at_work = (part.busy_workers + part.sync_workers) * shown as f64 / workers(part).max(1) as f64;
-        let top = y + (lane - 7.25 * shown.min(rows) as f64) / 2.0;
+        let top = y + (lanes.pitch - cell * shown.min(rows) as f64) / 2.0;
         for worker in 0..shown {
-            let (along, y) = (track + 2.5 + 7.25 * (worker / rows) as f64, top + 7.25 * (worker % rows) as f64);
-            let share = (at_work - worker as f64).clamp(0.0, 1.0);
-            draw(&mut waiting, along, y, 5.5, 5.5);
-            draw(&mut busy, along, y + 5.5 * (1.0 - share), 5.5, 5.5 * share);
+            let (along, y) = (track + 3.0 + WORKER * (worker / rows) as f64, top + cell * (worker % rows) as f64);
+            draw(&mut waiting, along, y, side, cell);
+            draw(&mut busy, along, y, side * (at_work - worker as f64).clamp(0.0, 1.0), cell);
         }
     }
     [tracks.html("track"), backlogs.html("backlog"), waiting.html("worker"), busy.html("fill")]

@@ -1,0 +1,82 @@
+// `cargo xtask bench browser`. It prints figures and their targets, and judges none, since machines differ.
+
+import type { Page } from "@playwright/test";
+import { sweepCollapse } from "../support/planner";
+import { settled, slider } from "../support/playground";
+import { test, visit } from "../support/test";
+
+const MOVES = 100;
+const EDITS = 1000;
+
+/** For each move of a slider, the time until the last chart and the diagram are redrawn and laid out. */
+function drag(page: Page, moves: number, pause_ms: number): Promise<number[]> {
+  return slider(page, "Clients on pub").evaluate(
+    async (input: HTMLInputElement, { moves, pause_ms }) => {
+      let redrawn = 0;
+      const watcher = new MutationObserver(() => {
+        document.body.getBoundingClientRect();
+        redrawn = performance.now();
+      });
+      for (const shown of document.querySelectorAll(".charts, .diagram")) {
+        watcher.observe(shown, { subtree: true, childList: true, characterData: true, attributes: true });
+      }
+      const times = [];
+      for (let move = 0; move < moves; move++) {
+        const start = performance.now();
+        input.valueAsNumber = 8 + (move % 20);
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+        do await new Promise((next) => setTimeout(next, pause_ms));
+        while (redrawn < start || performance.now() - redrawn < pause_ms);
+        times.push(redrawn - start);
+      }
+      watcher.disconnect();
+      return times;
+    },
+    { moves, pause_ms },
+  );
+}
+
+for (const [preset, target] of [["collapse", 33], ["split-15", 100]] as const) {
+  test(`slider to redraw: ${preset}`, async ({ page }) => {
+    await visit(page, `playground?preset=${preset}&t=600`);
+    await settled(page);
+    const times = (await drag(page, MOVES, 40)).sort((a, b) => a - b);
+    const [median, slow] = [0.5, 0.95].map((share) => times[Math.ceil(share * MOVES) - 1].toFixed(1));
+    console.log(`Slider to redraw, ${preset}: median ${median} ms, 95th percentile ${slow} ms (target: ${target})`);
+  });
+}
+
+test("memory over 1,000 edits", async ({ page, context }) => {
+  await page.addInitScript(() => {
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...source) => {
+      const made = await instantiate(...source);
+      if (made.instance.exports.memory) Object.assign(globalThis, { wasmMemory: made.instance.exports.memory });
+      return made;
+    };
+  });
+  await visit(page, "playground?preset=collapse&t=600");
+  const devtools = await context.newCDPSession(page);
+  for (let edits = 200; edits <= EDITS; edits += 200) {
+    await drag(page, 200, 5);
+    await devtools.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await devtools.send("Runtime.getHeapUsage");
+    const { nodes } = await devtools.send("Memory.getDOMCounters");
+    const wasm = await page.evaluate<number>("wasmMemory.buffer.byteLength");
+    console.log(`After ${edits} edits: wasm ${(wasm / 1e6).toFixed(1)} MB, script ${(usedSize / 1e6).toFixed(1)} MB, ${nodes} nodes`);
+  }
+});
+
+test("a 32 x 32 sweep", async ({ page }) => {
+  await visit(page, "planner");
+  await settled(page);
+  const stalls = await page.evaluateHandle(() => {
+    const lengths = [0];
+    new PerformanceObserver((tasks) => lengths.push(...tasks.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+    return lengths;
+  });
+  const start = performance.now();
+  await sweepCollapse(page, 32);
+  const [seconds, stall] = [(performance.now() - start) / 1000, Math.max(...(await stalls.jsonValue()))];
+  console.log(`32 x 32 sweep, set-up included: ${seconds.toFixed(1)} s (target: 6); longest task ${stall ? `${stall} ms` : "under 50 ms"}`);
+});
