@@ -136,13 +136,13 @@ impl Layout<'_> {
         })
     }
 
-    fn slots(&self, node: usize) -> Vec<String> {
+    pub fn slots(&self, node: usize) -> Vec<String> {
         let standbys = self.model.standbys.iter().zip(&self.standby_slots);
         let slots = standbys.filter(|(standby, _)| standby.of == node && standby.slot);
         slots.map(|(_, slot)| format!("SELECT pg_create_physical_replication_slot({});", literal(slot))).collect()
     }
 
-    fn publications(&self, node: usize) -> Vec<String> {
+    pub fn publications(&self, node: usize) -> Vec<String> {
         let subscriptions = self.model.subscriptions.iter().zip(&self.parts);
         let mut statements = Vec::new();
         for (subscription, parts) in subscriptions.filter(|(subscription, _)| subscription.from == node) {
@@ -159,31 +159,34 @@ impl Layout<'_> {
     }
 
     fn subscriptions(&self, node: usize, connections: &BTreeMap<String, String>) -> Vec<String> {
-        let mut statements = Vec::new();
-        for (index, subscription) in self.model.subscriptions.iter().enumerate().filter(|(_, it)| it.to == node) {
-            let publisher = &self.model.nodes[subscription.from].name;
-            let blank = || format!("host={} dbname=DATABASE user=USER", quote::host_name(publisher));
-            let connection = literal(&connections.get(publisher).cloned().unwrap_or_else(blank));
-            let by = match subscription.split.by {
-                _ if subscription.split.parts == 1 => "",
-                SplitBy::Remainder => ", split by remainder",
-                SplitBy::Range => ", split by range",
-                SplitBy::Table => ", split by table",
-            };
-            let names = [&subscription.name, publisher].map(|name| identifier(name));
-            statements.push(format!("-- pghorizon: subscription {} from {}{by}", names[0], names[1]));
-            for part in &self.parts[index] {
-                let name = identifier(&part.name);
-                statements.push(format!(
-                    "CREATE SUBSCRIPTION {name}\n  CONNECTION {connection}\n  PUBLICATION {name}\n  WITH ({});",
-                    self.options(index, part).join(", ")
-                ));
-            }
-        }
-        statements
-    }
+    let incoming = self.model.subscriptions.iter().enumerate().filter(|(_, subscription)| subscription.to == node);
+    let statements = incoming.flat_map(|(index, subscription)| {
+        let publisher = &self.model.nodes[subscription.from].name;
+        let blank = || format!("host={} dbname=DATABASE user=USER", quote::host_name(publisher));
+        self.subscription(index, &connections.get(publisher).cloned().unwrap_or_else(blank))
+    });
+    statements.collect()
+}
 
-    fn options(&self, subscription: usize, part: &Part) -> Vec<String> {
+/// The statements that create the parts of one subscription.
+pub fn subscription(&self, index: usize, connection: &str) -> Vec<String> {
+    let subscription = &self.model.subscriptions[index];
+    let by = match subscription.split.by {
+        _ if subscription.split.parts == 1 => "",
+        SplitBy::Remainder => ", split by remainder",
+        SplitBy::Range => ", split by range",
+        SplitBy::Table => ", split by table",
+    };
+    let [name, from] = [&subscription.name, &self.model.nodes[subscription.from].name].map(|name| identifier(name));
+    let creates = self.parts[index].iter().map(|part| {
+        let (name, options) = (identifier(&part.name), self.options(index, part).join(", "));
+        let connection = literal(connection);
+        format!("CREATE SUBSCRIPTION {name}\n  CONNECTION {connection}\n  PUBLICATION {name}\n  WITH ({options});")
+    });
+    [format!("-- pghorizon: subscription {name} from {from}{by}")].into_iter().chain(creates).collect()
+}
+
+fn options(&self, subscription: usize, part: &Part) -> Vec<String> {
         let subscription = &self.model.subscriptions[subscription];
         let settings = &subscription.settings;
         let limit_ms = milliseconds(settings.max_retention_duration_s);

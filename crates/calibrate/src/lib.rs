@@ -1,0 +1,180 @@
+//! Fits a machine profile to pgbench output and recordings, and says which constants they did not determine.
+
+mod case;
+mod inputs;
+
+use pghorizon_evidence::fit::least_squares;
+use pghorizon_paste::Source;
+use pghorizon_scenario::{FORMAT, Problem, Scenario};
+use pghorizon_sim::{Constant, Machine};
+use serde::Serialize;
+
+use self::case::{Case, TOLERANCE};
+
+const MAX_CASES: usize = 100;
+/// Over all cases. A fit runs each some hundreds of times.
+const MAX_STEPS: u64 = 200_000;
+/// A constant is determined if data that is off by the tolerance moves it by less than this, as a logarithm.
+const MAX_SPREAD: f64 = 0.5;
+/// A fit that is further off than this is not to be trusted.
+const POOR_FIT: f64 = 0.25;
+/// The constants that set the pace of clients and of apply. Apply that keeps up has no slope to follow, so these are
+/// first tried at a range of sizes.
+const PACES: [&str; 2] = ["statement_us", "apply_row_us"];
+
+/// What is known besides the measurements.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup<'a> {
+    /// The profile to start from, whose constants stand where the data says nothing.
+    pub start: &'a Machine,
+    /// Never fitted. Without it, those of the first recording or else of `start`.
+    pub cores: Option<u32>,
+    /// What was running, for pgbench output and for series that do not hold their scenario.
+    pub scenario: Option<&'a Scenario>,
+    /// Which of its workloads pgbench was.
+    pub workload: Option<&'a str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Calibration {
+    format: u32,
+    #[serde(skip)]
+    pub machine: Machine,
+    pub constants: Vec<Estimate>,
+    pub fits: Vec<Fit>,
+    pub warnings: Vec<String>,
+    pub assumed: Vec<String>,
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Estimate {
+    pub name: &'static str,
+    #[serde(skip)]
+    pub meaning: &'static str,
+    pub start: f64,
+    pub value: f64,
+    pub standing: Standing,
+    /// How far a determined constant could be off, as a fraction.
+    pub uncertainty: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Given,
+    Determined,
+    /// It moves the fit, but other values of it would do as well.
+    Loose,
+    /// Nothing that was measured depends on it.
+    Untested,
+}
+
+/// How far the model is from one run or recording at its worst point, as a fraction.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fit {
+    pub label: String,
+    pub error_before: f64,
+    pub error_after: f64,
+}
+
+impl Estimate {
+    pub fn verdict(&self) -> String {
+        match (self.standing, self.uncertainty) {
+            (Standing::Given, _) => "given".to_owned(),
+            (_, Some(uncertainty)) => format!("determined, to about {}%", (uncertainty * 100.0).ceil()),
+            (Standing::Loose, _) => "not determined: other values fit as well".to_owned(),
+            _ => "not determined: no effect on this data".to_owned(),
+        }
+    }
+}
+
+pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Problem> {
+    let inputs::Inputs { cases, cores, left_out, mut assumed } = inputs::gather(sources, setup)?;
+    let mut start = setup.start.clone();
+    match setup.cores.or(cores.first().copied()) {
+        Some(cores) => start.cores = cores.into(),
+        None => assumed.push(format!("The machine has {} cores, as the starting profile does. Give its own number if not.", start.cores)),
+    }
+    check_size(&cases, &start, &left_out)?;
+    let (machine, spreads) = fit(&cases, &start).ok_or_else(|| Problem::new("the fit does not converge"))?;
+    let worst = |case: &Case, machine| case.errors(machine).into_iter().map(f64::abs).fold(0.0, f64::max);
+    let fit_of = |case: &Case| Fit { label: case.label.clone(), error_before: worst(case, &start), error_after: worst(case, &machine) };
+    let fits: Vec<Fit> = cases.iter().map(fit_of).collect();
+    let poor = fits.iter().filter(|fit| fit.error_after > POOR_FIT);
+    let mut warnings: Vec<String> =
+        poor.map(|fit| format!("The model still misses {} by up to {:.0}%: it is noisy, or holds something that is not modelled.", fit.label, fit.error_after * 100.0)).collect();
+    if cores.iter().any(|&other| other != cores[0]) {
+        warnings.push("The recordings come from machines with different numbers of cores.".to_owned());
+    }
+    let estimate = |constant: &Constant| {
+        let spread = spreads.iter().find(|(name, _)| *name == constant.name).map(|&(_, spread)| spread);
+        let uncertainty = spread.filter(|&spread| spread < MAX_SPREAD).map(libm::expm1);
+        let standing = match (spread, uncertainty) {
+            _ if constant.name == "cores" && (setup.cores.is_some() || !cores.is_empty()) => Standing::Given,
+            _ if constant.name == "cores" => Standing::Loose,
+            (_, Some(_)) => Standing::Determined,
+            (Some(_), None) => Standing::Loose,
+            (None, None) => Standing::Untested,
+        };
+        let Constant { name, meaning, get, .. } = *constant;
+        Estimate { name, meaning, start: get(setup.start), value: get(&machine), standing, uncertainty }
+    };
+    let constants = Machine::CONSTANTS.iter().map(estimate).collect();
+    Ok(Calibration { format: FORMAT, machine, constants, fits, warnings, assumed, left_out })
+}
+
+fn check_size(cases: &[Case], machine: &Machine, left_out: &[String]) -> Result<(), Problem> {
+    if cases.is_empty() {
+        let reasons: String = left_out.iter().take(10).map(|reason| format!("\n  {reason}")).collect();
+        return Err(Problem::new(format!("there is no unthrottled pgbench run or recording to fit to{reasons}")));
+    } else if cases.len() > MAX_CASES {
+        return Err(Problem::new(format!("the limit is {MAX_CASES} runs and recordings")));
+    }
+    let mut steps = 0;
+    for case in cases {
+        steps += case.run(machine).map_err(|error| Problem::new(error.to_string()).at(None, &case.label))?.totals.steps;
+        if steps > MAX_STEPS {
+            return Err(Problem::new(format!("the limit is {MAX_STEPS} steps of the model")).fix("fit fewer or shorter recordings"));
+        }
+    }
+    Ok(())
+}
+
+/// The best machine, and the spread of each constant that has any effect.
+fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f64)>)> {
+    let residuals = |machine: &Machine| -> Vec<f64> { cases.iter().flat_map(|case| case.errors(machine)).map(|error| error / TOLERANCE).collect() };
+    let cost = |machine: &Machine| residuals(machine).iter().map(|residual| residual * residual).sum::<f64>();
+    let scaled = |machine: &Machine, constant: &Constant, factor: f64| {
+        let mut scaled = machine.clone();
+        (constant.set)(&mut scaled, (constant.get)(machine) * factor);
+        scaled
+    };
+    let mut machine = start.clone();
+    for constant in Machine::CONSTANTS.iter().filter(|constant| PACES.contains(&constant.name)) {
+        // A change must earn its place, or noise would move a constant that the data leaves free.
+        let tried = [1.0, 0.5, 2.0, 0.25, 4.0, 0.125, 8.0, 16.0, 32.0].map(|factor| (scaled(&machine, constant, factor), factor != 1.0));
+        let costed = tried.map(|(machine, is_changed)| (cost(&machine) * if is_changed { 1.2 } else { 1.0 } + f64::from(is_changed), machine));
+        machine = costed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+    }
+    let base = residuals(&machine);
+    let has_effect = |constant: &&Constant| {
+        let moved = residuals(&scaled(&machine, constant, 1.5));
+        constant.name != "cores" && moved.iter().zip(&base).map(|(a, b)| (a - b).abs()).sum::<f64>() > 0.1
+    };
+    let free: Vec<&Constant> = Machine::CONSTANTS.iter().filter(has_effect).collect();
+    if free.is_empty() {
+        return Some((start.clone(), Vec::new()));
+    }
+    let with = |values: &[f64]| {
+        let mut machine = start.clone();
+        free.iter().zip(values).for_each(|(constant, &value)| (constant.set)(&mut machine, value));
+        machine
+    };
+    let values: Vec<f64> = free.iter().map(|constant| (constant.get)(&machine)).collect();
+    let fitted = least_squares(&values, |values| residuals(&with(values)))?;
+    // Data that is noisier than the tolerance determines less.
+    let noise = (fitted.residuals.iter().map(|it| it * it).sum::<f64>() / fitted.residuals.len() as f64).sqrt().max(1.0);
+    let rounded: Vec<f64> = fitted.values.iter().map(|value| format!("{value:.3e}").parse().unwrap_or(*value)).collect();
+    Some((with(&rounded), free.iter().zip(fitted.spreads).map(|(constant, spread)| (constant.name, spread * noise)).collect()))
+}

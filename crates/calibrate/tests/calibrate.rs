@@ -1,0 +1,110 @@
+use pghorizon_analysis::Report;
+use pghorizon_calibrate::{Calibration, Setup, Standing};
+use pghorizon_paste::{Recording, Source};
+use pghorizon_scenario::{Problem, Scenario, machine, presets};
+use pghorizon_sim::Machine;
+
+/// Far from the starting profile in every constant.
+fn made_up() -> Machine {
+    let mut machine = Machine { cores: 64.0, ..machine::named("xeon-88").unwrap() };
+    for (constant, factor) in Machine::CONSTANTS[1..].iter().zip([1.7, 0.6, 1.4, 0.7, 0.55, 1.9, 1.5].into_iter().cycle()) {
+        let value = (constant.get)(&machine) * factor;
+        (constant.set)(&mut machine, value);
+    }
+    machine
+}
+
+fn simulated(scenario: &Scenario) -> Report {
+    Report::new(&scenario.with_machine(&made_up()).unwrap(), Some(1.0)).unwrap()
+}
+
+fn alone(script: &str, clients: u32) -> Scenario {
+    let workload = format!("workload.w = {{ node = 'n', script = '{script}', scale = 100, clients = {clients} }}");
+    Scenario::parse(&format!("format = 1\nduration = 10\nnode.n = {{}}\n{workload}")).unwrap()
+}
+
+fn pgbench(script: &str, clients: u32) -> String {
+    let tps = simulated(&alone(script, clients)).values("workload.w.tps").unwrap()[9];
+    let name = if script == "tpcb-like" { "TPC-B (sort of)" } else { "select only" };
+    format!(
+        "transaction type: <builtin: {name}>\nscaling factor: 100\nnumber of clients: {clients}\n\
+         tps = {tps:.6} (without initial connection time)\n"
+    )
+}
+
+fn recording(preset: &str, duration: &str) -> String {
+    let scenario = presets::find(preset).unwrap().scenario().with("duration", duration).unwrap();
+    let report = simulated(&scenario);
+    let series = report.series().into_iter().filter(|it| it.path.ends_with("tps") || it.path.ends_with("lag_txns"));
+    let series = series.map(|it| (it.path.clone(), it.values())).chain([("t_s".to_owned(), report.run.t_s.clone())]).collect();
+    let (postgres, scenario) = ("a model".to_owned(), scenario.text().to_owned());
+    Recording { format: 1, postgres, cores: 64, scenario, interval_s: 1.0, events: Vec::new(), series }.to_json()
+}
+
+fn calibrate(texts: &[String], scenario: Option<&Scenario>) -> Result<Calibration, Problem> {
+    let sources: Vec<Source> = texts.iter().map(|text| Source { name: "text", text }).collect();
+    let start = machine::named("xeon-88").unwrap();
+    pghorizon_calibrate::calibrate(&sources, &Setup { start: &start, cores: Some(64), scenario, workload: None })
+}
+
+/// The determined constants, each of which is within 2% of the truth.
+fn recovered(calibration: &Calibration) -> Vec<&'static str> {
+    let determined = calibration.constants.iter().zip(Machine::CONSTANTS).filter(|(it, _)| it.standing == Standing::Determined);
+    let checked = determined.map(|(estimate, constant)| {
+        let error = estimate.value / (constant.get)(&made_up()) - 1.0;
+        println!("{} is off by {:.3}%", estimate.name, error * 100.0);
+        assert!(error.abs() < 0.02, "{calibration:#?}");
+        estimate.name
+    });
+    checked.collect()
+}
+
+fn ladder() -> String {
+    ["tpcb-like", "select-only"].iter().flat_map(|script| [1, 4, 16, 48].map(|clients| pgbench(script, clients))).collect()
+}
+
+#[test]
+fn pgbench_runs_give_the_clients_constants_and_no_others() {
+    let calibration = calibrate(&[ladder()], None).unwrap();
+    assert_eq!(recovered(&calibration), ["statement_us", "backend_contention_pct", "commit_contention_us"]);
+    let apply = calibration.constants.iter().find(|it| it.name == "apply_row_us").unwrap();
+    assert_eq!((apply.standing, apply.value), (Standing::Untested, apply.start));
+}
+
+#[test]
+fn recordings_give_the_constants_of_apply_and_of_dead_versions() {
+    let texts = [ladder(), recording("baseline", "30s"), recording("collapse", "2min"), recording("split-15", "20s")];
+    let recovered = recovered(&calibrate(&texts, None).unwrap());
+    for name in ["statement_us", "client_version_ns", "apply_row_us", "apply_version_ns"] {
+        assert!(recovered.contains(&name), "{name} is not among {recovered:?}");
+    }
+}
+
+#[test]
+fn one_run_is_matched_but_cannot_tell_constants_apart() {
+    let calibration = calibrate(&[pgbench("tpcb-like", 32)], None).unwrap();
+    assert!(calibration.fits[0].error_after < 0.01, "{calibration:#?}");
+    assert_eq!(recovered(&calibration), [""; 0]);
+}
+
+#[test]
+fn a_curve_under_a_held_snapshot_gives_the_cost_of_a_version() {
+    let hold = [("hold_snapshot.node", "n"), ("hold_snapshot.for", "60s")];
+    let scenario = alone("tpcb-like", 1).with_all([("duration", "60s"), ("workload.w.scale", "1")]).unwrap();
+    let scenario = scenario.add_event(10.0, &hold).unwrap();
+    let curve = (1..).zip(simulated(&scenario).values("workload.w.tps").unwrap());
+    let text: String = curve.map(|(t_s, tps)| format!("progress: {t_s}.0 s, {tps:.1} tps\n")).collect();
+    assert!(recovered(&calibrate(&[text], Some(&scenario)).unwrap()).contains(&"client_version_ns"));
+}
+
+#[test]
+fn what_is_no_capacity_is_named() {
+    let throttled = pgbench("tpcb-like", 1).replace("tps =", "rate limit schedule lag: avg 0.4\ntps =");
+    let problem = calibrate(&[throttled + "pgbench (19)\nprogress: 1.0 s, 9.0 tps\nRun was aborted\n"], None).unwrap_err();
+    assert!(problem.message.contains("run 1: it was throttled") && problem.message.contains("run 2 was aborted"), "{problem}");
+}
+
+#[test]
+fn too_much_to_fit_is_refused() {
+    assert!(calibrate(&[pgbench("tpcb-like", 1).repeat(101)], None).unwrap_err().message.contains("limit is 100 runs"));
+}
