@@ -24,7 +24,7 @@ pub struct Study {
     scenario: String,
     /// Values of the scenario that were fitted, by path.
     #[serde(skip)]
-    pub(crate) unknowns: BTreeMap<String, f64>,
+    pub unknowns: BTreeMap<String, f64>,
     #[serde(rename = "case")]
     pub cases: Vec<Case>,
 }
@@ -44,7 +44,7 @@ pub struct Case {
     set: BTreeMap<String, String>,
     #[serde(default)]
     events: String,
-    pub(crate) points: Vec<Point>,
+    pub points: Vec<Point>,
     #[serde(default)]
     pub(crate) recording: Recording,
 }

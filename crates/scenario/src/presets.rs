@@ -24,7 +24,7 @@ macro_rules! presets {
 
 /// In the order of the menu.
 pub fn all() -> &'static [Preset] {
-    presets!["baseline", "collapse", "parallel-4", "split-15", "limit-60s"]
+    presets!["baseline", "collapse", "parallel-4", "split-15", "limit-60s", "trap"]
 }
 
 /// Situations that operators ask about, each with a known right answer.

@@ -1,0 +1,81 @@
+//! The native benchmark: `cargo xtask bench native`. Each figure is the median of several runs.
+
+use std::fmt::Write;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use peak_alloc::PeakAlloc;
+use pghorizon_analysis::Report;
+use pghorizon_scenario::{Scenario, presets};
+use pghorizon_sim::{Options, run};
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+/// Time in milliseconds, and peak heap in megabytes.
+fn measure<T>(work: impl Fn() -> T) -> (f64, f64) {
+    let before_bytes = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    let (mut times_ms, started) = (Vec::new(), Instant::now());
+    while times_ms.len() < 5 || started.elapsed() < Duration::from_millis(500) {
+        let start = Instant::now();
+        black_box(work());
+        times_ms.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    times_ms.sort_by(f64::total_cmp);
+    (times_ms[times_ms.len() / 2], (HEAP.peak_usage() - before_bytes) as f64 / 1e6)
+}
+
+fn measure_run(scenario: &Scenario, interval_s: f64) -> (f64, f64) {
+    measure(|| run(scenario.model(), Options::new(interval_s)).expect("it is within the limits"))
+}
+
+fn show(label: &str, (time_ms, heap_mb): (f64, f64)) {
+    println!("{label:<58} {time_ms:>9.2} ms {heap_mb:>7.2} MB");
+}
+
+/// A publisher under a daily cycle, with subscriptions that retain. The first has an hour's outage on the second day.
+fn estate(days: u32, subscriptions: u32, tables: u32, events: u32) -> Scenario {
+    let mut text = format!("format = 1\nduration = '{days}d'\nnode.pub = {{}}\nnode.sub = {{}}\n");
+    for index in 0..subscriptions {
+        let _ = writeln!(text, "[workload.w{index}]\nnode = 'pub'\nrate = 100\ncycle = {{ period = '1d' }}");
+        for table in 0..tables {
+            let _ = writeln!(text, "table.t{table} = {{ hot_rows = 5000, updates = {} }}", 4.0 / f64::from(tables));
+        }
+        let _ = writeln!(text, "[subscription.s{index}]\nfrom = 'pub'\nto = 'sub'\nworkloads = ['w{index}']");
+        let _ = writeln!(text, "copy_data = false\nretain_dead_tuples = true");
+    }
+    text += "[[event]]\nat = '30h'\noutage = { subscription = 's0', for = '1h' }\n";
+    for event in 0..events {
+        let at_s = u64::from(days) * 86_400 * u64::from(event) / u64::from(events);
+        let _ = writeln!(text, "[[event]]\nat = '{at_s}s'\nhold_snapshot = {{ node = 'sub', for = '1min' }}");
+    }
+    Scenario::parse(&text).expect("it is valid")
+}
+
+fn main() {
+    let collapse = presets::find("collapse").expect("it is a preset").scenario();
+    let measured = |tps: &str| {
+        let values = [("workload.orders.measured_tps", tps), ("workload.local.measured_tps", tps)];
+        collapse.with_all(values).expect("they are paths")
+    };
+    show("The ten-minute collapse", measure_run(&collapse, 1.0));
+    show("  with measured_tps = 17,000", measure_run(&measured("17000"), 1.0));
+    show("  with measured_tps = 1,700,000", measure_run(&measured("1700000"), 1.0));
+    show("  with its baseline, as a report", measure(|| Report::new(&collapse, None)));
+    show("30 days, 16 subscriptions, a daily cycle, an outage", measure_run(&estate(30, 16, 4, 0), 1800.0));
+    show("A 32 x 32 sweep of the collapse, on all cores", measure(|| sweep(&collapse)));
+
+    println!("\nTen times as much, with an hourly reading");
+    let (time_ms, heap_mb) = measure_run(&estate(3, 3, 4, 50), 3600.0);
+    let larger = [
+        ("duration", estate(30, 3, 4, 50)),
+        ("subscriptions", estate(3, 30, 4, 50)),
+        ("tables", estate(3, 3, 40, 50)),
+        ("events", estate(3, 3, 4, 500)),
+    ];
+    for (what, scenario) in larger {
+        let (more_ms, more_mb) = measure_run(&scenario, 3600.0);
+        println!("  {what:<56} {:>8.1}x time {:>4.1}x memory", more_ms / time_ms, more_mb / heap_mb);
+    }
+}

@@ -1,0 +1,114 @@
+//! The model against real servers.
+
+use std::sync::LazyLock;
+
+use pghorizon_evidence::fit::least_squares;
+use pghorizon_evidence::{Fit, Role, Status, Validation, find, presets, studies};
+use pghorizon_scenario::{Scenario, machine};
+use pghorizon_sim::{Options, Run, run};
+
+static VALIDATION: LazyLock<Validation> = LazyLock::new(Validation::run);
+
+fn simulate(scenario: &Scenario) -> Run {
+    run(scenario.model(), Options::new(1.0)).unwrap()
+}
+
+fn preset(name: &str) -> Scenario {
+    pghorizon_scenario::presets::find(name).unwrap().scenario()
+}
+
+#[test]
+fn every_bound_holds() {
+    let misses: Vec<_> = VALIDATION.outcomes.iter().filter(|it| it.status == Status::Miss).map(|it| it.cells()).collect();
+    assert!(misses.is_empty(), "{misses:#?}");
+    assert!(VALIDATION.passes(), "{:#?}", VALIDATION.criteria());
+}
+
+#[test]
+fn a_wrong_machine_fails_validation() {
+    let mut study = studies()[0].clone();
+    study.unknowns.insert("machine.apply_row_us".into(), 5.0);
+    let wrong = Validation { outcomes: study.presets().flat_map(|preset| preset.judge()).collect() };
+    assert!(wrong.outcomes.iter().any(|it| it.status == Status::Miss) && !wrong.passes());
+}
+
+#[test]
+fn every_case_opens_by_name_and_has_marks_or_a_ratio() {
+    for preset in presets() {
+        assert!(find(&preset.name()).is_some_and(|found| std::ptr::eq(found.case, preset.case)));
+        assert!(preset.scenario().title().ends_with(&preset.case.name));
+        assert!(!preset.marks().is_empty(), "{}", preset.name());
+    }
+}
+
+/// One fit shows both, since it is the fit without the other cases that must give the committed profiles.
+#[test]
+fn the_profiles_come_from_the_fit_cases_alone() {
+    let mut spoiled = studies().to_vec();
+    for study in &mut spoiled {
+        // Each case that is not for fitting takes on the figures of the study's first, which are wrong for it.
+        let first = study.cases[0].clone();
+        for case in study.cases.iter_mut().filter(|case| case.role != Role::Fit) {
+            case.points.clone_from(&first.points);
+        }
+    }
+    let fit = Fit::new(&spoiled);
+    for name in machine::NAMES {
+        assert_eq!(Some(&fit.profiles[*name]), machine::named(name).as_ref(), "run `cargo xtask fit`");
+    }
+    assert_eq!(fit.unknowns_toml(), include_str!("../data/unknowns.toml"));
+}
+
+#[test]
+fn least_squares_finds_what_the_data_determines_and_says_what_it_does_not() {
+    let fitted = least_squares(&[1.0, 1.0], |values| vec![(values[0] / 30.0).ln() / 0.01]).unwrap();
+    assert!((fitted.values[0] - 30.0).abs() < 0.01 && fitted.spreads[0] < 0.02);
+    assert!(fitted.values[1] == 1.0 && fitted.spreads[1] > 10.0);
+}
+
+#[test]
+fn with_load_on_the_subscriber_alone_only_the_first_draft_loses_much() {
+    let alone = find("early-retention/both").unwrap().scenario().with("workload.orders.clients", "0").unwrap();
+    let txns = |values: &[(&str, &str)]| simulate(&alone.with_all(values.iter().copied()).unwrap()).totals.txns[1];
+    let unretained = txns(&[("subscription.feed.retain_dead_tuples", "false")]);
+    let draft = |interval| {
+        let values =
+            [("node.sub.patches", "retention-first-draft"), ("node.sub.settings.wal_receiver_status_interval", interval)];
+        1.0 - txns(&values) / unretained
+    };
+    let losses = [1.0 - txns(&[]) / unretained, draft("1s"), draft("10s"), draft("100s")];
+    println!("{losses:?}");
+    assert!(losses[0] > 0.0 && losses[0] < 0.02);
+    assert!(losses.windows(2).all(|pair| pair[1] > 1.5 * pair[0]));
+}
+
+#[test]
+fn the_trap_stays_shut_until_retention_stops_or_the_load_eases() {
+    let trap = preset("trap");
+    let stuck = simulate(&trap);
+    let (lag, tps) = (|t_s: usize| stuck.subscriptions[0][t_s].lag_txns, |t_s: usize| stuck.workloads[1][t_s].tps);
+    assert!(lag(58) == 0.0 && lag(599) > lag(300) && lag(300) > lag(89));
+    assert!(tps(599) < 0.5 * tps(58));
+
+    for cure in [("subscription.feed.retain_dead_tuples", "false"), ("workload.orders.rate", "500")] {
+        let cured = simulate(&trap.with_all_at(150.0, &[cure]).unwrap());
+        assert!(cured.subscriptions[0][599].lag_txns == 0.0 && cured.workloads[1][599].tps > 0.95 * tps(58), "{cure:?}");
+    }
+}
+
+#[test]
+fn halving_the_step_moves_no_preset_by_a_percent_or_past_its_spread_over_the_phase() {
+    for preset in pghorizon_scenario::presets::all() {
+        let scenario = preset.scenario();
+        let txns = |step_scale, phase_s| {
+            let options = Options { step_scale, phase_s, ..Options::new(scenario.model().duration_s) };
+            run(scenario.model(), options).unwrap().totals.txns
+        };
+        let phases = [0.0, 0.1, 0.25, 0.5, 1.0].map(|phase_s| txns(1.0, phase_s));
+        for (workload, half) in txns(0.5, 0.0).into_iter().enumerate() {
+            let whole = phases[0][workload];
+            let spread = phases.iter().map(|txns| (txns[workload] - whole).abs()).fold(0.0, f64::max);
+            assert!((half - whole).abs() <= spread.max(0.01 * whole), "{}: {whole}, then {half}", preset.name);
+        }
+    }
+}
