@@ -67,6 +67,11 @@ impl Outcome {
         }
     }
 
+    /// Whether its bound is on the distance between the two figures.
+    pub fn is_bound_by_its_error(&self) -> bool {
+        matches!(self.bound, Some(Bound::Within(_) | Bound::InRange | Bound::OffBy(0.1..)))
+    }
+
     /// The bound in words; empty where there is none.
     pub fn bound(&self) -> String {
         let show = |value| self.unit.show(Value::Number(value));

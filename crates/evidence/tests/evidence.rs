@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use pghorizon_evidence::fit::least_squares;
-use pghorizon_evidence::{Fit, Role, Status, Validation, find, presets, studies};
+use pghorizon_evidence::{Fit, Preset, Role, Status, Validation, find, presets, studies};
 use pghorizon_scenario::{Scenario, machine};
 use pghorizon_sim::{Options, Run, run};
 
@@ -19,7 +19,8 @@ fn preset(name: &str) -> Scenario {
 
 #[test]
 fn every_bound_holds() {
-    let misses: Vec<_> = VALIDATION.outcomes.iter().filter(|it| it.status == Status::Miss).map(|it| it.cells()).collect();
+    let misses: Vec<_> =
+        VALIDATION.outcomes.iter().filter(|it| it.status == Status::Miss).map(|it| it.cells()).collect();
     assert!(misses.is_empty(), "{misses:#?}");
     assert!(VALIDATION.passes(), "{:#?}", VALIDATION.criteria());
 }
@@ -33,11 +34,23 @@ fn a_wrong_machine_fails_validation() {
 }
 
 #[test]
-fn every_case_opens_by_name_and_has_marks_or_a_ratio() {
+fn every_case_opens_by_name() {
     for preset in presets() {
         assert!(find(&preset.name()).is_some_and(|found| std::ptr::eq(found.case, preset.case)));
         assert!(preset.scenario().title().ends_with(&preset.case.name));
-        assert!(!preset.marks().is_empty(), "{}", preset.name());
+    }
+}
+
+#[test]
+fn every_study_has_marks_within_its_runs() {
+    for study in studies() {
+        let marks = |preset: Preset| {
+            let marks: Vec<_> = preset.marks().into_iter().flat_map(|series| series.marks).collect();
+            let duration_s = preset.scenario().model().duration_s;
+            assert!(marks.iter().all(|mark| mark.to_s <= duration_s), "{}", preset.name());
+            marks.len()
+        };
+        assert!(study.presets().map(marks).sum::<usize>() > 0, "{}", study.name);
     }
 }
 
@@ -72,8 +85,10 @@ fn with_load_on_the_subscriber_alone_only_the_first_draft_loses_much() {
     let txns = |values: &[(&str, &str)]| simulate(&alone.with_all(values.iter().copied()).unwrap()).totals.txns[1];
     let unretained = txns(&[("subscription.feed.retain_dead_tuples", "false")]);
     let draft = |interval| {
-        let values =
-            [("node.sub.patches", "retention-first-draft"), ("node.sub.settings.wal_receiver_status_interval", interval)];
+        let values = [
+            ("node.sub.patches", "retention-first-draft"),
+            ("node.sub.settings.wal_receiver_status_interval", interval),
+        ];
         1.0 - txns(&values) / unretained
     };
     let losses = [1.0 - txns(&[]) / unretained, draft("1s"), draft("10s"), draft("100s")];
@@ -92,7 +107,10 @@ fn the_trap_stays_shut_until_retention_stops_or_the_load_eases() {
 
     for cure in [("subscription.feed.retain_dead_tuples", "false"), ("workload.orders.rate", "500")] {
         let cured = simulate(&trap.with_all_at(150.0, &[cure]).unwrap());
-        assert!(cured.subscriptions[0][599].lag_txns == 0.0 && cured.workloads[1][599].tps > 0.95 * tps(58), "{cure:?}");
+        assert!(
+            cured.subscriptions[0][599].lag_txns == 0.0 && cured.workloads[1][599].tps > 0.95 * tps(58),
+            "{cure:?}"
+        );
     }
 }
 

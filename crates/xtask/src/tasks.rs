@@ -54,7 +54,7 @@ pub fn fit() -> Result<()> {
 }
 
 pub fn bench_native() -> Result<()> {
-    command("cargo").args(["bench", "--package", "pghorizon-evidence"]).run()
+    command("cargo").args(["bench", "--package", "pghorizon", "--bench", "speed"]).run()
 }
 
 pub fn bench_browser() -> Result<()> {

@@ -1,6 +1,7 @@
 //! The `pghorizon` command, run as a user runs it. One module for each subcommand.
 
 mod support;
+mod validate;
 
 mod presets;
 mod rows;

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
 use pghorizon_analysis::Report;
+use pghorizon_planner::{Axis, Sweep};
 use pghorizon_scenario::{Scenario, presets};
 use pghorizon_sim::{Options, run};
+use rayon::prelude::*;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -51,6 +53,16 @@ fn estate(days: u32, subscriptions: u32, tables: u32, events: u32) -> Scenario {
         let _ = writeln!(text, "[[event]]\nat = '{at_s}s'\nhold_snapshot = {{ node = 'sub', for = '1min' }}");
     }
     Scenario::parse(&text).expect("it is valid")
+}
+
+/// Clients against the split, as `pghorizon sweep` runs it.
+fn sweep(collapse: &Scenario) -> usize {
+    let axis = |path| Axis::new(collapse, path, "1..32").expect("it is a path");
+    let (x, y) = (axis("workload.orders.clients"), axis("subscription.feed.split"));
+    let outputs = Sweep::default_output(collapse).into_iter().collect();
+    let sweep = Sweep::new(collapse.clone(), x, Some(y), outputs).expect("it is within the limits");
+    assert_eq!(sweep.cell_count(), 32 * 32);
+    (0..sweep.cell_count()).into_par_iter().filter(|&cell| sweep.cell(cell).is_ok()).count()
 }
 
 fn main() {

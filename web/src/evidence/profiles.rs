@@ -1,0 +1,35 @@
+//! The constants behind the predictions.
+
+use pghorizon_scenario::machine::{NAMES, named};
+use pghorizon_sim::Machine;
+use yew::prelude::*;
+
+pub fn view() -> Html {
+    let machines: Vec<Machine> = NAMES.iter().filter_map(|name| named(name)).collect();
+    html! {
+        <section class="card stack">
+            <div>
+                <h2>{"The machine profiles"}</h2>
+                <p class="muted small">{"One command fits these to the fit points. The cores are counted, and decode_byte_ns is assumed."}</p>
+            </div>
+            <div class="scroll" tabindex="0" role="region" aria-label="Constants">
+                <table class="table constants">
+                    <thead>
+                        <tr><th>{"Constant"}</th>for name in NAMES { <th class="number">{*name}</th> }<th>{"Meaning"}</th></tr>
+                    </thead>
+                    <tbody>
+                        for constant in Machine::CONSTANTS {
+                            <tr>
+                                <th scope="row"><code>{constant.name}</code></th>
+                                for machine in &machines {
+                                    <td class="number">{format!("{} {}", (constant.get)(machine), constant.unit)}</td>
+                                }
+                                <td>{constant.meaning}</td>
+                            </tr>
+                        }
+                    </tbody>
+                </table>
+            </div>
+        </section>
+    }
+}
