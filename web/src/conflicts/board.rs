@@ -20,6 +20,9 @@ pub struct Props {
     /// The only steps to offer, as `NODE.OP`.
     #[prop_or_default]
     pub only: Option<Vec<String>>,
+    /// Shows the publisher alone, as a plain server.
+    #[prop_or_default]
+    pub alone: bool,
 }
 
 #[component]
@@ -29,14 +32,16 @@ pub fn Board(props: &Props) -> Html {
     html! {
         <section class="board" aria-label={if props.label.is_empty() { "Both nodes" } else { props.label }}>
             if !props.label.is_empty() { <h2>{props.label}</h2> }
-            <div class="board-nodes">
+            <div class={classes!("board-nodes", props.alone.then_some("alone"))}>
                 {node(props, Node::Publisher, &edit)}
-                {lanes::all(props)}
-                {node(props, Node::Subscriber, &edit)}
+                if !props.alone {
+                    {lanes::all(props)}
+                    {node(props, Node::Subscriber, &edit)}
+                }
             </div>
-            {happened::last_step(&props.world)}
+            {happened::last_step(&props.world, props.alone)}
             if let Some((node, old)) = (*editing).clone() {
-                <RowForm {node} {old} world={props.world.clone()} onstep={&props.onstep} onclose={edit.reform(|()| None)} />
+                <RowForm name={props.name(node)} {node} {old} world={props.world.clone()} onstep={&props.onstep} onclose={edit.reform(|()| None)} />
             }
         </section>
     }
@@ -49,9 +54,9 @@ fn node(props: &Props, node: Node, edit: &Edit) -> Html {
     let server = props.world.server(node);
     let button = |label, action| props.button(label, Step::new(node, action), "small");
     html! {
-        <div class={classes!("card", "board-node", tone(node))} role="group" aria-label={node.name()}>
+        <div class={classes!("card", "board-node", tone(node))} role="group" aria-label={props.name(node)}>
             <div class="row">
-                <strong class="board-name">{node.name()}</strong>
+                <strong class="board-name">{props.name(node)}</strong>
                 <span class="spacer" />
                 if props.offers(node, "insert") {
                     <Button label="Insert" look="small" onclick={edit.reform(move |()| Some((node, None)))} />
@@ -72,6 +77,10 @@ fn node(props: &Props, node: Node, edit: &Edit) -> Html {
 }
 
 impl Props {
+    pub fn name(&self, node: Node) -> &'static str {
+        if self.alone { "server" } else { node.name() }
+    }
+
     pub fn offers(&self, node: Node, op: &str) -> bool {
         self.only.as_ref().is_none_or(|only| only.contains(&format!("{}.{op}", node.name())))
     }

@@ -11,6 +11,7 @@ const LABELS: [&str; 3] = ["id (primary key)", "u (unique)", "v"];
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub node: Node,
+    pub name: &'static str,
     /// The row to update; `None` to insert.
     pub old: Option<Row>,
     pub world: Shared<World>,
@@ -49,7 +50,7 @@ pub fn RowForm(props: &Props) -> Html {
     };
     let verb = if props.old.is_some() { "Update" } else { "Insert" };
     html! {
-        <Dialog title={format!("{verb} a row on the {}", props.node.name())} onclose={&props.onclose}>
+        <Dialog title={format!("{verb} a row on the {}", props.name)} onclose={&props.onclose}>
             <form class="stack" {onsubmit}>
                 <div class="row-form">
                     for (label, input) in LABELS.into_iter().zip(inputs.iter()) {
@@ -65,7 +66,7 @@ pub fn RowForm(props: &Props) -> Html {
 
 /// Values that can be committed as they stand: a free key, and a text that tells the write from others.
 fn suggestion(props: &Props) -> [String; 3] {
-    let v = format!("{}{}", &props.node.name()[..3], props.world.last_step().map_or(1, |step| step + 2));
+    let v = format!("edit{}", props.world.last_step().map_or(1, |step| step + 2));
     let free_id = || props.world.server(props.node).rows().last().map_or(1, |row| i64::from(row.id) + 1);
     match &props.old {
         Some(old) => [old.id.to_string(), old.u.map(|u| u.to_string()).unwrap_or_default(), v],

@@ -35,7 +35,7 @@ pub fn table(props: &Props, node: Node, edit: &Edit) -> Html {
     };
     let line = |version: &&Version| line(props, node, edit, version, version.is_removable(horizon));
     html! {
-        <div class="scroll" tabindex="0" role="group" aria-label={format!("Row versions on the {}", node.name())}>
+        <div class="scroll" tabindex="0" role="group" aria-label={format!("Row versions on the {}", props.name(node))}>
             <table class="table versions">
                 <thead><tr>for (name, title) in COLUMNS { <th scope="col" {title}>{name}</th> }</tr></thead>
                 <tbody>

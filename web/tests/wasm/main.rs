@@ -2,6 +2,8 @@
 
 #![cfg(target_arch = "wasm32")]
 
+#[path = "../../../crates/rows/tests/rows/recorded.rs"]
+mod histories;
 mod presets;
 #[path = "../../../crates/esm/examples/yardstick.rs"]
 mod yardstick;

@@ -1,0 +1,71 @@
+//! One value of a scenario that the reader may change.
+
+use pghorizon_scenario::{Kind, Problems, Scenario, Value};
+
+#[derive(Clone, Debug)]
+pub struct Control {
+    pub path: String,
+    pub label: String,
+    pub help: String,
+    /// As they would be typed after `--set PATH=`.
+    pub values: Vec<String>,
+    /// The index of the value that the scene has.
+    pub start: usize,
+}
+
+/// `node.NAME.workers` is no value of a file: it stands for the parallel-apply patch and its setting together.
+pub(crate) fn workers_node<'a>(scenario: &Scenario, path: &'a str) -> Option<&'a str> {
+    let name = path.strip_prefix("node.")?.strip_suffix(".workers")?;
+    scenario.model().nodes.iter().any(|node| node.name == name).then_some(name)
+}
+
+/// The scenario with one value changed.
+pub(crate) fn set(scenario: &Scenario, path: &str, value: &str) -> Result<Scenario, Problems> {
+    match (workers_node(scenario, path), value.parse()) {
+        (Some(node), Ok(workers)) => scenario.with_workers(node, workers),
+        _ => scenario.with(path, value),
+    }
+}
+
+impl Control {
+    /// An empty `label`, `help` or `values` is filled in from the path's field.
+    pub(crate) fn complete(mut self, scenario: &Scenario) -> Result<Self, String> {
+        let field = scenario.field(&self.path).ok();
+        if self.values.is_empty() && field.is_some_and(|field| matches!(field.kind, Kind::Bool)) {
+            self.values = vec!["false".into(), "true".into()];
+        }
+        if self.values.len() < 2 {
+            return Err("it needs two or more \"values\" to choose from".into());
+        }
+        // The ends are where a value is out of range.
+        for end in [0, self.values.len() - 1] {
+            self.apply(scenario, end).map_err(|problems| problems.to_string())?;
+        }
+        let read = |text: &str| match field {
+            Some(field) => field.parse(text).map_err(|problem| problem.to_string()),
+            None => text.parse::<u32>().map(|workers| Value::Number(workers.into())).map_err(|error| error.to_string()),
+        };
+        let values = self.values.iter().map(|text| read(text)).collect::<Result<Vec<_>, _>>()?;
+        let now = match workers_node(scenario, &self.path) {
+            Some(node) => Some(Value::Number(scenario.workers(node).into())),
+            None => scenario.get(&self.path),
+        };
+        let start = values.iter().position(|value| Some(value) == now.as_ref());
+        self.start = start.ok_or("the value that the scene starts with must be among its \"values\"")?;
+        if self.label.is_empty() {
+            self.label = field.map_or("Parallel workers (unreleased patch)", |field| field.name()).into();
+        }
+        if self.help.is_empty() {
+            self.help = field.map_or("0 is PostgreSQL as released.", |field| field.help).into();
+        }
+        Ok(self)
+    }
+
+    pub fn is_switch(&self) -> bool {
+        self.values == ["false", "true"]
+    }
+
+    pub(crate) fn apply(&self, scenario: &Scenario, index: usize) -> Result<Scenario, Problems> {
+        set(scenario, &self.path, &self.values[index])
+    }
+}

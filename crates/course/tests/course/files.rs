@@ -1,0 +1,97 @@
+//! Lessons that trainers write, and progress that browsers keep.
+
+use pghorizon_course::{Lesson, Progress, Span, built_in};
+use pghorizon_scenario::limits;
+
+use crate::take::{faults, plain, play};
+
+const FORMAT_1: &str = include_str!("../fixtures/format-1.toml");
+
+/// The problem with the fixture after one edit.
+fn problem(old: &str, new: &str) -> String {
+    assert!(FORMAT_1.contains(old), "{old}");
+    Lesson::parse(&FORMAT_1.replacen(old, new, 1)).unwrap_err().to_string()
+}
+
+#[test]
+fn format_1_opens_however_it_was_saved() {
+    let windows = format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"));
+    for text in [FORMAT_1, &windows, &format!("```toml\n{FORMAT_1}```\n")] {
+        let lesson = Lesson::parse(text).unwrap();
+        assert_eq!(faults(&lesson), [""; 0]);
+        let step = &lesson.steps[0];
+        assert_eq!(
+            play(step, false, |played| plain(&step.text, played)),
+            "We sell 2,000 blue gadgets a second, on pub. <img src=x onerror=alert(1)>\nSee the conflicts.\n"
+        );
+    }
+}
+
+#[test]
+fn the_example_in_the_manual_is_a_sound_lesson() {
+    let manual = include_str!("../../../../docs/teaching.md");
+    let example = manual.split_once("```toml\n").unwrap().1.split_once("\n```").unwrap().0;
+    assert_eq!(faults(&Lesson::parse(example).unwrap()), [""; 0]);
+}
+
+#[test]
+fn a_term_is_marked_once_as_a_whole_word() {
+    let text = FORMAT_1.replace("We sell", "Flag the widgets, WAL, a widget, walls and `xmin`. We sell");
+    let lesson = Lesson::parse(&text).unwrap();
+    let marked = lesson.steps[0].text.0[0].spans.iter().filter_map(|span| match span {
+        Span::Term { text, .. } => Some(text.as_str()),
+        _ => None,
+    });
+    assert_eq!(marked.collect::<Vec<_>>(), ["widgets", "WAL", "xmin"]);
+}
+
+#[test]
+fn a_broken_lesson_names_the_step_and_the_cause() {
+    for (old, new, place, cause) in [
+        ("format = 1\ntitle", "format = 2\ntitle", "the lesson", "from a newer pghorizon"),
+        ("format = 1\ntitle", "title", "the lesson", "\"format\" is missing"),
+        ("duration = \"1min\"", "duration = \"soon\"", "the lesson", "in its scenario, line 2"),
+        ("hint = \"Sell less.\"", "hint = Sell", "step 2, line 37", "not valid TOML"),
+        ("hint =", "hunt =", "step 2 (Reach)", "unknown key \"hunt\""),
+        ("answer = 2", "answer = 3", "step 1 (Predict)", "from 1 to 2"),
+        ("{workload.orders.rate}", "{workload.orders.rat}", "step 1 (Predict)", "workload.orders.rat"),
+        ("lag_s@30s", "lags@30s", "step 1 (Predict)", "no series"),
+        ("lag_s@30s", "lag_s@2min", "step 1 (Predict)", "after the end"),
+        ("(#conflicts)", "(javascript:alert)", "step 1 (Predict)", "must lead within the page"),
+        ("[\"lag\",", "[\"pie\",", "step 1 (Predict)", "no chart \"pie\""),
+        ("keeps_up = true", "keeps_up", "step 2 (Reach)", "needs one of"),
+        ("keeps_up = true", "keeps_up = maybe", "step 2 (Reach)", "`maybe` is no value"),
+        ("[500, 2000]", "[500, 1000]", "step 2 (Reach), the control of workload.orders.rate", "must be among"),
+        ("rate\" = 500", "rate\" = 600", "step 2 (Reach)", "no control can reach"),
+        ("[\"publisher.vacuum\"]", "[\"publisher.delete\"]", "step 3 (Rows)", "needs the control"),
+        ("[\"publisher.vacuum\"]", "[\"vacuum\"]", "step 3 (Rows)", "no control \"vacuum\""),
+        ("\"op\": \"delete\"", "\"op\": \"erase\"", "step 3 (Rows)", "in its history, step 0 (erase)"),
+        ("publisher.dead_versions", "publisher.ghosts", "step 3 (Rows)", "no figure"),
+    ] {
+        let problem = problem(old, new);
+        assert!(problem.starts_with(&format!("{place}: ")) && problem.contains(cause), "{problem}");
+    }
+}
+
+#[test]
+fn each_limit_is_named_just_past_it() {
+    let padding = "#".repeat(limits::LESSON_BYTES.max + 1 - FORMAT_1.len());
+    assert!(Lesson::parse(&format!("{FORMAT_1}{padding}")).unwrap_err().cause.contains(limits::LESSON_BYTES.name));
+    let steps = "[[step]]\ntitle = \"More\"\n".repeat(limits::LESSON_STEPS.max + 1 - 3);
+    assert!(Lesson::parse(&format!("{FORMAT_1}{steps}")).unwrap_err().cause.contains("the limit is 50"));
+    let choices = format!("{:?}", vec!["Maybe"; limits::LESSON_LIST.max + 1]);
+    assert!(problem("[\"Yes\", \"No\"]", &choices).contains("the limit is 100"));
+    assert!(problem("Sell less.", &"x".repeat(limits::TEXT_BYTES.max + 1)).contains("the limit is 4096 bytes"));
+    assert!(problem("[\"Yes\", \"No\"]", &"[".repeat(10_000)).contains("recurs"));
+}
+
+#[test]
+fn stored_progress_opens_and_survives_damage() {
+    let stored = include_str!("../fixtures/progress-1.txt");
+    let mut progress = Progress::parse(&format!("nonsense\n{stored}lag x\n"));
+    assert_eq!(progress.to_string(), stored);
+    assert_eq!((progress.of("versions", 1), progress.of(&Progress::name_of_own(""), 0)), (Some(1), Some(0)));
+    assert_eq!(progress.next_step("versions", &built_in(0)), Some(2));
+    progress.mark("versions", 2, 0);
+    assert_eq!(progress.next_step("versions", &built_in(0)), None);
+}

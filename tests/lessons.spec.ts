@@ -1,0 +1,106 @@
+// The Lessons view.
+
+import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./support/test";
+
+const OWN_LESSON = "crates/course/tests/fixtures/format-1.toml";
+
+function openLesson(page: Page, text: string): Promise<void> {
+  const file = { name: "mine.toml", mimeType: "text/plain", buffer: Buffer.from(text) };
+  return page.getByLabel("Open a lesson file").setInputFiles(file);
+}
+
+test("a lesson is played through, and its progress survives a reload", async ({ page }) => {
+  await visit(page, "lessons");
+  await page.getByText("Glossary").click();
+  await expectAccessible(page);
+  await page.getByRole("link", { name: /Lesson 6/ }).click();
+
+  await page.getByRole("button", { name: "apply worker" }).click();
+  await expect(page.getByRole("note")).toContainText("repeats the publisher's changes");
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Next step" }).click();
+
+  await expect(page).toHaveURL(/#lessons\/collapse\/2$/);
+  await expect(page.getByText("Choose an answer")).toBeVisible();
+  await page.getByRole("button", { name: "About a tenth" }).click();
+  await expect(page.getByRole("group", { name: "Predict" })).toContainText(/Not quite.*It loses [5-9]\d%/);
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Next step" }).click();
+
+  const goal = page.getByRole("group", { name: "Goal" });
+  await expect(goal).toContainText(/now: [5-9]\d%/);
+  await expect(goal).not.toContainText("Goal met.");
+  await page.getByRole("slider", { name: "Clients on the publisher" }).press("Home");
+  await expect(goal).toContainText("Goal met.");
+  await expectAccessible(page);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await expectNoSidewaysScroll(page);
+
+  await page.reload();
+  await page.getByRole("link", { name: "All lessons" }).click();
+  await expect(page.getByRole("link", { name: /Lesson 6/ })).toContainText("Done");
+});
+
+test("a goal on rows is reached with the few buttons that it offers", async ({ page }) => {
+  await visit(page, "lessons/conflicts/3");
+  await expect(page.getByRole("button", { name: "Insert" })).toHaveCount(0);
+  await page.getByRole("button", { name: "Update", exact: true }).first().click();
+  await page.keyboard.press("Enter");
+  const scene = page.getByRole("region", { name: "The scene" });
+  for (const name of ["Delete", "VACUUM", "Deliver"]) await scene.getByRole("button", { name }).first().click();
+  await expect(page.getByText("Goal met.")).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(page.getByText("Goal met.")).toBeHidden();
+});
+
+test("the whole course can be finished", async ({ page }) => {
+  test.slow();
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await visit(page, "lessons");
+  await page.getByRole("link", { name: "Begin the course" }).click();
+  for (let last = false; !last; ) {
+    const onward = page.getByRole("link", { name: /^(Next step|Next lesson|Finish)$/ });
+    await expect(onward).toBeVisible();
+    if (await page.getByRole("group", { name: "Predict" }).isVisible()) {
+      await page.getByRole("group", { name: "Predict" }).getByRole("button").first().click();
+      await expect(page.getByRole("button", { name: "Ask again" })).toBeVisible();
+      await expect(page.getByText("does not bear")).toBeHidden();
+    } else if (await page.getByRole("group", { name: "Goal" }).isVisible()) {
+      await page.getByText("Need a hint?").click();
+      await page.getByRole("button", { name: "Show me" }).click();
+      await expect(page.getByText("Goal met.")).toBeVisible();
+    }
+    last = (await onward.innerText()) === "Finish";
+    const title = await page.getByRole("heading", { level: 2 }).first().innerText();
+    await onward.click();
+    await expect(page.getByRole("heading", { level: 2 }).first()).not.toHaveText(title);
+  }
+  await expect(page.getByText("Done", { exact: true })).toHaveCount(12);
+});
+
+test("a trainer's file opens as text, travels in its link, and names its mistakes", async ({ page, browser }) => {
+  const text = await readFile(OWN_LESSON, "utf8");
+  await visit(page, "lessons");
+  await openLesson(page, text.replace("hint =", "hunt ="));
+  await expect(page.getByText('step 2 (Reach): unknown key "hunt"')).toBeVisible();
+
+  await openLesson(page, text);
+  await expect(page.getByRole("heading", { name: "Every key" })).toBeVisible();
+  await expect(page.getByText("<img src=x onerror=alert(1)>")).toBeVisible();
+  await expect(page.locator("main img")).toHaveCount(0);
+
+  const student = await browser.newPage();
+  await student.goto(`${page.url()}&embed`);
+  await student.getByRole("link", { name: "Next step" }).click();
+  await expect(student.getByRole("slider", { name: "Sales" })).toBeVisible();
+  await expect(student.getByRole("banner")).toHaveCount(0);
+  await student.close();
+
+  await page.getByRole("link", { name: "All lessons" }).click();
+  await expect(page.getByRole("link", { name: /Your own.*Every key/ })).toBeVisible();
+  await visit(page, "lessons/collapse/9");
+  await expect(page.getByRole("alert")).toContainText("has no such step");
+});

@@ -1,0 +1,50 @@
+//! A lesson's text. Every piece of it becomes a text node, so none can be HTML.
+
+use pghorizon_course::{Paragraph, Played, Prose, Span};
+use yew::prelude::*;
+
+pub fn show(prose: &Prose, played: Played) -> Html {
+    let spans = |paragraph: &Paragraph| paragraph.spans.iter().map(|it| span(it, played)).collect::<Html>();
+    let block = |paragraphs: &[Paragraph]| match paragraphs {
+        [only] if !only.is_item => html! { <p>{spans(only)}</p> },
+        items => html! { <ul>for item in items { <li>{spans(item)}</li> }</ul> },
+    };
+    html! { <div class="prose">{for prose.0.chunk_by(|one, next| one.is_item && next.is_item).map(block)}</div> }
+}
+
+fn span(span: &Span, played: Played) -> Html {
+    match span {
+        Span::Text(text) => text.into(),
+        Span::Strong(text) => html! { <strong>{text}</strong> },
+        Span::Code(text) => html! { <code>{text}</code> },
+        Span::Link { text, fragment } => html! { <a href={fragment.clone()}>{text}</a> },
+        Span::Figure(measure) => html! { <b class="figure">{measure.say(played)}</b> },
+        Span::Term { text, is_code, term } => {
+            html! { <Term text={text.clone()} is_code={*is_code} meaning={term.meaning.clone()} /> }
+        }
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct TermProps {
+    text: AttrValue,
+    is_code: bool,
+    meaning: AttrValue,
+}
+
+/// A word that explains itself when pressed.
+#[component]
+fn Term(props: &TermProps) -> Html {
+    let open = use_state_eq(|| false);
+    let set = use_callback(open.setter(), |value, open| open.set(value));
+    let is_open = *open;
+    let onkeydown = set.filter_reform(|event: KeyboardEvent| (event.key() == "Escape").then_some(false));
+    html! {
+        <>
+            <button type="button" class={classes!("term", props.is_code.then_some("code"))} aria-expanded={is_open.to_string()}
+                onclick={set.reform(move |_| !is_open)} onblur={set.reform(|_| false)}
+                onkeydown={move |event| { onkeydown.emit(event); }}>{&props.text}</button>
+            if is_open { <span class="meaning card" role="note">{&props.meaning}</span> }
+        </>
+    }
+}

@@ -1,0 +1,136 @@
+//! One step: its text and task on the left, its scene on the right.
+
+use pghorizon_course::{NAMES, Played, Progress, Scene, Step, Task};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+use super::flow::FlowStep;
+use super::rows::RowsStep;
+use super::shelf::Entry;
+use super::{prose, task};
+use crate::browser::{copy, document, window};
+use crate::route::address;
+use crate::ui::{Button, Icon, Shared};
+
+#[derive(Clone, Properties, PartialEq)]
+pub struct Props {
+    pub entry: Shared<Entry>,
+    pub index: usize,
+    pub progress: Progress,
+    pub onprogress: Callback<Progress>,
+    pub embedded: bool,
+}
+
+#[component]
+pub fn StepView(props: &Props) -> Html {
+    // The link that led here is gone, so the keyboard and screen readers start again from the top.
+    use_effect_with(props.embedded, |&embedded| {
+        let main = document().get_element_by_id("main").and_then(|main| main.dyn_into::<HtmlElement>().ok());
+        if let Some(main) = main.filter(|_| !embedded) {
+            let _ = main.focus();
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+        }
+    });
+    match props.step().scene {
+        Scene::Flow(_) => html! { <FlowStep ..props.clone() /> },
+        Scene::Rows(_) => html! { <RowsStep ..props.clone() /> },
+    }
+}
+
+/// What a kind of scene adds to its step.
+pub struct Parts<'a> {
+    pub played: Played<'a>,
+    pub scene: Html,
+    pub controls: Html,
+    pub solve: Callback<()>,
+}
+
+impl Props {
+    pub fn step(&self) -> &Step {
+        &self.entry.lesson.steps[self.index]
+    }
+
+    /// If the step is done: the choice that was made.
+    pub fn done(&self) -> Option<usize> {
+        self.progress.of(&self.entry.name, self.index)
+    }
+
+    /// Whether the scene must wait for a prediction.
+    pub fn is_waiting(&self) -> bool {
+        matches!(self.step().task, Task::Predict(_)) && self.done().is_none()
+    }
+
+    /// Marks the step as done with a choice, or as not done.
+    pub fn mark(&self) -> Callback<Option<usize>> {
+        let (progress, name, index) = (self.progress.clone(), self.entry.name.clone(), self.index);
+        self.onprogress.reform(move |choice: Option<usize>| {
+            let mut progress = progress.clone();
+            match choice {
+                Some(choice) => progress.mark(&name, index, choice),
+                None => progress.forget(&name, index),
+            }
+            progress
+        })
+    }
+
+    pub fn layout(&self, parts: Parts) -> Html {
+        let (entry, step) = (&self.entry, self.step());
+        let link = address(&entry.href(self.index, false));
+        html! {
+            <div class="view lesson">
+                <div class="lesson-head">
+                    if !self.embedded { <a class="button quiet" href="#lessons">{Icon::BACK.html()}{"All lessons"}</a> }
+                    <h1>{entry.position.map(|position| format!("{}. ", position + 1))}{&entry.lesson.title}</h1>
+                    {self.dots()}
+                    <Button label="Copy a link to this step" icon={Icon::LINK} look="quiet square"
+                        onclick={move |()| copy("The link", &link)} />
+                </div>
+                <section class="card stack lesson-text" aria-label="The step">
+                    <h2>{&step.title}</h2>
+                    {prose::show(&step.text, parts.played)}
+                    {parts.controls}
+                    {task::show(self, parts.played, parts.solve)}
+                </section>
+                <section class="stack lesson-scene" aria-label="The scene">{parts.scene}</section>
+                {self.onward()}
+            </div>
+        }
+    }
+
+    fn dots(&self) -> Html {
+        let entry = &self.entry;
+        let dot = |(index, step): (usize, &Step)| {
+            let is_done = self.progress.of(&entry.name, index).is_some();
+            let label = format!("Step {}: {}{}", index + 1, step.title, if is_done { " (done)" } else { "" });
+            html! {
+                <a class={classes!(is_done.then_some("done"))} href={entry.href(index, self.embedded)} title={label.clone()}
+                    aria-label={label} aria-current={(index == self.index).then_some("step")}>{index + 1}</a>
+            }
+        };
+        html! { <nav class="lesson-dots" aria-label="Steps">{for entry.lesson.steps.iter().enumerate().map(dot)}</nav> }
+    }
+
+    fn onward(&self) -> Html {
+        let (entry, embedded) = (&self.entry, self.embedded);
+        let is_reading = matches!(self.step().task, Task::Read);
+        let following = entry.position.map(|position| position + 1).filter(|&next| next < NAMES.len() && !embedded);
+        let next = match following {
+            _ if self.index + 1 < entry.lesson.steps.len() => Some(("Next step", entry.href(self.index + 1, embedded))),
+            Some(position) => Some(("Next lesson", format!("#lessons/{}/1", NAMES[position]))),
+            None => (!embedded).then(|| ("Finish", "#lessons".to_owned())),
+        };
+        let onclick = is_reading.then(|| self.mark().reform(|_| Some(0)));
+        html! {
+            <div class="row lesson-onward">
+                if self.index > 0 { <a class="button" href={entry.href(self.index - 1, embedded)}>{Icon::BACK.html()}{"Back"}</a> }
+                <span class="spacer" />
+                if let Some((label, href)) = next {
+                    <a class={classes!("button", (is_reading || self.done().is_some()).then_some("primary"))} {href} {onclick}>
+                        {label}{Icon::FORWARD.html()}
+                    </a>
+                }
+            </div>
+        }
+    }
+}
