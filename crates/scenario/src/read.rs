@@ -79,7 +79,7 @@ impl Reader<'_> {
     fn format(&mut self, table: &dyn TableLike, path: &str) -> Option<()> {
         let Some(item) = table.get("format") else { return Some(()) };
         let line = self.line(table, "format");
-        match item.as_integer() {
+        match item.as_integer().or_else(|| item.as_str()?.trim().parse().ok()) {
             Some(format) if format > FORMAT.into() => {
                 let message =
                     format!("this is format {format}, from a newer pghorizon; this one reads format {FORMAT}");

@@ -3,6 +3,7 @@
 mod support;
 mod validate;
 
+mod limits;
 mod presets;
 mod rows;
 mod run;
