@@ -26,6 +26,7 @@ mod export;
 mod job;
 mod log;
 mod moment;
+mod order;
 mod outlook;
 mod path;
 mod remedy;

@@ -9,7 +9,7 @@ use pghorizon_sim::{Model, Options, Run, Simulation};
 
 use crate::events::subscription_of;
 use crate::moment::{Moment, length_s, load};
-use crate::{Report, variants};
+use crate::{Report, order, variants};
 
 /// The most steps, times parts, that a verdict may spend on a run of its own: some tens of milliseconds.
 const PART_STEP_BUDGET: u64 = 400_000;
@@ -208,8 +208,7 @@ impl<'a> Trend<'a> {
             losses.extend(full_s.filter(|_| slots.is_empty()).map(|t_s| Loss { t_s, subject: Subject::Node(node) }));
             losses.extend(slots);
         }
-        losses.sort_by(|a, b| a.t_s.total_cmp(&b.t_s));
-        losses
+        order::by(losses, |loss| loss.t_s)
     }
 
     fn slots(&self, node: usize, keep_bytes: f64) -> Vec<Loss> {

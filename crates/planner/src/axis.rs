@@ -51,8 +51,14 @@ impl Axis {
             return Err(format!("{path} needs values, such as 1..32 or 10s,30s,60s"));
         }
         let read = |value: &String| quantity?.parse(value).ok();
-        // A word such as `none` may be a number's value too; a slip is refused before any work is done.
-        for value in values.iter().filter(|value| quantity.is_some() && read(value).is_none()).take(8) {
+        // A slip is refused before any work is done. The scenario has the last word, as it takes `none` and `on` too.
+        let is_odd = |value: &&String| match field.kind {
+            Kind::Number(_) => read(value).is_none(),
+            Kind::Choice(choices) => !choices.contains(&value.as_str()),
+            Kind::Bool => value.parse::<bool>().is_err(),
+            _ => false,
+        };
+        for value in values.iter().filter(is_odd).take(8) {
             scenario.with(&path, value).map_err(|problems| problems.to_string())?;
         }
         let numbers = values.iter().map(read).collect::<Option<Vec<_>>>().filter(|all| all.is_sorted_by(|a, b| a < b));
@@ -147,7 +153,7 @@ fn spell(quantity: Quantity, value: f64, digits: usize) -> String {
         Dimension::Time => &[1.0, 60.0, 3_600.0],
         Dimension::Size | Dimension::HourlySize | Dimension::Rate => &[1.0, 1024.0, 1_048_576.0, 1_073_741_824.0],
     };
-    let scale = scales.iter().rfind(|&&scale| value >= 10.0 * scale).unwrap_or(&scales[0]);
+    let scale = scales.iter().rfind(|&&scale| value >= 10.0 * scale || value % scale == 0.0).unwrap_or(&scales[0]);
     let text = quantity.spell(significant(significant(value / scale, digits) * scale, 15));
     quantity.parse(&text).map_or(text, |rounded| quantity.spell(rounded))
 }

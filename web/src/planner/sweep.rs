@@ -124,7 +124,7 @@ fn picture(shared: &Shared<RefCell<Grid>>, output: &str, onopen: Callback<usize>
                         {format!("{done} of {}", words::plural(all as f64, "run"))}
                     </label>
                 } else {
-                    <p role="status">{grid.findings(output).join(" ")}{" Click a place to open its run."}</p>
+                    <p role="status">{format!("{}. {} Click a place to open its run.", words::plural(all as f64, "run"), grid.findings(output).join(" "))}</p>
                 }
                 <Button label="Save CSV" icon={Icon::SAVE} look="small" disabled={done < all} onclick={save} />
             </div>

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 
 use gloo_timers::callback::Timeout;
 use pghorizon_analysis::{Job, Remedy, RemedyKind, State, Verdict, remedies_job, words};
+use pghorizon_scenario::path;
 use yew::prelude::*;
 
 use super::{SPLIT_HAZARDS, link};
@@ -93,12 +94,15 @@ impl Offers {
     }
 }
 
-/// The figure that it gives, with a word where its unit does not say what it is.
+/// The figure that it gives, with a word for what that is.
 fn promise(remedy: &Remedy) -> String {
-    let what = [("lag", " lag"), ("wal", " WAL"), ("sync", " copy"), ("horizon", " held")];
-    let figure = remedy.output.path.rsplit('.').next().unwrap_or_default();
-    let word = what.into_iter().find(|(key, _)| figure.contains(key)).map_or("", |(_, word)| word);
-    remedy.output.unit.say(remedy.after) + word
+    let (figure, keys) = (remedy.output.unit.say(remedy.after), path::split(&remedy.output.path).unwrap_or_default());
+    let [_, part, name] = keys.as_slice() else { return figure };
+    let words = [("lag", "lag"), ("wal", "WAL"), ("sync", "copy"), ("horizon", "xmin")];
+    format!(
+        "{} {figure}",
+        words.into_iter().find(|(key, _)| name.contains(key)).map_or(part.as_str(), |(_, word)| word)
+    )
 }
 
 fn apply(store: &Store, remedy: &Remedy) -> Callback<()> {

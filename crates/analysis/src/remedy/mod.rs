@@ -7,7 +7,7 @@ use pghorizon_scenario::Scenario;
 use self::candidates::Candidate;
 use crate::compare::{change, changes, differ};
 use crate::moment::Moment;
-use crate::{Feed, Figure, Job, Output, Progress, Report, State, Trial, Verdict, WarningKind, path};
+use crate::{Feed, Figure, Job, Output, Progress, Report, State, Trial, Verdict, WarningKind, order, path};
 
 /// A gain below this is not worth a change to a server.
 const LEAST_GAIN: f64 = 0.05;
@@ -77,7 +77,7 @@ pub fn remedies(report: &Report) -> Vec<Remedy> {
 
 /// The same in slices. With `from_s` each is made by an event at that time, so those that cannot be are left out.
 pub fn remedies_job(report: &Report, from_s: Option<f64>) -> Job<Vec<Remedy>> {
-    let verdict = Verdict::at(report, worst_time_s(report));
+    let verdict = worst_verdict(report);
     let search = Search::new(report, &verdict, from_s);
     let ladders = search.as_ref().map_or_else(Vec::new, |_| candidates::all(report, &verdict));
     Job::start(|progress| async move {
@@ -86,21 +86,26 @@ pub fn remedies_job(report: &Report, from_s: Option<f64>) -> Job<Vec<Remedy>> {
         for (index, ladder) in ladders.iter().enumerate() {
             remedies.extend(search.climb(ladder, progress.piece(index, ladders.len())).await);
         }
-        remedies.sort_by_key(|remedy| !remedy.cures);
-        remedies
+        order::by(remedies, |remedy| f64::from(!remedy.cures))
     })
 }
 
-/// The end, if things are wrong there; otherwise where the horizon or the lag is oldest.
-fn worst_time_s(report: &Report) -> f64 {
+/// The verdict at the end if the run ends badly; otherwise the worse of those where lag and a horizon are oldest.
+fn worst_verdict(report: &Report) -> Verdict {
     let run = &report.run;
-    let trouble_s = |index: usize| {
-        let lags = run.subscriptions.iter().map(|readings| readings[index].lag_s);
-        lags.chain(run.nodes.iter().map(|readings| readings[index].horizon_age_s)).fold(0.0, f64::max)
+    let peak_s = |age_s: &dyn Fn(usize) -> f64| {
+        (0..run.t_s.len()).max_by(|&a, &b| age_s(a).total_cmp(&age_s(b))).map_or(0.0, |index| run.t_s[index])
     };
-    let worst = (0..run.t_s.len()).max_by(|&a, &b| trouble_s(a).total_cmp(&trouble_s(b)));
-    let ends_badly = Feed::all(report, f64::INFINITY).iter().any(|feed| feed.state >= State::Stalled);
-    worst.filter(|_| !ends_badly).map_or(f64::INFINITY, |index| run.t_s[index])
+    let horizon_s = peak_s(&|index| run.nodes.iter().map(|node| node[index].horizon_age_s).fold(0.0, f64::max));
+    let lag_s = peak_s(&|index| run.subscriptions.iter().map(|feed| feed[index].lag_s).fold(0.0, f64::max));
+    let last = Verdict::last(report);
+    if last.state >= State::Stalled {
+        return last;
+    }
+    [lag_s, horizon_s]
+        .map(|t_s| Verdict::at(report, t_s))
+        .into_iter()
+        .fold(last, |worst, other| if other.state >= worst.state { other } else { worst })
 }
 
 struct Search {

@@ -106,7 +106,9 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
         text += " The sender waits for apply to read, so most of this shows as WAL not yet sent.";
     }
     let burst = now.past_events().iter().rev().find_map(|event| match event.action {
-        Action::BigTransaction { rows, .. } if now.t_s - event.at_s < 2.0 * reading.lag_s => Some(rows),
+        Action::BigTransaction { rows, .. } if feed.stall.is_none() && feed.load < 1.0 && growth_tps > 0.0 => {
+            Some(rows)
+        }
         _ => None,
     });
     if let Some(rows) = burst {

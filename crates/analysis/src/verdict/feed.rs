@@ -1,5 +1,6 @@
 //! Whether one subscription keeps up.
 
+use pghorizon_sim::retention::MIN_INTERVAL_S;
 use serde::Serialize;
 
 use super::{Slowdown, State};
@@ -98,9 +99,7 @@ impl Feed {
             worst if worst == reading.network_load => Bottleneck::Network,
             _ => Bottleneck::Decoding,
         };
-        let unretained = report.baseline.as_ref().filter(|_| state != State::KeepsUp && reading.retaining > 0.0);
-        let highest_input_tps =
-            unretained.map_or(reading.capacity_tps, |run| run.subscriptions[index][now.index].capacity_tps);
+        let highest_input_tps = highest_input_tps(report, now, index);
         let wal_bytes_per_s = now.node(subscription.from).wal_bytes_per_s;
         let bytes_per_txn = if reading.published_tps > 0.0 { wal_bytes_per_s / reading.published_tps } else { 0.0 };
         Self {
@@ -143,6 +142,42 @@ impl Feed {
             Self::of(other, Moment::at(other, now.t_s), self.index).copes() != self.copes()
         })
     }
+}
+
+/// Even healthy rounds of retention leave versions, more of them the higher the input. The highest input is the one
+/// that fills apply together with its own versions: input x (1 + cost x input) = capacity with none.
+fn highest_input_tps(report: &Report, now: Moment, index: usize) -> f64 {
+    let reading = now.subscription(index);
+    let Some(baseline) = report.baseline.as_ref().filter(|_| reading.retaining > 0.0) else {
+        return reading.capacity_tps;
+    };
+    let free_tps = baseline.subscriptions[index][now.index].capacity_tps;
+    let age_s = now.node(now.model.subscriptions[index].to).conflict_slot_age_s;
+    let retained_txns = applied_txns_since(now, index, now.t_s - age_s);
+    if reading.capacity_tps <= 0.0 || retained_txns <= 0.0 || free_tps <= reading.capacity_tps {
+        return free_tps;
+    }
+    let healthy_age_s = if now.is_caught_up(index) { age_s } else { healthy_age_s(now, index) };
+    let cost = (free_tps / reading.capacity_tps - 1.0) / retained_txns * healthy_age_s;
+    2.0 * free_tps / (1.0 + (1.0 + 4.0 * cost * free_tps).sqrt())
+}
+
+/// A round, and half the time between two. With no local commit to flush apply's, a round waits for the WAL writer.
+fn healthy_age_s(now: Moment, index: usize) -> f64 {
+    let subscriber = now.model.subscriptions[index].to;
+    let local = (0..now.model.workloads.len()).filter(|&workload| now.node_of(workload) == subscriber);
+    let local_tps: f64 = local.map(|workload| now.workload(workload).tps).sum();
+    let flush_s = now.node_settings(subscriber).wal_writer_delay_s.min(1.0 / local_tps);
+    let round_s = 2.0 * now.subscription_settings(index).network_latency_s + flush_s;
+    round_s + 0.5 * round_s.max(MIN_INTERVAL_S)
+}
+
+fn applied_txns_since(now: Moment, index: usize, since_s: f64) -> f64 {
+    let start_s = |at: usize| at.checked_sub(1).map_or(0.0, |before| now.run.t_s[before]);
+    let intervals = (0..=now.index).rev().take_while(|&at| now.run.t_s[at] > since_s);
+    intervals
+        .map(|at| now.run.subscriptions[index][at].applied_tps * (now.run.t_s[at] - start_s(at).max(since_s)))
+        .sum()
 }
 
 fn suffers_from_retention(report: &Report, now: Moment, index: usize) -> bool {

@@ -3,9 +3,9 @@
 use pghorizon_sim::model::{Action, Server};
 use serde::Serialize;
 
-use crate::Report;
 use crate::moment::Moment;
 use crate::summary::shortfall;
+use crate::{Report, order};
 
 /// A loss below this is within the run-to-run noise of a benchmark, twice over.
 const NOTICEABLE_LOSS: f64 = 0.1;
@@ -119,9 +119,7 @@ pub struct Slowdown {
 impl Slowdown {
     pub(crate) fn all(report: &Report, now: Moment) -> Vec<Self> {
         let slowdowns = (0..now.model.workloads.len()).filter_map(|index| Self::of(report, now, index));
-        let mut slowdowns: Vec<_> = slowdowns.collect();
-        slowdowns.sort_by(|a, b| b.loss.total_cmp(&a.loss));
-        slowdowns
+        order::by(slowdowns, |slowdown| -slowdown.loss)
     }
 
     fn of(report: &Report, now: Moment, index: usize) -> Option<Self> {

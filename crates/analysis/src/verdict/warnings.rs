@@ -6,6 +6,7 @@ use pghorizon_sim::output::{Kind, Subject};
 use super::feed::SMALL_ERROR;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
 use crate::moment::{Moment, Stall};
+use crate::order;
 use crate::outlook::{Loss, Outlook};
 use crate::words::{duration, list, percent};
 
@@ -41,8 +42,7 @@ pub(super) fn all(verdict: &Verdict, now: Moment, outlook: Outlook) -> Vec<Warni
         add(WarningKind::UnreleasedPatch, patched(&described.name, now.node_settings(node).patches));
     }
     add(WarningKind::Extrapolation, extrapolation::note(now.model));
-    warnings.sort_by_key(|warning| !warning.kind.is_urgent());
-    warnings
+    order::by(warnings, |warning| f64::from(!warning.kind.is_urgent()))
 }
 
 fn coming(loss: Loss, now: Moment) -> Warning {

@@ -8,3 +8,5 @@ mod presets;
 mod rows;
 mod run;
 mod shell;
+mod solve;
+mod sweep;

@@ -144,12 +144,13 @@ impl Knob {
         let (mut clients, mut most_tps) = (settings.clients.max(1), 0.0);
         while clients <= MOST_CLIENTS {
             let scenario = with(&self.base, &self.workload_path("clients"), &clients.to_string())?;
-            let report = run(&scenario, false).await?;
+            let report = run(&scenario, true).await?;
             if self.peak_tps(&report) <= 1.05 * most_tps {
                 break;
             }
             (self.base, most_tps) = (scenario, self.peak_tps(&report));
-            let clearly_over = self.feed(&report).is_none_or(|feed| !feed.copes() && feed.load > 1.5);
+            let clearly_over =
+                self.feed(&report).is_none_or(|feed| !feed.copes() && feed.input_tps > 1.5 * feed.highest_input_tps);
             clients = if clearly_over { u32::MAX } else { 2 * clients };
         }
         if most_tps <= 0.0 {

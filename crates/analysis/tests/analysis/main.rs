@@ -1,0 +1,9 @@
+//! Reports, verdicts and remedies, through the public interface.
+
+mod docs;
+mod questions;
+mod remedies;
+mod report;
+mod servers;
+mod support;
+mod verdict;

@@ -1,0 +1,86 @@
+// The Planner: sweeps and solvers.
+
+import { heatMap, setAxis, sweepCard, sweepCollapse, swept } from "./support/planner";
+import { button, field, scrub, share } from "./support/playground";
+import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
+
+test("a heat map draws the cliff, and a click opens that run", async ({ page }) => {
+  await visit(page, "planner");
+  await setAxis(page, "Across", "workload.orders.clients", "2,15");
+  await setAxis(page, "Up", "subscription.feed.split", "1,8");
+  await swept(page, 4);
+  await expect(sweepCard(page)).toContainText("Replication never catches up in 1 of 4 runs.");
+  await expect(page.locator(".heat-cliff")).toHaveAttribute("d", "M0 1m1 0v1M1 1h1");
+  await expectAccessible(page);
+
+  const { width } = (await heatMap(page).boundingBox())!;
+  const topRight = { position: { x: width - 10, y: 10 } };
+  await heatMap(page).hover(topRight);
+  await expect(sweepCard(page).getByText(/^clients 15, split 8: .* TPS, keeps up$/)).toBeVisible();
+  await heatMap(page).click(topRight);
+  await expect(field(page, "Split")).toHaveValue("8");
+
+  await page.goBack();
+  await swept(page, 4);
+});
+
+test("the heat map works by keyboard, and its figures can be saved", async ({ page }) => {
+  await visit(page, "planner");
+  await sweepCollapse(page, 3);
+  const rows = (await saved(button(page, "Save CSV"))).toString().trim().split("\n");
+  expect(rows).toHaveLength(10);
+  expect(rows[0]).toMatch(/^workload.orders.clients,workload.orders.scale,.*workload.local.mean_tps/);
+
+  await heatMap(page).focus();
+  for (const [key, reads] of [["ArrowRight", "clients 2, scale 10:"], ["ArrowUp", "clients 2, scale 20:"]] as const) {
+    await page.keyboard.press(key);
+    await expect(sweepCard(page)).toContainText(reads);
+  }
+  await page.keyboard.press("Enter");
+  await expect(field(page, "Scale")).toHaveValue("20");
+});
+
+test("one path makes a curve, and workers turn the patch on", async ({ page }) => {
+  await visit(page, "planner");
+  await setAxis(page, "Up", "");
+  await setAxis(page, "Across", "node.sub.settings.max_parallel_apply_workers_per_subscription", "1,2,4,8");
+  await swept(page, 4);
+  await expect(sweepCard(page)).toContainText("copes at 4, and never catches up at 2");
+  await expect(sweepCard(page)).toContainText("unreleased parallel-apply patch");
+  await expect(page.getByRole("figure", { name: "Mean throughput of local" })).toBeVisible();
+  await expectAccessible(page);
+});
+
+test("bad values are refused in place, and a long sweep yields to the next", async ({ page }) => {
+  await visit(page, "planner");
+  await setAxis(page, "Across", "workload.orders.rate", "9..1");
+  await expect(sweepCard(page).getByRole("alert")).toContainText("must rise");
+  await setAxis(page, "Across", "workload.orders.rate", "1..9000:5000");
+  await expect(sweepCard(page).getByRole("alert")).toContainText("65,536 cells in a sweep");
+
+  await setAxis(page, "Across", "workload.orders.rate", "1..9000:4000");
+  await expect(sweepCard(page).getByText(/^[1-9]\d* of 64,000 runs$/)).toBeVisible();
+  await setAxis(page, "Across", "workload.orders.clients", "3");
+  await swept(page, 16);
+});
+
+test("the solver's answer opens a run that keeps up", async ({ page }) => {
+  await visit(page, "planner");
+  const solve = page.getByRole("region", { name: "Solve" });
+  await expect(solve).toContainText(/needs [34] parallel workers to keep up/, { timeout: 60_000 });
+  await expect(solve.getByRole("definition")).toHaveCount(3);
+
+  await button(solve, "Retention limit").click();
+  await field(solve, "Floor, in TPS").fill("1000000");
+  await page.keyboard.press("Enter");
+  await expect(solve).toContainText("keeps local above 1 million TPS", { timeout: 60_000 });
+  await expect(button(solve, "Open this run")).toBeHidden();
+
+  await button(solve, "Fewest parts").click();
+  await expect(solve.getByRole("link", { name: "See what a split can break." })).toBeVisible({ timeout: 60_000 });
+  await page.setViewportSize({ width: 360, height: 740 });
+  await expectNoSidewaysScroll(page);
+  await button(solve, "Open this run").click();
+  await scrub(page, 1);
+  expect(await share(page)).toBeGreaterThan(0.95);
+});
