@@ -1,6 +1,6 @@
 // `cargo xtask shots`: pictures of each fragment, to be looked at after a change.
 
-import { test, visit } from "../support/test";
+import { expect, test, visit } from "../support/test";
 
 const FRAGMENTS = (process.env.PGHORIZON_FRAGMENTS || "playground lessons conflicts planner evidence servers").split(" ");
 const WINDOWS = [
@@ -9,7 +9,18 @@ const WINDOWS = [
   { width: 1920, height: 1080 },
 ];
 
-for (const fragment of FRAGMENTS) {
+if (FRAGMENTS.includes("readme")) {
+  test.describe(() => {
+    test.use({ deviceScaleFactor: 1.5 });
+    test("the README's picture", async ({ page }) => {
+      await visit(page, "playground?preset=collapse&t=450");
+      await expect(page.getByRole("group", { name: "Remedies" })).toHaveAttribute("aria-busy", "false");
+      await page.screenshot({ path: "docs/images/playground.png" });
+    });
+  });
+}
+
+for (const fragment of FRAGMENTS.filter((name) => name !== "readme")) {
   test(fragment, async ({ page }) => {
     const name = fragment.replace(/\W+/g, "-").slice(0, 60);
     await page.emulateMedia({ reducedMotion: "reduce" });

@@ -3,7 +3,7 @@
 import uPlot from "uplot";
 import { paintFlags, paintMarks, saveImage } from "./paint";
 import { colour, DASHES, fontFamily, type Format, type Plot, readStyles, rem, steps } from "./plot";
-import { Readout } from "./readout";
+import { labelRoom, Readout } from "./readout";
 
 type Range = [number, number];
 
@@ -109,7 +109,8 @@ export class Chart {
     this.canvas?.destroy();
     this.canvas = undefined;
     if (!plot || !host.clientWidth) return;
-    const gutter = 6 * rem;
+    const { gutter, height } = labelRoom(plot);
+    host.style.minHeight = `${height}px`;
     this.shape = shape(plot);
     this.canvas = new uPlot(this.options(plot, gutter), columns(plot), host);
     this.readout = new Readout(this.canvas, plot, gutter);

@@ -9,6 +9,20 @@ interface Tag {
   figure: HTMLElement;
 }
 
+/** Up to this many labels have their figure beneath their name; more have it beside. */
+const FEW_LABELS = 6;
+/** A chart grows to fit this many. */
+const MOST_LABELS = 24;
+
+const isCompact = (plot: Plot): boolean => plot.lines.length > FEW_LABELS;
+const labelHeight = (plot: Plot): number => (isCompact(plot) ? 0.95 : 1.8) * rem;
+
+/** The width to the right of the lines, and the height of the whole chart, that the labels need. */
+export function labelRoom(plot: Plot): { gutter: number; height: number } {
+  const height = Math.min(plot.lines.length, MOST_LABELS) * labelHeight(plot) + 1.5 * rem;
+  return { gutter: (isCompact(plot) ? 10 : 6) * rem, height };
+}
+
 export class Readout {
   private readonly future: HTMLElement;
   private readonly cursor: HTMLElement;
@@ -26,6 +40,7 @@ export class Readout {
     this.tags = plot.lines.map((line) => {
       const dot = element(`chart-dot tone-${line.tone}`, canvas.over);
       const label = element(`chart-label tone-${line.tone}`, canvas.over);
+      label.classList.toggle("compact", isCompact(plot));
       label.dataset.line = label.title = element("chart-name", label).textContent = line.label;
       return { dot, label, figure: element("chart-figure", label) };
     });
@@ -54,14 +69,12 @@ export class Readout {
       .map((line) => ({ ...line, top: this.canvas.valToPos(line.value, "y") }))
       .sort((a, b) => a.top - b.top);
     const room = height / devicePixelRatio;
-    const compact = shown.length * 1.8 * rem > room + rem;
-    const tall = compact ? Math.min(0.95 * rem, (room + rem) / shown.length) : 1.8 * rem;
+    const tall = Math.min(labelHeight(plot), (room + rem) / shown.length);
     const tops = spread(shown.map(({ top }) => top), tall, tall / 2 - 0.75 * rem, room + 0.25 * rem - tall / 2);
     shown.forEach(({ tag, value, top }, order) => {
       tag.dot.style.translate = `${left(at)}px ${top}px`;
       tag.label.style.translate = `${left(at)}px ${tops[order]}px`;
       tag.label.style.maxWidth = `${width / devicePixelRatio - left(at) + this.gutter - 0.4 * rem}px`;
-      tag.label.classList.toggle("compact", compact);
       const figure = format("y", value);
       if (tag.figure.textContent !== figure) tag.figure.textContent = figure;
     });

@@ -24,7 +24,7 @@ const POSTGRES: &str = "18";
 /// The oldest Node.js that eslint and Playwright accept.
 const NODE: (u32, u32) = (20, 19);
 /// rustup waits for ever where its server cannot be reached.
-const RUSTUP_LIMIT: Duration = Duration::from_secs(75);
+const RUSTUP_LIMIT: Duration = Duration::from_secs(45);
 
 #[derive(Clone, Copy)]
 pub enum Tool {

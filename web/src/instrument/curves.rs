@@ -3,14 +3,16 @@
 use pghorizon_analysis::Report;
 use pghorizon_scenario::path;
 use pghorizon_sim::Run;
-use pghorizon_sim::model::{Action, Server};
+use pghorizon_sim::model::Server;
 use pghorizon_sim::output::{Kind, NodeReading, StandbyReading, SubscriptionReading};
 
-use super::servers::{HOLDERS, server_name, server_tone, workloads_on};
+use super::servers::{HOLDERS, server_name, server_tone, shortened, workloads_on};
 use crate::ui::{Flag, Line, Mark, Marks, Plot, Stroke, Tone, Unit};
 
 const MB: f64 = 1024.0 * 1024.0;
+const MOST_LINES: usize = 24;
 const MOST_FLAGS: usize = 200;
+const FLAG_LETTERS: usize = 32;
 
 /// What a chart of a run shows.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +67,11 @@ impl Quantity {
         let mut plot = Plot::over_time(title, unit, &report.run.t_s);
         plot.least_top = least_top;
         plot.flags = flags(report, self == Self::Tps);
-        let curves = self.curves(report);
+        let mut curves = self.curves(report);
+        if curves.len() > MOST_LINES {
+            plot.title = format!("{title} (the first {MOST_LINES} of {} lines; the CSV has all)", curves.len());
+            curves.truncate(MOST_LINES);
+        }
         for measured in measured {
             if let Some(Curve { line, .. }) =
                 curves.iter().find(|curve| curve.series.as_ref() == Some(&measured.series))
@@ -75,12 +81,14 @@ impl Quantity {
             }
         }
         if let Some(pinned) = pinned {
-            for Curve { line, .. } in self.curves(pinned).into_iter().filter(|curve| curve.line.stroke == Stroke::Solid)
-            {
+            let mut lines: Vec<Line> = self.curves(pinned).into_iter().map(|curve| curve.line).collect();
+            lines.retain(|line| line.stroke == Stroke::Solid);
+            for line in lines.iter().take(MOST_LINES) {
+                let label = if lines.len() > 1 { format!("pinned {}", line.label) } else { "pinned".to_owned() };
                 let end_s = pinned.model().duration_s;
                 let at = |&t_s: &f64| if t_s <= end_s { line.values[pinned.index_at(t_s)] } else { f64::NAN };
                 let values = report.run.t_s.iter().map(at).collect();
-                plot.add_line(format!("pinned {}", line.label), line.tone, Stroke::Pinned, values);
+                plot.add_line(label, line.tone, Stroke::Pinned, values);
             }
         }
         plot.lines.extend(curves.into_iter().map(|curve| curve.line));
@@ -220,6 +228,11 @@ fn series(section: &str, name: &str, metric: &str) -> Option<String> {
 
 /// The scenario's events, and the turning points of its run.
 fn flags(report: &Report, labelled: bool) -> Vec<Flag> {
+    let flag = |x, label: &str, tone| Flag {
+        x,
+        label: if labelled { shortened(label, FLAG_LETTERS) } else { String::new() },
+        tone,
+    };
     let occurrences = report.run.occurrences.iter().filter_map(|occurrence| {
         let (label, tone) = match occurrence.kind {
             Kind::RetentionStopped => ("retention stops", Tone::Warn),
@@ -229,25 +242,8 @@ fn flags(report: &Report, labelled: bool) -> Vec<Flag> {
             Kind::DiskFull => ("disk full", Tone::Bad),
             _ => return None,
         };
-        Some((occurrence.t_s, label, tone))
+        Some(flag(occurrence.t_s, label, tone))
     });
-    let events = report.model().events.iter().map(|event| (event.at_s, action_label(&event.action), Tone::Muted));
-    let flag =
-        |(x, label, tone): (f64, &str, Tone)| Flag { x, label: if labelled { label } else { "" }.to_owned(), tone };
-    occurrences.take(MOST_FLAGS).chain(events.take(MOST_FLAGS)).map(flag).collect()
-}
-
-fn action_label(action: &Action) -> &'static str {
-    match action {
-        Action::SetNode(..) | Action::SetStandby(..) | Action::SetWorkload(..) | Action::SetSubscription(..) => {
-            "change"
-        }
-        Action::HoldSnapshot { .. } => "snapshot",
-        Action::OpenTransaction { .. } => "open transaction",
-        Action::BigTransaction { .. } => "big transaction",
-        Action::Crash { .. } => "crash",
-        Action::Outage { .. } => "outage",
-        Action::Vacuum { .. } => "vacuum",
-        Action::DropSubscription(_) => "drop",
-    }
+    let events = report.scenario.events().into_iter().map(|event| flag(event.at_s, &event.label, Tone::Muted));
+    occurrences.take(MOST_FLAGS).chain(events.take(MOST_FLAGS)).collect()
 }

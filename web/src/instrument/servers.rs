@@ -38,3 +38,11 @@ pub fn server_name(model: &Model, server: Server) -> &str {
 pub fn workloads_on(model: &Model, server: Server) -> impl Iterator<Item = usize> {
     (0..model.workloads.len()).filter(move |&workload| model.workloads[workload].server == server)
 }
+
+/// At most this many letters, for places where the browser cannot cut text short itself.
+pub fn shortened(name: &str, letters: usize) -> String {
+    match name.chars().count() > letters {
+        true => name.chars().take(letters.saturating_sub(1)).chain(['…']).collect(),
+        false => name.to_owned(),
+    }
+}

@@ -5,10 +5,11 @@ use std::fmt::Write;
 use yew::prelude::*;
 
 use super::layout::Frame;
+use crate::instrument::servers::shortened;
 
 /// From a card's edge to its text.
 pub const PAD: f64 = 8.0;
-/// The width of an average letter, for text that SVG cannot cut short itself.
+/// The width of an average letter.
 const LETTER: f64 = 6.1;
 
 /// Many shapes as one path, which costs the same to redraw however many lanes and workers there are.
@@ -52,9 +53,5 @@ pub fn text(class: &'static str, frame: Frame, baseline: f64, words: &str) -> Ht
 
 /// As much of a name as fits in a width.
 pub fn fitted(name: &str, width: f64) -> String {
-    let room = (width / LETTER) as usize;
-    match name.chars().count() > room {
-        true => name.chars().take(room.saturating_sub(1)).chain(['…']).collect(),
-        false => name.to_owned(),
-    }
+    shortened(name, (width / LETTER) as usize)
 }

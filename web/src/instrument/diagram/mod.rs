@@ -102,7 +102,7 @@ pub fn Diagram(props: &Props) -> Html {
     let (report, model) = (&*props.report, props.report.model());
     let index = report.index_at(props.t_s);
     let fraction = (1.0 - (report.run.t_s[index] - props.t_s) / report.interval_s).clamp(0.0, 1.0);
-    let scene = Scene { report, t_s: props.t_s, index, fraction };
+    let scene = Scene { report, t_s: report.run.t_s[index], index, fraction };
     let editable = props.ongesture.is_some();
     let cards = cards(&scene, &layout, editable);
 

@@ -2,7 +2,7 @@
 
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
-use pghorizon_sim::output::{Kind, Subject, SubscriptionReading};
+use pghorizon_sim::output::{Kind, Occurrence, Subject, SubscriptionReading};
 use yew::prelude::*;
 
 use super::draw::{PAD, Shapes, fitted, panel, path, text};
@@ -78,7 +78,14 @@ pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
         let [from, to] = [subscription.from, subscription.to].map(|node| fitted(&model.nodes[node].name, 55.0));
         body.push(text("aside", frame, 30.0, &format!("{from} → {to}")));
     }
-    body.extend(draw_lanes(Lanes::new(model, index), &parts, frame, full_txns, leftward));
+    body.extend(draw_lanes(
+        Lanes::new(model, index),
+        &parts,
+        frame,
+        full_txns,
+        travel(scene, index, applied_rows),
+        leftward,
+    ));
     let tone = server_tone(model, Server::Node(subscription.to));
     Card { target: Target::Subscription(index), tone, state: format!("{lag}, {activity}, {retention}"), body }
 }
@@ -106,19 +113,28 @@ fn activity(whole: &SubscriptionReading, parts: usize) -> (String, bool) {
 }
 
 fn retention(scene: &Scene, index: usize, whole: &SubscriptionReading) -> &'static str {
-    let stopped =
-        scene.report.run.occurrences.iter().take_while(|occurrence| occurrence.t_s <= scene.t_s).any(|occurrence| {
-            occurrence.kind == Kind::RetentionStopped
-                && matches!(occurrence.subject, Subject::Part { subscription, .. } if subscription == index)
-        });
-    match (whole.retaining > 0.0, stopped) {
-        (true, _) => "retains dead rows",
-        (false, true) => "retention stopped",
-        (false, false) => "retention off",
+    let is_stop = |occurrence: &Occurrence| {
+        occurrence.kind == Kind::RetentionStopped
+            && matches!(occurrence.subject, Subject::Part { subscription, .. } if subscription == index)
+    };
+    let mut past = scene.report.run.occurrences.iter().take_while(|occurrence| occurrence.t_s <= scene.t_s);
+    if whole.retaining > 0.0 {
+        "retains dead rows"
+    } else if past.any(is_stop) {
+        "retention stopped"
+    } else {
+        "retention off"
     }
 }
 
-fn draw_lanes(lanes: Lanes, parts: &[&SubscriptionReading], frame: Frame, full_txns: f64, leftward: bool) -> [Html; 4] {
+fn draw_lanes(
+    lanes: Lanes,
+    parts: &[&SubscriptionReading],
+    frame: Frame,
+    full_txns: f64,
+    travel: f64,
+    leftward: bool,
+) -> [Html; 4] {
     let (cell, gap) = (WORKER.min(lanes.pitch), if lanes.pitch < WORKER { 1.25 } else { 2.0 });
     let (rows, room) = ((lanes.pitch / cell) as usize, WIDTH - 2.0 * PAD);
     let most_workers = parts.iter().map(|part| workers(part)).max().unwrap_or(0);
@@ -133,7 +149,11 @@ fn draw_lanes(lanes: Lanes, parts: &[&SubscriptionReading], frame: Frame, full_t
         let y = frame.y + lanes.top + lanes.pitch * row as f64;
         let backlog = track * (part.lag_txns / full_txns).min(1.0);
         draw(&mut tracks, 0.0, y, track, lanes.pitch);
-        draw(&mut backlogs, track - backlog, y, backlog, lanes.pitch);
+        // It starts at the workers, so that its dashes stay in step as it grows.
+        let [head, tail] =
+            [track, track - backlog].map(|along| frame.x + PAD + if leftward { room - along } else { along });
+        let middle = y + (lanes.pitch - gap) / 2.0;
+        backlogs.wire((head, middle), (tail, middle));
         let shown = workers(part).min(rows * columns);
         let at_work = (part.busy_workers + part.sync_workers) * shown as f64 / workers(part).max(1) as f64;
         let top = y + (lanes.pitch - cell * shown.min(rows) as f64) / 2.0;
@@ -143,13 +163,28 @@ fn draw_lanes(lanes: Lanes, parts: &[&SubscriptionReading], frame: Frame, full_t
             draw(&mut busy, along, y, side * (at_work - worker as f64).clamp(0.0, 1.0), cell);
         }
     }
-    [tracks.html("track"), backlogs.html("backlog"), waiting.html("worker"), busy.html("fill")]
+    let [thickness, offset] = [lanes.pitch - gap, travel / 4.0].map(|length| format!("{length:.1}"));
+    let backlogs =
+        html! { <path class="backlog" d={backlogs.data()} stroke-width={thickness} stroke-dashoffset={offset} /> };
+    [tracks.html("track"), backlogs, waiting.html("worker"), busy.html("fill")]
+}
+
+fn applied_rows(reading: &SubscriptionReading) -> f64 {
+    reading.published_rows - reading.pending_rows
+}
+
+/// How far something has moved that moves with these rows.
+fn travel(scene: &Scene, index: usize, rows: fn(&SubscriptionReading) -> f64) -> f64 {
+    let readings = &scene.report.run.subscriptions[index];
+    let total = readings.last().map_or(0.0, |last| last.published_rows).max(1.0);
+    let before = scene.index.checked_sub(1).map_or(0.0, |before| rows(&readings[before]));
+    (before + scene.fraction * (rows(&readings[scene.index]) - before)) / total * TRAVEL
 }
 
 /// The wires to and from its card. Their dots move as changes are published and as they are applied.
 pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
     let model = scene.report.model();
-    let (subscription, readings) = (&model.subscriptions[index], &scene.report.run.subscriptions[index]);
+    let subscription = &model.subscriptions[index];
     let (from, card, to) =
         (layout.nodes[subscription.from], layout.subscriptions[index], layout.nodes[subscription.to]);
     let port_y = |frame: Frame| frame.y + PORT_Y;
@@ -159,17 +194,14 @@ pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
     };
     // Two-way wires meet a server apart.
     let offset = if to.x < from.x { 12.0 } else { 0.0 };
-    let total = readings.last().map_or(0.0, |last| last.published_rows).max(1.0);
     let wire = |start, end, tone: Tone, rows: fn(&SubscriptionReading) -> f64| {
         let mut line = Shapes::default();
         line.wire(start, end);
         let d = line.data();
-        let before = scene.index.checked_sub(1).map_or(0.0, |before| rows(&readings[before]));
-        let travelled = (before + scene.fraction * (rows(&readings[scene.index]) - before)) / total * TRAVEL;
         html! {
             <g class={tone.class()}>
                 {path("wire", d.clone())}
-                <path class="flow" {d} stroke-dashoffset={format!("{:.1}", -travelled)} />
+                <path class="flow" {d} stroke-dashoffset={format!("{:.1}", -travel(scene, index, rows))} />
             </g>
         }
     };
@@ -179,7 +211,7 @@ pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
     html! {
         <g class={subscriber.class()}>
             {wire((ends[0], port_y(from) + offset), (ends[1], port_y(card)), publisher, |reading| reading.published_rows)}
-            {wire((ends[2], port_y(card)), (tip_x, tip_y), subscriber, |reading| reading.published_rows - reading.pending_rows)}
+            {wire((ends[2], port_y(card)), (tip_x, tip_y), subscriber, applied_rows)}
             {path("fill", format!("M{tip_x:.1} {tip_y:.1}l{back} -4.5v9z"))}
         </g>
     }
