@@ -1,4 +1,4 @@
-import { button, chart, enter, field, label, scrub, settled, share, slider, TPS, tps } from "./support/playground";
+import { button, chart, enter, field, label, openFile, scrub, settled, share, slider, TPS, tps } from "./support/playground";
 import { expect, saved, test, visit } from "./support/test";
 
 const CURED = 0.95;
@@ -91,7 +91,7 @@ test("two publishers and two subscribers are built from nothing", async ({ page 
 test("an outage is added, scrubbed back over, dragged and undone", async ({ page }) => {
   await visit(page, "playground?preset=parallel-4&t=120");
   await button(page, "Add event").click();
-  await page.getByLabel("What happens").selectOption({ label: "Cut the link of feed" });
+  await page.getByLabel("What happens").selectOption({ label: "feed: Cut the link" });
   await field(page, "For").fill("a while");
   await button(page, "Add").click();
   await expect(page.getByRole("dialog").getByRole("alert")).toBeVisible();
@@ -122,6 +122,14 @@ test("an outage is added, scrubbed back over, dragged and undone", async ({ page
   await expect(outage).toHaveCount(0);
   await scrub(page, 200 / 600);
   expect(await share(page)).toBeGreaterThan(CURED);
+});
+
+test("an event beyond the end of the run waits at the end of the track", async ({ page }) => {
+  await visit(page);
+  await openFile(page, 'format = 1\nduration = "1min"\nnode.a = {}\nevent = [{ at = "1h", hold_snapshot = { node = "a", for = "5s" } }]');
+  await expect(slider(page, /^Event/)).toHaveAttribute("aria-valuetext", "1:00:00");
+  await slider(page, /^Event/).press("ArrowLeft");
+  await expect(slider(page, /^Event/)).toHaveAttribute("aria-valuenow", "59.9");
 });
 
 test("a cure at the playhead becomes one event, and leaves the past as it was", async ({ page }) => {
@@ -170,9 +178,10 @@ test("the collapse is cured, marked and undone by keyboard alone", async ({ page
 
   await page.keyboard.press(",");
   await page.keyboard.press("e");
+  await expect(page.getByRole("dialog", { name: "Add an event" })).toBeVisible();
   await tabTo("Add", "button");
   await page.keyboard.press("Enter");
-  await tabTo("Event: cut the link", "slider");
+  await tabTo("Event: crash feed", "slider");
   await page.keyboard.press("Shift+ArrowLeft");
   await expect(slider(page, /^Event/)).toHaveAttribute("aria-valuenow", "584");
   await page.keyboard.press("Delete");

@@ -4,7 +4,7 @@
 
 mod control;
 mod event;
-mod faults;
+pub mod faults;
 mod fold;
 mod inspector;
 mod stops;

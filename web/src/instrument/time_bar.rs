@@ -110,7 +110,8 @@ fn Handle(HandleProps { marker, duration_s, onhandle }: &HandleProps) -> Html {
     let node = use_node_ref();
     // Where the pointer went down, and where the event then was.
     let grabbed = use_mut_ref(|| None::<(i32, f64)>);
-    let (at_s, duration_s) = (marker.at_s, *duration_s);
+    // An event beyond the end waits there, to be dragged back.
+    let (at_s, duration_s) = (marker.at_s.min(*duration_s), *duration_s);
     let grain_s = grain_s(duration_s);
     let move_to =
         onhandle.reform(move |t_s: f64| Handling::Move(((t_s / grain_s).round() * grain_s).clamp(0.0, duration_s)));
@@ -149,7 +150,7 @@ fn Handle(HandleProps { marker, duration_s, onhandle }: &HandleProps) -> Html {
         event.prevent_default();
     };
     let percent = |t_s: f64| format!("{:.2}%", 100.0 * t_s / duration_s);
-    let when = Unit::Seconds.place(at_s);
+    let when = Unit::Seconds.place(marker.at_s);
     html! {
         <g ref={node} class={classes!("time-event", marker.selected.then_some("selected"))} role="slider" tabindex="0"
             aria-label={&marker.label} aria-valuemin="0" aria-valuemax={duration_s.to_string()} aria-valuenow={at_s.to_string()}

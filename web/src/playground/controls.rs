@@ -1,10 +1,11 @@
 //! The few controls that tell the story, for one subscription and the workloads at its ends.
 
 use pghorizon_scenario::units::spell_duration;
-use pghorizon_scenario::{Problems, Scenario, Section, Value, limits, path};
+use pghorizon_scenario::{Scenario, Section, Value, limits, path};
 use pghorizon_sim::model::{Server, Subscription};
 use yew::prelude::*;
 
+use super::cause;
 use crate::instrument::{Part, server_tone};
 use crate::store::{Action, Store, use_playhead_s, use_store};
 use crate::ui::{Select, Slider, Switch, TextField, Tone, Unit, notify};
@@ -47,8 +48,10 @@ impl Setting {
     fn set(&self, store: &Store, text: &str) -> Result<(), String> {
         let (scenario, t_s) = (store.scenario(), store.edit_time_s());
         let values = |paths: &[String]| {
-            let values: Vec<_> = paths.iter().map(|path| (path.as_str(), text)).collect();
-            t_s.map_or_else(|| scenario.with_all(values.clone()), |t_s| scenario.with_all_at(t_s, &values))
+            paths.iter().try_fold(scenario.clone(), |scenario, path| match t_s {
+                Some(t_s) => scenario.with_all_at(t_s, &[(path, text)]),
+                None => scenario.adjust(path, text),
+            })
         };
         let (control, edited) = match self {
             Self::Counts(paths) => (&paths[0], values(paths)),
@@ -205,9 +208,4 @@ fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Ht
 
 fn read(scenario: &Scenario, path: &str, t_s: Option<f64>) -> Value {
     t_s.map_or_else(|| scenario.get(path), |t_s| scenario.get_at(path, t_s)).unwrap_or(Value::None)
-}
-
-/// The field shows where the problem is, so only its cause and its fix are said.
-fn cause(problems: &Problems) -> String {
-    problems[0].clone().at(None, "").to_string()
 }

@@ -1,74 +1,53 @@
 //! The dialog that adds an event.
 
 use pghorizon_scenario::units::spell_duration;
-use pghorizon_scenario::{Scenario, Section, path, quote};
+use pghorizon_scenario::{Scenario, Section};
 use yew::prelude::*;
 
+use crate::editor::faults::{ACTIONS, first_values};
 use crate::instrument::Part;
 use crate::store::{Action, use_store};
 use crate::ui::{Dialog, Select, TextField};
 
-/// Something that can happen to each part of a section. `{}` stands for the part's name.
-struct Happening {
-    section: Section,
-    words: &'static str,
-    /// The key that takes the part's name or, with a value, the part's key to set.
-    key: &'static str,
-    value: Option<&'static str>,
-    /// The key, name and first value of what else must be said.
-    amount: Option<(&'static str, &'static str, &'static str)>,
-}
-
-const fn action(section: Section, words: &'static str, key: &'static str, span: Option<&'static str>) -> Happening {
-    let amount = match span {
-        Some(key) => Some((key, "For", "60s")),
-        None => None,
-    };
-    Happening { section, words, key, value: None, amount }
-}
-
-const fn change(section: Section, words: &'static str, key: &'static str, value: &'static str) -> Happening {
-    Happening { section, words, key, value: Some(value), amount: None }
-}
-
-const HAPPENINGS: [Happening; 13] = [
-    action(Section::Subscription, "Cut the link of {}", "outage.subscription", Some("outage.for")),
-    action(Section::Subscription, "Crash the workers of {}", "crash.subscription", Some("crash.for")),
-    change(Section::Subscription, "Disable {}", "enabled", "false"),
-    change(Section::Subscription, "Enable {}", "enabled", "true"),
-    action(Section::Subscription, "Drop {}", "drop.subscription", None),
-    action(Section::Node, "Hold a snapshot on {}", "hold_snapshot.node", Some("hold_snapshot.for")),
-    action(Section::Node, "Keep a transaction open on {}", "open_transaction.node", Some("open_transaction.for")),
-    action(Section::Node, "Vacuum {}", "vacuum.node", None),
-    action(Section::Standby, "Cut the link of {}", "outage.standby", Some("outage.for")),
-    action(Section::Standby, "Run a long query on {}", "hold_snapshot.node", Some("hold_snapshot.for")),
-    Happening {
-        amount: Some(("", "Clients", "4")),
-        ..change(Section::Workload, "Change the clients of {}", "clients", "")
-    },
-    change(Section::Workload, "Pause {}", "clients", "0"),
-    Happening {
-        amount: Some(("big_transaction.rows", "Rows", "1000000")),
-        ..action(Section::Workload, "Run one big transaction in {}", "big_transaction.workload", None)
-    },
+/// The commonest changes of a setting: where, in what words, which key and to what.
+const CHANGES: [(Section, &str, &str, &str); 3] = [
+    (Section::Subscription, "Disable", "enabled", "false"),
+    (Section::Subscription, "Enable", "enabled", "true"),
+    (Section::Workload, "Change the clients", "clients", "0"),
 ];
 
-impl Happening {
-    fn values(&self, name: &str, amount: &str) -> Vec<(String, String)> {
-        let Some(value) = self.value else {
-            let amount = self.amount.map(|(key, ..)| (key.to_owned(), amount.to_owned()));
-            return [(self.key.to_owned(), quote(name))].into_iter().chain(amount).collect();
-        };
-        let value = if self.amount.is_some() { amount } else { value };
-        vec![(path::join(&["set", self.section.key(), name, self.key]), value.to_owned())]
+#[derive(Clone)]
+struct Choice {
+    label: String,
+    /// The event's keys and values. The visitor gives the last, if it is an amount.
+    values: Vec<(String, String)>,
+}
+
+impl Choice {
+    /// The name and first value of its amount.
+    fn amount(&self) -> Option<(&'static str, &str)> {
+        let (key, value) = self.values.last()?;
+        let name = ["For", "Rows", "Clients"].into_iter().find(|name| key.ends_with(&name.to_ascii_lowercase()))?;
+        Some((name, value))
     }
 }
 
-fn choices(scenario: &Scenario) -> Vec<(&'static Happening, String)> {
-    let on_each = |happening: &'static Happening| {
-        scenario.names(happening.section).into_iter().map(move |name| (happening, name.to_owned()))
-    };
-    HAPPENINGS.iter().flat_map(on_each).collect()
+fn choices(scenario: &Scenario) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for section in Section::PARTS.into_iter().rev() {
+        for part in scenario.names(section).into_iter().map(|name| Part::new(section, name)) {
+            let actions = ACTIONS.iter().filter_map(|(key, words)| Some((words, first_values(scenario, key, &part)?)));
+            let changes = CHANGES.iter().filter(|change| change.0 == section);
+            let changes = changes
+                .map(|(_, words, key, value)| (words, vec![(format!("set.{}.{key}", part.path()), value.to_string())]));
+            choices.extend(
+                actions
+                    .chain(changes)
+                    .map(|(words, values)| Choice { label: format!("{}: {words}", part.name), values }),
+            );
+        }
+    }
+    choices
 }
 
 #[derive(Properties, PartialEq)]
@@ -79,22 +58,27 @@ pub struct Props {
 #[component]
 pub fn AddEvent(props: &Props) -> Html {
     let store = use_store();
-    let (chosen, amount, problem) = (use_state(|| 0), use_state(|| None::<String>), use_state(|| None::<String>));
+    let (chosen, amount, problem) = (use_state(|| 0), use_mut_ref(|| None::<String>), use_state(|| None::<String>));
     // An event at the very end would show nothing.
     let (t_s, duration_s) = (store.playhead_s(), store.scenario().model().duration_s);
-    let at = use_state(|| spell_duration(if t_s < duration_s { t_s } else { duration_s / 5.0 }));
+    let at = use_mut_ref(|| spell_duration(if t_s < duration_s { t_s } else { duration_s / 5.0 }));
     let choices = choices(store.scenario());
-    let Some((happening, name)) = choices.get(*chosen).cloned() else {
+    let Some(choice) = choices.get(*chosen) else {
         return html! { <Dialog title="Add an event" onclose={&props.onclose}><p>{"Add a server first."}</p></Dialog> };
     };
-    let options: Vec<(AttrValue, AttrValue)> = (choices.iter().enumerate())
-        .map(|(index, (happening, name))| (index.to_string().into(), happening.words.replace("{}", name).into()))
+    let options: Vec<(AttrValue, AttrValue)> = choices
+        .iter()
+        .enumerate()
+        .map(|(index, choice)| (index.to_string().into(), choice.label.clone().into()))
         .collect();
-    let amount_text = (*amount).clone().or(happening.amount.map(|(.., first)| first.to_owned())).unwrap_or_default();
     let onsubmit = {
-        let (at, amount, problem) = ((*at).clone(), amount_text.clone(), problem.setter());
+        let (at, amount, problem, values) = (at.clone(), amount.clone(), problem.setter(), choice.values.clone());
         move |event: SubmitEvent| {
-            let values = [happening.values(&name, &amount), vec![("at".to_owned(), at.clone())]].concat();
+            let mut values = values.clone();
+            if let Some(((_, value), amount)) = values.last_mut().zip(amount.borrow().clone()) {
+                *value = amount;
+            }
+            values.push(("at".to_owned(), at.borrow().clone()));
             match store.scenario().add_event(0.0, &values) {
                 Ok(scenario) => {
                     let added = Part::event(store.scenario().names(Section::Event).len());
@@ -104,26 +88,29 @@ pub fn AddEvent(props: &Props) -> Html {
                 Err(problems) => {
                     // Or the form would close its dialog.
                     event.prevent_default();
-                    problem.set(Some(problems[0].clone().at(None, "").to_string()));
+                    problem.set(Some(super::cause(&problems)));
                 }
             }
         }
     };
     let choose = {
-        let (chosen, amount) = (chosen.setter(), amount.setter());
+        let (chosen, amount) = (chosen.setter(), amount.clone());
         move |index: String| {
             chosen.set(index.parse().unwrap_or(0));
-            amount.set(None);
+            amount.take();
         }
     };
+    let at_text = at.borrow().clone();
     html! {
         <Dialog title="Add an event" onclose={&props.onclose}>
             <form method="dialog" class="stack" {onsubmit}>
                 <Select label="What happens" wide=true {options} value={chosen.to_string()} onchange={choose} />
-                <TextField label="At" value={(*at).clone()} onchange={move |text| { at.set(text); Ok(()) }} />
-                if let Some((_, label, _)) = happening.amount {
-                    <TextField {label} value={amount_text} onchange={move |text| { amount.set(Some(text)); Ok(()) }} />
-                }
+                <TextField label="At" value={at_text} onchange={move |text| { at.replace(text); Ok(()) }} />
+                <div>
+                    if let Some((label, first)) = choice.amount() {
+                        <TextField key={*chosen} {label} value={first.to_owned()} onchange={move |text| { amount.replace(Some(text)); Ok(()) }} />
+                    }
+                </div>
                 if let Some(problem) = &*problem { <p class="field-problem" role="alert">{problem}</p> }
                 <p class="field-help">{"To change any other setting during the run, turn on “Change at the playhead” under the main controls."}</p>
                 <div class="row"><button class="button primary">{"Add"}</button></div>

@@ -9,6 +9,7 @@ mod time;
 mod toolbar;
 mod topology;
 
+use pghorizon_scenario::Problems;
 use yew::prelude::*;
 
 pub use self::cases::Cases;
@@ -112,4 +113,9 @@ fn Editors() -> Html {
             }}
         </div>
     }
+}
+
+/// Where a field shows the place of a problem, only its cause and its fix are said.
+fn cause(problems: &Problems) -> String {
+    problems[0].clone().at(None, "").to_string()
 }

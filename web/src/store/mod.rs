@@ -73,7 +73,7 @@ impl Store {
     pub fn set(&self, path: &str, value: &str) -> Result<(), Problems> {
         let edited = match self.edit_time_s() {
             Some(t_s) => self.scenario().with_all_at(t_s, &[(path, value)]),
-            None => self.scenario().with(path, value),
+            None => self.scenario().adjust(path, value),
         };
         self.adjust(path, edited?);
         Ok(())
