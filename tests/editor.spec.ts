@@ -201,7 +201,7 @@ test("the text keeps in step with the controls, marks its errors and loses nothi
   await area.fill(broken);
   await expect(page.locator(".text-lines > .tone-bad")).toHaveText(['duration = "10m"', "scael = 60"]);
   await expectAccessible(page);
-  await page.getByRole("button", { name: /did you mean scale/ }).click();
+  await page.getByRole("button", { name: /did you mean “scale”/ }).click();
   await expect(area).toBeFocused();
   expect(await area.evaluate((it: HTMLTextAreaElement) => it.selectionStart)).toBe(broken.indexOf("scael"));
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pghorizon_scenario::{Problem, Problems};
+use pghorizon_scenario::{Problem, Problems, may_hold_password};
 
 use crate::output::{Text, style};
 
@@ -22,8 +22,7 @@ impl Rejection {
         let lines: Vec<&str> = text.lines().collect();
         let quote = |problem: Problem| {
             let line = problem.line.and_then(|line| lines.get(line.checked_sub(1)?)).unwrap_or(&"");
-            // A connection string pasted by mistake must not reach a log.
-            let line = if line.to_lowercase().contains("password") || line.contains("://") { "" } else { line };
+            let line = if may_hold_password(line) { "" } else { line };
             (problem, line.trim().chars().take(QUOTED_CHARS).collect())
         };
         Self { source: source.to_owned(), problems: problems.0.into_iter().map(quote).collect() }

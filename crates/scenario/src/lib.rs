@@ -36,7 +36,7 @@ mod value;
 
 pub use events::EventEntry;
 pub use fields::{Field, Kind, Liveness, Section, fields};
-pub use problem::{Problem, Problems, nearest};
+pub use problem::{Problem, Problems, may_hold_password, nearest};
 pub use scenario::Scenario;
 pub use text::{decode_text, printable, tidy_text};
 pub use value::{Value, quote};

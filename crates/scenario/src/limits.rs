@@ -45,7 +45,9 @@ limits! {
     CLIENTS = 100_000, "clients in a workload";
     TABLE_KINDS = 1024, "table definitions";
     TABLES = 100_000, "tables";
+    ROW_COSTS = 100, "tables with an extra row cost in a subscription";
     EVENTS = 5000, "events";
+    ACTIONS = 50_000, "changes in all events, counting each link that a restart cuts";
     DURATION_DAYS = 366, "days in a run";
     OUTPUT_POINTS = 100_000, "output points in a series";
     SWEEP_CELLS = 65_536, "cells in a sweep";

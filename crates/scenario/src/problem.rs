@@ -146,8 +146,18 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     names.into_iter().filter_map(|name| Some((slips(name)?, name))).min_by_key(|found| found.0).map(|found| found.1)
 }
 
+/// Whether text looks like a connection string with a password, which no message may repeat.
+pub fn may_hold_password(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let follows = |first: &str, then: char| text.split_once(first).is_some_and(|(_, rest)| rest.contains(then));
+    follows("password", '=') || follows("://", '@')
+}
+
 /// Users' text, short enough to quote.
 pub(crate) fn excerpt(text: &str) -> String {
+    if may_hold_password(text) {
+        return "…".to_owned();
+    }
     match text.char_indices().nth(EXCERPT_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

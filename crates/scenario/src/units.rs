@@ -97,16 +97,6 @@ impl Quantity {
         (self.in_plain_units(self.min.max(0.0)), self.in_plain_units(self.max))
     }
 
-    /// A value or two with a unit, to show how one is written; `None` for a plain number.
-    pub fn example_units(&self) -> Option<&'static str> {
-        match self.dimension {
-            Dimension::Count | Dimension::Fraction => None,
-            Dimension::Time => Some("30s or 5min"),
-            Dimension::Size | Dimension::HourlySize => Some("64MB or 20GB"),
-            Dimension::Rate => Some("1GB/min or 100Mbit/s"),
-        }
-    }
-
     /// A value as a scenario spells it.
     pub fn spell(&self, value: f64) -> String {
         match self.dimension {

@@ -1,6 +1,7 @@
 //! The input for one path, whatever kind of value it takes.
 
-use pghorizon_scenario::{Field, Kind, Liveness, Problems, Scenario, Section, Value, limits, path, quote};
+use pghorizon_scenario::units::Dimension;
+use pghorizon_scenario::{Field, Kind, Liveness, Section, Value, path, quote};
 use yew::prelude::*;
 
 use super::{cause, stops};
@@ -51,35 +52,37 @@ impl Target {
         Ok(())
     }
 
-    /// The default, as far as the scenario shows it.
-    fn default(&self, is_set: bool) -> String {
+    /// What an empty input stands for.
+    fn placeholder(&self, is_set: bool) -> String {
         let value = if is_set { Value::None } else { self.value() };
         match self.field.default {
-            _ if value != Value::None => self.field.spell(&value),
-            Some(_) if self.field.liveness == Liveness::Restart && !is_set => "as needed".to_owned(),
-            Some(default) => default.to_owned(),
-            None => "none".to_owned(),
+            Some(default) if is_set || self.field.parse(default).is_ok_and(|it| it == value) => default.to_owned(),
+            Some(_) if value == Value::None => "as needed".to_owned(),
+            _ if value == Value::None => "none".to_owned(),
+            _ => self.field.spell(&value),
         }
     }
+}
 
-    fn help(&self) -> String {
-        let mut help = self.field.help.to_owned();
-        if let Some(default) = self.field.default.filter(|it| !it.is_empty() && self.field.section != Section::Table) {
-            let default = match (self.field.kind, default) {
-                (Kind::Bool, "true") => "on",
-                (Kind::Bool, _) => "off",
-                _ => default,
-            };
-            help += &format!(" Default: {default}.");
+/// A field's line of help, with its default and its unit.
+fn help(field: &Field) -> String {
+    // pgbench's tables have defaults of their own.
+    let default = field.default.filter(|default| !default.is_empty() && field.section != Section::Table);
+    let default = match (field.kind, default) {
+        (_, None) => String::new(),
+        (Kind::Bool, Some(on)) => format!(" Default:\u{a0}{}.", if on == "true" { "on" } else { "off" }),
+        (_, Some(default)) => format!(" Default:\u{a0}{default}."),
+    };
+    let unit = match field.quantity().map(|quantity| (quantity.dimension, quantity.base)) {
+        Some((Dimension::Count, unit)) if field.section == Section::Machine => format!(" In\u{a0}{unit}."),
+        Some((Dimension::Time, unit)) => format!(" Takes ms, s, min, h or d; a bare number is {unit}."),
+        Some((Dimension::Size | Dimension::HourlySize, unit)) => {
+            format!(" Takes kB, MB, GB or TB; a bare number is {unit}.")
         }
-        match self.field.quantity().map(|quantity| (quantity.base, quantity.example_units())) {
-            Some(("", _)) | None => {}
-            Some((base, None)) if self.field.help.contains(base) => {}
-            Some((base, None)) => help += &format!(" In {base}."),
-            Some((base, Some(others))) => help += &format!(" In {base}, or write {others}."),
-        }
-        help
-    }
+        Some((Dimension::Rate, _)) => " Takes 60GB/h, 100Mbit/s and the like.".to_owned(),
+        _ => String::new(),
+    };
+    format!("{}{default}{unit}", field.help)
 }
 
 #[component]
@@ -123,7 +126,7 @@ pub fn Control(props: &ControlProps) -> Html {
 }
 
 fn input(target: &Target, label: AttrValue, is_set: bool, choose: Callback<String>) -> Html {
-    let (field, value, help) = (target.field, target.value(), AttrValue::from(target.help()));
+    let (field, value, help) = (target.field, target.value(), AttrValue::from(help(field)));
     let names = |sections: &[Section]| -> Vec<String> {
         sections.iter().flat_map(|section| target.store.scenario().names(*section)).map(str::to_owned).collect()
     };
@@ -159,7 +162,7 @@ fn typed(target: &Target, label: AttrValue, is_set: bool, choose: Callback<Strin
         let oninput = choose.reform(move |stop| field.spell(&Value::Number(stop)));
         html! { <Slider label={&label} {stops} value={value.number().unwrap_or(0.0)} text={text.clone()} {oninput} /> }
     });
-    let (placeholder, help, setter) = (target.default(is_set), target.help(), target.clone());
+    let (placeholder, help, setter) = (target.placeholder(is_set), help(field), target.clone());
     html! {
         <TextField {label} {help} {placeholder} value={if is_set || changed { text } else { String::new() }}
             wide={field.section == Section::Run && field.kind == Kind::Text} onchange={move |text: String| setter.set(&text)}>
@@ -195,45 +198,5 @@ fn checklist(
             <div class="field-choices">{for options.iter().map(tick)}</div>
             <p class="field-help">{help}</p>
         </fieldset>
-    }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct WorkersProps {
-    pub node: String,
-    pub t_s: Option<f64>,
-}
-
-/// A node's parallel apply patch and its number of workers, as one control.
-#[component]
-pub fn Workers(props: &WorkersProps) -> Html {
-    let store = use_store();
-    let workers = store.scenario().workers_at(&props.node, props.t_s.unwrap_or(-1.0));
-    let (node, t_s) = (props.node.clone(), props.t_s);
-    let onchange = Callback::from(move |text: String| {
-        let workers =
-            text.trim().parse().map_err(|_| format!("give a whole number from 0 to {}", limits::WORKERS.max))?;
-        let edit = |scenario: &Scenario| -> Result<Scenario, Problems> {
-            t_s.map_or_else(
-                || scenario.with_workers(&node, workers),
-                |t_s| scenario.with_workers_at(t_s, &node, workers),
-            )
-        };
-        store.adjust(&node, edit(store.scenario()).map_err(|problems| cause(&problems, ""))?);
-        Ok(())
-    });
-    let slid = onchange.clone();
-    let oninput = move |stop: f64| drop(slid.emit(stop.to_string()));
-    let (label, text) = (AttrValue::from("parallel workers"), AttrValue::from(workers.to_string()));
-    let help = format!(
-        "On {}. Above 0 this turns on an unreleased patch, which applies small transactions in parallel.",
-        props.node
-    );
-    html! {
-        <div class="control">
-            <TextField label={&label} {help} value={&text} {onchange}>
-                <Slider {label} stops={stops::workers()} value={f64::from(workers)} {text} {oninput} />
-            </TextField>
-        </div>
     }
 }

@@ -50,6 +50,16 @@ pub fn Faults(FaultsProps { part }: &FaultsProps) -> Html {
         let is_on = scenario.get_at(&path, t_s) == Some(Value::Bool(true));
         (if is_on { *off } else { *on }, vec![(format!("set.{path}"), (!is_on).to_string())])
     });
+    // A workload is paused by having no clients, and resumes with those that it began with.
+    let pause = (part.section == Section::Workload).then(|| {
+        let path = format!("{}.clients", part.path());
+        let clients = |value: Option<Value>| value.and_then(|clients| clients.number()).unwrap_or(0.0);
+        let (label, clients) = match clients(scenario.get_at(&path, t_s)) {
+            0.0 => ("Resume clients", clients(scenario.get(&path)).max(1.0)),
+            _ => ("Pause clients", 0.0),
+        };
+        (label, vec![(format!("set.{path}"), clients.to_string())])
+    });
     let actions = ACTIONS.iter().filter_map(|(action, words)| Some((*words, first_values(scenario, action, part)?)));
     let button = |(label, values): (&'static str, Vec<(String, String)>)| {
         let store = store.clone();
@@ -65,7 +75,7 @@ pub fn Faults(FaultsProps { part }: &FaultsProps) -> Html {
     html! {
         <div class="faults" role="group" aria-label="At the playhead">
             <p class="eyebrow">{format!("At the playhead, {}", Unit::Seconds.place(t_s))}</p>
-            <div class="row">{for switch.into_iter().chain(actions).map(button)}</div>
+            <div class="row">{for switch.or(pause).into_iter().chain(actions).map(button)}</div>
         </div>
     }
 }

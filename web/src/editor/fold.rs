@@ -26,7 +26,9 @@ pub fn Fold(props: &FoldProps) -> Html {
         let open = open.setter();
         move |event: Event| open.set(event.target_unchecked_into::<HtmlDetailsElement>().open())
     };
-    let set = props.paths.iter().filter(|path| store.scenario().is_set(path)).count();
+    let scenario = store.scenario();
+    let is_choice = |path: &&String| scenario.is_set(path) && scenario.field(path).is_ok_and(|field| !field.required);
+    let set = props.paths.iter().filter(is_choice).count();
     html! {
         <details class="fold" {ontoggle}>
             <summary>{&props.title} if set > 0 { <span class="badge tone-muted">{format!("{set} set")}</span> }</summary>

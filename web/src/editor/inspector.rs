@@ -5,11 +5,11 @@ use pghorizon_sim::model::Server;
 use yew::prelude::*;
 
 use super::cause;
-use super::control::Workers;
 use super::event::event_fields;
 use super::faults::Faults;
 use super::fold::{Fold, controls};
 use super::tables::Tables;
+use super::workers::Workers;
 use crate::instrument::{Part, server_tone};
 use crate::store::{Action, Store, use_playhead_s, use_store};
 use crate::ui::{Button, Icon, Select, Switch, TextField, Tone, Unit};
@@ -17,13 +17,16 @@ use crate::ui::{Button, Icon, Select, Switch, TextField, Tone, Unit};
 type Takes = fn(&Field) -> bool;
 
 /// The folds, from the bottom up. The first that takes a field has it.
-const FOLDS: [(&str, Takes); 6] = [
+const FOLDS: [(&str, Takes); 9] = [
     ("Machine constants", |field| field.section == Section::Machine),
     ("Worker and slot limits", |field| field.liveness == Liveness::Restart && field.quantity().is_some()),
     ("PostgreSQL settings", |field| field.group() == Some("settings")),
     ("Load cycle", |field| field.group() == Some("cycle")),
     ("Extra cost of a row", |field| field.group() == Some("extra_row_cost")),
-    ("More", |_| true),
+    ("Network", |field| ["latency", "bandwidth"].contains(&field.key)),
+    ("Your own measurements", |field| ["measured_", "apply_", "backlog"].iter().any(|it| field.key.starts_with(it))),
+    ("Publisher and subscriber", |field| field.section == Section::Subscription && field.required),
+    ("More options", |_| true),
 ];
 
 /// The fields of the selected part, or of the scenario as a whole when nothing is selected.

@@ -10,8 +10,9 @@ mod inspector;
 mod stops;
 mod tables;
 mod text;
+mod workers;
 
-use pghorizon_scenario::Problems;
+use pghorizon_scenario::{Problem, Problems};
 
 pub use self::inspector::Inspector;
 pub use self::text::TextView;
@@ -20,5 +21,11 @@ pub use self::text::TextView;
 fn cause(problems: &Problems, own_path: &str) -> String {
     let problem = problems[0].clone();
     let path = if problem.path == own_path { String::new() } else { problem.path.clone() };
-    problem.at(None, path).to_string().replace('`', "")
+    in_prose(&problem.at(None, path))
+}
+
+/// With quotation marks where a terminal has backticks.
+fn in_prose(problem: &Problem) -> String {
+    let mut marks = ['“', '”'].into_iter().cycle();
+    problem.to_string().chars().map(|c| if c == '`' { marks.next().unwrap_or(c) } else { c }).collect()
 }

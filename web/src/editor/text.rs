@@ -6,6 +6,7 @@ use pghorizon_scenario::{Problem, Problems, Scenario, path};
 use web_sys::{HtmlElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
+use super::in_prose;
 use crate::store::use_store;
 use crate::ui::{Button, use_id};
 
@@ -64,12 +65,10 @@ pub fn TextView() -> Html {
             }
             reveal(&sheet, line.unwrap_or(1));
         };
-        html! { <li><button type="button" {onclick}>{remark.clone().at(line, "").to_string().replace('`', "")}</button></li> }
+        html! { <li><button type="button" {onclick}>{in_prose(&remark.clone().at(line, ""))}</button></li> }
     };
     let way_back = match (&shown, set_aside) {
-        (Some(_), _) => {
-            Some(("The last scenario that was whole is still running.", "Go back to it", scenario.text().to_owned()))
-        }
+        (Some(_), _) => Some(("The last good run is shown.", "Go back to it", scenario.text().to_owned())),
         (None, Some(text)) => {
             Some(("The scenario changed while your text was unfinished.", "Bring my text back", text))
         }

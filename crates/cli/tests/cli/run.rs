@@ -107,3 +107,12 @@ fn a_drafts_name_runs_with_a_note() {
     assert!(outcome.stderr.contains("a draft's name"), "{outcome:?}");
     assert!(outcome.ok().contains("Collapsed."));
 }
+
+#[test]
+fn a_connection_string_pasted_by_mistake_is_not_repeated() {
+    let folder = Folder::new();
+    let lines = "connection = \"host=a password=hunter2\"\nmachine = postgres://me:hunter2@a/db\n";
+    folder.write("bad.toml", format!("format = 1\nduration = 60\n{lines}"));
+    let message = folder.run(&["run", "bad.toml"]).refused();
+    assert!(message.contains("line 3") && message.contains("line 4") && !message.contains("hunter2"), "{message}");
+}

@@ -3,12 +3,14 @@
 mod settings;
 mod timeline;
 
+use std::collections::BTreeSet;
+
 use pghorizon_sim::Model;
 use pghorizon_sim::model::{
     Node, ReplicaIdentity, Script, Server, Split, SplitBy, Standby, Subscription, Table, TableSet, Workload,
 };
 
-pub(crate) use timeline::in_time_order;
+pub(crate) use timeline::{UNSEEN_RESTART, in_time_order, links_of};
 
 use crate::draft::{Draft, Part};
 use crate::{Section, machine};
@@ -24,8 +26,10 @@ pub(crate) fn model(draft: &Draft) -> Model {
         table_sets: owners.iter().map(|owner| table_set(owner)).collect(),
         workload_sets: draft.workloads.iter().map(set_of).collect(),
         subscription_sets: vec![],
+        costed_tables: vec![],
     };
     builder.subscription_sets = draft.subscriptions.iter().map(|part| builder.carried_sets(part)).collect();
+    builder.costed_tables = (0..draft.subscriptions.len()).map(|index| builder.find_costed_tables(index)).collect();
     Model {
         duration_s: draft.run.number("duration"),
         machine: machine::build(&draft.machine),
@@ -87,6 +91,8 @@ struct Builder<'a> {
     table_sets: Vec<TableSet>,
     workload_sets: Vec<usize>,
     subscription_sets: Vec<Vec<usize>>,
+    /// By subscription, the set and table of each that ever has an extra row cost. Events need not search the rest.
+    costed_tables: Vec<Vec<(usize, usize)>>,
 }
 
 impl Builder<'_> {
@@ -122,6 +128,19 @@ impl Builder<'_> {
             }
         }
         sets
+    }
+
+    fn find_costed_tables(&self, subscription: usize) -> Vec<(usize, usize)> {
+        let part = &self.draft.subscriptions[subscription];
+        let changes = self.draft.events.iter().flat_map(|event| &event.changes).filter(|it| it.part == part.name);
+        let entries = part.entries.iter().chain(changes.map(|change| &change.entry));
+        let mut names = BTreeSet::new();
+        names.extend(entries.filter_map(|entry| entry.table.as_deref()));
+        let sets = self.subscription_sets[subscription].iter();
+        let tables = sets.flat_map(|&set| (0..self.table_sets[set].tables.len()).map(move |table| (set, table)));
+        tables
+            .filter(|&(set, table)| names.iter().any(|name| is_named(&self.table_sets[set].tables[table].name, name)))
+            .collect()
     }
 
     fn node(&self, part: &Part) -> Node {

@@ -97,14 +97,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn subscription_settings(&self, index: usize, part: &Part) -> SubscriptionSettings {
-        let mut extra_row_costs = Vec::new();
-        for entry in &part.entries {
-            let (Some(name), Some(cost_s)) = (&entry.table, entry.value.number()) else { continue };
-            for &table_set in &self.subscription_sets[index] {
-                let table = self.table_sets[table_set].tables.iter().position(|table| is_named(&table.name, name));
-                extra_row_costs.extend(table.map(|table| ExtraRowCost { table_set, table, cost_s }));
-            }
-        }
+        let cost = |&(table_set, table): &(usize, usize)| {
+            let name = &self.table_sets[table_set].tables[table].name;
+            let entry =
+                part.entries.iter().rfind(|entry| entry.table.as_ref().is_some_and(|own| is_named(name, own)))?;
+            Some(ExtraRowCost { table_set, table, cost_s: entry.value.number()? })
+        };
+        let extra_row_costs = self.costed_tables[index].iter().filter_map(cost).collect();
         let apply_wal = part.optional("apply_wal_per_hour").map(|bytes| ApplyPace::WalBytesPerS(bytes / HOUR_S));
         SubscriptionSettings {
             enabled: part.flag("enabled"),

@@ -4,7 +4,10 @@ use pghorizon_sim::model::{Action, Event, Link};
 
 use super::{Builder, settings};
 use crate::Section::{self, Node, Standby, Subscription, Workload};
-use crate::draft::Part;
+use crate::draft::{Draft, Part};
+
+/// The model has no use for this setting, so it would not see that a change takes the server down.
+pub(crate) const UNSEEN_RESTART: &str = "settings.track_commit_timestamp";
 
 /// A part as the events so far have left it.
 struct Changed {
@@ -22,6 +25,14 @@ pub(crate) fn in_time_order(events: &[Part]) -> Vec<&Part> {
         ordered.insert(ordered.partition_point(|earlier| earlier.number("at") <= at_s), event);
     }
     ordered
+}
+
+/// The connections to and from a node.
+pub(crate) fn links_of(draft: &Draft, node: &str) -> impl Iterator<Item = Link> {
+    let (subscriptions, standbys) = (draft.subscriptions.iter().enumerate(), draft.standbys.iter().enumerate());
+    let logical = subscriptions.filter(move |(_, part)| part.text("from") == node || part.text("to") == node);
+    let physical = standbys.filter(move |(_, part)| part.text("of") == node);
+    logical.map(|(index, _)| Link::Subscription(index)).chain(physical.map(|(index, _)| Link::Standby(index)))
 }
 
 impl Builder<'_> {
@@ -57,9 +68,8 @@ impl Builder<'_> {
             });
             let state = &mut changed[place];
             let key = change.entry.field.key;
-            // The model has no use for this setting, so it would not see that the server went down.
-            if key == "settings.track_commit_timestamp" && *state.part.value(key) != change.entry.value {
-                restarts.extend(self.links_of(&change.part).map(|link| Action::Outage { link, for_s: 0.0 }));
+            if key == UNSEEN_RESTART && *state.part.value(key) != change.entry.value {
+                restarts.extend(links_of(self.draft, &change.part).map(|link| Action::Outage { link, for_s: 0.0 }));
             }
             state.part.put(change.entry.clone());
             if key == "measured_tps" {
@@ -86,14 +96,6 @@ impl Builder<'_> {
         }
         actions.extend(restarts);
         actions
-    }
-
-    fn links_of(&self, node: &str) -> impl Iterator<Item = Link> {
-        let subscriptions = self.draft.subscriptions.iter().enumerate();
-        let standbys = self.draft.standbys.iter().enumerate();
-        let logical = subscriptions.filter(move |(_, part)| part.text("from") == node || part.text("to") == node);
-        let physical = standbys.filter(move |(_, part)| part.text("of") == node);
-        logical.map(|(index, _)| Link::Subscription(index)).chain(physical.map(|(index, _)| Link::Standby(index)))
     }
 
     fn action(&self, event: &Part, group: &str) -> Option<Action> {

@@ -1,7 +1,7 @@
 //! Events: each does something, to a part that is there at the time.
 
 use super::dangling;
-use crate::build::in_time_order;
+use crate::build::{UNSEEN_RESTART, in_time_order, links_of};
 use crate::draft::{Change, Draft, Part};
 use crate::problem::Log;
 use crate::read::set_twice;
@@ -10,8 +10,13 @@ use crate::{Problem, Section, Value, limits, path};
 
 pub(super) fn check(draft: &Draft, log: &mut Log) {
     let mut dropped: Vec<(&str, f64)> = Vec::new();
-    let mut late = 0;
+    let (mut late, mut made) = (0, 0);
     for event in in_time_order(&draft.events) {
+        let restarts = event.changes.iter().filter(|change| change.entry.field.key == UNSEEN_RESTART);
+        made += event.changes.len() + restarts.map(|change| links_of(draft, &change.part).count()).sum::<usize>();
+        if let Err(problem) = limits::ACTIONS.check(made) {
+            return log.error(event.locate("", problem));
+        }
         actions(draft, event, log);
         changes(draft, event, log);
         let own = event.entries.iter().filter(|entry| entry.field.name() == "subscription");

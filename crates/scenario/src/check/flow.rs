@@ -121,6 +121,7 @@ fn reach(nodes: Nodes, routes: &[&Route]) -> Nodes {
 fn row_costs(draft: &Draft, log: &mut Log) {
     // By subscription, once it is needed; `None` within where a reference is broken.
     let mut carried: Vec<Option<Option<Vec<String>>>> = vec![None; draft.subscriptions.len()];
+    let mut costed: Vec<Vec<usize>> = vec![vec![]; draft.subscriptions.len()];
     for cost in held(draft, Section::Subscription, "extra_row_cost.*") {
         let Some(index) = draft.index(Section::Subscription, &cost.part.name) else { continue };
         let tables = carried[index].get_or_insert_with(|| {
@@ -129,7 +130,15 @@ fn row_costs(draft: &Draft, log: &mut Log) {
             Some(sets?.into_iter().flat_map(|set| set.tables).map(|table| table.name).collect())
         });
         let (Some(tables), Some(name)) = (tables, &cost.entry.table) else { continue };
-        if !tables.iter().any(|table| is_named(table, name)) {
+        let named: Vec<usize> = (0..tables.len()).filter(|table| is_named(&tables[*table], name)).collect();
+        let costed = &mut costed[index];
+        if named.first().is_some_and(|first| !costed.contains(first)) {
+            costed.extend(&named);
+            if let Err(problem) = limits::ROW_COSTS.check(costed.len()) {
+                return log.error(cost.locate(problem));
+            }
+        }
+        if named.is_empty() {
             if !log.is_full() {
                 let problem = Problem::new(format!("the subscription carries no table named `{}`", excerpt(name)));
                 log.error(cost.locate(problem.choose(name, tables.iter().map(String::as_str))));

@@ -16,7 +16,7 @@ pub(super) fn run() -> Vec<Field> {
         field("title", Kind::Text, "What the scenario is called.").main(),
         field("description", Kind::Text, "A sentence or two about it."),
         field("duration", seconds(1.0), "How long the run lasts.").required().main(),
-        field("machine", Kind::Choice(machine::NAMES), "The profile of every host; or a table of constants.")
+        field("machine", Kind::Choice(machine::NAMES), "The profile of every host: what things cost on it.")
             .default("xeon-88").main(),
         field("limits", Kind::Choice(&["raise", "default"]),
             "Whether unset worker, slot and sender limits grow as needed or keep PostgreSQL's defaults.")
@@ -29,14 +29,14 @@ pub(super) fn workload() -> Vec<Field> {
     vec![
         field("node", Kind::Reference(&[Node, Standby]), "Where it runs. On a standby it only reads.").required(),
         field("clients", whole(0.0, CLIENTS),
-            "Sessions that each run one transaction after another; 0 pauses it. Under a rate the default is 64.")
+            "Sessions that each run one transaction after another; 0 pauses it. Unset under a rate, 64.")
             .default("1").live().main(),
         field("scale", whole(1.0, 1e7), "pgbench's scale: one branch, 10 tellers and 100,000 accounts for each unit.")
             .default("1").main(),
         field("script", Kind::Choice(&["tpcb-like", "simple-update", "select-only", "custom"]),
             "pgbench's script, or custom for the workload's own tables alone.").default("tpcb-like"),
         field("rate", number(Count, "TPS", 0.0, MOST_TPS), "The most transactions a second, as pgbench -R.")
-            .live().rival("wal_per_hour"),
+            .live().main().rival("wal_per_hour"),
         field("wal_per_hour", number(HourlySize, "B", 0.0, MOST_BYTES), "The same limit, as WAL written an hour.")
             .live().rival("rate"),
         field("measured_tps", number(Count, "TPS", 0.001, MOST_TPS),

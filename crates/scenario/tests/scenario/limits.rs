@@ -38,6 +38,17 @@ fn tables() {
 }
 
 #[test]
+fn what_events_multiply() {
+    let subscription = "[subscription.s]\nfrom = \"a\"\nto = \"b\"\nworkloads = [\"w\"]\n";
+    let workload = format!("{START}[workload.w]\nnode = \"a\"\n{}{subscription}", repeat(200, "table.t# = {}\n"));
+    assert_limit(limits::ROW_COSTS, |n| format!("{workload}{}", repeat(n, "extra_row_cost.t# = \"1ms\"\n")));
+    let links = repeat(249, &format!("[subscription.s#]\n{SUBSCRIPTION}"));
+    let restarts = repeat(200, "[[event]]\nat = #\nset.node.a.settings.track_commit_timestamp = true\n");
+    let more = |n| repeat(n - 200 * 250, "set.node.b.disk_free = \"1GB\"\n");
+    assert_limit(limits::ACTIONS, |n| format!("{START}{links}{restarts}{}", more(n)));
+}
+
+#[test]
 fn text() {
     assert_limit(limits::FILE_BYTES, |n| format!("{START}{}", "#".repeat(n - START.len())));
     assert_limit(limits::NAME_BYTES, |n| format!("{START}[node.{}]", "n".repeat(n)));
