@@ -126,7 +126,7 @@ pub fn Control(props: &ControlProps) -> Html {
 }
 
 fn input(target: &Target, label: AttrValue, is_set: bool, choose: Callback<String>) -> Html {
-    let (field, value, help) = (target.field, target.value(), AttrValue::from(help(field)));
+    let (field, value, help) = (target.field, target.value(), AttrValue::from(help(target.field)));
     let names = |sections: &[Section]| -> Vec<String> {
         sections.iter().flat_map(|section| target.store.scenario().names(*section)).map(str::to_owned).collect()
     };
