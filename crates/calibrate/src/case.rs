@@ -42,7 +42,9 @@ impl Case {
         drop_overrides(&mut model);
         let t_s = series.get("t_s").map_or(&[][..], Vec::as_slice);
         let reading_at = |t_s: f64| ((t_s / interval_s - 0.25).ceil().max(1.0) as usize) - 1;
-        let named = |section, name: &str, figure| series.get(&path::join(&[section, name, figure])).filter(|it| it.len() == t_s.len());
+        let named = |section, name: &str, figure| {
+            series.get(&path::join(&[section, name, figure])).filter(|it| it.len() == t_s.len())
+        };
         let peak = |values: Option<&Vec<f64>>| values.into_iter().flatten().copied().fold(0.0, f64::max);
         // Each with the least scale of its errors, so that a figure near zero does not outweigh the rest.
         let mut figures = Vec::new();
@@ -51,7 +53,8 @@ impl Case {
             figures.push((Figure::Tps(index), tps, peak(tps) / 10.0));
         }
         for (index, subscription) in model.subscriptions.iter().enumerate() {
-            let [applied, lag, pending] = ["applied_tps", "lag_txns", "tables_pending"].map(|it| named("subscription", &subscription.name, it));
+            let [applied, lag, pending] =
+                ["applied_tps", "lag_txns", "tables_pending"].map(|it| named("subscription", &subscription.name, it));
             figures.push((Figure::AppliedTps(index), applied, peak(applied) / 2.0));
             figures.push((Figure::Lag(index), lag, peak(lag).max(peak(applied) * 5.0)));
             figures.push((Figure::TablesPending(index), pending, peak(pending)));
@@ -59,7 +62,8 @@ impl Case {
         let stretch = t_s.len().div_ceil(STRETCHES).max(1);
         let mut points = Vec::new();
         for (figure, values, least_scale) in figures.into_iter().filter(|&(_, _, least_scale)| least_scale > 0.0) {
-            for (values, times) in values.into_iter().flat_map(|values| values.chunks(stretch).zip(t_s.chunks(stretch))) {
+            for (values, times) in values.into_iter().flat_map(|values| values.chunks(stretch).zip(t_s.chunks(stretch)))
+            {
                 let measured = values.iter().sum::<f64>() / values.len() as f64;
                 let readings = times.iter().copied().map(reading_at).collect();
                 points.push(Point { figure, readings, measured, scale: measured.max(least_scale) });
@@ -80,12 +84,13 @@ impl Case {
     pub fn errors(&self, machine: &Machine) -> Vec<f64> {
         let Ok(run) = self.run(machine) else { return vec![1.0; self.points.len()] };
         let error = |point: &Point| {
-            let values = point.readings.iter().map(|&index| index.min(run.t_s.len() - 1)).map(|index| match point.figure {
-                Figure::Tps(workload) => run.workloads[workload][index].tps,
-                Figure::AppliedTps(feed) => run.subscriptions[feed][index].applied_tps,
-                Figure::Lag(feed) => run.subscriptions[feed][index].lag_txns,
-                Figure::TablesPending(feed) => run.subscriptions[feed][index].tables_pending,
-            });
+            let values =
+                point.readings.iter().map(|&index| index.min(run.t_s.len() - 1)).map(|index| match point.figure {
+                    Figure::Tps(workload) => run.workloads[workload][index].tps,
+                    Figure::AppliedTps(feed) => run.subscriptions[feed][index].applied_tps,
+                    Figure::Lag(feed) => run.subscriptions[feed][index].lag_txns,
+                    Figure::TablesPending(feed) => run.subscriptions[feed][index].tables_pending,
+                });
             (values.sum::<f64>() / point.readings.len() as f64 - point.measured) / point.scale
         };
         self.points.iter().map(error).collect()

@@ -51,7 +51,9 @@ pub fn gather(sources: &[Source], setup: &Setup) -> Result<Inputs, Problem> {
         }
     }
     if setup.scenario.is_none() && reading.runs.iter().any(|run| run.is_usable() && !run.throttled) {
-        inputs.assumed.push("Each pgbench run had its server to itself, with nothing holding the xmin horizon.".to_owned());
+        inputs
+            .assumed
+            .push("Each pgbench run had its server to itself, with nothing holding the xmin horizon.".to_owned());
     }
     Ok(inputs)
 }
@@ -69,7 +71,12 @@ impl Inputs {
             }
             (Err(_), Some(scenario), Ok(Curves { format: FORMAT, series })) => {
                 let first_s = series.get("t_s").and_then(|t_s| t_s.first().copied());
-                Case::new(label, scenario.model().clone(), first_s.ok_or_else(|| Problem::new("it has no series t_s"))?, &series)
+                Case::new(
+                    label,
+                    scenario.model().clone(),
+                    first_s.ok_or_else(|| Problem::new("it has no series t_s"))?,
+                    &series,
+                )
             }
             (Err(_), None, Ok(Curves { format: FORMAT, .. })) if !file.text.contains("\"postgres\"") => {
                 return Err(Problem::new("these series do not say what was run").fix("give their scenario too"));
@@ -89,7 +96,8 @@ impl Inputs {
 fn alone(run: &PgbenchRun, label: &str) -> Result<Case, Problem> {
     let script = run.script.filter(|&script| script != "custom");
     let (script, clients) = script.zip(run.clients).ok_or_else(|| {
-        Problem::new("its script or its clients are not known").fix("paste a built-in script's whole summary, or give the scenario that it ran in")
+        Problem::new("its script or its clients are not known")
+            .fix("paste a built-in script's whole summary, or give the scenario that it ran in")
     })?;
     let text = format!(
         "format = {FORMAT}\nduration = {STEADY_S}\nnode.server = {{}}\n\
@@ -98,7 +106,12 @@ fn alone(run: &PgbenchRun, label: &str) -> Result<Case, Problem> {
     );
     let scenario = Scenario::parse(&text).map_err(|problems| Problem::new(problems[0].message.clone()))?;
     let series = [("t_s", STEADY_S), ("workload.pgbench.tps", run.tps.unwrap_or_default())];
-    Ok(Case::new(label.to_owned(), scenario.model().clone(), STEADY_S, &series.map(|(path, value)| (path.to_owned(), vec![value])).into()))
+    Ok(Case::new(
+        label.to_owned(),
+        scenario.model().clone(),
+        STEADY_S,
+        &series.map(|(path, value)| (path.to_owned(), vec![value])).into(),
+    ))
 }
 
 /// A run that was one workload of a scenario, from its start.
@@ -115,7 +128,10 @@ fn during(scenario: &Scenario, workload: Option<&str>, run: &PgbenchRun, label: 
     let curve = run.intervals.iter().filter(|it| !it.partial && it.t_s <= model.duration_s + 0.5);
     let (mut t_s, mut tps): (Vec<f64>, Vec<f64>) = curve.map(|it| (it.t_s, it.tps)).unzip();
     if t_s.len() < 2 {
-        (t_s, tps) = (vec![run.duration_s.map_or(model.duration_s, |it| it.clamp(1.0, model.duration_s))], Vec::from_iter(run.tps));
+        (t_s, tps) = (
+            vec![run.duration_s.map_or(model.duration_s, |it| it.clamp(1.0, model.duration_s))],
+            Vec::from_iter(run.tps),
+        );
     }
     let interval_s = t_s.get(1).map_or(t_s[0], |second_s| (second_s - t_s[0]).round().max(1.0));
     Ok(Case::new(label.to_owned(), model, interval_s, &[("t_s".to_owned(), t_s), (path, tps)].into()))

@@ -13,7 +13,7 @@ use self::case::{Case, TOLERANCE};
 
 const MAX_CASES: usize = 100;
 /// Over all cases. A fit runs each some hundreds of times.
-const MAX_STEPS: u64 = 200_000;
+const MAX_STEPS: u64 = 50_000;
 /// A constant is determined if data that is off by the tolerance moves it by less than this, as a logarithm.
 const MAX_SPREAD: f64 = 0.5;
 /// A fit that is further off than this is not to be trusted.
@@ -94,16 +94,30 @@ pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Probl
     let mut start = setup.start.clone();
     match setup.cores.or(cores.first().copied()) {
         Some(cores) => start.cores = cores.into(),
-        None => assumed.push(format!("The machine has {} cores, as the starting profile does. Give its own number if not.", start.cores)),
+        None => assumed.push(format!(
+            "The machine has {} cores, as the starting profile does. Give its own number if not.",
+            start.cores
+        )),
     }
     check_size(&cases, &start, &left_out)?;
     let (machine, spreads) = fit(&cases, &start).ok_or_else(|| Problem::new("the fit does not converge"))?;
     let worst = |case: &Case, machine| case.errors(machine).into_iter().map(f64::abs).fold(0.0, f64::max);
-    let fit_of = |case: &Case| Fit { label: case.label.clone(), error_before: worst(case, &start), error_after: worst(case, &machine) };
+    let fit_of = |case: &Case| Fit {
+        label: case.label.clone(),
+        error_before: worst(case, &start),
+        error_after: worst(case, &machine),
+    };
     let fits: Vec<Fit> = cases.iter().map(fit_of).collect();
     let poor = fits.iter().filter(|fit| fit.error_after > POOR_FIT);
-    let mut warnings: Vec<String> =
-        poor.map(|fit| format!("The model still misses {} by up to {:.0}%: it is noisy, or holds something that is not modelled.", fit.label, fit.error_after * 100.0)).collect();
+    let mut warnings: Vec<String> = poor
+        .map(|fit| {
+            format!(
+                "The model still misses {} by up to {:.0}%: it is noisy, or holds something that is not modelled.",
+                fit.label,
+                fit.error_after * 100.0
+            )
+        })
+        .collect();
     if cores.iter().any(|&other| other != cores[0]) {
         warnings.push("The recordings come from machines with different numbers of cores.".to_owned());
     }
@@ -135,7 +149,8 @@ fn check_size(cases: &[Case], machine: &Machine, left_out: &[String]) -> Result<
     for case in cases {
         steps += case.run(machine).map_err(|error| Problem::new(error.to_string()).at(None, &case.label))?.totals.steps;
         if steps > MAX_STEPS {
-            return Err(Problem::new(format!("the limit is {MAX_STEPS} steps of the model")).fix("fit fewer or shorter recordings"));
+            return Err(Problem::new(format!("the limit is {MAX_STEPS} steps of the model"))
+                .fix("fit fewer or shorter recordings"));
         }
     }
     Ok(())
@@ -143,7 +158,9 @@ fn check_size(cases: &[Case], machine: &Machine, left_out: &[String]) -> Result<
 
 /// The best machine, and the spread of each constant that has any effect.
 fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f64)>)> {
-    let residuals = |machine: &Machine| -> Vec<f64> { cases.iter().flat_map(|case| case.errors(machine)).map(|error| error / TOLERANCE).collect() };
+    let residuals = |machine: &Machine| -> Vec<f64> {
+        cases.iter().flat_map(|case| case.errors(machine)).map(|error| error / TOLERANCE).collect()
+    };
     let cost = |machine: &Machine| residuals(machine).iter().map(|residual| residual * residual).sum::<f64>();
     let scaled = |machine: &Machine, constant: &Constant, factor: f64| {
         let mut scaled = machine.clone();
@@ -153,8 +170,11 @@ fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f
     let mut machine = start.clone();
     for constant in Machine::CONSTANTS.iter().filter(|constant| PACES.contains(&constant.name)) {
         // A change must earn its place, or noise would move a constant that the data leaves free.
-        let tried = [1.0, 0.5, 2.0, 0.25, 4.0, 0.125, 8.0, 16.0, 32.0].map(|factor| (scaled(&machine, constant, factor), factor != 1.0));
-        let costed = tried.map(|(machine, is_changed)| (cost(&machine) * if is_changed { 1.2 } else { 1.0 } + f64::from(is_changed), machine));
+        let tried = [1.0, 0.5, 2.0, 0.25, 4.0, 0.125, 8.0, 16.0, 32.0]
+            .map(|factor| (scaled(&machine, constant, factor), factor != 1.0));
+        let costed = tried.map(|(machine, is_changed)| {
+            (cost(&machine) * if is_changed { 1.2 } else { 1.0 } + f64::from(is_changed), machine)
+        });
         machine = costed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?.1;
     }
     let base = residuals(&machine);
@@ -174,7 +194,12 @@ fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f
     let values: Vec<f64> = free.iter().map(|constant| (constant.get)(&machine)).collect();
     let fitted = least_squares(&values, |values| residuals(&with(values)))?;
     // Data that is noisier than the tolerance determines less.
-    let noise = (fitted.residuals.iter().map(|it| it * it).sum::<f64>() / fitted.residuals.len() as f64).sqrt().max(1.0);
-    let rounded: Vec<f64> = fitted.values.iter().map(|value| format!("{value:.3e}").parse().unwrap_or(*value)).collect();
-    Some((with(&rounded), free.iter().zip(fitted.spreads).map(|(constant, spread)| (constant.name, spread * noise)).collect()))
+    let noise =
+        (fitted.residuals.iter().map(|it| it * it).sum::<f64>() / fitted.residuals.len() as f64).sqrt().max(1.0);
+    let rounded: Vec<f64> =
+        fitted.values.iter().map(|value| format!("{value:.3e}").parse().unwrap_or(*value)).collect();
+    Some((
+        with(&rounded),
+        free.iter().zip(fitted.spreads).map(|(constant, spread)| (constant.name, spread * noise)).collect(),
+    ))
 }

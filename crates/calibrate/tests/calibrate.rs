@@ -7,7 +7,9 @@ use pghorizon_sim::Machine;
 /// Far from the starting profile in every constant.
 fn made_up() -> Machine {
     let mut machine = Machine { cores: 64.0, ..machine::named("xeon-88").unwrap() };
-    for (constant, factor) in Machine::CONSTANTS[1..].iter().zip([1.7, 0.6, 1.4, 0.7, 0.55, 1.9, 1.5].into_iter().cycle()) {
+    for (constant, factor) in
+        Machine::CONSTANTS[1..].iter().zip([1.7, 0.6, 1.4, 0.7, 0.55, 1.9, 1.5].into_iter().cycle())
+    {
         let value = (constant.get)(&machine) * factor;
         (constant.set)(&mut machine, value);
     }
@@ -36,7 +38,8 @@ fn recording(preset: &str, duration: &str) -> String {
     let scenario = presets::find(preset).unwrap().scenario().with("duration", duration).unwrap();
     let report = simulated(&scenario);
     let series = report.series().into_iter().filter(|it| it.path.ends_with("tps") || it.path.ends_with("lag_txns"));
-    let series = series.map(|it| (it.path.clone(), it.values())).chain([("t_s".to_owned(), report.run.t_s.clone())]).collect();
+    let series =
+        series.map(|it| (it.path.clone(), it.values())).chain([("t_s".to_owned(), report.run.t_s.clone())]).collect();
     let (postgres, scenario) = ("a model".to_owned(), scenario.text().to_owned());
     Recording { format: 1, postgres, cores: 64, scenario, interval_s: 1.0, events: Vec::new(), series }.to_json()
 }
@@ -49,7 +52,8 @@ fn calibrate(texts: &[String], scenario: Option<&Scenario>) -> Result<Calibratio
 
 /// The determined constants, each of which is within 2% of the truth.
 fn recovered(calibration: &Calibration) -> Vec<&'static str> {
-    let determined = calibration.constants.iter().zip(Machine::CONSTANTS).filter(|(it, _)| it.standing == Standing::Determined);
+    let determined =
+        calibration.constants.iter().zip(Machine::CONSTANTS).filter(|(it, _)| it.standing == Standing::Determined);
     let checked = determined.map(|(estimate, constant)| {
         let error = estimate.value / (constant.get)(&made_up()) - 1.0;
         println!("{} is off by {:.3}%", estimate.name, error * 100.0);
@@ -60,7 +64,10 @@ fn recovered(calibration: &Calibration) -> Vec<&'static str> {
 }
 
 fn ladder() -> String {
-    ["tpcb-like", "select-only"].iter().flat_map(|script| [1, 4, 16, 48].map(|clients| pgbench(script, clients))).collect()
+    ["tpcb-like", "select-only"]
+        .iter()
+        .flat_map(|script| [1, 4, 16, 48].map(|clients| pgbench(script, clients)))
+        .collect()
 }
 
 #[test]
@@ -100,8 +107,12 @@ fn a_curve_under_a_held_snapshot_gives_the_cost_of_a_version() {
 #[test]
 fn what_is_no_capacity_is_named() {
     let throttled = pgbench("tpcb-like", 1).replace("tps =", "rate limit schedule lag: avg 0.4\ntps =");
-    let problem = calibrate(&[throttled + "pgbench (19)\nprogress: 1.0 s, 9.0 tps\nRun was aborted\n"], None).unwrap_err();
-    assert!(problem.message.contains("run 1: it was throttled") && problem.message.contains("run 2 was aborted"), "{problem}");
+    let problem =
+        calibrate(&[throttled + "pgbench (19)\nprogress: 1.0 s, 9.0 tps\nRun was aborted\n"], None).unwrap_err();
+    assert!(
+        problem.message.contains("run 1: it was throttled") && problem.message.contains("run 2 was aborted"),
+        "{problem}"
+    );
 }
 
 #[test]

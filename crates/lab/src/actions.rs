@@ -36,7 +36,11 @@ impl<'a> Timeline<'a> {
         for (event, it) in model.events.iter().enumerate() {
             let cue = |at_s, ends| Cue { at_s, event, action: &it.action, ends };
             cues.push(cue(it.at_s, false));
-            if let Action::HoldSnapshot { for_s, .. } | Action::OpenTransaction { for_s, .. } | Action::Crash { for_s, .. } | Action::Outage { for_s, .. } = it.action {
+            if let Action::HoldSnapshot { for_s, .. }
+            | Action::OpenTransaction { for_s, .. }
+            | Action::Crash { for_s, .. }
+            | Action::Outage { for_s, .. } = it.action
+            {
                 cues.push(cue(it.at_s + for_s, true));
             }
         }
@@ -52,7 +56,11 @@ impl<'a> Timeline<'a> {
         for (index, standby) in model.standbys.iter().enumerate() {
             timeline.connect(rig, index, standby.settings.connected)?;
         }
-        timeline.loads.iter_mut().zip(&model.workloads).try_for_each(|(load, workload)| load.set(rig, &workload.settings))?;
+        timeline
+            .loads
+            .iter_mut()
+            .zip(&model.workloads)
+            .try_for_each(|(load, workload)| load.set(rig, &workload.settings))?;
         Ok(timeline)
     }
 
@@ -77,7 +85,9 @@ impl<'a> Timeline<'a> {
     fn begin(&mut self, rig: &mut Rig, cue: &Cue<'a>) -> Result<()> {
         let (layout, model) = (rig.layout, rig.layout.model);
         let (server, sql) = match cue.action {
-            Action::SetNode(node, settings) => return reload(rig.session(Server::Node(*node)), node_settings(settings)),
+            Action::SetNode(node, settings) => {
+                return reload(rig.session(Server::Node(*node)), node_settings(settings));
+            }
             Action::SetStandby(index, settings) => {
                 reload(rig.session(Server::Standby(*index)), standby_settings(settings))?;
                 return self.connect(rig, *index, settings.connected);
@@ -88,21 +98,31 @@ impl<'a> Timeline<'a> {
             }
             Action::Crash { subscription, .. } => return rig.cut(Link::Subscription(*subscription)),
             Action::Outage { link, .. } => return rig.cut(*link),
-            Action::HoldSnapshot { server, .. } => (*server, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;".to_owned()),
-            Action::OpenTransaction { node, .. } => (Server::Node(*node), "BEGIN; SELECT pg_current_xact_id();".to_owned()),
+            Action::HoldSnapshot { server, .. } => {
+                (*server, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;".to_owned())
+            }
+            Action::OpenTransaction { node, .. } => {
+                (Server::Node(*node), "BEGIN; SELECT pg_current_xact_id();".to_owned())
+            }
             Action::Vacuum { node } => (Server::Node(*node), "VACUUM;\n\\quit".to_owned()),
             Action::DropSubscription(index) => {
-                let drops = layout.parts[*index].iter().map(|part| format!("DROP SUBSCRIPTION {};\n", identifier(&part.name)));
+                let drops =
+                    layout.parts[*index].iter().map(|part| format!("DROP SUBSCRIPTION {};\n", identifier(&part.name)));
                 (Server::Node(model.subscriptions[*index].to), drops.collect::<String>() + "\\quit")
             }
             Action::BigTransaction { workload, rows, for_s } => {
                 let workload = &model.workloads[*workload];
                 let tables = &model.table_sets[workload.table_set].tables;
                 let relations = layout.relations[workload.table_set].iter();
-                let largest = relations.max_by(|a, b| tables[a.table].rows.total_cmp(&tables[b.table].rows)).context("no table")?;
+                let largest = relations
+                    .max_by(|a, b| tables[a.table].rows.total_cmp(&tables[b.table].rows))
+                    .context("no table")?;
                 let (table, key, for_s) = (largest.sql(), identifier(&largest.key), for_s.unwrap_or(0.0));
                 let update = format!("UPDATE {table} SET {key} = {key} WHERE {key} <= {rows};");
-                (workload.server, format!("BEGIN; {update} SELECT pg_sleep_until(now() + '{for_s} s'); COMMIT;\n\\quit"))
+                (
+                    workload.server,
+                    format!("BEGIN; {update} SELECT pg_sleep_until(now() + '{for_s} s'); COMMIT;\n\\quit"),
+                )
             }
         };
         let mut session = rig.new_session(server)?;
@@ -130,7 +150,8 @@ impl<'a> Timeline<'a> {
 }
 
 fn reload(session: &mut Session, settings: Vec<Setting>) -> Result<()> {
-    let sql: String = settings.iter().map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};\n", literal(value))).collect();
+    let sql: String =
+        settings.iter().map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};\n", literal(value))).collect();
     session.run(&(sql + "SELECT pg_reload_conf();")).map(drop)
 }
 
@@ -138,17 +159,22 @@ fn alter(rig: &mut Rig, index: usize, old: &SubscriptionSettings, new: &Subscrip
     let layout = rig.layout;
     let session = rig.session(Server::Node(layout.model.subscriptions[index].to));
     let each = |action: &str| -> String {
-        layout.parts[index].iter().map(|part| format!("ALTER SUBSCRIPTION {} {action};\n", identifier(&part.name))).collect()
+        layout.parts[index]
+            .iter()
+            .map(|part| format!("ALTER SUBSCRIPTION {} {action};\n", identifier(&part.name)))
+            .collect()
     };
     let switches = old.retain_dead_tuples != new.retain_dead_tuples;
     if switches {
         session.run(&each("DISABLE"))?;
-        let workers = format!("SELECT count(pid) FROM pg_stat_subscription WHERE subname IN ({})", parts(layout, index));
+        let workers =
+            format!("SELECT count(pid) FROM pg_stat_subscription WHERE subname IN ({})", parts(layout, index));
         session.wait_for("apply workers to stop", &format!("({workers}) = 0"))?;
         session.run(&each(&format!("SET (retain_dead_tuples = {})", new.retain_dead_tuples)))?;
     }
     if old.max_retention_duration_s != new.max_retention_duration_s {
-        session.run(&each(&format!("SET (max_retention_duration = {})", milliseconds(new.max_retention_duration_s))))?;
+        session
+            .run(&each(&format!("SET (max_retention_duration = {})", milliseconds(new.max_retention_duration_s))))?;
     }
     if old.streaming != new.streaming {
         session.run(&each(&format!("SET (streaming = {})", streaming(new.streaming))))?;

@@ -47,13 +47,19 @@ pub enum Progress {
 }
 
 /// Takes as long as the scenario does. Whatever [`obstacles`] lists must be dealt with first.
-pub fn measure(scenario: &Scenario, postgres: &Postgres, options: Options, mut tell: impl FnMut(Progress)) -> Result<Recording> {
+pub fn measure(
+    scenario: &Scenario,
+    postgres: &Postgres,
+    options: Options,
+    mut tell: impl FnMut(Progress),
+) -> Result<Recording> {
     let layout = Layout::new(scenario);
     let workspace = Workspace::new(postgres)?;
     let mut rig = rig::Rig::build(&workspace, &layout, options.fsync, &mut tell)?;
     let mut probes = probes::Probes::new(&layout);
     let mut timeline = actions::Timeline::start(&mut rig)?;
-    let (duration_s, step_s) = (layout.model.duration_s, (options.interval_s / SAMPLES_PER_INTERVAL).max(LEAST_SAMPLE_S));
+    let (duration_s, step_s) =
+        (layout.model.duration_s, (options.interval_s / SAMPLES_PER_INTERVAL).max(LEAST_SAMPLE_S));
     loop {
         let t_s = rig.now_s();
         timeline.advance(&mut rig)?;

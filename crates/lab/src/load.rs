@@ -36,7 +36,10 @@ impl Load {
         let on_standby = matches!(workload.server, Server::Standby(_));
         let mut pgbench = rig.pgbench(workload.server, workload.table_set);
         pgbench.args(["--no-vacuum", "--progress=1", "--progress-timestamp", &format!("--time={}", i32::MAX)]);
-        pgbench.args([format!("--client={}", settings.clients), format!("--jobs={}", settings.clients.min(crate::cores()))]);
+        pgbench.args([
+            format!("--client={}", settings.clients),
+            format!("--jobs={}", settings.clients.min(crate::cores())),
+        ]);
         pgbench.args(settings.rate_tps.map(|rate| format!("--rate={rate}")));
         match rig.layout.pgbench(workload.table_set) {
             Some((script, _)) if on_standby || script == Script::SelectOnly => pgbench.arg("--select-only"),
@@ -55,14 +58,17 @@ impl Load {
 
     pub fn check(&mut self, rig: &Rig) -> Result<()> {
         let Some((process, _)) = &mut self.pgbench else { return Ok(()) };
-        process.check_running().with_context(|| format!("workload {} stopped", rig.layout.model.workloads[self.workload].name))
+        process
+            .check_running()
+            .with_context(|| format!("workload {} stopped", rig.layout.model.workloads[self.workload].name))
     }
 
     /// Waits for pgbench to report on the run's last second.
     pub fn finish(&mut self, rig: &Rig) -> Result<()> {
         wait_until("pgbench to report", || {
             self.check(rig)?;
-            let is_past_end = |process| progress(process, rig).last().is_some_and(|&(t_s, _)| t_s >= rig.layout.model.duration_s);
+            let is_past_end =
+                |process| progress(process, rig).last().is_some_and(|&(t_s, _)| t_s >= rig.layout.model.duration_s);
             Ok(self.pgbench.as_ref().is_none_or(|(process, _)| is_past_end(process)))
         })?;
         self.stop(rig);

@@ -22,7 +22,8 @@ const SIMULATED: [(&str, &str, &str); 6] = [
     ("latency", "0", "Unix sockets have no delay"),
     ("bandwidth", "none", "Unix sockets have no limit"),
 ];
-const PREDICTION_ONLY: [&str; 6] = ["measured_tps", "apply_tps", "apply_wal_per_hour", "copy_rate", "connected_for", "host"];
+const PREDICTION_ONLY: [&str; 6] =
+    ["measured_tps", "apply_tps", "apply_wal_per_hour", "copy_rate", "connected_for", "host"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Obstacles {
@@ -38,18 +39,28 @@ pub fn obstacles(scenario: &Scenario, postgres: &Postgres) -> Obstacles {
     for path in scenario.paths().into_iter().filter(|path| scenario.is_set(path)) {
         let Ok(field) = scenario.field(&path) else { continue };
         let value = scenario.get(&path).unwrap_or(Value::None);
-        if value == Value::None || field.default.is_some_and(|default| field.parse(default).is_ok_and(|it| it == value)) {
+        if value == Value::None || field.default.is_some_and(|default| field.parse(default).is_ok_and(|it| it == value))
+        {
             continue;
         }
-        let mut refuse = |instead, reason: &str| found.refusals.push(format!("{path}: {reason} (--set {path}={instead})"));
+        let mut refuse =
+            |instead, reason: &str| found.refusals.push(format!("{path}: {reason} (--set {path}={instead})"));
         match field.name() {
-            "retain_dead_tuples" if postgres.version < 19 => refuse("false", &format!("{banner} lacks this option of 19")),
-            "max_retention_duration" if postgres.version < 19 => refuse("0", &format!("{banner} lacks this option of 19")),
+            "retain_dead_tuples" if postgres.version < 19 => {
+                refuse("false", &format!("{banner} lacks this option of 19"))
+            }
+            "max_retention_duration" if postgres.version < 19 => {
+                refuse("0", &format!("{banner} lacks this option of 19"))
+            }
             "patches" if !banner.contains("devel") => refuse("[]", &format!("{banner} has no unreleased patch")),
             "patches" => found.notes.push(format!("{path}: {banner} is taken to have these patches")),
-            "*" => found.notes.push(format!("{path} is a trigger that sleeps, which takes about a millisecond more than asked")),
-name if PREDICTION_ONLY.contains(&name) => found.notes.push(format!("{path} moves only the prediction")),
-            name => SIMULATED.iter().filter(|it| it.0 == name).for_each(|&(_, instead, reason)| refuse(instead, reason)),
+            "*" => found
+                .notes
+                .push(format!("{path} is a trigger that sleeps, which takes about a millisecond more than asked")),
+            name if PREDICTION_ONLY.contains(&name) => found.notes.push(format!("{path} moves only the prediction")),
+            name => {
+                SIMULATED.iter().filter(|it| it.0 == name).for_each(|&(_, instead, reason)| refuse(instead, reason))
+            }
         }
     }
     let layout = Layout::new(scenario);
@@ -63,15 +74,23 @@ name if PREDICTION_ONLY.contains(&name) => found.notes.push(format!("{path} move
 fn of_events(model: &Model) -> impl Iterator<Item = String> {
     model.events.iter().filter_map(|event| {
         let reason = match &event.action {
-            Action::SetNode(node, new) if (new.limits, new.patches) != (model.nodes[*node].settings.limits, model.nodes[*node].settings.patches) => {
+            Action::SetNode(node, new)
+                if (new.limits, new.patches)
+                    != (model.nodes[*node].settings.limits, model.nodes[*node].settings.patches) =>
+            {
                 "it restarts a node"
             }
-            Action::SetSubscription(index, new) if new.extra_row_costs != model.subscriptions[*index].settings.extra_row_costs => {
+            Action::SetSubscription(index, new)
+                if new.extra_row_costs != model.subscriptions[*index].settings.extra_row_costs =>
+            {
                 "it changes extra_row_cost"
             }
             Action::SetWorkload(_, new) if new.clients > MAX_CLIENTS => "it has more clients than the limit of 1000",
             Action::BigTransaction { workload, rows, .. }
-                if model.table_sets[model.workloads[*workload].table_set].tables.iter().all(|table| table.rows < *rows) =>
+                if model.table_sets[model.workloads[*workload].table_set]
+                    .tables
+                    .iter()
+                    .all(|table| table.rows < *rows) =>
             {
                 "it updates more rows than any of its tables has"
             }
@@ -82,17 +101,24 @@ fn of_events(model: &Model) -> impl Iterator<Item = String> {
 }
 
 fn of_size(model: &Model) -> Vec<String> {
-    let written = model.workloads.iter().filter_map(|it| if let Server::Node(node) = it.server { Some((node, it.table_set)) } else { None });
+    let written = model
+        .workloads
+        .iter()
+        .filter_map(|it| if let Server::Node(node) = it.server { Some((node, it.table_set)) } else { None });
     let received = model.subscriptions.iter().flat_map(|it| it.table_sets.iter().map(|&set| (it.to, set)));
     let copies: BTreeSet<(usize, usize)> = written.chain(received).collect();
     let bytes = copies.into_iter().map(|(node, set)| {
         let servers = 1 + model.standbys.iter().filter(|standby| standby.of == node).count();
-        model.table_sets[set].tables.iter().map(|it| it.rows * it.tuple_bytes() * f64::from(it.count)).sum::<f64>() * servers as f64
+        model.table_sets[set].tables.iter().map(|it| it.rows * it.tuple_bytes() * f64::from(it.count)).sum::<f64>()
+            * servers as f64
     });
     let bytes: f64 = bytes.sum();
     let crowded = model.workloads.iter().filter(|workload| workload.settings.clients > MAX_CLIENTS);
-    let crowded = crowded.map(|it| format!("{}: the limit is {MAX_CLIENTS}", path::join(&["workload", &it.name, "clients"])));
-    let too_long = (model.duration_s > MAX_DURATION_S).then(|| format!("duration: it runs in real time, and the limit is {}", show_duration(MAX_DURATION_S)));
-    let too_large = (bytes > MAX_TABLE_BYTES).then(|| format!("its tables take {}, and the limit is {}", show_size(bytes), show_size(MAX_TABLE_BYTES)));
+    let crowded =
+        crowded.map(|it| format!("{}: the limit is {MAX_CLIENTS}", path::join(&["workload", &it.name, "clients"])));
+    let too_long = (model.duration_s > MAX_DURATION_S)
+        .then(|| format!("duration: it runs in real time, and the limit is {}", show_duration(MAX_DURATION_S)));
+    let too_large = (bytes > MAX_TABLE_BYTES)
+        .then(|| format!("its tables take {}, and the limit is {}", show_size(bytes), show_size(MAX_TABLE_BYTES)));
     crowded.chain(too_long).chain(too_large).collect()
 }

@@ -26,7 +26,9 @@ impl Probes {
     /// Standbys and subscribers come first, so that what they have received is never ahead of what was written.
     pub fn new(layout: &Layout) -> Self {
         let model = layout.model;
-        let keyed = |kind, index, figures: Vec<(&'static str, String)>| figures.into_iter().map(|(name, sql)| ((kind, index, name), sql)).collect();
+        let keyed = |kind, index, figures: Vec<(&'static str, String)>| {
+            figures.into_iter().map(|(name, sql)| ((kind, index, name), sql)).collect()
+        };
         let mut queries = Vec::new();
         for index in 0..model.standbys.len() {
             queries.push((Server::Standby(index), keyed("standby", index, of_standby())));
@@ -87,14 +89,30 @@ fn on_subscriber(layout: &Layout, index: usize) -> Vec<(&'static str, String)> {
     let workers = |kind| format!("count(pid) FROM pg_stat_subscription WHERE {own} AND worker_type = '{kind}'");
     vec![
         // A leader applies each message as it reads it. Unlike an origin, this also moves over filtered WAL.
-        ("lsn", format!("min(coalesce(received_lsn, '0/0')) - '0/0' FROM pg_stat_subscription WHERE {own} AND relid IS NULL AND leader_pid IS NULL")),
+        (
+            "lsn",
+            format!(
+                "min(coalesce(received_lsn, '0/0')) - '0/0' FROM pg_stat_subscription WHERE {own} AND relid IS NULL AND leader_pid IS NULL"
+            ),
+        ),
         ("leaders", workers("apply")),
         ("parallel_workers", workers("parallel apply")),
         ("sync_workers", workers("table synchronization")),
         // 18 lacks these columns.
-        ("retaining", format!("count(*) FROM pg_subscription s WHERE {own} AND to_jsonb(s) -> 'subretentionactive' = 'true'")),
-        ("set_to_retain", format!("count(*) FROM pg_subscription s WHERE {own} AND to_jsonb(s) -> 'subretaindeadtuples' = 'true'")),
-        ("tables_pending", format!("count(*) FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid WHERE {own} AND srsubstate <> 'r'")),
+        (
+            "retaining",
+            format!("count(*) FROM pg_subscription s WHERE {own} AND to_jsonb(s) -> 'subretentionactive' = 'true'"),
+        ),
+        (
+            "set_to_retain",
+            format!("count(*) FROM pg_subscription s WHERE {own} AND to_jsonb(s) -> 'subretaindeadtuples' = 'true'"),
+        ),
+        (
+            "tables_pending",
+            format!(
+                "count(*) FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid WHERE {own} AND srsubstate <> 'r'"
+            ),
+        ),
     ]
 }
 

@@ -37,7 +37,12 @@ struct Cable {
 }
 
 impl<'a> Rig<'a> {
-    pub fn build(workspace: &'a Workspace, layout: &'a Layout, fsync: bool, tell: &mut impl FnMut(Progress)) -> Result<Self> {
+    pub fn build(
+        workspace: &'a Workspace,
+        layout: &'a Layout,
+        fsync: bool,
+        tell: &mut impl FnMut(Progress),
+    ) -> Result<Self> {
         let model = layout.model;
         let (sessions, servers, cables) = (Vec::new(), Vec::new(), Vec::new());
         let mut rig = Self { workspace, layout, sessions, servers, cables, start: Instant::now(), epoch_s: 0.0 };
@@ -82,12 +87,14 @@ impl<'a> Rig<'a> {
             Action::SetWorkload(_, settings) => settings.clients as usize,
             _ => 0,
         });
-        let clients = model.workloads.iter().map(|it| it.settings.clients as usize).sum::<usize>() + 2 * later.max().unwrap_or(0);
+        let clients =
+            model.workloads.iter().map(|it| it.settings.clients as usize).sum::<usize>() + 2 * later.max().unwrap_or(0);
         let connections = clients + model.events.len().min(100) + SPARE_CONNECTIONS;
         let mut settings = self.layout.settings(place);
         settings.extend([("fsync", fsync.to_string()), ("max_connections", connections.to_string())]);
         if let Place::Node(node) = place {
-            settings.extend(self.layout.pools(node).iter().filter_map(|pool| Some((pool.name, pool.given?.to_string()))));
+            settings
+                .extend(self.layout.pools(node).iter().filter_map(|pool| Some((pool.name, pool.given?.to_string()))));
         }
         settings
     }
@@ -98,8 +105,10 @@ impl<'a> Rig<'a> {
             Place::Node(node) => node,
             Place::Standby(standby) => model.standbys[standby].of,
         };
-        let mut incoming = model.subscriptions.iter().filter(|it| it.to == node && it.table_sets.contains(&set)).peekable();
-        if incoming.peek().is_none() && !model.workloads.iter().any(|it| it.table_set == set && home(it.server) == node) {
+        let mut incoming =
+            model.subscriptions.iter().filter(|it| it.to == node && it.table_sets.contains(&set)).peekable();
+        if incoming.peek().is_none() && !model.workloads.iter().any(|it| it.table_set == set && home(it.server) == node)
+        {
             return Ok(());
         }
         let with_rows = !incoming.any(|subscription| subscription.copy_data);
@@ -111,7 +120,9 @@ impl<'a> Rig<'a> {
             return self.session(place).run(&tables::create(layout, set, node, with_rows)).map(drop);
         };
         let steps = if with_rows { "--init-steps=tGvp" } else { "--init-steps=tp" };
-        self.workspace.spawn(self.pgbench(place, set).args(["--initialize", steps, &format!("--scale={scale}")]))?.finish()
+        self.workspace
+            .spawn(self.pgbench(place, set).args(["--initialize", steps, &format!("--scale={scale}")]))?
+            .finish()
     }
 
     fn subscribe(&mut self, index: usize) -> Result<()> {
@@ -119,7 +130,8 @@ impl<'a> Rig<'a> {
         let statements = layout.subscription(index, &connection(&self.cable(Link::Subscription(index)).path));
         let session = self.session(Place::Node(subscription.to));
         for cost in &subscription.settings.extra_row_costs {
-            for table in layout.relations[cost.table_set].iter().filter(|it| it.table == cost.table).map(|it| it.sql()) {
+            for table in layout.relations[cost.table_set].iter().filter(|it| it.table == cost.table).map(|it| it.sql())
+            {
                 session.run(&format!(
                     "CREATE OR REPLACE FUNCTION public.pghorizon_sleep() RETURNS trigger LANGUAGE plpgsql
                        AS $$ BEGIN PERFORM pg_sleep(TG_ARGV[0]::float8); RETURN NULL; END $$;
@@ -130,10 +142,14 @@ impl<'a> Rig<'a> {
                 ))?;
             }
         }
-        session.run(&statements.join("\n")).with_context(|| format!("cannot create subscription {}", subscription.name))?;
-        let may_starve = layout.pools(subscription.to).iter().any(|pool| pool.given.is_some_and(|given| given < pool.least));
+        session
+            .run(&statements.join("\n"))
+            .with_context(|| format!("cannot create subscription {}", subscription.name))?;
+        let may_starve =
+            layout.pools(subscription.to).iter().any(|pool| pool.given.is_some_and(|given| given < pool.least));
         if subscription.settings.enabled && !subscription.copy_data && !may_starve {
-            let running = format!("SELECT count(pid) FROM pg_stat_subscription WHERE subname IN ({})", parts(layout, index));
+            let running =
+                format!("SELECT count(pid) FROM pg_stat_subscription WHERE subname IN ({})", parts(layout, index));
             session.wait_for("apply workers to start", &format!("({running}) >= {}", subscription.split.parts))?;
         }
         Ok(())
@@ -177,8 +193,12 @@ impl<'a> Rig<'a> {
 
     pub fn cut(&mut self, link: Link) -> Result<()> {
         let senders = match link {
-            Link::Subscription(index) => format!("active_pid) FROM pg_replication_slots WHERE slot_name IN ({})", slots(self.layout, index)),
-            Link::Standby(index) => format!("pid) FROM pg_stat_replication WHERE application_name = '{}'", self.layout.standby_slots[index]),
+            Link::Subscription(index) => {
+                format!("active_pid) FROM pg_replication_slots WHERE slot_name IN ({})", slots(self.layout, index))
+            }
+            Link::Standby(index) => {
+                format!("pid) FROM pg_stat_replication WHERE application_name = '{}'", self.layout.standby_slots[index])
+            }
         };
         let cable = self.cable(link);
         cable.cuts += 1;

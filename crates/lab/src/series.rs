@@ -24,7 +24,12 @@ struct Deriver<'a> {
 }
 
 /// `transactions` has each workload's count so far.
-pub fn derive(layout: &Layout, probes: &Probes, transactions: &[Track], interval_s: f64) -> (Series, Vec<RecordedEvent>) {
+pub fn derive(
+    layout: &Layout,
+    probes: &Probes,
+    transactions: &[Track],
+    interval_s: f64,
+) -> (Series, Vec<RecordedEvent>) {
     let model = layout.model;
     let points = (model.duration_s / interval_s - 1e-9).ceil() as usize;
     let t_s: Vec<f64> = (1..=points).map(|index| rounded((index as f64 * interval_s).min(model.duration_s))).collect();
@@ -53,12 +58,19 @@ impl<'a> Deriver<'a> {
 
     fn rate(&mut self, name: &str, count: impl Fn(f64) -> f64) {
         let starts = [0.0].into_iter().chain(self.t_s.iter().copied());
-        let rates = starts.zip(&self.t_s).map(|(start_s, &end_s)| rounded((count(end_s) - count(start_s)) / (end_s - start_s)));
+        let rates =
+            starts.zip(&self.t_s).map(|(start_s, &end_s)| rounded((count(end_s) - count(start_s)) / (end_s - start_s)));
         self.series.insert(format!("{}.{name}", self.part), rates.collect());
     }
 
     fn note(&mut self, track: &Track, kind: impl Fn(f64, f64) -> Option<Kind>) {
-        let event = |(t_s, old, new)| Some(RecordedEvent { t_s: rounded(t_s), kind: kind(old, new)?.name().to_owned(), subject: self.part.clone() });
+        let event = |(t_s, old, new)| {
+            Some(RecordedEvent {
+                t_s: rounded(t_s),
+                kind: kind(old, new)?.name().to_owned(),
+                subject: self.part.clone(),
+            })
+        };
         self.events.extend(track.changes().filter_map(event));
     }
 
@@ -77,7 +89,8 @@ impl<'a> Deriver<'a> {
             ("snapshot_age_s", known("snapshot_age_s")),
             ("copy_age_s", known("copy_age_s")),
         ];
-        let (catalog, sizes) = (age("catalog_xmin"), ["retained_wal_bytes", "table_bytes"].map(|name| (name, known(name))));
+        let (catalog, sizes) =
+            (age("catalog_xmin"), ["retained_wal_bytes", "table_bytes"].map(|name| (name, known(name))));
         holders.iter().chain(&sizes).for_each(|(name, track)| self.level(name, |t_s| track.at(t_s)));
         let horizon_age_s = |t_s| holders.iter().map(|(_, track)| track.at(t_s)).fold(0.0, f64::max);
         self.level("horizon_age_s", horizon_age_s);
@@ -94,7 +107,9 @@ impl<'a> Deriver<'a> {
         self.level("replay_lag_bytes", |t_s| written.at(t_s) - replayed.at(t_s));
         self.level("replay_lag_s", |t_s| written.age_s(replayed.at(t_s), t_s));
         self.level("connected", |t_s| connected.latest(t_s));
-        self.note(connected, |old, new| Some(if new > old { Kind::StandbyConnected } else { Kind::StandbyDisconnected }));
+        self.note(connected, |old, new| {
+            Some(if new > old { Kind::StandbyConnected } else { Kind::StandbyDisconnected })
+        });
     }
 
     fn subscription(&mut self, index: usize, transactions: &[Track]) {
@@ -106,14 +121,21 @@ impl<'a> Deriver<'a> {
         let mut reached = 0.0;
         let applied = track("lsn").map(|t_s, received| {
             let is_dropped = track("has_slot").latest(t_s) == 0.0;
-            reached = if is_dropped { written.at(t_s) } else { received.max(track("confirmed_lsn").latest(t_s)).max(reached) };
+            reached = if is_dropped {
+                written.at(t_s)
+            } else {
+                received.max(track("confirmed_lsn").latest(t_s)).max(reached)
+            };
             reached
         });
         // A workload on another node reaches this publisher through its own subscriptions, with a lag of its own.
         let carried = model.workloads.iter().zip(transactions).filter(|(workload, _)| {
-            let is_passed_on = !subscription.local_origin_only && matches!(workload.server, Server::Node(node) if node != subscription.to);
+            let is_passed_on = !subscription.local_origin_only
+                && matches!(workload.server, Server::Node(node) if node != subscription.to);
             let writes = model.table_sets[workload.table_set].changes() > 0.0;
-            writes && subscription.table_sets.contains(&workload.table_set) && (workload.server == Server::Node(subscription.from) || is_passed_on)
+            writes
+                && subscription.table_sets.contains(&workload.table_set)
+                && (workload.server == Server::Node(subscription.from) || is_passed_on)
         });
         let published = |t_s| carried.clone().map(|(_, done)| done.at(t_s)).sum::<f64>();
         let lag_s = |t_s| written.age_s(applied.at(t_s), t_s);
@@ -122,7 +144,15 @@ impl<'a> Deriver<'a> {
         self.level("lag_txns", |t_s| published(t_s) - published(t_s - lag_s(t_s)));
         self.rate("published_tps", published);
         self.rate("applied_tps", |t_s| published(t_s - lag_s(t_s)));
-        for name in ["retained_wal_bytes", "leaders", "parallel_workers", "sync_workers", "tables_pending", "has_slot", "slot_lost"] {
+        for name in [
+            "retained_wal_bytes",
+            "leaders",
+            "parallel_workers",
+            "sync_workers",
+            "tables_pending",
+            "has_slot",
+            "slot_lost",
+        ] {
             self.level(name, |t_s| track(name).latest(t_s));
         }
         self.level("retaining", |t_s| track("retaining").latest(t_s).min(1.0));

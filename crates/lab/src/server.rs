@@ -45,7 +45,10 @@ impl<'a> Workspace<'a> {
     pub fn new(postgres: &'a Postgres) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("pghorizon-").permissions(Permissions::from_mode(0o700)).tempdir();
         let folder = folder.context("cannot make a temporary folder")?;
-        let path = folder.path().to_str().filter(|path| path.len() <= MAX_FOLDER_BYTES && !path.contains([',', '\'', '"', '\\']));
+        let path = folder
+            .path()
+            .to_str()
+            .filter(|path| path.len() <= MAX_FOLDER_BYTES && !path.contains([',', '\'', '"', '\\']));
         ensure!(path.is_some(), "{} cannot hold a socket; set TMPDIR to a short, plain path", folder.path().display());
         if let Some((user, group)) = postgres.owner {
             chown(folder.path(), Some(user), Some(group))?;
@@ -62,7 +65,12 @@ impl<'a> Workspace<'a> {
         let mut command = Command::new(self.postgres.bin.join(program));
         let kept = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"].map(|name| Some((name, std::env::var_os(name)?)));
         command.env_clear().envs(kept.into_iter().flatten()).current_dir(self.folder.path());
-        command.envs([("LC_ALL", "C"), ("PGUSER", "postgres"), ("PGDATABASE", "postgres"), ("PGCLIENTENCODING", "UTF8")]);
+        command.envs([
+            ("LC_ALL", "C"),
+            ("PGUSER", "postgres"),
+            ("PGDATABASE", "postgres"),
+            ("PGCLIENTENCODING", "UTF8"),
+        ]);
         if let Some((user, group)) = self.postgres.owner {
             command.uid(user).gid(group);
         }
@@ -71,7 +79,11 @@ impl<'a> Workspace<'a> {
 
     pub(crate) fn spawn(&self, command: &mut Command) -> Result<Process> {
         let spawned = Process::silent(command, self.fresh("log"), Signal::TERM);
-        if self.postgres.owner.is_some() { spawned.context("as root, the postgres user must be able to reach the binaries and TMPDIR") } else { spawned }
+        if self.postgres.owner.is_some() {
+            spawned.context("as root, the postgres user must be able to reach the binaries and TMPDIR")
+        } else {
+            spawned
+        }
     }
 
     /// A new primary.
@@ -114,7 +126,7 @@ impl<'a> Server<'a> {
         let options = ["--checkpoint=fast", "--no-sync", "--write-recovery-conf", "--pgdata"];
         self.workspace.spawn(self.client("pg_basebackup").args(options).arg(&folder))?.finish()?;
         fs::remove_file(folder.join(".s.PGSQL.5432.lock"))?;
-Self::start(self.workspace, folder, settings)
+        Self::start(self.workspace, folder, settings)
     }
 
     pub fn connection(&self) -> String {

@@ -26,17 +26,24 @@ pub fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> Stri
             let is_unindexed = table.replica_identity == ReplicaIdentity::FullUnindexed
                 && layout.model.subscriptions.iter().any(|it| it.to == node && it.table_sets.contains(&set));
             let constraint = if is_unindexed { "NOT NULL" } else { "PRIMARY KEY" };
-            sql += &format!("CREATE TABLE {name} ({key} bigint {constraint}, counter bigint DEFAULT 0, padding text DEFAULT {padding});\n");
+            sql += &format!(
+                "CREATE TABLE {name} ({key} bigint {constraint}, counter bigint DEFAULT 0, padding text DEFAULT {padding});\n"
+            );
             sql += &format!("ALTER TABLE {name} ALTER padding SET STORAGE EXTERNAL;\n");
             if table.replica_identity != ReplicaIdentity::Key {
                 sql += &format!("ALTER TABLE {name} REPLICA IDENTITY FULL;\n");
             }
             if with_rows {
-                sql += &format!("INSERT INTO {name} SELECT generate_series(1, {});\nVACUUM ANALYZE {name};\n", table.rows);
+                sql +=
+                    &format!("INSERT INTO {name} SELECT generate_series(1, {});\nVACUUM ANALYZE {name};\n", table.rows);
             }
             // A table with inserts is a queue, which loses its oldest new rows. Any other loses its last rows.
             let first = table.rows as u64 + 1 + node as u64 * KEYS_PER_NODE;
-            let out = if table.inserts > 0.0 { format!("START {first}") } else { format!("INCREMENT -1 MAXVALUE {0} START {0}", table.rows) };
+            let out = if table.inserts > 0.0 {
+                format!("START {first}")
+            } else {
+                format!("INCREMENT -1 MAXVALUE {0} START {0}", table.rows)
+            };
             let [inserted, deleted] = sequences(set, relation.table, &ordinal.to_string());
             sql += &format!("CREATE SEQUENCE {inserted} START {first};\nCREATE SEQUENCE {deleted} {out};\n");
         }
@@ -50,7 +57,10 @@ pub fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
         let (first, table) = (&like[0], &layout.model.table_sets[set].tables[like[0].table]);
         // pgbench puts a variable's value anywhere in the text, a quoted name included.
         let name = match first.name.strip_suffix('1').filter(|_| like.len() > 1) {
-            Some(stem) => Relation { name: format!("{stem}:ordinal"), schema: first.schema.clone(), key: String::new(), table: 0 }.sql(),
+            Some(stem) => {
+                Relation { name: format!("{stem}:ordinal"), schema: first.schema.clone(), key: String::new(), table: 0 }
+                    .sql()
+            }
             None => first.sql(),
         };
         let (key, hot) = (identifier(&first.key), table.hot_rows.unwrap_or(table.rows).max(1.0));
@@ -60,13 +70,20 @@ pub fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
             (table.reads, format!("SELECT sum(counter) FROM {name} WHERE {chosen}")),
             (table.inserts, format!("INSERT INTO {name} SELECT nextval('{inserted}') FROM generate_series(1, :rows)")),
             (table.updates, format!("UPDATE {name} SET counter = counter + 1 WHERE {chosen}")),
-            (table.deletes, format!("DELETE FROM {name} WHERE {key} = ANY (ARRAY(SELECT nextval('{deleted}') FROM generate_series(1, :rows)))")),
+            (
+                table.deletes,
+                format!(
+                    "DELETE FROM {name} WHERE {key} = ANY (ARRAY(SELECT nextval('{deleted}') FROM generate_series(1, :rows)))"
+                ),
+            ),
         ];
         script += &format!("\\set ordinal random(1, {})\n", like.len());
-        for (rows, statement) in statements.iter().take(if only_reads { 1 } else { 4 }).filter(|(rows, _)| *rows > 0.0) {
+        for (rows, statement) in statements.iter().take(if only_reads { 1 } else { 4 }).filter(|(rows, _)| *rows > 0.0)
+        {
             // Rounds up as often as the fraction says.
             script += &format!("\\set rows ({} + random(0, 999999)) / 1000000\n", (rows * 1e6).round());
-            script += &format!("\\set first random(1, greatest(1, {hot} - :rows + 1))\n\\if :rows\n{statement};\n\\endif\n");
+            script +=
+                &format!("\\set first random(1, greatest(1, {hot} - :rows + 1))\n\\if :rows\n{statement};\n\\endif\n");
         }
     }
     script + "END;\n"

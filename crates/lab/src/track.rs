@@ -46,7 +46,10 @@ impl Track {
 
     /// Each time at which it differs from the sample before, with the two values.
     pub fn changes(&self) -> impl Iterator<Item = (f64, f64, f64)> {
-        self.points.windows(2).map(|pair| (pair[1].0, pair[0].1, pair[1].1)).filter(|(_, old, new)| (old - new).abs() > 0.0)
+        self.points
+            .windows(2)
+            .map(|pair| (pair[1].0, pair[0].1, pair[1].1))
+            .filter(|(_, old, new)| (old - new).abs() > 0.0)
     }
 }
 

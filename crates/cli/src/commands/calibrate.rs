@@ -73,7 +73,8 @@ impl Args {
             (None, Some(into)) => into.model().machine.clone(),
             (None, None) => profile(machine::NAMES[0].as_ref())?,
         };
-        let setup = Setup { start: &start, cores: self.cores, scenario: scenario.as_ref(), workload: self.workload.as_deref() };
+        let setup =
+            Setup { start: &start, cores: self.cores, scenario: scenario.as_ref(), workload: self.workload.as_deref() };
         let calibration = pghorizon_calibrate::calibrate(&sources(&texts(&self.files)?), &setup)?;
         match self.format {
             Format::Text => self.destination.write(report(&calibration))?,
@@ -81,7 +82,8 @@ impl Args {
             Format::Toml => {
                 report(&calibration).eprint();
                 let fitted = into.map(|into| into.with_machine(&calibration.machine)).transpose()?;
-                self.destination.write(fitted.map_or_else(|| machine::to_toml(&calibration.machine), |it| it.text().to_owned()))?;
+                self.destination
+                    .write(fitted.map_or_else(|| machine::to_toml(&calibration.machine), |it| it.text().to_owned()))?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -97,7 +99,10 @@ fn profile(source: &std::path::Path) -> Result<Machine> {
 }
 
 fn report(calibration: &Calibration) -> Text {
-    let fits = calibration.fits.iter().map(|fit| format!("{}: {}, from {}", fit.label, percent(fit.error_after), percent(fit.error_before)));
+    let fits = calibration
+        .fits
+        .iter()
+        .map(|fit| format!("{}: {}, from {}", fit.label, percent(fit.error_after), percent(fit.error_before)));
     let mut text = listed(&[
         ("Worst error", fits.collect()),
         ("Warnings", calibration.warnings.clone()),

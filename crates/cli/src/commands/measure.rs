@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pghorizon_analysis::words;
 use pghorizon_analysis::Report;
+use pghorizon_analysis::words;
 use pghorizon_paste::Recording;
 use pghorizon_scenario::units;
 
@@ -65,21 +65,26 @@ impl Args {
         let scenario = self.scenario.load()?;
         let postgres = Postgres::find(self.pg_bin.as_deref())?;
         let obstacles = pghorizon_lab::obstacles(&scenario, &postgres);
-        anyhow::ensure!(obstacles.refusals.is_empty(), "these parts of the scenario cannot be run:\n  {}", obstacles.refusals.join("\n  "));
+        anyhow::ensure!(
+            obstacles.refusals.is_empty(),
+            "these parts of the scenario cannot be run:\n  {}",
+            obstacles.refusals.join("\n  ")
+        );
         obstacles.notes.iter().for_each(|note| output::note(note));
         // pgbench reports once a second.
         let interval_s = pghorizon_analysis::default_interval_s(scenario.model().duration_s).max(1.0);
         let predicted = Report::new(&scenario, Some(interval_s))?;
         pghorizon_lab::catch_signals()?;
         let options = Options { interval_s, fsync: self.fsync };
-        let recording = match pghorizon_lab::measure(&scenario, &postgres, options, narrator(scenario.model().duration_s)) {
-            Ok(recording) => recording,
-            Err(error) => {
-                let signal = error.downcast_ref::<Interrupted>().map(|it| it.signal).ok_or(error)?;
-                output::note("interrupted; the servers are stopped and their folder is removed");
-                return Ok(ExitCode::from(128 + signal));
-            }
-        };
+        let recording =
+            match pghorizon_lab::measure(&scenario, &postgres, options, narrator(scenario.model().duration_s)) {
+                Ok(recording) => recording,
+                Err(error) => {
+                    let signal = error.downcast_ref::<Interrupted>().map(|it| it.signal).ok_or(error)?;
+                    output::note("interrupted; the servers are stopped and their folder is removed");
+                    return Ok(ExitCode::from(128 + signal));
+                }
+            };
         match self.format {
             Format::Text => comparison(&recording, &predicted).print()?,
             Format::Json => output::print(&recording.to_json())?,
@@ -130,10 +135,21 @@ fn comparison(recording: &Recording, predicted: &Report) -> Text {
         text.plain(&format!("measured at {:.1} s: {} {}\n", event.t_s, event.subject, event.kind));
     }
     let is_recorded = |kind: &str| !kind.starts_with("worker") && kind != "starved";
-    for event in predicted.events().iter().filter(|event| is_recorded(event.kind)) {
-        text.plain(&format!("predicted at {:.1} s: {} {}\n", event.t_s, event.subject, event.kind));
+    let events = predicted.events().into_iter().filter(|event| is_recorded(event.kind));
+    let mut lines: Vec<_> =
+        events.map(|it| format!("predicted at {:.1} s: {} {}\n", it.t_s, it.subject, it.kind)).collect();
+    lines.dedup();
+    text.plain(&lines.concat());
+    for (index, subscription) in predicted.model().subscriptions.iter().enumerate() {
+        if let Some([first_s, last_s]) = predicted.stop_range_s(index) {
+            text.plain(&format!(
+                "by the phase of its rounds, {} could stop from {first_s:.1} s to {last_s:.1} s\n",
+                subscription.name
+            ));
+        }
     }
-    let advice = "\nThe prediction is for the scenario's machine. To fit it to this one, save with -o and run calibrate.\n";
+    let advice =
+        "\nThe prediction is for the scenario's machine. To fit it to this one, save with -o and run calibrate.\n";
     text.styled(style::DIM, advice);
     text
 }

@@ -46,13 +46,16 @@ pub enum Stage {
     Subscriptions,
 }
 
-impl Stage {
-    pub fn instruction(self) -> &'static str {
-        match self {
-            Self::Slots => "Make the slots for its standbys.",
-            Self::Settings => "Change its settings, then restart it. Skip any max_ setting that is already higher.",
-            Self::Publications => "Create the publications, in the database that holds the tables.",
-            Self::Subscriptions => "Create the subscriptions, in the database that holds the tables.",
+impl Step {
+    pub fn instruction(&self) -> &'static str {
+        match self.stage {
+            _ if self.sql.lines().all(|line| line.starts_with("--")) => {
+                "Its defaults will do, so there is nothing to run."
+            }
+            Stage::Slots => "Make the slots for its standbys.",
+            Stage::Settings => "Change its settings, then restart it. Skip any max_ setting that is already higher.",
+            Stage::Publications => "Create the publications, in the database that holds the tables.",
+            Stage::Subscriptions => "Create the subscriptions, in the database that holds the tables.",
         }
     }
 }
@@ -90,7 +93,7 @@ impl Plan {
             script += &format!("--\n{}", comment(&format!("Warning: {warning}")));
         }
         for step in self.steps.iter().filter(|step| keep(step)) {
-            let heading = format!("Step {}, on {}. {}", step.number, printable(&step.server), step.stage.instruction());
+            let heading = format!("Step {}, on {}. {}", step.number, printable(&step.server), step.instruction());
             script += &format!("\n{}{}", comment(&heading), step.sql);
         }
         script
@@ -159,34 +162,34 @@ impl Layout<'_> {
     }
 
     fn subscriptions(&self, node: usize, connections: &BTreeMap<String, String>) -> Vec<String> {
-    let incoming = self.model.subscriptions.iter().enumerate().filter(|(_, subscription)| subscription.to == node);
-    let statements = incoming.flat_map(|(index, subscription)| {
-        let publisher = &self.model.nodes[subscription.from].name;
-        let blank = || format!("host={} dbname=DATABASE user=USER", quote::host_name(publisher));
-        self.subscription(index, &connections.get(publisher).cloned().unwrap_or_else(blank))
-    });
-    statements.collect()
-}
+        let incoming = self.model.subscriptions.iter().enumerate().filter(|(_, subscription)| subscription.to == node);
+        let statements = incoming.flat_map(|(index, subscription)| {
+            let publisher = &self.model.nodes[subscription.from].name;
+            let blank = || format!("host={} dbname=DATABASE user=USER", quote::host_name(publisher));
+            self.subscription(index, &connections.get(publisher).cloned().unwrap_or_else(blank))
+        });
+        statements.collect()
+    }
 
-/// The statements that create the parts of one subscription.
-pub fn subscription(&self, index: usize, connection: &str) -> Vec<String> {
-    let subscription = &self.model.subscriptions[index];
-    let by = match subscription.split.by {
-        _ if subscription.split.parts == 1 => "",
-        SplitBy::Remainder => ", split by remainder",
-        SplitBy::Range => ", split by range",
-        SplitBy::Table => ", split by table",
-    };
-    let [name, from] = [&subscription.name, &self.model.nodes[subscription.from].name].map(|name| identifier(name));
-    let creates = self.parts[index].iter().map(|part| {
-        let (name, options) = (identifier(&part.name), self.options(index, part).join(", "));
-        let connection = literal(connection);
-        format!("CREATE SUBSCRIPTION {name}\n  CONNECTION {connection}\n  PUBLICATION {name}\n  WITH ({options});")
-    });
-    [format!("-- pghorizon: subscription {name} from {from}{by}")].into_iter().chain(creates).collect()
-}
+    /// The statements that create the parts of one subscription.
+    pub fn subscription(&self, index: usize, connection: &str) -> Vec<String> {
+        let subscription = &self.model.subscriptions[index];
+        let by = match subscription.split.by {
+            _ if subscription.split.parts == 1 => "",
+            SplitBy::Remainder => ", split by remainder",
+            SplitBy::Range => ", split by range",
+            SplitBy::Table => ", split by table",
+        };
+        let [name, from] = [&subscription.name, &self.model.nodes[subscription.from].name].map(|name| identifier(name));
+        let creates = self.parts[index].iter().map(|part| {
+            let (name, options) = (identifier(&part.name), self.options(index, part).join(", "));
+            let connection = literal(connection);
+            format!("CREATE SUBSCRIPTION {name}\n  CONNECTION {connection}\n  PUBLICATION {name}\n  WITH ({options});")
+        });
+        [format!("-- pghorizon: subscription {name} from {from}{by}")].into_iter().chain(creates).collect()
+    }
 
-fn options(&self, subscription: usize, part: &Part) -> Vec<String> {
+    fn options(&self, subscription: usize, part: &Part) -> Vec<String> {
         let subscription = &self.model.subscriptions[subscription];
         let settings = &subscription.settings;
         let limit_ms = milliseconds(settings.max_retention_duration_s);

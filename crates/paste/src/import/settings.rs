@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_scenario::{Section, path};
-use pghorizon_sim::model::Server as Place;
+use pghorizon_scenario::{Liveness, Section, path};
 
 use super::servers::Role;
 use super::{Edit, Importer};
@@ -15,16 +14,35 @@ const OF_PUBLISHERS: [&str; 5] =
     ["wal_level", "max_wal_senders", "max_replication_slots", "max_slot_wal_keep_size", "logical_decoding_work_mem"];
 
 impl Importer<'_> {
+    /// The pools that an export sized are left out, so that they go on growing with the scenario. They depend on its
+    /// other settings, so they come last.
     pub(super) fn apply_settings(&mut self) {
+        let is_pool = |server: &Server, name: &str| {
+            let field = Section::Node.field(&format!("settings.{name}"));
+            server.is_exported
+                && field.is_some_and(|field| field.liveness == Liveness::Restart && field.quantity().is_some())
+        };
+        self.apply_some(&|server, name, _| !is_pool(server, name));
+        if self.reading.servers.iter().any(|server| server.is_exported) {
+            let scenario = self.scenario.clone();
+            let layout = Layout::new(&scenario);
+            self.apply_some(&|server, name, value| {
+                let node = layout.model.nodes.iter().position(|node| Some(&node.name) == server.name.as_ref());
+                let is_sized =
+                    |node| layout.pools(node).iter().any(|pool| pool.name == name && pool.size.to_string() == value);
+                is_pool(server, name) && !node.is_some_and(is_sized)
+            });
+        }
+    }
+
+    fn apply_some(&mut self, is_wanted: &dyn Fn(&Server, &str, &str) -> bool) {
         let mut edits: BTreeMap<(Section, String), Edit> = BTreeMap::new();
         for (index, server) in self.reading.servers.iter().enumerate() {
             let known = self.known_place(index);
             let mut guessed: BTreeMap<String, Vec<&str>> = BTreeMap::new();
             let mut misplaced = Vec::new();
-            let implied = if server.is_exported { self.exported_anyway(server) } else { Vec::new() };
-            for (&name, setting) in
-                server.settings.iter().filter(|(name, it)| !implied.contains(&(**name, it.as_read.clone())))
-            {
+
+            for (&name, setting) in server.settings.iter().filter(|(name, it)| is_wanted(server, name, &it.setting)) {
                 let key = format!("settings.{name}");
                 let place = known.clone().or_else(|| self.likely_place(server, name));
                 let Some((section, part)) = place.filter(|(section, _)| section.field(&key).is_some()) else {
@@ -83,12 +101,5 @@ impl Importer<'_> {
         }
         let role = if OF_PUBLISHERS.contains(&name) { Role::Publisher } else { Role::Subscriber };
         (!is_standbys(name)).then(|| (Section::Node, self.usual_node(role)))
-    }
-
-    /// The pools that an export sized, which should go on growing with the scenario.
-    fn exported_anyway(&self, server: &Server) -> Vec<(&'static str, String)> {
-        let node = self.scenario.model().nodes.iter().position(|node| Some(&node.name) == server.name.as_ref());
-        let settings = node.map(|node| Layout::new(&self.scenario).settings(Place::Node(node)));
-        settings.into_iter().flatten().filter(|(name, _)| name.starts_with("max_")).collect()
     }
 }

@@ -43,8 +43,9 @@ impl<'a> Importer<'a> {
             let takers = |table: &str| -> Vec<usize> {
                 (0..feeds.len()).filter(|&it| feeds[it].from == name && feeds[it].covers(table)).collect()
             };
+            let is_received = |table: &str| feeds.iter().any(|feed| feed.to == name && feed.covers(table));
             let changes: f64 = node.tables.values().map(Facts::changes).sum();
-            for (given, tables) in groups(&node, takers) {
+            for (given, tables) in groups(&node, |table| (takers(table), is_received(table))) {
                 let names: Vec<&str> = tables.keys().copied().collect();
                 let takers = takers(names[0]);
                 let senders: Vec<&Feed> =
@@ -66,7 +67,7 @@ impl<'a> Importer<'a> {
                         let existing =
                             self.existing_workload(&name, takers.first().map(|&it| &feeds[it]), given, &placed);
                         let share = tables.values().map(Facts::changes).sum::<f64>() / changes;
-                        let stem = if takers.is_empty() { "local" } else { "app" };
+                        let stem = if takers.is_empty() && is_downstream(&name) { "local" } else { "app" };
                         let workload = existing.clone().or(given.cloned()).unwrap_or_else(|| self.free_name(stem));
                         self.define(&workload, &name, &tables, node.tps.map(|tps| tps * share), existing.is_some());
                         workload
@@ -248,8 +249,8 @@ impl<'a> Importer<'a> {
     }
 }
 
-/// The workloads that an export named, then the other tables by the feeds that take them.
-fn groups<'a>(node: &Node<'a>, takers: impl Fn(&str) -> Vec<usize>) -> Vec<(Option<&'a String>, Tables<'a>)> {
+/// The workloads that an export named, then the other tables by the feeds that take them and whether one brings them.
+fn groups<'a>(node: &Node<'a>, flow: impl Fn(&str) -> (Vec<usize>, bool)) -> Vec<(Option<&'a String>, Tables<'a>)> {
     let mut rest = node.tables.clone();
     let mut groups = Vec::new();
     for (name, tables) in node.named.iter().copied() {
@@ -259,11 +260,11 @@ fn groups<'a>(node: &Node<'a>, takers: impl Fn(&str) -> Vec<usize>) -> Vec<(Opti
             tables.iter().map(|table| (table.as_str(), node.tables[table.as_str()].clone())).collect(),
         ));
     }
-    let mut by_takers: BTreeMap<Vec<usize>, Tables> = BTreeMap::new();
+    let mut by_flow: BTreeMap<_, Tables> = BTreeMap::new();
     for (table, facts) in rest {
-        by_takers.entry(takers(table)).or_default().insert(table, facts);
+        by_flow.entry(flow(table)).or_default().insert(table, facts);
     }
-    groups.extend(by_takers.into_values().rev().map(|tables| (None, tables)));
+    groups.extend(by_flow.into_values().rev().map(|tables| (None, tables)));
     groups.truncate(pghorizon_scenario::limits::WORKLOADS.max + 1);
     groups
 }

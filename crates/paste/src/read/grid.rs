@@ -54,7 +54,12 @@ fn tabular(lines: &Lines, index: usize) -> Option<(Grid, usize)> {
         }
         if !is_rule(text) {
             let Some(mut row) = cells(text, separator, bordered, grid.columns.len()) else { break };
-            if KEY_COLUMNS.iter().any(|key| row.iter().any(|cell| cell == key)) || row.len() == 1 && !is_shown_setting {
+            // application_name is a setting as well as a column.
+            let is_setting = row.len() == grid.columns.len() && grid.columns.iter().any(|name| name == "setting");
+            let has_key = row
+                .iter()
+                .any(|cell| KEY_COLUMNS.contains(&cell.as_str()) && (cell != "application_name" || !is_setting));
+            if has_key || row.len() == 1 && !is_shown_setting {
                 break;
             }
             // Trimming the line took the tabs of empty cells at its end.

@@ -1,12 +1,16 @@
+mod export;
+mod import;
 mod limits;
 mod pgbench;
+mod recording;
 mod saving;
 mod sql;
 mod statements;
 mod views;
 
 use pghorizon_paste::reading::RemarkKind;
-use pghorizon_paste::{Reading, Source};
+use pghorizon_paste::{Import, Reading, Source, Target};
+use pghorizon_scenario::Scenario;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
 
@@ -26,4 +30,12 @@ fn said(reading: &Reading, kind: RemarkKind) -> String {
 #[track_caller]
 fn assert_says(reading: &Reading, kind: RemarkKind, words: &str) {
     assert!(said(reading, kind).contains(words), "no {kind:?} with {words:?} in {:#?}", reading.remarks);
+}
+
+fn imported(text: &str, into: Option<&Scenario>) -> Import {
+    pghorizon_paste::import(read(text), Target { into, server: None })
+}
+
+fn preset(name: &str) -> Scenario {
+    pghorizon_scenario::presets::find(name).unwrap().scenario()
 }

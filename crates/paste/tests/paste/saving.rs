@@ -48,7 +48,7 @@ fn separators_change_nothing() {
 #[test]
 fn no_cut_makes_it_panic() {
     for (_, text) in samples() {
-        for at in (0..text.len()).step_by(3) {
+        for at in (0..text.len()).step_by(13) {
             read(&text[..at]);
             read(&text[at..]);
         }

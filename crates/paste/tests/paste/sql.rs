@@ -101,6 +101,9 @@ fn passwords_are_dropped_wherever_the_text_is_cut() {
         "subname,subconninfo,subpublications\ns,password=secret,{p}\n".to_owned(),
     ];
     for text in texts {
+        let redacted = pghorizon_paste::redact(&text);
+        assert!(!redacted.contains("secr") || text.contains("it's"), "{redacted}");
+        assert_eq!(read(&redacted).subscriptions.len(), read(&text).subscriptions.len(), "{redacted}");
         for end in 0..=text.len() {
             assert!(!format!("{:?}", read(&text[..end])).contains("secr"), "{}", &text[..end]);
         }
