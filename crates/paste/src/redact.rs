@@ -46,7 +46,10 @@ fn after_keyword(text: &str) -> Option<Range<usize>> {
             None => rest = &rest[next.len_utf8()..],
         }
     }
-    Some(text.len() - secret.len()..text.len() - rest.len())
+    let (start, secret) = (text.len() - secret.len(), &secret[..secret.len() - rest.len()]);
+    // In pg_subscription as CSV, the next cells follow with no space, up to an array of publications.
+    let is_csv = secret.contains(",{") || secret.contains(",\"{");
+    Some(start..start + secret.find(',').filter(|_| is_csv).unwrap_or(secret.len()))
 }
 
 /// `postgresql://user:password@host`.

@@ -3,7 +3,12 @@
 mod support;
 mod validate;
 
+mod calibrate;
+mod export;
+mod import;
 mod limits;
+mod measure;
+mod planning;
 mod presets;
 mod rows;
 mod run;

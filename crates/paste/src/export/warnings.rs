@@ -62,7 +62,7 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
         ),
         (
             !subscription.copy_data,
-            "has copy_data = false: both sides must hold the same rows, with no writes until every part exists.",
+            "has copy_data = false: both sides must hold the same rows, with no writes until it exists. If it replaces a subscription, let that one catch up and drop it first.",
         ),
         (
             settings.retain_dead_tuples && settings.max_retention_duration_s == 0.0,

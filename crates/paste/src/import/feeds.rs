@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pghorizon_scenario::Section;
 use pghorizon_sim::model::SplitBy;
 
 use super::servers::Role;
@@ -159,6 +160,7 @@ impl<'a> Importer<'a> {
                     feed.name
                 ));
             }
+            edit.values.retain(|(path, value)| self.scenario.is_set(path) || !is_default(path, value));
             self.apply(&edit);
         }
     }
@@ -221,6 +223,11 @@ fn implied(reading: &Reading) -> Vec<Subscription> {
         .iter()
         .map(|it| Subscription { publications: vec![it.name.clone()], ..named(&it.name) })
         .collect()
+}
+
+fn is_default(path: &str, value: &str) -> bool {
+    let field = path.rsplit('.').next().and_then(|key| Section::Subscription.field(key));
+    field.is_some_and(|field| field.default.is_some_and(|default| field.parse(default) == field.parse(value)))
 }
 
 /// `shard_sub` for `shard_0_sub`.

@@ -83,8 +83,8 @@ impl Importer<'_> {
             }
             for writer in &writers {
                 self.unloaded.remove(writer);
-                let per_hour = rounded(rate.per_s * HOUR_S / writers.len() as f64);
-                self.apply(Edit::of("workload", writer).set("wal_per_hour", per_hour));
+                let per_hour = size(rate.per_s * HOUR_S / writers.len() as f64);
+                self.apply(Edit::of("workload", writer).set("wal_per_hour", &per_hour));
             }
             self.assume(format!(
                 "All the WAL of {node} is row changes of {}, with no full-page images.",
@@ -132,7 +132,7 @@ impl Importer<'_> {
                 .unwrap_or(1.0);
             match applied_per_s {
                 Some(per_s) if !keeps_up => {
-                    edit.set("apply_wal_per_hour", rounded(per_s * HOUR_S * scale / split));
+                    edit.set("apply_wal_per_hour", size((per_s * HOUR_S * scale / split).max(1024.0)));
                     self.assume(format!("Subscription {name} is behind, so the pace that it was seen at is taken as all that apply can do."));
                 }
                 Some(_) => self.assume(format!(
@@ -175,4 +175,11 @@ impl Importer<'_> {
             .set_some("connected", sample.active);
         self.apply(edit.set_some("settings.hot_standby_feedback", sample.xmin.map(|_| true)));
     }
+}
+
+/// To four digits, in a unit that reads well.
+fn size(bytes: f64) -> String {
+    let units = [("TB", 40), ("GB", 30), ("MB", 20)].map(|(name, power)| (name, (1_u64 << power) as f64));
+    let (unit, unit_bytes) = units.into_iter().find(|&(_, unit_bytes)| bytes >= unit_bytes).unwrap_or(("kB", 1024.0));
+    format!("{}{unit}", rounded(bytes / unit_bytes))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_scenario::{Section, path};
+use pghorizon_scenario::{Section, limits, path};
 use pghorizon_sim::model::Server;
 
 use super::feeds::Feed;
@@ -22,65 +22,65 @@ struct Node<'a> {
     named: Vec<&'a (String, Vec<String>)>,
 }
 
-/// A workload that this import has dealt with.
-struct Placed<'a> {
-    name: String,
+/// Tables on one node that belong together.
+struct Group<'a> {
     node: String,
-    tables: Vec<&'a str>,
+    /// The workload that an export said they are.
+    name: Option<&'a String>,
+    tables: Tables<'a>,
+    /// The feeds that take them from the node, and that bring them to it.
+    takers: Vec<usize>,
+    senders: Vec<usize>,
+    tps: Option<f64>,
 }
+
+/// A group and its workload.
+type Placed<'a> = (Group<'a>, String);
 
 impl<'a> Importer<'a> {
     /// Returns the workloads of each feed.
     pub(super) fn add_workloads(&mut self, feeds: &[Feed<'a>]) -> Vec<Vec<String>> {
-        let mut nodes = self.gather(feeds);
-        let is_downstream = |node: &str| feeds.iter().any(|feed| feed.to == node);
-        let mut order: Vec<String> = nodes.keys().cloned().collect();
-        order.sort_by_key(|node| is_downstream(node));
+        let mut groups: Vec<Group> =
+            self.gather(feeds).iter().flat_map(|(name, node)| groups(name, node, feeds)).collect();
+        // Tables are defined where they start, before any node that receives them.
+        groups.sort_by_key(|group| (!group.senders.is_empty(), group.name.is_none(), group.takers.is_empty()));
         let mut carried = vec![Vec::new(); feeds.len()];
-        let mut placed: Vec<Placed> = Vec::new();
-        for name in order {
-            let node = nodes.remove(&name).unwrap_or_default();
-            let takers = |table: &str| -> Vec<usize> {
-                (0..feeds.len()).filter(|&it| feeds[it].from == name && feeds[it].covers(table)).collect()
-            };
-            let is_received = |table: &str| feeds.iter().any(|feed| feed.to == name && feed.covers(table));
-            let changes: f64 = node.tables.values().map(Facts::changes).sum();
-            for (given, tables) in groups(&node, |table| (takers(table), is_received(table))) {
-                let names: Vec<&str> = tables.keys().copied().collect();
-                let takers = takers(names[0]);
-                let senders: Vec<&Feed> =
-                    feeds.iter().filter(|feed| feed.to == name && feed.covers(names[0])).collect();
-                let owner = placed.iter().find(|it| it.tables == names && it.node != name && !senders.is_empty());
-                let sends_back =
-                    senders.iter().any(|sender| takers.iter().any(|&taker| feeds[taker].to == sender.from));
-                let workload = match owner.map(|owner| owner.name.clone()) {
-                    Some(owner) if given.is_none() && !sends_back => owner,
-                    Some(owner) => self.add_sharer(given, &name, &owner),
-                    // Apply wrote these.
-                    None if given.is_none()
-                        && takers.is_empty()
-                        && (!senders.is_empty() || tables.values().all(|it| it.sample.is_none())) =>
-                    {
-                        continue;
-                    }
-                    None => {
-                        let existing =
-                            self.existing_workload(&name, takers.first().map(|&it| &feeds[it]), given, &placed);
-                        let share = tables.values().map(Facts::changes).sum::<f64>() / changes;
-                        let stem = if takers.is_empty() && is_downstream(&name) { "local" } else { "app" };
-                        let workload = existing.clone().or(given.cloned()).unwrap_or_else(|| self.free_name(stem));
-                        self.define(&workload, &name, &tables, node.tps.map(|tps| tps * share), existing.is_some());
-                        workload
-                    }
-                };
-                takers.into_iter().for_each(|taker| carried[taker].push(workload.clone()));
-                placed.push(Placed { name: workload, node: name.clone(), tables: names });
+        let mut placed = Vec::new();
+        for group in groups.into_iter().take(2 * limits::WORKLOADS.max) {
+            if let Some(workload) = self.place(&group, feeds, &placed) {
+                group.takers.iter().for_each(|&taker| carried[taker].push(workload.clone()));
+                placed.push((group, workload));
             }
         }
         for (feed, workloads) in feeds.iter().zip(&mut carried) {
             self.complete(feed, workloads);
         }
         carried
+    }
+
+    /// The workload that writes a group; `None` where only apply does, or nothing is known to.
+    fn place(&mut self, group: &Group, feeds: &[Feed], placed: &[Placed]) -> Option<String> {
+        let (is_named, is_received) = (group.name.is_some(), !group.senders.is_empty());
+        let sends_back =
+            group.senders.iter().any(|&sender| group.takers.iter().any(|&taker| feeds[taker].to == feeds[sender].from));
+        let owner =
+            placed.iter().find(|(other, _)| (is_named || is_received) && other.tables.keys().eq(group.tables.keys()));
+        match owner {
+            Some((_, owner)) if is_named || sends_back => return Some(self.add_sharer(group.name, &group.node, owner)),
+            Some((_, owner)) => return Some(owner.clone()),
+            None if is_named || !group.takers.is_empty() => {}
+            None if is_received || group.tables.values().all(|facts| facts.sample.is_none()) => return None,
+            None => {}
+        }
+        let existing =
+            self.existing_workload(&group.node, group.takers.first().map(|&it| &feeds[it]), group.name, placed);
+        let is_local = group.takers.is_empty() && feeds.iter().any(|feed| feed.to == group.node);
+        let name = existing
+            .clone()
+            .or(group.name.cloned())
+            .unwrap_or_else(|| self.free_name(if is_local { "local" } else { "app" }));
+        self.define(&name, &group.node, &group.tables, group.tps, existing.is_some());
+        Some(name)
     }
 
     fn gather(&mut self, feeds: &[Feed<'a>]) -> BTreeMap<String, Node<'a>> {
@@ -138,7 +138,7 @@ impl<'a> Importer<'a> {
         let is_carried = |set, index: usize| model.subscriptions[index].table_sets.contains(&set);
         let mut candidates = model.workloads.iter().filter(|it| {
             matches!(it.server, Server::Node(index) if model.nodes[index].name == node)
-                && placed.iter().all(|done| done.name != it.name)
+                && placed.iter().all(|(_, name)| *name != it.name)
         });
         let found = candidates.find(|it| match (name, feed) {
             (Some(name), _) => it.name == *name,
@@ -249,22 +249,35 @@ impl<'a> Importer<'a> {
     }
 }
 
-/// The workloads that an export named, then the other tables by the feeds that take them and whether one brings them.
-fn groups<'a>(node: &Node<'a>, flow: impl Fn(&str) -> (Vec<usize>, bool)) -> Vec<(Option<&'a String>, Tables<'a>)> {
+/// The workloads that an export named, then the other tables by the feeds that carry them.
+fn groups<'a>(name: &str, node: &Node<'a>, feeds: &[Feed]) -> Vec<Group<'a>> {
+    let flow = |table: &str| {
+        let carrying = |is_end: &dyn Fn(&Feed) -> bool| {
+            (0..feeds.len()).filter(|&it| is_end(&feeds[it]) && feeds[it].covers(table)).collect()
+        };
+        (carrying(&|feed| feed.from == name), carrying(&|feed| feed.to == name))
+    };
     let mut rest = node.tables.clone();
-    let mut groups = Vec::new();
+    let mut sets: Vec<(Option<&String>, Tables)> = Vec::new();
     for (name, tables) in node.named.iter().copied() {
         tables.iter().for_each(|table| _ = rest.remove(table.as_str()));
-        groups.push((
+        sets.push((
             Some(name),
             tables.iter().map(|table| (table.as_str(), node.tables[table.as_str()].clone())).collect(),
         ));
     }
-    let mut by_flow: BTreeMap<_, Tables> = BTreeMap::new();
+    let mut by_flow: BTreeMap<(Vec<usize>, Vec<usize>), Tables> = BTreeMap::new();
     for (table, facts) in rest {
         by_flow.entry(flow(table)).or_default().insert(table, facts);
     }
-    groups.extend(by_flow.into_values().rev().map(|tables| (None, tables)));
-    groups.truncate(pghorizon_scenario::limits::WORKLOADS.max + 1);
-    groups
+    sets.extend(by_flow.into_values().map(|tables| (None, tables)));
+    let changes = |tables: &Tables| tables.values().map(Facts::changes).sum::<f64>();
+    let all_changes = changes(&node.tables);
+    let group = |(given, tables): (Option<&'a String>, Tables<'a>)| {
+        let (takers, senders) = flow(tables.keys().next()?);
+        // Transactions are only counted for the node as a whole.
+        let tps = node.tps.map(|tps| tps * changes(&tables) / all_changes);
+        Some(Group { node: name.to_owned(), name: given, tables, takers, senders, tps })
+    };
+    sets.into_iter().filter_map(group).collect()
 }

@@ -65,7 +65,9 @@ fn an_export_imports_as_the_same_topology_and_settings() {
             let import = imported(&script(&scenario), into);
             assert_eq!(said(&import.reading, Refused), "", "{}", script(&scenario));
             assert!(!said(&import.reading, Ignored).contains("Not recognised"), "{:#?}", import.reading.remarks);
-            assert_eq!(set_up(&import.scenario.unwrap()), set_up(&scenario), "{}", script(&scenario));
+            let (back, original) = (set_up(&import.scenario.unwrap()), set_up(&scenario));
+            back.iter().zip(&original).for_each(|(back, original)| assert_eq!(back, original));
+            assert_eq!(back.len(), original.len());
         }
     }
 }

@@ -1,0 +1,114 @@
+import { readFile } from "node:fs/promises";
+import type { Locator, Page } from "@playwright/test";
+import { button, chart, enter, field, settled, TPS } from "./support/playground";
+import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
+
+function sample(name: string): Promise<string> {
+  return readFile(new URL(`../crates/paste/tests/samples/${name}`, import.meta.url), "utf8");
+}
+
+function box(page: Page): Locator {
+  return page.getByRole("textbox", { name: /^Paste/ });
+}
+
+function section(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
+}
+
+async function go(page: Page, fragment: string): Promise<void> {
+  await page.evaluate((hash) => (location.hash = hash), fragment);
+}
+
+test("the worked example goes from paste to SQL", async ({ page }) => {
+  await visit(page, "servers/import");
+  const texts = ["db1", "db2"].map((name) => readFile(new URL(`../docs/planning/${name}.txt`, import.meta.url), "utf8"));
+  await box(page).fill((await Promise.all(texts)).join(""));
+  await expect(section(page, "Read")).toContainText("449 write transactions a second");
+  await expect(section(page, "Assumed")).toContainText("Subscription shop is behind");
+  await expectAccessible(page);
+  await button(page, "Open in the Playground").click();
+  await settled(page);
+  await page.getByRole("switch", { name: /retain_dead_tuples/ }).first().check();
+
+  await go(page, "planner");
+  await button(page, "Fewest parts").click();
+  await expect(page.getByRole("main")).toContainText("needs 3 parts");
+  await button(page, /^Open/).first().click();
+  await settled(page);
+
+  await go(page, "servers/export");
+  await enter(field(page, "Connection to db1"), "host=db1 dbname=shop");
+  await expect(section(page, "Step 3")).toContainText("orders WHERE (abs(order_id % 3) = 2)");
+  await expect(section(page, "Warnings")).toContainText("no longer atomic");
+  await expectAccessible(page);
+  const sql = (await saved(button(page, "Save as SQL"))).toString();
+  expect(sql).toContain("CREATE SUBSCRIPTION shop_2\n  CONNECTION 'host=db1 dbname=shop'");
+  expect(sql).toContain("retain_dead_tuples = true");
+});
+
+test("a paste is reported before it changes anything, and its curve is drawn over the prediction", async ({ page }) => {
+  await visit(page, "servers/import");
+  await box(page).fill(await sample("pgbench-19-progress.txt"));
+  await expect(page.getByRole("row", { name: /workload.orders.scale/ })).toHaveText(/60\s*4$/);
+  await expect(chart(page, TPS)).toContainText("pgbench run 1");
+  await expectAccessible(page);
+  await go(page, "playground");
+  await expect(button(page, /^Undo/)).toBeDisabled();
+
+  await go(page, "servers/import");
+  await button(page, "Open in the Playground").click();
+  await settled(page);
+  await expect(chart(page, TPS)).toContainText("pgbench run 1");
+  await expect(button(page, /^Undo/)).toBeEnabled();
+});
+
+test("an aborted run is named and cannot be opened", async ({ page }) => {
+  await visit(page, "servers/import");
+  await page.getByLabel("Add a file").setInputFiles({
+    name: "run.txt",
+    mimeType: "text/plain",
+    buffer: Buffer.from(`\ufeff${await sample("pgbench-19-aborted.txt")}`, "utf16le"),
+  });
+  await expect(section(page, "Refused")).toContainText("run 1 was aborted");
+  await expect(button(page, "Open in the Playground")).toBeDisabled();
+  await button(page, "Remove run.txt").click();
+  await expect(page.getByRole("heading", { name: "What you can paste" })).toBeVisible();
+});
+
+test("a password is neither shown nor stored, and a name stays text", async ({ page }) => {
+  await visit(page, "servers/import");
+  await box(page).fill((await sample("psql-transcript.txt")).replaceAll("everything", '"<img src=x>"'));
+  await expect(section(page, "Read")).toContainText("Publication <img src=x>: all tables.");
+  await expect(box(page)).toHaveValue(/password=xxx'/);
+  await button(page, "Open in the Playground").click();
+  await settled(page);
+  const kept = await page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.body.innerHTML]));
+  expect(kept).not.toContain("secret");
+});
+
+test("a fit says what it did not determine, and goes into the scenario", async ({ page }) => {
+  await visit(page, "servers/calibrate");
+  await box(page).fill(await sample("pgbench-19-throttled.txt"));
+  await expect(page.getByRole("alert").filter({ hasText: "No fit" })).toContainText("a load, not a capacity");
+  await box(page).fill((await sample("pgbench-15-summary.txt")) + (await sample("pgbench-19-select-only.txt")));
+  await enter(field(page, "Cores of the machine"), "2");
+  await expect(page.getByRole("row", { name: /^cores/ })).toContainText("given");
+  await expect(section(page, "Not determined")).toContainText("apply_row_us");
+  await expectAccessible(page);
+  expect((await saved(button(page, "Save the profile"))).toString()).toContain("cores = 2.0");
+  await button(page, "Use it in the Playground").click();
+  await expect(button(page, /^Undo/)).toBeEnabled();
+});
+
+test("each panel fits a phone", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  for (const panel of ["import", "calibrate"]) {
+    await visit(page, `servers/${panel}`);
+    await button(page, "Try an example").click();
+    await expect(button(page, /in the Playground/)).toBeEnabled();
+    await expectNoSidewaysScroll(page);
+  }
+  await visit(page, "servers/export");
+  await expect(section(page, "Step 4")).toBeVisible();
+  await expectNoSidewaysScroll(page);
+});
