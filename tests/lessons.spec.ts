@@ -2,6 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
+import { passFirstLesson, passLesson } from "./support/lessons";
 import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./support/test";
 
 const OWN_LESSON = "crates/course/tests/fixtures/format-1.toml";
@@ -60,24 +61,9 @@ test("the whole course can be finished", async ({ page }) => {
   test.slow();
   await page.emulateMedia({ reducedMotion: "reduce" });
   await visit(page, "lessons");
-  await page.getByRole("link", { name: "Begin the course" }).click();
-  for (let last = false; !last; ) {
-    const onward = page.getByRole("link", { name: /^(Next step|Next lesson|Finish)$/ });
-    await expect(onward).toBeVisible();
-    if (await page.getByRole("group", { name: "Predict" }).isVisible()) {
-      await page.getByRole("group", { name: "Predict" }).getByRole("button").first().click();
-      await expect(page.getByRole("button", { name: "Ask again" })).toBeVisible();
-      await expect(page.getByText("does not bear")).toBeHidden();
-    } else if (await page.getByRole("group", { name: "Goal" }).isVisible()) {
-      await page.getByText("Need a hint?").click();
-      await page.getByRole("button", { name: "Show me" }).click();
-      await expect(page.getByText("Goal met.")).toBeVisible();
-    }
-    last = (await onward.innerText()) === "Finish";
-    const title = await page.getByRole("heading", { level: 2 }).first().innerText();
-    await onward.click();
-    await expect(page.getByRole("heading", { level: 2 }).first()).not.toHaveText(title);
-  }
+  await passFirstLesson(page);
+  await page.getByRole("link", { name: "Go on where you left off" }).click();
+  for (let lesson = 2; lesson <= 12; lesson++) await passLesson(page);
   await expect(page.getByText("Done", { exact: true })).toHaveCount(12);
 });
 

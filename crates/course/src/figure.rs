@@ -38,9 +38,7 @@ const ON_NODE: [(&str, CountOnNode); 5] = [
     ("dead_versions", |world, node| world.server(node).versions().iter().filter(|version| !version.is_live()).count()),
     ("removed", |world, node| vacuums(world, node).map(|(removed, _)| removed).sum()),
     ("kept", |world, node| vacuums(world, node).map(|(_, kept)| kept).max().unwrap_or(0)),
-    ("in_flight", |world, node| {
-        (0..world.server(node).subscriptions().len()).map(|part| world.in_flight(node, part).len()).sum()
-    }),
+    ("in_flight", World::count_in_flight),
 ];
 
 impl Measure {

@@ -145,6 +145,11 @@ impl World {
         self.server(node).subscriptions.get(part).map(|subscription| subscription.in_flight(wal)).unwrap_or_default()
     }
 
+    /// The transactions in flight to a node, over all its subscriptions.
+    pub fn count_in_flight(&self, node: Node) -> usize {
+        (0..self.server(node).subscriptions.len()).map(|part| self.in_flight(node, part).len()).sum()
+    }
+
     pub fn nodes_equal(&self) -> bool {
         self.server(Node::Publisher).rows() == self.server(Node::Subscriber).rows()
     }

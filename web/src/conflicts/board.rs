@@ -29,9 +29,11 @@ pub struct Props {
 pub fn Board(props: &Props) -> Html {
     let editing = use_state(|| None::<(Node, Option<Row>)>);
     let edit = use_callback(editing.setter(), |edit, editing| editing.set(edit));
+    // The difference is the point of two boards, so there it comes first.
+    let is_compared = !props.label.is_empty();
     html! {
-        <section class="board" aria-label={if props.label.is_empty() { "Both nodes" } else { props.label }}>
-            if !props.label.is_empty() { <h2>{props.label}</h2> }
+        <section class="board" aria-label={if is_compared { props.label } else { "Both nodes" }}>
+            if is_compared { <h2>{props.label}</h2>{happened::conflicts(&props.world)} }
             <div class={classes!("board-nodes", props.alone.then_some("alone"))}>
                 {node(props, Node::Publisher, &edit)}
                 if !props.alone {
@@ -39,6 +41,7 @@ pub fn Board(props: &Props) -> Html {
                     {node(props, Node::Subscriber, &edit)}
                 }
             </div>
+            if !is_compared { {happened::conflicts(&props.world)} }
             {happened::last_step(&props.world, props.alone)}
             if let Some((node, old)) = (*editing).clone() {
                 <RowForm name={props.name(node)} {node} {old} world={props.world.clone()} onstep={&props.onstep} onclose={edit.reform(|()| None)} />

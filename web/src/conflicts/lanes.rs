@@ -45,13 +45,14 @@ fn lane(props: &Props, node: Node, part: usize, subscription: &Subscription) -> 
                 for (_, state, tone) in states.into_iter().filter(|state| state.0) {
                     <span class={classes!("badge", tone)}>{state}</span>
                 }
-                <span class="spacer" />
-                if is_stuck {
-                    {button("SKIP", Action::SkipFailedTransaction, "small")}
-                } else if !in_flight.is_empty() && pause != Some(Pause::Disable) {
-                    {button("Deliver", Action::Deliver, "small")}
-                }
-                {pause_button}
+                <span class="row">
+                    if is_stuck {
+                        {button("SKIP", Action::SkipFailedTransaction, "small")}
+                    } else if !in_flight.is_empty() && pause != Some(Pause::Disable) {
+                        {button("Deliver", Action::Deliver, "small")}
+                    }
+                    if !is_stuck || pause.is_some() { {pause_button} }
+                </span>
             </div>
             {for in_flight.iter().take(MOST_SHOWN).map(transaction)}
             if in_flight.len() > MOST_SHOWN {

@@ -17,6 +17,8 @@ use self::place::Place;
 use crate::route::use_route;
 use crate::ui::{Shared, Tone, notify};
 
+const TITLE: &str = "Conflicts, row by row";
+
 #[component]
 pub fn Conflicts() -> Html {
     let route = use_route();
@@ -28,12 +30,16 @@ pub fn Conflicts() -> Html {
     };
     html! {
         <div class="view conflicts">
-            <h1 class={classes!(embedded.then_some("visually-hidden"))}>{"Conflicts, row by row"}</h1>
-            if !embedded {
-                <nav class="demos" aria-label="Histories">
-                    {links("Conflicts", demos::CONFLICTS, &place, true)}
-                    {links("Hazards of a split", demos::SPLIT_HAZARDS, &place, false)}
-                </nav>
+            if embedded {
+                <h1 class="visually-hidden">{TITLE}</h1>
+            } else {
+                <div class="conflicts-head">
+                    <h1>{TITLE}</h1>
+                    <nav class="demos" aria-label="Histories">
+                        {links("Conflicts", demos::CONFLICTS, &place, true)}
+                        {links("Hazards of a split", demos::SPLIT_HAZARDS, &place, false)}
+                    </nav>
+                </div>
             }
             if let Some(problem) = problem {
                 <p class="note tone-bad" role="alert">{format!("That history cannot be opened: {problem}.")}</p>

@@ -79,10 +79,12 @@ fn open(file: File) {
 }
 
 fn statement(step: &Step) -> Html {
+    let text = step.to_string();
+    let is_sql = text.chars().take(2).all(char::is_uppercase);
     html! {
         <>
             <span class={classes!("badge", tone(step.node))}>{step.node.name()}</span>{" "}
-            <code>{step.to_string()}</code>
+            <span class={classes!(is_sql.then_some("code"))}>{text}</span>
         </>
     }
 }

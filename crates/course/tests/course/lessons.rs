@@ -74,3 +74,18 @@ fn every_term_is_used_and_every_link_leads_somewhere() {
         assert!(is_demo || ["#conflicts", "#playground", "#evidence"].contains(&fragment.as_str()), "{fragment}");
     }
 }
+
+#[test]
+fn the_manuals_answers_about_the_playground_are_true() {
+    let run = |preset, values: &[(&str, &str)]| {
+        let scenario = pghorizon_scenario::presets::find(preset).unwrap().scenario().with_all(values.to_vec()).unwrap();
+        let report = Report::new(&scenario, None).unwrap();
+        move |path| report.figure(path).unwrap().number().unwrap()
+    };
+    let (hot, cool) =
+        (run("collapse", &[]), run("collapse", &[("workload.orders.scale", "3000"), ("workload.local.scale", "3000")]));
+    assert_eq!(cool("subscription.feed.keeps_up"), 0.0);
+    assert!(cool("workload.local.loss_pct") < hot("workload.local.loss_pct") / 2.0);
+    let disabled = run("limit-60s", &[("subscription.feed.enabled", "false")]);
+    assert!(disabled("subscription.feed.stops") == 0.0 && disabled("node.sub.final_horizon_age_s") > 590.0);
+}
