@@ -5,7 +5,7 @@ use rmpfit::{MPConfig, MPFitter, MPPar, MPResult, MPSide};
 /// Each constant is pulled towards its start this weakly, so that one which the data leaves free stays there.
 const PULL: f64 = 0.02;
 /// The step for slopes, as a change in the logarithm. It is wide enough to pass over the model's own steps.
-const SLOPE_STEP: f64 = 0.02;
+const SLOPE_STEP: f64 = 0.06;
 /// A constant stays within a factor of e to this power of its start.
 const REACH: f64 = 7.0;
 

@@ -50,7 +50,9 @@ impl Outcome {
     /// Its case, role, figure, measured and predicted values, error and bound, as a table shows them.
     pub fn cells(&self) -> [String; 7] {
         let show = |value: Option<Value>| value.map_or_else(String::new, |value| self.unit.show(value));
-        let error = self.error().map_or_else(String::new, |error| format!("{:+.1}%", 100.0 * error));
+        let error = self.error().map_or_else(String::new, |error| {
+            format!("{:+.1}%", 100.0 * error).replace("+0.0", "0.0").replace("-0.0", "0.0")
+        });
         let (measured, predicted) = (show(self.measured), show(self.predicted));
         [self.case.clone(), self.role.name().to_owned(), self.label.clone(), measured, predicted, error, self.bound()]
     }
@@ -112,7 +114,7 @@ impl Bound {
 impl Preset<'_> {
     /// Every point of the case, as the committed profiles predict it.
     pub fn judge(&self) -> Vec<Outcome> {
-        Trial::new(*self).judge(None)
+        Trial::new(*self).judge(None, &[0.0])
     }
 }
 
@@ -142,18 +144,20 @@ impl Trial {
         self.models[0].duration_s
     }
 
-    pub fn judge(&self, machine: Option<&Machine>) -> Vec<Outcome> {
+    /// Each figure is the mean over `phases_s` of the staircase, of which there is at least one.
+    pub fn judge(&self, machine: Option<&Machine>, phases_s: &[f64]) -> Vec<Outcome> {
         let Self { study, case, .. } = self;
-        let mut last: Option<(Model, Run)> = None;
+        let mut last: Option<(Model, Vec<Run>)> = None;
         let judge_point = |(point, model): (&Point, &Model)| {
             let model = Model { machine: machine.unwrap_or(&model.machine).clone(), ..model.clone() };
             if last.as_ref().is_none_or(|(known, _)| *known != model) {
-                last = Some((model.clone(), simulate(&model, point, &case.recording)));
+                let runs = phases_s.iter().map(|&phase_s| simulate(&model, point, &case.recording, phase_s)).collect();
+                last = Some((model, runs));
             }
             let predicted = last
                 .as_ref()
                 .filter(|_| !case.unmodelled)
-                .map(|(model, run)| predict(point, model, run, &case.recording));
+                .map(|(model, runs)| predict(point, model, runs, &case.recording));
             let measured = point.measured.or_else(|| point.read(&case.recording)).map_or(Value::Never, Value::Number);
             let measured = (point.figure != Figure::LagError).then_some(measured);
 
@@ -190,20 +194,25 @@ impl Trial {
     }
 }
 
-fn simulate(model: &Model, point: &Point, recording: &Recording) -> Run {
+fn simulate(model: &Model, point: &Point, recording: &Recording, phase_s: f64) -> Run {
     let needs_curves = !matches!(point.figure, Figure::Speedup | Figure::SyncS);
     let interval_s = if needs_curves { recording.interval_s } else { model.duration_s };
-    pghorizon_sim::run(model, Options::new(interval_s)).unwrap_or_default()
+    pghorizon_sim::run(model, Options { phase_s, ..Options::new(interval_s) }).unwrap_or_default()
 }
 
-fn predict(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Value {
+fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) -> Value {
+    if point.figure == Figure::StopS {
+        return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range);
+    }
+    let sum: Option<f64> = runs.iter().map(|run| read(point, model, run, recording)).sum();
+    sum.map_or(Value::Never, |sum| Value::Number(sum / runs.len() as f64))
+}
+
+fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Option<f64> {
     let times_s = |kind: Kind| run.occurrences.iter().filter(move |it| it.kind == kind).map(|it| it.t_s);
     let drain_s = |run: &Run| Some((*run.totals.caught_up_s.first()?)? - point.from_s);
     let curves = || Recording::of(run, recording.interval_s);
-    let number = match point.figure {
-        Figure::StopS => {
-            return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range);
-        }
+    match point.figure {
         Figure::ResumeS => times_s(Kind::RetentionResumed).next(),
         Figure::StopsAndResumes => {
             Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64)
@@ -213,11 +222,12 @@ fn predict(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Va
         Figure::Speedup => {
             let mut released = model.clone();
             released.nodes.iter_mut().for_each(|node| node.settings.patches.parallel_apply = None);
-            drain_s(&simulate(&released, point, recording)).zip(drain_s(run)).map(|(serial_s, own_s)| serial_s / own_s)
+            drain_s(&simulate(&released, point, recording, 0.0))
+                .zip(drain_s(run))
+                .map(|(serial_s, own_s)| serial_s / own_s)
         }
         Figure::Commits => run.totals.commits.first().copied(),
         Figure::LagError => curve_error(&recording.lag_txns, &curves().lag_txns),
         _ => point.read(&curves()),
-    };
-    number.map_or(Value::Never, Value::Number)
+    }
 }

@@ -25,6 +25,10 @@ struct Recipe {
 struct Stage {
     studies: Vec<String>,
     constants: Vec<String>,
+    phases_s: Option<Vec<f64>>,
+    /// What moving a value by a factor of e from its start costs, in tolerances.
+    #[serde(default)]
+    pull: f64,
     /// Paths of the first study's scenario that are fitted too, with their starting values.
     #[serde(default)]
     unknowns: BTreeMap<String, f64>,
@@ -80,6 +84,7 @@ impl Fit {
         let mut machine = self.profiles[&stage.profiles[0]].clone();
         let known = constants.iter().map(|constant| (constant.get)(start));
         let first_guess: Vec<f64> = known.chain(stage.unknowns.values().copied()).collect();
+        let phases_s = stage.phases_s.as_deref().unwrap_or(&[0.0]);
         let mut trials = Vec::new();
         let fitted = least_squares(&first_guess, |values| {
             assign(&mut machine, values);
@@ -88,8 +93,10 @@ impl Fit {
                 let presets = studies.iter().flat_map(Study::presets).filter(|preset| preset.case.role == Role::Fit);
                 trials = presets.map(Trial::new).collect();
             }
-            let judged = trials.iter().map(|trial| (trial.judge(Some(&machine)), trial.duration_s()));
-            judged.flat_map(|(outcomes, end_s)| outcomes.into_iter().map(move |it| residual(&it, end_s))).collect()
+            let judged = trials.iter().map(|trial| (trial.judge(Some(&machine), phases_s), trial.duration_s()));
+            let errors = judged.flat_map(|(outcomes, end_s)| outcomes.into_iter().map(move |it| residual(&it, end_s)));
+            let moves = values.iter().zip(&first_guess).map(|(value, guess)| stage.pull * libm::log(value / guess));
+            errors.chain(moves).collect()
         });
 
         let values = fitted.expect("the residuals are finite").values;

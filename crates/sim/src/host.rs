@@ -36,30 +36,34 @@ impl Host {
         self.add_processes(1.0, bytes_per_s * machine.decode_byte_ns * 1e-9);
     }
 
-    /// Turns what was added into the conditions that the next pace is worked out under.
-    pub fn share_out(&mut self, machine: &Machine) {
+    /// Turns what was added into the conditions that the next pace is worked out under. Returns the fraction by which
+    /// they changed.
+    pub fn share_out(&mut self, machine: &Machine) -> f64 {
+        let (contention, cpu_share) = (self.contention, self.cpu_share);
         self.contention = self.commits_per_s * machine.commit_contention_us * 1e-6
             + self.decoded_bytes_per_s * machine.sender_contention_ns * 1e-9;
         self.cpu_share = self.fair_share(machine.cores);
         self.commits_per_s = 0.0;
         self.decoded_bytes_per_s = 0.0;
         self.demands.clear();
+        ((self.contention - contention) / (1.0 + contention)).abs().max((self.cpu_share / cpu_share - 1.0).abs())
     }
 
     /// Modest processes get what they want, and the others divide the rest.
-    fn fair_share(&mut self, mut cores: f64) -> f64 {
-        if self.demands.iter().map(|(processes, each)| processes * each).sum::<f64>() <= cores {
-            return 1.0;
-        }
-        self.demands.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let mut unserved: f64 = self.demands.iter().map(|(processes, _)| processes).sum();
-        for &(processes, each) in &self.demands {
-            if each * unserved > cores {
-                return cores / unserved;
+    fn fair_share(&self, cores: f64) -> f64 {
+        let mut share = 0.0;
+        loop {
+            let (mut served_cores, mut unserved) = (0.0, 0.0);
+            for &(processes, each) in &self.demands {
+                if each <= share { served_cores += processes * each } else { unserved += processes }
             }
-            cores -= processes * each;
-            unserved -= processes;
+            let wider = (cores - served_cores) / unserved;
+            if unserved == 0.0 || wider >= 1.0 {
+                return 1.0;
+            } else if wider <= share {
+                return share;
+            }
+            share = wider;
         }
-        1.0
     }
 }

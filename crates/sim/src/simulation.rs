@@ -169,7 +169,6 @@ impl Simulation {
             tracks.into_iter().map(|track| track.readings).collect()
         }
         self.t_s.truncate(self.recorded);
-        self.world.occurrences.sort_by(|a, b| a.t_s.total_cmp(&b.t_s));
         Run {
             t_s: self.t_s,
             nodes: readings(self.nodes),

@@ -25,7 +25,10 @@ pub fn view(validation: &Validation) -> Html {
             </section>
             <section class="card stack">
                 <h2>{"Error of each prediction"}</h2>
-                <p class="muted small">{"Left of the line, the model says less than was measured. ● check   ○ fit"}</p>
+                <p class="muted small">
+                    {"Left of the line, the model says less than was measured. "}
+                    <span class="toned">{"●\u{a0}check"}</span>{" ○\u{a0}fit"}
+                </p>
                 <div class="strips">
                     for study in studies() { {strip(study, validation)} }
                     <svg class="strip strip-axis" aria-hidden="true">
@@ -41,7 +44,7 @@ fn row(criterion: &Criterion) -> Html {
     let tone = criterion.at_most.map(|_| if criterion.holds() { "tone-good toned" } else { "tone-bad toned" });
     html! {
         <tr>
-            <th scope="row">{&criterion.label}<span class="muted">{format!(" ({} points)", criterion.points)}</span></th>
+            <th scope="row">{&criterion.label}<span class="muted">{format!(" ({}\u{a0}points)", criterion.points)}</span></th>
             <td class={classes!("number", tone)}><b>{criterion.show(criterion.value)}</b></td>
             <td class="number muted">{criterion.at_most.map_or("none".into(), |most| format!("≤ {}", criterion.show(most)))}</td>
         </tr>

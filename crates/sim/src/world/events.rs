@@ -105,7 +105,9 @@ impl World {
             }
             Action::Outage { link: Link::Standby(standby), for_s } => {
                 let replica = &mut self.replicas[standby];
-                replica.cut_until_s = replica.cut_until_s.max(now_s + for_s);
+                // `WaitForWALToBecomeAvailable` tries again once per `wal_retrieve_retry_interval`.
+                let retry_s = NodeSettings::default().wal_retrieve_retry_interval_s;
+                replica.cut_until_s = replica.cut_until_s.max(now_s + (for_s / retry_s).ceil() * retry_s);
             }
             Action::Vacuum { node } => self.nodes[node].vacuum_requested = true,
             Action::DropSubscription(subscription) => {

@@ -31,7 +31,10 @@ impl World {
             let mut exits = false;
             while let Some((t_s, outcome)) = part.next_outcome(&mut rounds, &conditions, &self.ledger, to_s) {
                 self.work += 1;
-                let mut log = |kind| self.occurrences.push(Occurrence { t_s, subject: part.subject, kind });
+                let mut log = |kind| {
+                    let place = self.occurrences.partition_point(|earlier| earlier.t_s <= t_s);
+                    self.occurrences.insert(place, Occurrence { t_s, subject: part.subject, kind });
+                };
                 match outcome {
                     Outcome::Advanced | Outcome::Abandoned => {}
                     Outcome::Stopped => {

@@ -6,8 +6,20 @@ use crate::ledger::TIME;
 use crate::model::Server;
 
 impl World {
-    /// Works out the pace at `t_s`, which may lie ahead of the ledger. Contention is that of the previous pace.
+    /// Works out the pace at `t_s`, which may lie ahead of the ledger. Pace and contention depend on each other, so
+    /// they take turns until they settle.
     pub(super) fn pace(&mut self, t_s: f64) {
+        const MOST_TURNS: usize = 8;
+        const SETTLED: f64 = 1e-3;
+        for _ in 0..MOST_TURNS {
+            self.pace_under_last_contention(t_s);
+            if self.share_hosts() < SETTLED {
+                break;
+            }
+        }
+    }
+
+    fn pace_under_last_contention(&mut self, t_s: f64) {
         self.look_at_tables(t_s);
         self.rates.fill(0.0);
         for node in &mut self.nodes {
@@ -18,7 +30,6 @@ impl World {
             big.effects_per_s.add_to(&mut self.rates, 1.0);
         }
         self.pace_workers();
-        self.share_hosts();
     }
 
     fn look_at_tables(&mut self, t_s: f64) {
@@ -66,8 +77,9 @@ impl World {
         }
     }
 
-    /// A pace that was measured holds its own contention, so it neither feels nor causes any.
-    fn share_hosts(&mut self) {
+    /// Returns the most that contention changed on any host. A pace that was measured holds its own contention, so it
+    /// neither feels nor causes any.
+    fn share_hosts(&mut self) -> f64 {
         let model = &self.model;
         self.backends.fill(0.0);
         for (clients, workload) in self.clients.iter().zip(&model.workloads) {
@@ -98,9 +110,7 @@ impl World {
             let wal_bytes_per_s = self.rates[self.layout.nodes[standby.of].wal].min(1e9 / model.machine.decode_byte_ns);
             self.hosts[standby.host].add_wal_reader(wal_bytes_per_s, &model.machine);
         }
-        for host in &mut self.hosts {
-            host.share_out(&model.machine);
-        }
+        self.hosts.iter_mut().map(|host| host.share_out(&model.machine)).fold(0.0, f64::max)
     }
 }
 

@@ -12,9 +12,6 @@ use crate::output::Totals;
 use crate::standby::Replica;
 use crate::{Model, Options};
 
-/// Contention and pace depend on each other, and settle within this many turns.
-const SETTLING_TURNS: usize = 8;
-
 impl World {
     pub fn new(model: Model, options: Options) -> Self {
         let layout = Layout::new(&model);
@@ -68,9 +65,7 @@ impl World {
             model,
         };
         world.create_slots();
-        for _ in 0..SETTLING_TURNS {
-            world.pace(0.0);
-        }
+        world.pace(0.0);
         world.write_backlogs();
         let wal_bytes = |node: usize| world.ledger.latest()[world.layout.nodes[node].wal];
         world.replicas =
@@ -139,7 +134,9 @@ fn apply_order(model: &Model, parts: &[Part]) -> Vec<usize> {
             break;
         }
     }
-    let mut order: Vec<usize> = (0..parts.len()).collect();
-    order.sort_by_key(|&part| hops[parts[part].subscription]);
-    order
+    let after = |count: usize| {
+        let hops = &hops;
+        (0..parts.len()).filter(move |&part| hops[parts[part].subscription] == count)
+    };
+    (0..=model.nodes.len()).flat_map(after).collect()
 }
