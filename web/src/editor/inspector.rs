@@ -123,7 +123,7 @@ fn fields(store: &Store, part: Option<&Part>, t_s: Option<f64>) -> Html {
                 if let Some(part) = part.filter(|part| part.section == Section::Workload) {
                     <Fold title="Tables"><Tables workload={part.name.clone()} /></Fold>
                 }
-                for ((title, _), paths) in folds { <Fold title={*title} {paths} {t_s} /> }
+                for ((title, _), paths) in folds { <Fold key={*title} title={*title} {paths} {t_s} /> }
             </div>
             if part.is_some() {
                 <Switch label="Change at the playhead" on={t_s.is_some()} onchange={store.on(Action::EditAtPlayhead)}
