@@ -38,12 +38,23 @@ fn Term(props: &TermProps) -> Html {
     let open = use_state_eq(|| false);
     let set = use_callback(open.setter(), |value, open| open.set(value));
     let is_open = *open;
-    let onkeydown = set.filter_reform(|event: KeyboardEvent| (event.key() == "Escape").then_some(false));
+    let onkeydown = {
+        let set = set.clone();
+        move |event: KeyboardEvent| match event.key().as_str() {
+            "Enter" | " " => {
+                event.prevent_default();
+                set.emit(!is_open);
+            }
+            "Escape" => set.emit(false),
+            _ => {}
+        }
+    };
+    // A real button is a box of its own, and would let a line break come between the word and its comma.
     html! {
         <>
-            <button type="button" class={classes!("term", props.is_code.then_some("code"))} aria-expanded={is_open.to_string()}
-                onclick={set.reform(move |_| !is_open)} onblur={set.reform(|_| false)}
-                onkeydown={move |event| { onkeydown.emit(event); }}>{&props.text}</button>
+            <span role="button" tabindex="0" class={classes!("term", props.is_code.then_some("code"))}
+                aria-expanded={is_open.to_string()} onclick={set.reform(move |_| !is_open)} onblur={set.reform(|_| false)}
+                {onkeydown}>{&props.text}</span>
             if is_open { <span class="meaning card" role="note">{&props.meaning}</span> }
         </>
     }
