@@ -47,8 +47,8 @@ on_demand! {
     editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
     teaching: fn lessons() -> Html { html! { <crate::lessons::Lessons /> } }
     teaching: fn conflicts() -> Html { html! { <crate::conflicts::Conflicts /> } }
-    planning: fn planner() -> Html { html! { <crate::planner::Planner /> } }
-    planning: fn servers() -> Html { html! { <crate::servers::Servers /> } }
+    planner: fn planner() -> Html { html! { <crate::planner::Planner /> } }
+    servers: fn servers() -> Html { html! { <crate::servers::Servers /> } }
     evidence: fn evidence() -> Html { html! { <crate::evidence::Evidence /> } }
     evidence: fn cases(onclose: Callback<()>) -> Html { html! { <crate::playground::Cases {onclose} /> } }
     evidence: fn case(name: &str) -> Option<crate::store::Document> { crate::store::catalogue::case(name) }
