@@ -13,7 +13,7 @@ test("a heat map draws the cliff, and a click opens that run", async ({ page }) 
   await expect(page.locator(".heat-cliff")).toHaveAttribute("d", "M0 1m1 0v1M1 1h1");
   await expectAccessible(page);
 
-  const { width } = (await heatMap(page).boundingBox())!;
+  const width = await heatMap(page).evaluate((map) => map.clientWidth);
   const topRight = { position: { x: width - 10, y: 10 } };
   await heatMap(page).hover(topRight);
   await expect(sweepCard(page).getByText(/^clients 15, split 8: .* TPS, keeps up$/)).toBeVisible();
@@ -43,9 +43,9 @@ test("the heat map works by keyboard, and its figures can be saved", async ({ pa
 test("one path makes a curve, and workers turn the patch on", async ({ page }) => {
   await visit(page, "planner");
   await setAxis(page, "Up", "");
-  await setAxis(page, "Across", "node.sub.settings.max_parallel_apply_workers_per_subscription", "1,2,4,8");
+  await setAxis(page, "Across", "node.sub.settings.max_parallel_apply_workers_per_subscription", "1,4,8,16");
   await swept(page, 4);
-  await expect(sweepCard(page)).toContainText("copes at 4, and never catches up at 2");
+  await expect(sweepCard(page)).toContainText("copes at 4, and never catches up at 1");
   await expect(sweepCard(page)).toContainText("unreleased parallel-apply patch");
   await expect(page.getByRole("figure", { name: "Mean throughput of local" })).toBeVisible();
   await expectAccessible(page);
@@ -67,7 +67,7 @@ test("bad values are refused in place, and a long sweep yields to the next", asy
 test("the solver's answer opens a run that keeps up", async ({ page }) => {
   await visit(page, "planner");
   const solve = page.getByRole("region", { name: "Solve" });
-  await expect(solve).toContainText(/needs [34] parallel workers to keep up/, { timeout: 60_000 });
+  await expect(solve).toContainText(/needs [2-4] parallel workers to keep up/, { timeout: 60_000 });
   await expect(solve.getByRole("definition")).toHaveCount(3);
 
   await button(solve, "Retention limit").click();

@@ -11,8 +11,8 @@ function why(page: Page): Locator {
 /** The mean of a series over the whole run, from the page's own export. */
 async function exportedMean(page: Page, path: string): Promise<number> {
   await settled(page);
-  const [header, ...rows] = (await saved(button(page, "CSV"))).toString().trim().split("\n").map((line) => line.split(","));
-  const column = header!.indexOf(path);
+  const [header = [], ...rows] = (await saved(button(page, "CSV"))).toString().trim().split("\n").map((line) => line.split(","));
+  const column = header.indexOf(path);
   return rows.reduce((sum, row) => sum + Number(row[column]), 0) / rows.length;
 }
 
@@ -21,7 +21,7 @@ test("each remedy gives the figure that it promised", async ({ page }) => {
   for (const title of [/parallel workers/, /Split in/, /Ease orders/, /Stop retaining/]) {
     const offer = why(page).getByRole("button", { name: title });
     await expect(offer).toBeEnabled({ timeout: 30_000 });
-    const promised = Number(/local ([\d,]+) TPS/.exec(await offer.innerText())![1]!.replaceAll(",", ""));
+    const promised = Number((await offer.locator("b").innerText()).replace(/,| TPS/g, ""));
     expect(promised).toBeGreaterThan(2 * (await exportedMean(page, "workload.local.tps")));
     await offer.click();
     await expect(why(page).getByRole("status")).not.toHaveText("Collapsed");

@@ -43,7 +43,7 @@ pub use compare::{changes, compare};
 pub use events::Event;
 pub use export::csv_cell;
 pub use job::{Job, Progress, finish};
-pub use log::{LogLine, clock, server_log};
+pub use log::{LogLine, server_log};
 pub use path::UnknownOutput;
 pub use pghorizon_sim::TooLarge;
 pub use remedy::{Remedy, RemedyKind, remedies, remedies_job};

@@ -3,6 +3,7 @@
 use pghorizon_sim::output::{Kind, Occurrence, Pool, StopCause, Subject, TableSync};
 
 use crate::Report;
+use crate::events::subscription_of;
 use crate::moment::Moment;
 use crate::views::{part_name, slot_name, worker_pid};
 
@@ -28,7 +29,7 @@ impl std::fmt::Display for LogLine {
 }
 
 /// Time since the start, as `01:02:03.450`.
-pub fn clock(t_s: f64) -> String {
+fn clock(t_s: f64) -> String {
     let ms = (t_s * 1e3).round() as u64;
     format!("{:02}:{:02}:{:02}.{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60, ms % 1_000)
 }
@@ -36,8 +37,9 @@ pub fn clock(t_s: f64) -> String {
 /// What all servers log over the run, in order of time. A worker that keeps failing is logged once, not at each try.
 pub fn server_log(report: &Report) -> Vec<LogLine> {
     let occurrences = report.run.occurrences.iter().filter_map(|occurrence| line(report, occurrence));
+    let disabling = report.run.occurrences.iter().filter_map(|occurrence| disabled_while_retaining(report, occurrence));
     let syncs = report.run.table_syncs.iter().flat_map(|sync| sync_lines(report, sync));
-    let mut lines: Vec<_> = occurrences.chain(syncs).collect();
+    let mut lines: Vec<_> = disabling.chain(occurrences).chain(syncs).collect();
     lines.sort_by(|a, b| a.t_s.total_cmp(&b.t_s));
     lines
 }
@@ -64,6 +66,20 @@ fn line(report: &Report, occurrence: &Occurrence) -> Option<LogLine> {
         }
     };
     Some(LogLine { t_s: occurrence.t_s, server: server.clone(), level, message, extra })
+}
+
+/// `subscriptioncmds.c`, `CheckSubDeadTupleRetention`.
+fn disabled_while_retaining(report: &Report, occurrence: &Occurrence) -> Option<LogLine> {
+    let (now, subscription) = (Moment::at(report, occurrence.t_s + 1e-6), subscription_of(occurrence)?);
+    let applies =
+        occurrence.kind == Kind::WorkerStopped(StopCause::Disabled) && now.subscription(subscription).retaining > 0.0;
+    applies.then(|| LogLine {
+        t_s: occurrence.t_s,
+        server: now.model.nodes[now.model.subscriptions[subscription].to].name.clone(),
+        level: "WARNING",
+        message: "deleted rows to detect conflicts would not be removed until the subscription is enabled".into(),
+        extra: Some("HINT:  Consider setting retain_dead_tuples to false.".into()),
+    })
 }
 
 fn node_message(kind: Kind) -> Option<Message> {

@@ -14,14 +14,13 @@ const MAX_WAL_BYTES: f64 = 1024.0 * 1024.0 * 1024.0;
 const FIRST_XID: f64 = 1_000.0;
 
 const SLOTS_QUERY: &str = "\
-SELECT slot_name, slot_type, active, xmin, catalog_xmin, restart_lsn,
-       confirmed_flush_lsn, wal_status, safe_wal_size,
-       pg_size_pretty(pg_current_wal_lsn() - restart_lsn) AS retained_wal
+SELECT slot_name, slot_type, active, xmin, catalog_xmin, wal_status,
+       pg_size_pretty(pg_current_wal_lsn() - restart_lsn) AS retained_wal,
+       safe_wal_size, restart_lsn, confirmed_flush_lsn
 FROM pg_replication_slots ORDER BY slot_name;";
 
 const SUBSCRIPTIONS_QUERY: &str = "\
 SELECT w.subname, worker_type, pid, leader_pid, relid::regclass, received_lsn,
-       date_trunc('second', now() - last_msg_send_time) AS message_age,
        subretentionactive  -- PostgreSQL 19; leave it out on 18
 FROM pg_stat_subscription w JOIN pg_subscription s ON s.oid = w.subid
 ORDER BY w.subname, worker_type;";
@@ -48,11 +47,11 @@ impl View {
             "active",
             "xmin",
             "catalog_xmin",
+            "wal_status",
+            "retained_wal",
+            "safe_wal_size",
             "restart_lsn",
             "confirmed_flush_lsn",
-            "wal_status",
-            "safe_wal_size",
-            "retained_wal",
         ];
         Self { name: "pg_replication_slots", query: SLOTS_QUERY, columns, rows }
     }
@@ -65,16 +64,7 @@ impl View {
             rows.extend(parts.iter().enumerate().flat_map(|(part, reading)| workers(now, index, part, reading)));
         }
         rows.sort();
-        let columns = &[
-            "subname",
-            "worker_type",
-            "pid",
-            "leader_pid",
-            "relid",
-            "received_lsn",
-            "message_age",
-            "subretentionactive",
-        ];
+        let columns = &["subname", "worker_type", "pid", "leader_pid", "relid", "received_lsn", "subretentionactive"];
         Self { name: "pg_stat_subscription", query: SUBSCRIPTIONS_QUERY, columns, rows }
     }
 
@@ -170,18 +160,18 @@ impl Slot {
             flag(self.active),
             whole((self.xmin > 0.0).then(|| wrapped(self.xmin))),
             whole(catalog_xmin.map(wrapped)),
+            status.into(),
+            retained.map(size_pretty).unwrap_or_default(),
+            whole(keep.zip(retained).map(|(keep, retained)| keep - retained)),
             position.clone().unwrap_or_default(),
             position.filter(|_| self.logical).unwrap_or_default(),
-            status.into(),
-            whole(keep.zip(retained).map(|(keep, retained)| keep - retained)),
-            retained.map(size_pretty).unwrap_or_default(),
         ]
     }
 }
 
 fn workers(now: Moment, index: usize, part: usize, reading: &SubscriptionReading) -> Vec<Vec<String>> {
     let subscription = &now.model.subscriptions[index];
-    let row = |cells: [String; 6]| {
+    let row = |cells: [String; 5]| {
         [vec![part_name(subscription, part)], cells.to_vec(), vec![flag(reading.retaining > 0.0)]].concat()
     };
     if reading.leaders == 0.0 {
@@ -189,16 +179,13 @@ fn workers(now: Moment, index: usize, part: usize, reading: &SubscriptionReading
     }
     let (leader, none) = (worker_pid(index, part), String::new);
     let received = lsn(now.node(subscription.from).wal_position_bytes - reading.lag_bytes);
-    // A message is stamped when it is sent, and only what the socket holds lies between sending and reading.
-    let in_flight = 1.0 - reading.unsent_bytes / reading.lag_bytes.max(1.0);
-    let age = crate::log::clock((reading.lag_s * in_flight.clamp(0.0, 1.0)).floor()).replace(".000", "");
-    let mut rows = vec![row(["apply".into(), leader.to_string(), none(), none(), received, age])];
+    let mut rows = vec![row(["apply".into(), leader.to_string(), none(), none(), received])];
     let mut pids = (leader + 1..).map(|pid| pid.to_string());
     for pid in pids.by_ref().take(reading.parallel_workers as usize) {
-        rows.push(row(["parallel apply".into(), pid, leader.to_string(), none(), none(), none()]));
+        rows.push(row(["parallel apply".into(), pid, leader.to_string(), none(), none()]));
     }
     for (sync, pid) in syncing(now).filter(|sync| (sync.subscription, sync.part) == (index, part)).zip(pids) {
-        rows.push(row(["table synchronization".into(), pid, none(), table_name(now.model, sync), none(), none()]));
+        rows.push(row(["table synchronization".into(), pid, none(), table_name(now.model, sync), none()]));
     }
     rows
 }

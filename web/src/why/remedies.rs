@@ -1,5 +1,6 @@
 //! The remedies on offer, each with its gain and its price.
 
+use std::cell::RefCell;
 use std::convert::Infallible;
 
 use gloo_timers::callback::Timeout;
@@ -43,7 +44,8 @@ pub fn use_offers(store: &Store) -> Offers {
         let job = inputs.as_ref().map(|(report, from_s)| remedies_job(report, *from_s));
         job.unwrap_or_else(|| Job::start(|_| async { Vec::new() })).map(Ok::<_, Infallible>)
     });
-    let last = use_mut_ref(|| Shared::new(Vec::new()));
+    // Those of an earlier edit stay in place; those of another scenario do not.
+    let last = use_memo(store.scenario().title().to_owned(), |_| RefCell::new(Shared::new(Vec::new())));
     let fresh = if let (Work::Done(remedies), Some(_)) = (work, inputs) { Some(remedies) } else { None };
     let stale = fresh.map(|remedies| last.replace(remedies)).is_none();
     Offers { remedies: last.borrow().clone(), stale, from_s: store.edit_time_s() }
@@ -59,10 +61,10 @@ impl Offers {
         let lead = self.from_s.map_or("Try".into(), |t_s| format!("Try from {}", words::duration(t_s)));
         html! {
             <div class="why-offers" role="group" aria-label="Remedies" aria-busy={self.stale.to_string()}>
-                if self.remedies.is_empty() {
-                    <p class="muted">{none}</p>
+                if let Some(first) = self.remedies.first() {
+                    <p class="why-lead"><span class="eyebrow">{lead}</span>{" "}<span>{format!("for {}", subject(first))}</span></p>
                 } else {
-                    <p class="eyebrow">{lead}</p>
+                    <p class="muted">{none}</p>
                 }
                 for remedy in self.remedies.iter().take(BUTTONS) {
                     <button type="button" class="button why-offer" disabled={self.stale}
@@ -94,15 +96,17 @@ impl Offers {
     }
 }
 
-/// The figure that it gives, with a word for what that is.
+/// The figure that it gives, with a word where its unit does not say what that is.
 fn promise(remedy: &Remedy) -> String {
-    let (figure, keys) = (remedy.output.unit.say(remedy.after), path::split(&remedy.output.path).unwrap_or_default());
-    let [_, part, name] = keys.as_slice() else { return figure };
-    let words = [("lag", "lag"), ("wal", "WAL"), ("sync", "copy"), ("horizon", "xmin")];
-    format!(
-        "{} {figure}",
-        words.into_iter().find(|(key, _)| name.contains(key)).map_or(part.as_str(), |(_, word)| word)
-    )
+    let name = remedy.output.path.rsplit('.').next().unwrap_or_default();
+    let words = [("lag", "lag "), ("wal", "WAL "), ("sync", "copy "), ("horizon", "xmin ")];
+    let word = words.into_iter().find(|(key, _)| name.contains(key)).map_or("", |(_, word)| word);
+    format!("{word}{}", remedy.output.unit.say(remedy.after))
+}
+
+/// The part whose figure it is.
+fn subject(remedy: &Remedy) -> String {
+    path::split(&remedy.output.path).ok().and_then(|keys| keys.get(1).cloned()).unwrap_or_default()
 }
 
 fn apply(store: &Store, remedy: &Remedy) -> Callback<()> {

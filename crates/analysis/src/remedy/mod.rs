@@ -171,7 +171,7 @@ impl Search {
             after,
             cures,
             gain: format!("{} {}{outcome}.", self.goal.label, change(&self.goal, self.before, after)),
-            price: format!("{}{}", candidate.price, self.side_effect(&trial).unwrap_or_default()),
+            price: format!("{}{}", candidate.price, self.side_effect(&trial, candidate.kind).unwrap_or_default()),
         })
     }
 
@@ -182,11 +182,15 @@ impl Search {
     }
 
     /// The first workload that the remedy slows.
-    fn side_effect(&self, trial: &Report) -> Option<String> {
+    fn side_effect(&self, trial: &Report, kind: RemedyKind) -> Option<String> {
+        let nodes = &trial.model().nodes;
+        let crowded =
+            kind != RemedyKind::EaseLoad && nodes.len() > 1 && nodes.iter().all(|node| node.host == nodes[0].host);
+        let hint = if crowded { " on the shared host" } else { "" };
         self.throughputs.iter().find_map(|(output, before)| {
             let after = output.read(trial);
             let slowed = differ(*before, after, 0.0) && after.number() < before.number();
-            slowed.then(|| format!(" {} {}.", output.label, change(output, *before, after)))
+            slowed.then(|| format!(" {} {}{hint}.", output.label, change(output, *before, after)))
         })
     }
 }

@@ -6,7 +6,7 @@ use pghorizon_sim::model::{Action, Script, TableSet};
 use crate::words::list;
 
 /// The drain of the parallel-apply study, with its load.
-const LONGEST_S: f64 = 3_600.0;
+const LONGEST_S: f64 = 7_200.0;
 const MOST_CLIENTS: u32 = 40;
 const MOST_PARTS: u32 = 15;
 const MOST_PARALLEL_WORKERS: u32 = 16;
@@ -16,18 +16,21 @@ const LARGEST_SCALE: f64 = 300.0;
 pub(super) fn note(model: &Model) -> Option<String> {
     let (nodes, workloads, subscriptions) = (&model.nodes, &model.workloads, &model.subscriptions);
     let scales: Vec<_> = model.table_sets.iter().map(pgbench_scale).collect();
+    // The sync studies cover tables that only grow.
+    let mut own_tables = model.table_sets.iter().filter(|set| pgbench_scale(set).is_none()).flat_map(|set| &set.tables);
+    let has_own_changes = own_tables.any(|table| table.updates + table.deletes > 0.0);
     let has_network = subscriptions
         .iter()
         .map(|subscription| &subscription.settings)
         .any(|settings| settings.network_latency_s > 0.0 || settings.network_bytes_per_s.is_some());
     let relays = subscriptions.iter().any(|first| subscriptions.iter().any(|next| next.from == first.to));
     let features = [
-        (model.duration_s > LONGEST_S, "a run of over an hour".into()),
+        (model.duration_s > LONGEST_S, "a run of over two hours".into()),
         (
             workloads.iter().any(|w| w.settings.clients > MOST_CLIENTS && w.settings.rate_tps.is_none()),
             format!("over {MOST_CLIENTS} clients"),
         ),
-        (scales.iter().any(Option::is_none), "tables other than pgbench's".into()),
+        (has_own_changes, "changes to tables other than pgbench's".into()),
         (scales.iter().flatten().any(|&scale| scale > LARGEST_SCALE), format!("a scale over {LARGEST_SCALE}")),
         (subscriptions.iter().any(|s| s.split.parts > MOST_PARTS), format!("a split in over {MOST_PARTS}")),
         (

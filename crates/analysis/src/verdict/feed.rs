@@ -10,6 +10,8 @@ use crate::{Progress, Report, finish, variants};
 
 /// An error in apply's speed that the model may well have: its bound against the published figures.
 pub(super) const SMALL_ERROR: f64 = 0.1;
+/// The cost of a version is less certain: recordings on one machine put it anywhere from 11 to 35 ns.
+const VERSION_SPREAD: f64 = 1.5;
 /// The share of its time that apply must lose to dead versions for falling behind to count as a collapse.
 const COLLAPSED_SHARE: f64 = 0.2;
 
@@ -58,7 +60,7 @@ pub struct Feed {
     /// How much more input it can take now, as a fraction of the input; absent with no input or no room.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub headroom: Option<f64>,
-    /// Whether a 10% error in apply's speed would decide if it catches up.
+    /// Whether a likely error in apply's costs would decide if it catches up.
     pub near_cliff: bool,
     #[serde(skip)]
     pub(crate) stall: Option<Stall>,
@@ -114,7 +116,7 @@ impl Feed {
             load: load(reading),
             highest_input_tps,
             highest_input_bytes_per_s: highest_input_tps * bytes_per_txn,
-            headroom: (stall.is_none() && load(reading) > 0.0 && load(reading) <= 1.0)
+            headroom: (stall.is_none() && reading.published_tps > 0.0 && load(reading) > 0.0 && load(reading) <= 1.0)
                 .then(|| 1.0 / load(reading) - 1.0),
             near_cliff: false,
             stall,
@@ -190,7 +192,9 @@ fn suffers_from_retention(report: &Report, now: Moment, index: usize) -> bool {
 fn neighbour(report: &Report, faster: bool) -> Option<&Report> {
     let run = || {
         let speed = if faster { 1.0 + SMALL_ERROR } else { 1.0 - SMALL_ERROR };
-        let (scenario, model) = (report.scenario.clone(), variants::with_apply_speed(report.model(), speed));
+        let (scenario, mut model) = (report.scenario.clone(), variants::with_apply_speed(report.model(), speed));
+        model.machine.apply_version_ns =
+            report.model().machine.apply_version_ns * if faster { 1.0 / VERSION_SPREAD } else { VERSION_SPREAD };
         finish(Report::build(scenario, model, report.interval_s, false, Progress::default())).ok()
     };
     let light = is_light(report.model(), &report.run);

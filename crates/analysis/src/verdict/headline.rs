@@ -57,7 +57,7 @@ fn keeps_up(verdict: &Verdict, feed: &Feed) -> String {
             format!("keeps up with {} and could take {}", tps(feed.input_tps), count(feed.highest_input_tps))
         }
         Some(_) => format!("gets {} and could take {}", tps(feed.input_tps), count(feed.highest_input_tps)),
-        None => "has nothing to apply".into(),
+        None => "has no backlog and no input".into(),
     };
     let held = most_held(verdict).map_or_else(String::new, |horizon| format!(", while {}", holds(horizon)));
     format!("{who} {pace}{held}")
@@ -143,6 +143,13 @@ fn loses(slowdown: &Slowdown) -> String {
 }
 
 fn manages(feed: &Feed) -> String {
+    if feed.load < 1.0 {
+        return format!(
+            "apply is down to {} and will fall below the input of {}",
+            tps(feed.capacity_tps),
+            count(feed.input_tps)
+        );
+    }
     format!("{} manages {} of {}", feed.bottleneck.label(), count(feed.capacity_tps), tps(feed.input_tps))
 }
 

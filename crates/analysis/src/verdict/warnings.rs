@@ -31,7 +31,7 @@ pub(super) fn all(verdict: &Verdict, now: Moment, outlook: Outlook) -> Vec<Warni
         add(WarningKind::SlotLost, Some(format!("Standby {name} has lost its slot and cannot stream again.")));
     }
     for feed in &verdict.subscriptions {
-        add(WarningKind::NearCliff, near_cliff(feed));
+        add(WarningKind::NearCliff, near_cliff(feed, now));
         add(WarningKind::Starved, starved(feed, now));
         add(WarningKind::RetentionStopped, retention_stopped(feed, now));
         add(WarningKind::LimitNotEnforced, limit_not_enforced(feed, now));
@@ -71,12 +71,16 @@ fn filled_earlier(now: Moment) -> Option<String> {
     })
 }
 
-fn near_cliff(feed: &Feed) -> Option<String> {
-    let (change, result) = if feed.copes() { ("slower", "never catch up") } else { ("faster", "catch up") };
+fn near_cliff(feed: &Feed, now: Moment) -> Option<String> {
+    let (change, versions, result) = match feed.copes() {
+        true => ("slower", " and dead versions half as costly again", "never catch up"),
+        false => ("faster", " and dead versions a third cheaper", "catch up"),
+    };
+    let versions = if now.subscription_settings(feed.index).retain_dead_tuples { versions } else { "" };
     feed.near_cliff.then(|| {
         format!(
-            "Subscription {} is near the cliff: with {} {} {change} it would {result}. The model can be that far out, \
-             so measure before you rely on this.",
+            "Subscription {} is near the cliff: with {} {} {change}{versions} it would {result}. \
+             The model can be that far out, so measure before you rely on this.",
             feed.name,
             feed.bottleneck.label(),
             percent(SMALL_ERROR)

@@ -1,6 +1,7 @@
 //! Reports, verdicts and remedies, through the public interface.
 
 mod docs;
+mod properties;
 mod questions;
 mod remedies;
 mod report;

@@ -29,6 +29,18 @@ fn a_stop_and_a_resume_are_logged_as_a_real_server_did() {
 }
 
 #[test]
+fn disabling_a_retaining_subscription_is_warned_of() {
+    let log: Vec<_> = server_log(&run("limit-while-disabled", &[])).into_iter().map(|line| line.message).collect();
+    assert_eq!(
+        log,
+        [
+            "deleted rows to detect conflicts would not be removed until the subscription is enabled",
+            "logical replication worker for subscription \"feed\" will stop because the subscription was disabled",
+        ]
+    );
+}
+
+#[test]
 fn a_starved_pool_is_logged_with_its_hint() {
     let log = server_log(&run("ten-subscriptions", &[]));
     assert_eq!((log[0].level, log[0].message.as_str()), ("WARNING", "out of logical replication worker slots"));

@@ -1,4 +1,4 @@
-use pghorizon_analysis::{Bottleneck, Holder, Report, State, Verdict, View, WarningKind, remedies, server_log};
+use pghorizon_analysis::{Bottleneck, Holder, Report, State, Verdict, WarningKind};
 use pghorizon_scenario::Scenario;
 
 use crate::support::*;
@@ -67,6 +67,23 @@ fn an_outage_that_only_just_heals_is_near_the_cliff_too() {
 }
 
 #[test]
+fn the_recorded_collapse_is_near_the_cliff_and_the_headline_collapse_is_not() {
+    let recorded = [
+        ("machine", "small-vm"),
+        ("workload.orders.scale", "1"),
+        ("workload.orders.clients", "2"),
+        ("workload.orders.rate", "1500"),
+        ("workload.local.rate", "50"),
+        ("workload.local.clients", "1"),
+        ("duration", "95s"),
+    ];
+    let verdict = last(&with_outage(&scenario("collapse", &recorded), 8.0, 30.0));
+    assert_eq!(verdict.state, State::Collapsed);
+    assert_says(&verdict.headline, "near the cliff");
+    assert!(!last(&scenario("collapse", &[])).subscriptions[0].near_cliff);
+}
+
+#[test]
 fn what_is_foretold_beyond_the_end_is_what_a_longer_run_does() {
     let healing = with_outage(&paced(2_000.0, &[]), 10.0, 20.0);
     let short = last(&healing.with("duration", "35s").unwrap());
@@ -121,41 +138,15 @@ fn a_stopped_retention_and_a_patch_are_pointed_out() {
 
 #[test]
 fn a_scenario_beyond_the_evidence_says_so() {
-    let verdict = last(&scenario("collapse", &[("duration", "2h"), ("subscription.feed.split", "20")]));
-    assert_says(&verdict.warning(WarningKind::Extrapolation).unwrap().text, "over an hour and a split in over 15");
+    let verdict = last(&scenario("collapse", &[("duration", "3h"), ("subscription.feed.split", "20")]));
+    assert_says(&verdict.warning(WarningKind::Extrapolation).unwrap().text, "over two hours and a split in over 15");
 }
 
 #[test]
 fn every_moment_of_every_preset_reads_cleanly() {
-    let odd = [
-        Scenario::parse("format = 1\nduration = 1").unwrap(),
-        scenario("collapse", &[("workload.orders.clients", "0"), ("workload.local.clients", "0")]),
-        scenario("collapse", &[("subscription.feed.workloads", "[]")]),
-        scenario("collapse", &[("node.pub.disk_free", "1MB"), ("node.sub.disk_free", "0")]),
-        scenario("split-15", &[("subscription.feed.copy_data", "true"), ("limits", "default")]),
-        scenario("collapse", &[]).add_event(50.0, &[("drop.subscription", "feed")]).unwrap(),
-    ];
-    for scenario in every_preset().map(|(_, scenario)| scenario).chain(odd) {
-        let duration_s = scenario.model().duration_s;
-        let report = Report::new(&scenario, Some(duration_s / 24.0)).unwrap();
-        let mut said = format!("{:?}", server_log(&report)).replace("information", "");
-        said.extend(remedies(&report).into_iter().map(|remedy| remedy.title + &remedy.gain + &remedy.price));
-        for &t_s in &report.run.t_s {
-            let verdict = Verdict::at(&report, t_s);
-            assert!(verdict.headline.ends_with('.') && !verdict.headline.contains(". "), "{}", verdict.headline);
-            said += &format!("{verdict:?}");
-            for node in 0..scenario.model().nodes.len() {
-                said += &format!(
-                    "{:?}",
-                    [View::replication_slots, View::stat_subscription].map(|view| view(&report, node, t_s).rows)
-                );
-            }
-        }
-        for flaw in ["NaN", " inf", "\"inf", " -", "\"-"] {
-            let found = said
-                .find(flaw)
-                .map(|at| &said[said.floor_char_boundary(at.saturating_sub(150))..said.ceil_char_boundary(at + 30)]);
-            assert_eq!(found, None, "{}", scenario.title());
-        }
+    let empty = Scenario::parse("format = 1\nduration = 1").unwrap();
+    for scenario in every_preset().map(|(_, scenario)| scenario).chain([empty]) {
+        let interval_s = scenario.model().duration_s / 24.0;
+        crate::properties::assert_reads_cleanly(&Report::new(&scenario, Some(interval_s)).unwrap());
     }
 }

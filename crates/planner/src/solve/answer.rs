@@ -173,7 +173,8 @@ fn margin(knob: &Knob, value: f64, report: &Report) -> (Option<f64>, String) {
         }
         (Question::RetentionLimit { .. }, _) => {
             let margin = knob.mean_tps(report) / knob.floor_tps - 1.0;
-            (Some(margin), format!("It then does {}, {} above the floor.", tps(knob.mean_tps(report)), percent(margin)))
+            let above = if margin < 0.005 { "just".into() } else { percent(margin) };
+            (Some(margin), format!("It then does {}, {above} above the floor.", tps(knob.mean_tps(report))))
         }
     }
 }

@@ -205,6 +205,10 @@ impl Knob {
         self.workload =
             choose_workload(model, name, "runs on its subscriber", |workload| workload.server == subscriber)?;
         self.domain = domain;
+        self.notes.push(
+            "A stop comes at the end of a round, and each round outlasts the last, so the answer moves in jumps."
+                .into(),
+        );
         self.floor_tps = match floor_tps {
             Some(floor_tps) => floor_tps,
             None => {
