@@ -9,21 +9,21 @@
 //! `web/styles` and a spec in `tests`. The Content-Security-Policy forbids `style` attributes: use classes, or SVG
 //! attributes for geometry.
 
-pub mod browser;
+mod browser;
 mod conflicts;
-pub mod editor;
+mod editor;
 mod evidence;
-pub mod instrument;
+mod instrument;
 mod lazy;
 mod lessons;
 mod planner;
 mod playground;
-pub mod route;
+mod route;
 mod servers;
 mod shell;
-pub mod store;
-pub mod ui;
-pub mod why;
+mod store;
+mod ui;
+mod why;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

@@ -33,15 +33,11 @@ pub fn Topology(props: &Props) -> Html {
         let title = format!("Add a {}", label.to_ascii_lowercase());
         html! { <Button {label} {title} icon={Icon::PLUS} look="quiet small" disabled={needs_node && empty} {onclick} /> }
     });
-    let remove = store.selection.clone().filter(|part| part.section != Section::Event).map(|part| {
-        let (store, label) = (store.clone(), format!("Remove {}", part.name));
-        html! { <Button {label} icon={Icon::TRASH} look="quiet small square" onclick={move |()| respond(&store, Gesture::Remove(part.clone()))} /> }
-    });
     html! {
         <div class="card topology">
             if empty { <p class="muted topology-empty">{"There are no servers yet. Start with a publisher."}</p> } else { <Live editable={props.editable} /> }
             if props.editable {
-                <div class="topology-tools" role="group" aria-label="Add or remove">{for buttons}{remove.unwrap_or_default()}</div>
+                <div class="topology-tools" role="group" aria-label="Add a part">{for buttons}</div>
             }
         </div>
     }

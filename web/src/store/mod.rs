@@ -17,7 +17,6 @@ use self::playhead::PlayheadProvider;
 pub use self::playhead::{use_playhead, use_playhead_s};
 pub use self::state::{Action, Document, State};
 use crate::browser::now_ms;
-pub use crate::instrument::Part;
 use crate::instrument::{Running, use_report};
 use crate::ui::{Shared, Tone, notify};
 
