@@ -33,7 +33,8 @@ impl History {
 
     /// Leaves out the steps that cannot happen, as after a change of settings. Returns how many there were.
     pub fn drop_impossible_steps(&mut self) -> usize {
-        let Ok(mut world) = self.play_first(0) else { return 0 };
+        // Trying a step out copies the world, so only do that when some step needs it.
+        let (Err(_), Ok(mut world)) = (self.play(), self.play_first(0)) else { return 0 };
         let count = self.steps.len();
         self.steps.retain(|step| {
             let mut next = world.clone();

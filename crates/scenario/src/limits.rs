@@ -60,6 +60,7 @@ limits! {
     HISTORY_SPLIT = 16, "parts in a history's split";
     LESSON_BYTES = 128 * KB, "bytes in a lesson file";
     LESSON_STEPS = 50, "steps in a lesson";
+    LESSON_CONTROLS = 8, "sliders and switches in a step of a lesson";
     LESSON_LIST = 100, "entries in one list or table of a lesson";
     PASTE_BYTES = 8 * KB * KB, "bytes of pasted or imported text";
 }

@@ -47,6 +47,11 @@ pub fn Conflicts() -> Html {
             {story::card(&place)}
             {boards(&place)}
             if !embedded {
+                <p class="muted small">
+                    {"Struck-out rows are dead versions, and VACUUM may remove those above the dashed horizon. \
+                      xmin is the transaction that wrote a version, and xmax the one that ended it. "}
+                    <a href="#lessons/versions/1">{"The first lesson explains these."}</a>
+                </p>
                 <div class="columns">{story::steps(&place)}{settings::card(&place)}</div>
             }
         </div>

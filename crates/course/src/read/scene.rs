@@ -2,7 +2,7 @@
 
 use pghorizon_rows::fields::Fields;
 use pghorizon_rows::{History, Node, demos};
-use pghorizon_scenario::{Scenario, presets};
+use pghorizon_scenario::{Scenario, limits, presets};
 use serde_json::Value;
 
 use super::{LIST, table, texts};
@@ -97,7 +97,7 @@ fn set_all(scenario: &Scenario, pairs: Vec<(String, String)>) -> Result<Scenario
 
 fn flow(scenario: Scenario, fields: &mut Fields, has_goal: bool) -> Result<Flow, Problem> {
     let mut charts = Vec::new();
-    for name in texts(fields, "charts")? {
+    for name in fields.list("charts", Chart::NAMES.len())?.unwrap_or_default().iter().map(toml::spell) {
         let known = Chart::NAMES.into_iter().find(|(known, _)| *known == name);
         let names = || Chart::NAMES.map(|(name, _)| name).join(", ");
         charts.push(known.ok_or_else(|| fields.problem(format!("there is no chart {name:?}; use {}", names())))?.1);
@@ -105,7 +105,7 @@ fn flow(scenario: Scenario, fields: &mut Fields, has_goal: bool) -> Result<Flow,
     if charts.is_empty() {
         charts.push(Chart::Tps);
     }
-    let controls = fields.list("controls", LIST)?.unwrap_or_default().iter();
+    let controls = fields.list("controls", limits::LESSON_CONTROLS.max)?.unwrap_or_default().iter();
     let controls =
         controls.map(|value| read_control(value, &scenario, &fields.place)).collect::<Result<Vec<_>, _>>()?;
     let mut solution: Vec<_> = controls.iter().map(|control| control.start).collect();

@@ -81,6 +81,8 @@ fn each_limit_is_named_just_past_it() {
     assert!(Lesson::parse(&format!("{FORMAT_1}{steps}")).unwrap_err().cause.contains("the limit is 50"));
     let choices = format!("{:?}", vec!["Maybe"; limits::LESSON_LIST.max + 1]);
     assert!(problem("[\"Yes\", \"No\"]", &choices).contains("the limit is 100"));
+    let controls = format!("controls = [{}{{ path", "{}, ".repeat(limits::LESSON_CONTROLS.max));
+    assert!(problem("controls = [{ path", &controls).contains("the limit is 8"));
     assert!(problem("Sell less.", &"x".repeat(limits::TEXT_BYTES.max + 1)).contains("the limit is 4096 bytes"));
     assert!(problem("[\"Yes\", \"No\"]", &"[".repeat(10_000)).contains("recurs"));
 }
