@@ -3,7 +3,7 @@
 //! The run itself answers up to the scenario's next event. Beyond that, the scenario is run on without its later
 //! events, and what has not happened by the end of that longer run is projected from its last trend.
 
-use pghorizon_sim::model::{Action, Subscription};
+use pghorizon_sim::model::{Action, Event, Subscription};
 use pghorizon_sim::output::{Kind, Subject};
 use pghorizon_sim::{Model, Options, Run, Simulation};
 
@@ -18,6 +18,8 @@ const READINGS: f64 = 200.0;
 const FURTHEST_S: f64 = 365.0 * 86_400.0;
 /// Input this far above capacity never drains, whatever small shifts the shared host brings.
 const PLAIN_OVERLOAD: f64 = 1.15;
+/// The end of a round frees at most the older of two rounds' versions, which cannot make up an overload this large.
+const PAST_HEALING: f64 = 5.0;
 
 /// When each thing first happens, in the run's time.
 #[derive(Clone, Debug, Default)]
@@ -54,7 +56,7 @@ impl<'a> Outlook<'a> {
 
     pub fn caught_up_s(self, subscription: usize) -> Option<f64> {
         first_caught_up_s(self.now, self.last, subscription).or_else(|| {
-            let hopeless = is_plainly_overloaded(self.last, subscription);
+            let hopeless = is_plainly_overloaded(self.last, subscription) || is_past_healing(self.last, subscription);
             if hopeless { None } else { self.forecast().caught_up_s[subscription] }
         })
     }
@@ -152,6 +154,20 @@ pub(crate) fn is_plainly_overloaded(moment: Moment, subscription: usize) -> bool
         && reading.tables_pending == 0.0
         && longest_cycle_s(moment) == 0.0
         && !has_burst
+}
+
+/// Whether its own lag has slowed it so far that each round of retention must outlast the one before. Running such a
+/// collapse on takes many steps, and shows only that.
+fn is_past_healing(moment: Moment, subscription: usize) -> bool {
+    let (reading, subscriber) = (moment.subscription(subscription), moment.model.subscriptions[subscription].to);
+    let only_faults = |event: &Event| matches!(event.action, Action::Outage { .. } | Action::Crash { .. });
+    load(reading) > PAST_HEALING
+        && reading.retaining > 0.0
+        && reading.lag_s > moment.node(subscriber).horizon_age_s / 2.0
+        && moment.subscription_settings(subscription).max_retention_duration_s == 0.0
+        && reading.tables_pending == 0.0
+        && longest_cycle_s(moment) == 0.0
+        && moment.past_events().iter().all(only_faults)
 }
 
 fn first_caught_up_s(from: Moment, to: Moment, subscription: usize) -> Option<f64> {

@@ -93,6 +93,22 @@ fn what_is_foretold_beyond_the_end_is_what_a_longer_run_does() {
 }
 
 #[test]
+fn whether_an_outage_heals_is_foretold_as_a_run_of_a_day_finds() {
+    let mut healed = 0;
+    for (rate_tps, for_s) in
+        [300.0, 1_000.0, 3_000.0].into_iter().flat_map(|rate| [10.0, 100.0, 400.0, 1_500.0].map(|for_s| (rate, for_s)))
+    {
+        let cut = with_outage(&paced(rate_tps, &[]), 10.0, for_s);
+        let day = Report::new(&cut.with("duration", "1d").unwrap(), Some(HOUR)).unwrap();
+        let heals = figure(&day, "subscription.feed.keeps_up") == 1.0;
+        let foretold = last(&cut.with("duration", &format!("{}s", 20.0 + 1.5 * for_s)).unwrap());
+        assert_eq!(foretold.subscriptions[0].copes(), heals, "{for_s} s at {rate_tps} TPS");
+        healed += usize::from(heals);
+    }
+    assert!((2..=10).contains(&healed));
+}
+
+#[test]
 fn later_events_are_left_out_of_what_is_foretold() {
     let rescued = paced(8_000.0, &[RETENTION_OFF]).with_all_at(100.0, &[("workload.orders.rate", "3000")]).unwrap();
     let report = report(&rescued);
