@@ -67,6 +67,11 @@ impl Inputs {
                 model.nodes.iter_mut().for_each(|node| node.host = 0);
                 model.standbys.iter_mut().for_each(|standby| standby.host = 0);
                 self.cores.push(recording.cores);
+                if model.subscriptions.iter().any(|it| !it.settings.extra_row_costs.is_empty()) {
+                    self.assumed.push(format!(
+                        "The sleeps of {label} were exact. Whatever they overshot by is now in apply_row_us."
+                    ));
+                }
                 Case::new(label, model, recording.interval_s, &recording.series)
             }
             (Err(_), Some(scenario), Ok(Curves { format: FORMAT, series })) => {

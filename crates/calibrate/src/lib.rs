@@ -1,26 +1,22 @@
 //! Fits a machine profile to pgbench output and recordings, and says which constants they did not determine.
 
 mod case;
+mod fit;
 mod inputs;
 
-use pghorizon_evidence::fit::least_squares;
 use pghorizon_paste::Source;
 use pghorizon_scenario::{FORMAT, Problem, Scenario};
 use pghorizon_sim::{Constant, Machine};
 use serde::Serialize;
 
-use self::case::{Case, TOLERANCE};
+use self::case::Case;
+use self::fit::{MAX_SPREAD, fit};
 
 const MAX_CASES: usize = 100;
 /// Over all cases. A fit runs each some hundreds of times.
 const MAX_STEPS: u64 = 50_000;
-/// A constant is determined if data that is off by the tolerance moves it by less than this, as a logarithm.
-const MAX_SPREAD: f64 = 0.5;
 /// A fit that is further off than this is not to be trusted.
 const POOR_FIT: f64 = 0.25;
-/// The constants that set the pace of clients and of apply. Apply that keeps up has no slope to follow, so these are
-/// first tried at a range of sizes.
-const PACES: [&str; 2] = ["statement_us", "apply_row_us"];
 
 /// What is known besides the measurements.
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +79,9 @@ impl Estimate {
         match (self.standing, self.uncertainty) {
             (Standing::Given, _) => "given".to_owned(),
             (_, Some(uncertainty)) => format!("determined, to about {}%", (uncertainty * 100.0).ceil()),
+            (Standing::Loose, _) if self.value != self.start => {
+                "not determined: moved to fit, but others could have been".to_owned()
+            }
             (Standing::Loose, _) => "not determined: other values fit as well".to_owned(),
             _ => "not determined: no effect on this data".to_owned(),
         }
@@ -154,52 +153,4 @@ fn check_size(cases: &[Case], machine: &Machine, left_out: &[String]) -> Result<
         }
     }
     Ok(())
-}
-
-/// The best machine, and the spread of each constant that has any effect.
-fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f64)>)> {
-    let residuals = |machine: &Machine| -> Vec<f64> {
-        cases.iter().flat_map(|case| case.errors(machine)).map(|error| error / TOLERANCE).collect()
-    };
-    let cost = |machine: &Machine| residuals(machine).iter().map(|residual| residual * residual).sum::<f64>();
-    let scaled = |machine: &Machine, constant: &Constant, factor: f64| {
-        let mut scaled = machine.clone();
-        (constant.set)(&mut scaled, (constant.get)(machine) * factor);
-        scaled
-    };
-    let mut machine = start.clone();
-    for constant in Machine::CONSTANTS.iter().filter(|constant| PACES.contains(&constant.name)) {
-        // A change must earn its place, or noise would move a constant that the data leaves free.
-        let tried = [1.0, 0.5, 2.0, 0.25, 4.0, 0.125, 8.0, 16.0, 32.0]
-            .map(|factor| (scaled(&machine, constant, factor), factor != 1.0));
-        let costed = tried.map(|(machine, is_changed)| {
-            (cost(&machine) * if is_changed { 1.2 } else { 1.0 } + f64::from(is_changed), machine)
-        });
-        machine = costed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?.1;
-    }
-    let base = residuals(&machine);
-    let has_effect = |constant: &&Constant| {
-        let moved = residuals(&scaled(&machine, constant, 1.5));
-        constant.name != "cores" && moved.iter().zip(&base).map(|(a, b)| (a - b).abs()).sum::<f64>() > 0.1
-    };
-    let free: Vec<&Constant> = Machine::CONSTANTS.iter().filter(has_effect).collect();
-    if free.is_empty() {
-        return Some((start.clone(), Vec::new()));
-    }
-    let with = |values: &[f64]| {
-        let mut machine = start.clone();
-        free.iter().zip(values).for_each(|(constant, &value)| (constant.set)(&mut machine, value));
-        machine
-    };
-    let values: Vec<f64> = free.iter().map(|constant| (constant.get)(&machine)).collect();
-    let fitted = least_squares(&values, |values| residuals(&with(values)))?;
-    // Data that is noisier than the tolerance determines less.
-    let noise =
-        (fitted.residuals.iter().map(|it| it * it).sum::<f64>() / fitted.residuals.len() as f64).sqrt().max(1.0);
-    let rounded: Vec<f64> =
-        fitted.values.iter().map(|value| format!("{value:.3e}").parse().unwrap_or(*value)).collect();
-    Some((
-        with(&rounded),
-        free.iter().zip(fitted.spreads).map(|(constant, spread)| (constant.name, spread * noise)).collect(),
-    ))
 }

@@ -92,6 +92,8 @@ fn one_run_is_matched_but_cannot_tell_constants_apart() {
     let calibration = calibrate(&[pgbench("tpcb-like", 32)], None).unwrap();
     assert!(calibration.fits[0].error_after < 0.01, "{calibration:#?}");
     assert_eq!(recovered(&calibration), [""; 0]);
+    let moved = calibration.constants.iter().filter(|it| it.standing == Standing::Loose && it.value != it.start);
+    assert_eq!(moved.map(|it| it.name).collect::<Vec<_>>(), ["statement_us"]);
 }
 
 #[test]

@@ -65,7 +65,8 @@ fn of_node() -> Vec<(&'static str, String)> {
         (
             "feedback_xmin",
             format!(
-                "min(held::text::bigint) FROM (SELECT xmin FROM pg_replication_slots WHERE slot_type = 'physical' AND NOT {conflict_slot}
+                "min(held::text::bigint) FROM (SELECT xmin FROM pg_replication_slots WHERE slot_type = 'physical' AND \
+                 NOT {conflict_slot}
                  UNION ALL SELECT backend_xmin FROM pg_stat_replication WHERE state = 'streaming') AS feedback (held)"
             ),
         ),
@@ -92,7 +93,8 @@ fn on_subscriber(layout: &Layout, index: usize) -> Vec<(&'static str, String)> {
         (
             "lsn",
             format!(
-                "min(coalesce(received_lsn, '0/0')) - '0/0' FROM pg_stat_subscription WHERE {own} AND relid IS NULL AND leader_pid IS NULL"
+                "min(coalesce(received_lsn, '0/0')) - '0/0' FROM pg_stat_subscription WHERE {own} AND relid IS NULL \
+                 AND leader_pid IS NULL"
             ),
         ),
         ("leaders", workers("apply")),
@@ -110,7 +112,8 @@ fn on_subscriber(layout: &Layout, index: usize) -> Vec<(&'static str, String)> {
         (
             "tables_pending",
             format!(
-                "count(*) FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid WHERE {own} AND srsubstate <> 'r'"
+                "count(*) FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid WHERE {own} AND \
+                 srsubstate <> 'r'"
             ),
         ),
     ]

@@ -27,7 +27,8 @@ pub fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> Stri
                 && layout.model.subscriptions.iter().any(|it| it.to == node && it.table_sets.contains(&set));
             let constraint = if is_unindexed { "NOT NULL" } else { "PRIMARY KEY" };
             sql += &format!(
-                "CREATE TABLE {name} ({key} bigint {constraint}, counter bigint DEFAULT 0, padding text DEFAULT {padding});\n"
+                "CREATE TABLE {name} ({key} bigint {constraint}, counter bigint DEFAULT 0, padding text DEFAULT \
+                 {padding});\n"
             );
             sql += &format!("ALTER TABLE {name} ALTER padding SET STORAGE EXTERNAL;\n");
             if table.replica_identity != ReplicaIdentity::Key {
@@ -73,7 +74,8 @@ pub fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
             (
                 table.deletes,
                 format!(
-                    "DELETE FROM {name} WHERE {key} = ANY (ARRAY(SELECT nextval('{deleted}') FROM generate_series(1, :rows)))"
+                    "DELETE FROM {name} WHERE {key} = ANY (ARRAY(SELECT nextval('{deleted}') FROM generate_series(1, \
+                     :rows)))"
                 ),
             ),
         ];

@@ -7,7 +7,7 @@ use std::time::Instant;
 use pghorizon_paste::{Source, Target};
 
 const SMALL_BYTES: usize = 400_000;
-const REPEATS: usize = 7;
+const REPEATS: usize = 5;
 
 /// A name, a first line, and a line in which `#` counts up.
 const KINDS: [(&str, &str, &str); 10] = [
@@ -23,16 +23,23 @@ const KINDS: [(&str, &str, &str); 10] = [
     ("one line", "", "tps = # create ( "),
 ];
 
+/// On Linux, this thread's time on a core, which other programs disturb less than they do the clock.
+fn busy_s() -> Option<f64> {
+    std::thread::yield_now();
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(statistics.split(' ').next()?.parse::<f64>().ok()? / 1e9)
+}
+
 fn seconds(first: &str, line: &str, bytes: usize) -> f64 {
     let line = |number: usize| line.replace('#', &format!("{number:08}"));
     let text = first.to_owned() + &(1..=bytes / line(0).len()).map(line).collect::<String>();
     let time = |_| {
-        let start = Instant::now();
+        let (start, start_s) = (Instant::now(), busy_s());
         pghorizon_paste::import(
             pghorizon_paste::read(&[Source { name: "text", text: &text }], None),
             Target::default(),
         );
-        start.elapsed().as_secs_f64()
+        busy_s().zip(start_s).map_or(start.elapsed().as_secs_f64(), |(end_s, start_s)| end_s - start_s)
     };
     (0..REPEATS).map(time).fold(f64::INFINITY, f64::min)
 }

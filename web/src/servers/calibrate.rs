@@ -8,13 +8,13 @@ use pghorizon_scenario::{Section, machine};
 use yew::prelude::*;
 
 use super::paste_box::{PasteBox, Pasted, use_pasted};
-use super::{listed, options, problem};
+use super::{kinds, listed, options, problem};
 use crate::browser::save_text;
 use crate::route;
 use crate::store::use_store;
 use crate::ui::{Button, Icon, Select, TextField};
 
-const EXAMPLE: [(&str, &str); 1] = [("recording.json", include_str!("../../../docs/planning/recording.json"))];
+const EXAMPLE: [(&str, &str); 1] = [("pgbench.txt", include_str!("../../../docs/planning/pgbench.txt"))];
 const SOURCES: [(&str, &str); 3] = [
     (
         "Clients",
@@ -52,7 +52,7 @@ pub fn Calibrate() -> Html {
         _ if pasted.sources().is_empty() => html! {
             <>
                 <h2>{"What settles what"}</h2>
-                <dl class="servers-kinds">{for SOURCES.map(|(name, what)| html! { <><dt>{name}</dt><dd>{what}</dd></> })}</dl>
+                {kinds(&SOURCES)}
             </>
         },
         Err(why) => problem(format!("No fit: {why}")),
@@ -68,7 +68,8 @@ pub fn Calibrate() -> Html {
                 <>
                     <div class="row">
                         <h2 class="spacer">{"The fit"}</h2>
-                        <Button label="Save the profile" icon={Icon::SAVE} onclick={move |()| save_text("machine.toml", &profile)} />
+                        <Button label="Save the profile" icon={Icon::SAVE}
+                            onclick={move |()| save_text("machine.toml", &profile)} />
                         <Button label="Use it in the Playground" look="primary" onclick={adopt} />
                     </div>
                     {report(calibration)}
@@ -81,9 +82,12 @@ pub fn Calibrate() -> Html {
             <div class="card stack">
                 <PasteBox label="Paste pgbench output or a recording" placeholder="pgbench -c 8 -T 60"
                     {pasted} example={Pasted::of_files(&EXAMPLE)} {onchange} />
-                <TextField label="Cores of the machine" placeholder="not given" value={typed_cores} onchange={set_cores} />
-                <Select label="pgbench was" options={options("alone on its server", store.scenario().names(Section::Workload))}
-                    help="Choose a workload if the Playground's scenario is what was running." value={(*workload).clone()}
+                <TextField label="Cores of the machine" placeholder="not given" value={typed_cores}
+                    onchange={set_cores} />
+                <Select label="pgbench was"
+                    options={options("alone on its server", store.scenario().names(Section::Workload))}
+                    help="Choose a workload if the Playground's scenario is what was running."
+                        value={(*workload).clone()}
                     onchange={move |name| workload.set(name)} />
             </div>
             <div class="card stack">{result}</div>
@@ -99,12 +103,16 @@ fn report(calibration: &Calibration) -> Html {
     let (untested, tested): (Vec<_>, Vec<_>) =
         calibration.constants.iter().partition(|it| it.standing == Standing::Untested);
     let rows = tested.into_iter().map(|it| {
+        let tone = if it.standing == Standing::Loose { "tone-warn" } else { "tone-good" };
         html! {
             <tr>
-                <th scope="row"><code>{it.name}</code><div class="muted small">{it.meaning}</div></th>
+                <th scope="row">
+                    <code>{it.name}</code>{" "}<span class={classes!("toned", "small", tone)}>{it.verdict()}</span>
+                    <div class="muted small">{it.meaning}</div>
+                </th>
                 <td class="number muted">{it.start}</td>
                 <td class="number">{it.value}</td>
-                <td class={if it.standing == Standing::Loose { "toned tone-warn" } else { "toned tone-good" }}>{it.verdict()}</td>
+
             </tr>
         }
     });
@@ -115,12 +123,12 @@ fn report(calibration: &Calibration) -> Html {
         <>
             {listed("Worst error", &fits.collect::<Vec<_>>())}
             {listed("Warnings", &calibration.warnings)}
-            <div class="scroll" tabindex="0" role="region" aria-label="Constants">
-                <table class="table servers-constants">
-                    <thead><tr><th>{"Constant"}</th><th class="number">{"Was"}</th><th class="number">{"Fitted"}</th><th>{"Standing"}</th></tr></thead>
-                    <tbody>{for rows}</tbody>
-                </table>
-            </div>
+            <table class="table servers-constants">
+                <thead>
+                    <tr><th>{"Constant"}</th><th class="number">{"Was"}</th><th class="number">{"Fitted"}</th></tr>
+                </thead>
+                <tbody>{for rows}</tbody>
+            </table>
             {listed("Not determined", untested.as_slice())}
             {listed("Assumed", &calibration.assumed)}
             {listed("Left out", &calibration.left_out)}

@@ -29,8 +29,10 @@ pub fn Export() -> Html {
             Ok(())
         };
         html! {
-            <TextField label={format!("Connection to {}", node.name)} wide=true placeholder="host=db1 dbname=shop user=replicator"
-                help="It goes into the SQL only, and is not kept." value={connections.get(&node.name).cloned().unwrap_or_default()} {onchange} />
+            <TextField label={format!("Connection to {}", node.name)} wide=true
+                placeholder="host=db1 dbname=shop user=replicator"
+                help="It goes into the SQL only, and is not kept."
+                    value={connections.get(&node.name).cloned().unwrap_or_default()} {onchange} />
         }
     });
     let servers = model.nodes.iter().map(|node| &node.name).chain(model.standbys.iter().map(|standby| &standby.name));
@@ -46,7 +48,8 @@ pub fn Export() -> Html {
                 <div class="row">
                     <Button label="Save as SQL" icon={Icon::SAVE} look="primary"
                         onclick={move |()| save_text(&file_name(&saved.title, "sql"), &saved.script(|_| true))} />
-                    <Button label="Copy it all" icon={Icon::COPY} onclick={move |()| copy("The SQL", &copied.script(|_| true))} />
+                    <Button label="Copy it all" icon={Icon::COPY}
+                        onclick={move |()| copy("The SQL", &copied.script(|_| true))} />
                 </div>
                 {for fields}
                 {listed("Warnings", &plan.warnings)}
@@ -56,7 +59,8 @@ pub fn Export() -> Html {
             </div>
             <div class="stack">
                 if plan.steps.is_empty() {
-                    <p class="card muted">{"This scenario has nothing to set up: no subscription, and no setting that is not a default."}</p>
+                    <p
+                        class="card muted">{"This scenario has nothing to set up: no subscription, and no setting that is not a default."}</p>
                 }
                 {for steps}
             </div>
@@ -72,7 +76,8 @@ fn step(step: &Step, tone: Tone) -> Html {
         <section class={classes!("card", "stack", tone.class())}>
             <div class="row servers-step">
                 <h2>{&name}{", on "}<span class="toned">{&step.server}</span></h2>
-                <Button label={format!("Copy step {}", step.number)} icon={Icon::COPY} look="small" onclick={move |()| copy("The step", &sql)} />
+                <Button label={format!("Copy step {}", step.number)} icon={Icon::COPY} look="small"
+                    onclick={move |()| copy("The step", &sql)} />
             </div>
             <p class="muted">{step.instruction()}</p>
             if !shown.is_empty() { {code(name, &shown.join("\n"))} }

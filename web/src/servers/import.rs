@@ -7,12 +7,12 @@ use pghorizon_scenario::{Scenario, Section, path};
 use yew::prelude::*;
 
 use super::paste_box::{PasteBox, Pasted, use_pasted};
-use super::{code, listed, options, problem};
+use super::{code, kinds, listed, options, problem};
 use crate::browser::copy;
-use crate::instrument::{Measured, Quantity, RunChart, use_report};
+use crate::instrument::{Measured, Quantity, use_report};
 use crate::route;
 use crate::store::{Action, Document, use_store};
-use crate::ui::{Button, Icon, Mark, Segments, Select, Shared};
+use crate::ui::{Button, Chart, Icon, Mark, Segments, Select, Shared};
 
 const EXAMPLE: [(&str, &str); 2] = [
     ("db1.txt", include_str!("../../../docs/planning/db1.txt")),
@@ -72,7 +72,7 @@ pub fn Import() -> Html {
             if document.is_none() {
                 {problem("Nothing here can go into a scenario.".to_owned())}
             } else if !outcome.is_new {
-                <Select label="Settings and pgbench runs come from" options={options("wherever they matter", servers)}
+                <Select label="Settings and pgbench runs come from" options={options("the likeliest server", servers)}
                     value={chosen.unwrap_or_default()} onchange={move |name| server.set(name)} />
             }
             {for outcome.sections.iter().map(|(heading, lines)| listed(heading, lines))}
@@ -82,30 +82,37 @@ pub fn Import() -> Html {
             {changes(&outcome)}
         </>
     };
-    let kinds = KINDS.map(|(name, what)| html! { <><dt>{name}</dt><dd>{what}</dd></> });
     html! {
-        <div class="servers-sides">
-            <div class="stack">
-                <div class="card stack">
-                    <PasteBox label="Paste from your servers" placeholder="tps = 3668.10 (without initial connection time)"
-                        pasted={pasted.clone()} example={Pasted::of_files(&EXAMPLE)} {onchange} />
-                </div>
-                <div class="card stack">
-                    <h2>{"One query collects it all"}</h2>
-                    <p class="muted">{"Run it in psql on each server, twice, a minute or more apart, and paste the results. It only reads."}</p>
-                    <div class="row"><Button label="Copy the query" icon={Icon::COPY} onclick={|()| copy("The query", COLLECT_SQL)} /></div>
-                    <details><summary>{"Read it first"}</summary>{code("The query".to_owned(), COLLECT_SQL)}</details>
-                </div>
-            </div>
+        <div class="servers-sides servers-import">
             <div class="card stack">
+                <PasteBox label="Paste from your servers" placeholder="tps = 3668.10 (without initial connection time)"
+                    pasted={pasted.clone()} example={Pasted::of_files(&EXAMPLE)} {onchange} />
+            </div>
+            <div class="card stack servers-result">
                 if pasted.sources().is_empty() {
                     <h2>{"What you can paste"}</h2>
-                    <dl class="servers-kinds">{for kinds}</dl>
+                    {kinds(&KINDS)}
                     <p class="muted">{"Mix them as you like: prose, prompts and Markdown around them do no harm."}</p>
                 } else {
                     {report}
                 }
             </div>
+            {query()}
+        </div>
+    }
+}
+
+fn query() -> Html {
+    const HOW: &str =
+        "Run it in psql on each server, twice, a minute or more apart, and paste the results. It only reads.";
+    html! {
+        <div class="card stack">
+            <h2>{"One query collects it all"}</h2>
+            <p class="muted">{HOW}</p>
+            <div class="row">
+                <Button label="Copy the query" icon={Icon::COPY} onclick={|()| copy("The query", COLLECT_SQL)} />
+            </div>
+            <details><summary>{"Read it first"}</summary>{code("The query".to_owned(), COLLECT_SQL)}</details>
         </div>
     }
 }
@@ -191,10 +198,14 @@ fn Preview(PreviewProps { scenario, measured }: &PreviewProps) -> Html {
     let shortened = use_memo((scenario.clone(), end_s), |(scenario, end_s)| {
         scenario.with("duration", &end_s.to_string()).unwrap_or_else(|_| scenario.clone())
     });
-    let report = use_report(&shortened).report;
+    let plot = use_memo((use_report(&shortened).report, measured.clone()), |(report, measured)| {
+        let mut plot = Quantity::Tps.plot(report.as_ref()?, None, measured);
+        plot.lines.retain(|line| plot.marks.iter().any(|marks| marks.tone == line.tone));
+        Some(Shared::new(plot))
+    });
     html! {
-        if let Some(report) = report {
-            <RunChart {report} quantity={Quantity::Tps} measured={measured.clone()} />
+        if let Some(plot) = (*plot).clone() {
+            <Chart {plot} />
         }
     }
 }

@@ -25,7 +25,8 @@ pub fn Servers() -> Html {
     let route = use_route();
     let (chosen, _, lede) = TABS.into_iter().find(|(path, ..)| *path == route.path).unwrap_or(TABS[0]);
     let tabs = TABS.map(|(path, name, _)| {
-        html! { <a class="button quiet" href={format!("#servers/{path}")} aria-current={(path == chosen).then_some("page")}>{name}</a> }
+        html! { <a class="button quiet" href={format!("#servers/{path}")}
+        aria-current={(path == chosen).then_some("page")}>{name}</a> }
     });
     html! {
         <div class="view">
@@ -59,6 +60,12 @@ fn listed(heading: &'static str, lines: &[String]) -> Html {
             </section>
         }
     }
+}
+
+/// What each kind of input gives.
+fn kinds(kinds: &[(&'static str, &'static str)]) -> Html {
+    let entries = kinds.iter().map(|&(name, what)| html! { <><dt>{name}</dt><dd>{what}</dd></> });
+    html! { <dl class="servers-kinds">{for entries}</dl> }
 }
 
 fn problem(text: String) -> Html {

@@ -101,7 +101,8 @@ pub fn PasteBox(props: &Props) -> Html {
     html! {
         <>
             <h2><label for={&id}>{props.label}</label></h2>
-            <textarea id={&id} class="code" rows="12" spellcheck="false" autocomplete="off" placeholder={props.placeholder}
+            <textarea id={&id} class="code" rows="12" spellcheck="false" autocomplete="off"
+                placeholder={props.placeholder}
                 value={&pasted.text} oninput={read.reform(|event: InputEvent| event.into())} onchange={read} />
             if !pasted.files.is_empty() {
                 <ul class="servers-files">{for files}</ul>

@@ -7,7 +7,8 @@ const RESERVED: &str = "all analyse analyze and any array as asc asymmetric auth
     false fetch for foreign freeze from full grant graph_table group having ilike in initially inner intersect into is \
     isnull join lateral leading left like limit localtime localtimestamp natural not notnull null offset on only or \
     order outer overlaps placing primary references returning right select session_user similar some symmetric \
-    system_user table tablesample then to trailing true union unique user using variadic verbose when where window with";
+    system_user table tablesample then to trailing true union unique user using variadic verbose when where window \
+    with";
 
 pub fn identifier(name: &str) -> String {
     if is_slot_name(name)

@@ -12,9 +12,16 @@ pub fn about(layout: &Layout) -> Vec<String> {
         let patches = &layout.patches[index];
         if !patches.is_empty() {
             warnings.push(format!(
-                "This plan needs an unreleased patch on {}: {}. Released PostgreSQL accepts the SQL, but will not perform as predicted.",
+                "This plan needs an unreleased patch on {}: {}. Released PostgreSQL accepts the SQL, but will not \
+                 perform as predicted.",
                 node.name,
                 list(patches)
+            ));
+        }
+        if !node.settings.autovacuum {
+            warnings.push(format!(
+                "This turns autovacuum off on {}, as the scenario does. That suits a benchmark, not a server in use.",
+                node.name
             ));
         }
         for pool in layout.pools(index) {
@@ -42,19 +49,23 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
     let warnings = [
         (
             split.parts > 1,
-            "is split, so transactions are no longer atomic on the subscriber: each part commits its share in its own time, and a row can arrive before the row that it refers to.",
+            "is split, so transactions are no longer atomic on the subscriber: each part commits its share in its own \
+             time, and a row can arrive before the row that it refers to.",
         ),
         (
             is_filtered,
-            "filters on each table's key, which must be a whole number and part of the replica identity, or the publisher will refuse UPDATE and DELETE.",
+            "filters on each table's key, which must be a whole number and part of the replica identity, or the \
+             publisher will refuse UPDATE and DELETE.",
         ),
         (
             is_filtered,
-            "turns an UPDATE of a key into a DELETE in one part and an INSERT in another. They can arrive in either order and break a unique index, and the INSERT loses unchanged TOAST values.",
+            "turns an UPDATE of a key into a DELETE in one part and an INSERT in another. They can arrive in either \
+             order and break a unique index, and the INSERT loses unchanged TOAST values.",
         ),
         (
             is_filtered,
-            "sends TRUNCATE to every part, and the slowest then deletes rows that the others have since applied. Do not truncate these tables (pgbench needs -n).",
+            "sends TRUNCATE to every part, and the slowest then deletes rows that the others have since applied. Do \
+             not truncate these tables (pgbench needs -n).",
         ),
         (
             is_filtered && split.by == SplitBy::Range,
@@ -62,11 +73,13 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
         ),
         (
             !subscription.copy_data,
-            "has copy_data = false: both sides must hold the same rows, with no writes until it exists. If it replaces a subscription, let that one catch up and drop it first.",
+            "has copy_data = false: both sides must hold the same rows, with no writes until it exists. If it \
+             replaces a subscription, let that one catch up and drop it first.",
         ),
         (
             settings.retain_dead_tuples && settings.max_retention_duration_s == 0.0,
-            "has no max_retention_duration, so any lag holds back cleanup on the whole subscriber for as long as it lasts.",
+            "has no max_retention_duration, so any lag holds back cleanup on the whole subscriber for as long as it \
+             lasts.",
         ),
         (
             settings.retain_dead_tuples && !settings.enabled,

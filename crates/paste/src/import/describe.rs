@@ -118,7 +118,8 @@ fn rates(reading: &Reading) -> Vec<String> {
             .map(|rate| rate.per_s)
             .reduce(|a, b| a + b)
             .map(|per_s| format!("{} rows changed a second", show_count(per_s)));
-        format!("Over {}: {}", show_duration(rates[0].over_s), list(figures.chain(changes)))
+        let on = reading.servers[rates[0].server].name.as_ref().map_or(String::new(), |name| format!(" on {name}"));
+        format!("Over {}{on}: {}", show_duration(rates[0].over_s), list(figures.chain(changes)))
     };
     reading.rates.chunk_by(|a, b| a.server == b.server).map(line).collect()
 }

@@ -139,7 +139,8 @@ impl<'a> Importer<'a> {
             }
             if first.enabled.is_none() && first.is_stopped {
                 self.assume(format!(
-                    "Subscription {} has connect = false, which pg_dump always writes. That says nothing of its state, so it is not taken as disabled.",
+                    "Subscription {} has connect = false, which pg_dump always writes. That says nothing of its \
+                     state, so it is not taken as disabled.",
                     feed.name
                 ));
             }

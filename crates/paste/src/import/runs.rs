@@ -58,7 +58,8 @@ impl Importer<'_> {
         let builtin = main.script.filter(|&script| script != "custom");
         if is_custom && builtin.is_some() {
             let message = format!(
-                "pgbench ran on its own tables, not those of {workload}, so its TPS is left out. Calibrate a machine with it instead."
+                "pgbench ran on its own tables, not those of {workload}, so its TPS is left out. Calibrate a machine \
+                 with it instead."
             );
             return self.remark(RemarkKind::Ignored, message);
         }

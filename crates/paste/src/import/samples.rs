@@ -133,7 +133,10 @@ impl Importer<'_> {
             match applied_per_s {
                 Some(per_s) if !keeps_up => {
                     edit.set("apply_wal_per_hour", size((per_s * HOUR_S * scale / split).max(1024.0)));
-                    self.assume(format!("Subscription {name} is behind, so the pace that it was seen at is taken as all that apply can do."));
+                    self.assume(format!(
+                        "Subscription {name} is behind, so the pace that it was seen at is taken as \
+                     all that apply can do."
+                    ));
                 }
                 Some(_) => self.assume(format!(
                     "Subscription {name} keeps up, so its top pace is not known, and comes from the machine profile."
@@ -161,7 +164,8 @@ impl Importer<'_> {
             return 1.0;
         }
         self.assume(format!(
-            "The model writes {} of the real WAL for the same changes, so bytes of backlog and pace are scaled by that.",
+            "The model writes {} of the real WAL for the same changes, so bytes of backlog and pace are scaled by \
+             that.",
             crate::words::percent(modelled / real)
         ));
         modelled / real

@@ -178,9 +178,7 @@ impl<'a> Importer<'a> {
                 (true, false) => format!(
                     "Each transaction of {name} changes one row of its busiest table, and the others in proportion."
                 ),
-                (true, true) => {
-                    format!("Changes in {name} fall evenly on each table's rows. Set hot_rows where they do not.")
-                }
+                (true, true) => "Changes fall evenly on each table's rows. Set hot_rows where they do not.".to_owned(),
             });
         }
         if tables.len() > MAX_DEFINITIONS {
@@ -243,7 +241,10 @@ impl<'a> Importer<'a> {
         for name in std::mem::take(&mut self.unloaded) {
             if self.scenario.names(Section::Workload).contains(&name.as_str()) {
                 self.apply(Edit::of("workload", &name).set("rate", ASSUMED_TPS));
-                self.assume(format!("Nothing gives the load of {name}, so it runs at {ASSUMED_TPS} TPS. Two samples of the collecting query would give it."));
+                self.assume(format!(
+                    "Nothing gives the load of {name}, so it runs at {ASSUMED_TPS} TPS. Two samples \
+                 of the collecting query would give it."
+                ));
             }
         }
     }

@@ -85,7 +85,8 @@ impl Reader {
                 self.read_setting(server, &name, &value);
             }
             None if is_setting => self.refuse(format!(
-                "{name} is refused: syntax error. Write name = value, with single quotes around a value that has a space, or both a point and a unit, and no semicolon."
+                "{name} is refused: syntax error. Write name = value, with single quotes around a value that has a \
+                 space, or both a point and a unit, and no semicolon."
             )),
             None => {}
         }
@@ -101,7 +102,10 @@ impl Reader {
     pub(super) fn set(&mut self, server: usize, name: &str, text: &str) -> Result<(), String> {
         if name == DRAFT_LIMIT {
             self.draft_limit_ms = Some(whole(text, Some("ms")).map_err(|fault| format!("{name} {fault}"))? as u32);
-            self.warn(format!("{name} is a draft's setting, read as each retaining subscription's max_retention_duration. Released servers refuse it."));
+            self.warn(format!(
+                "{name} is a draft's setting, read as each retaining subscription's \
+             max_retention_duration. Released servers refuse it."
+            ));
         } else if SUBSCRIPTION_OPTIONS.contains(&name) {
             return Err(format!("{name} is an option of a subscription, not a setting of the server"));
         } else if let Some((name, kind)) = find(name) {

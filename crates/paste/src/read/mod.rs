@@ -127,7 +127,11 @@ impl Reader {
         } else if let Some(time_s) = values::watch_time_s(text) {
             self.watch_time_s = Some(time_s);
         } else {
-            let is_comment = text.starts_with("--") || text.starts_with('#') && !text.contains("pgbench -");
+            let is_comment = text.starts_with("--") || text.starts_with('#');
+            // Scripts keep their results in comments, and root's prompt looks like one.
+            if is_comment {
+                self.read_pgbench_line(text.trim_start_matches(['#', '-', ' ']));
+            }
             let is_message =
                 ["ERROR:", "FATAL:", "WARNING:", "NOTICE:", "HINT:", "DETAIL:"].iter().any(|it| text.starts_with(it));
             return is_comment || is_message || text.starts_with('\\') || text.chars().all(|c| "+-=|".contains(c));

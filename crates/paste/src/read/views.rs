@@ -155,8 +155,9 @@ impl Reader {
             ("pg_stat_replication", "application_name")
         };
         let name = row.text(name_column)?.to_owned();
+        // A spreadsheet's total is no slot; sync and parallel workers come and go.
         let is_sync_slot = name.starts_with("pg_") && name.contains("_sync_");
-        if is_sync_slot || row.text("relid").or(row.text("leader_pid")).is_some() {
+        if is_sync_slot || name == "Total" || row.text("relid").or(row.text("leader_pid")).is_some() {
             return Some(());
         }
         let at_s = at_s.or_else(|| row.get(&["reply_time", "latest_end_time"], values::timestamp_s));
@@ -172,10 +173,7 @@ impl Reader {
             view,
             name,
             at_s,
-            logical: row
-                .text("slot_type")
-                .map(|kind| kind.eq_ignore_ascii_case("logical"))
-                .or(is_logical.then_some(true)),
+            logical: row.get(&["slot_type"], is_logical_type).or(is_logical.then_some(true)),
             active: row.get(&["active"], values::flag).or(has_worker),
             xmin: row.get(&["xmin", "backend_xmin"], values::count),
             catalog_xmin: row.count("catalog_xmin"),
@@ -248,4 +246,8 @@ impl Reader {
         }
         Some(())
     }
+}
+
+fn is_logical_type(slot_type: &str) -> Option<bool> {
+    ["physical", "logical"].iter().position(|known| known.eq_ignore_ascii_case(slot_type)).map(|index| index == 1)
 }

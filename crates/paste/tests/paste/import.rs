@@ -88,7 +88,8 @@ fn a_slot_that_falls_behind_gives_load_backlog_and_pace() {
 
 #[test]
 fn counted_tables_replace_pgbenchs() {
-    let text = "now,relname,n_live_tup,n_tup_ins,n_tup_upd\n2026-01-01 10:00:00,jobs,70,0,0\n2026-01-01 10:00:10,jobs,70,500,1500\n\
+    let text = "now,relname,n_live_tup,n_tup_ins,n_tup_upd\n2026-01-01 10:00:00,jobs,70,0,0\n2026-01-01 \
+     10:00:10,jobs,70,500,1500\n\
         CREATE PUBLICATION p FOR ALL TABLES;";
     let import = imported(text, Some(&preset("collapse")));
     assert_has(&import, &[("workload.orders.rate", "200"), ("workload.orders.table.jobs.updates", "0.75")]);

@@ -88,3 +88,31 @@ fn every_generation_of_pgbench_is_read() {
         sample("pgbench-old.txt").lines().map(|line| format!("2024-01-02T03:04:05Z [job] {line}\n")).collect();
     assert_eq!(only_run(&logged).tps, Some(2405.938114));
 }
+
+#[test]
+fn markup_and_comments_around_a_summary_do_no_harm() {
+    let text = sample("pgbench-19-select-only.txt");
+    let commented: String = text.lines().map(|line| format!("# {line}\n")).collect();
+    for form in [
+        commented,
+        text.replace('<', "&lt;"),
+        text.replace("tps = ", "**tps** = ").replace("clients: 2", "clients: `2`"),
+    ] {
+        assert_eq!(only_run(&form), only_run(&text), "{form}");
+    }
+}
+
+#[test]
+fn progress_after_its_summary_is_the_same_run() {
+    let text = sample("pgbench-19-progress.txt");
+    let (progress, summary) = text.split_at(text.find("transaction type").unwrap());
+    assert_eq!(only_run(&format!("{summary}{progress}")), only_run(&text));
+}
+
+#[test]
+fn a_command_says_nothing_of_a_run_with_other_clients() {
+    let summary = "number of clients: 8\ntps = 99.5 (without initial connection time)";
+    let own = only_run(&format!("$ pgbench -N -c8 --rate=100\n{summary}"));
+    assert_eq!((own.script, own.throttled), (Some("simple-update"), true));
+    assert_eq!(only_run(&format!("$ pgbench -N -c4 --rate=100\n{summary}")), only_run(summary));
+}

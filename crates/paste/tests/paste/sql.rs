@@ -69,7 +69,8 @@ fn a_dump_does_not_say_whether_a_subscription_is_enabled() {
 fn settings_are_read_as_a_server_would() {
     let reading = read(&sample("settings.conf"));
     let settings = reading.servers[0].settings.iter().map(|(name, value)| format!("{name}={}", value.setting));
-    let expected = "hot_standby_feedback=on max_slot_wal_keep_size=51200 recovery_min_apply_delay=45000 wal_receiver_status_interval=2";
+    let expected = "hot_standby_feedback=on max_slot_wal_keep_size=51200 recovery_min_apply_delay=45000 \
+     wal_receiver_status_interval=2";
     assert_eq!(settings.collect::<Vec<_>>().join(" "), expected);
     assert_says(&reading, Ignored, "pg_stat_statements.track and shared_preload_libraries");
     let altered = read(

@@ -42,7 +42,8 @@ fn samples_without_times_say_so() {
 #[test]
 fn settings_and_subscriptions_are_read_from_their_views() {
     let reading = read(
-        "      name       | setting | unit\n-----------------+---------+------\n application_name | psql |\n wal_writer_delay | 10      | ms\n(1 row)\n\
+        "      name       | setting | unit\n-----------------+---------+------\n application_name | psql |\n \
+         wal_writer_delay | 10      | ms\n(1 row)\n\
          subname | pid | received_lsn\n--------+-----+-------------\n feed   |     | \n",
     );
     assert_eq!(reading.servers[0].settings["wal_writer_delay"].setting, "10");

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{FIRST_EPOCH_S, mean_tps};
+use super::FIRST_EPOCH_S;
+use super::finish::mean_tps;
 use crate::read::Reader;
 use crate::reading::{Interval, PgbenchRun, Place};
 
@@ -32,8 +33,10 @@ impl Reader {
     pub(in crate::read) fn read_log_line(&mut self, line: &str) -> bool {
         let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
         let figure = |word: &str| word.parse().ok().filter(|figure| (0.0..1e30).contains(figure));
-        let Some(figures) = words.map(figure).collect::<Option<Vec<f64>>>() else { return false };
+        let Some(mut figures) = words.map(figure).collect::<Option<Vec<f64>>>() else { return false };
         let is_epoch = |seconds: f64| (FIRST_EPOCH_S..100.0 * FIRST_EPOCH_S).contains(&seconds);
+        // Early builds of 14 wrote microseconds.
+        figures.iter_mut().take(1).filter(|start| is_epoch(**start / 1e6)).for_each(|start| *start /= 1e6);
         match figures[..] {
             [start_s, count, _, _, _, _, ref lags @ ..] if is_epoch(start_s) => {
                 let (start_s, logs) = (start_s as u64, &mut self.pgbench.logs);

@@ -2,6 +2,7 @@
 //! them and web pages run lines together.
 
 mod command;
+mod finish;
 mod log;
 
 use super::Reader;
@@ -32,7 +33,7 @@ enum Phrase {
     Tps,
 }
 
-const PHRASES: [(&str, Phrase); 15] = [
+const PHRASES: [(&str, Phrase); 16] = [
     ("pgbench (", Phrase::Banner),
     ("starting vacuum", Phrase::Vacuum),
     ("progress:", Phrase::Progress),
@@ -43,6 +44,7 @@ const PHRASES: [(&str, Phrase); 15] = [
     ("duration:", Phrase::Duration),
     ("number of transactions actually processed:", Phrase::Processed),
     ("number of failed transactions:", Phrase::Failed),
+    ("number of errors:", Phrase::Failed),
     ("number of transactions skipped:", Phrase::Skipped),
     ("latency average", Phrase::Latency),
     ("rate limit schedule lag", Phrase::ScheduleLag),
@@ -71,6 +73,8 @@ pub struct State {
     /// How many transactions `-t` asked for.
     wanted: Option<f64>,
     reconnects: bool,
+    /// Whether the summary, and not only a command, named the script.
+    has_script: bool,
     logs: Vec<log::Log>,
 }
 
@@ -81,6 +85,9 @@ impl Reader {
             return true;
         }
         let mut line = line.to_ascii_lowercase();
+        if line.contains(['*', '`', '&']) {
+            line = line.replace(['*', '`'], "").replace("&lt;", "<").replace("&nbsp;", " ");
+        }
         if line.contains("  ") || line.contains('\t') {
             line = line.split_whitespace().collect::<Vec<_>>().join(" ");
         }
@@ -111,6 +118,8 @@ impl Reader {
         match phrase {
             Phrase::Vacuum => _ = self.reach(phrase),
             Phrase::ScheduleLag => self.reach(phrase).throttled = true,
+            // A web page may have taken `<builtin: ...>` for a tag.
+            Phrase::Script if rest.is_empty() => _ = self.reach(phrase),
             Phrase::Script => self.reach(phrase).script = Some(script_named(rest)),
             _ => return self.read_figure(phrase, leading_number(rest)?, opens_line),
         }
@@ -123,7 +132,15 @@ impl Reader {
             Phrase::Progress => return self.read_progress(number, rest),
             Phrase::Tps => return self.read_tps(number, rest.trim_start(), opens_line),
             Phrase::Scale => self.reach(phrase).scale = figure,
-            Phrase::Clients => self.reach(phrase).clients = figure,
+            Phrase::Clients => {
+                let has_own_script = self.pgbench.has_script;
+                let run = self.reach(phrase);
+                // The command before it was another run's.
+                if run.clients.replace(number).is_some_and(|asked| asked != number) {
+                    (run.script, run.duration_s) = (run.script.filter(|_| has_own_script), None);
+                    run.throttled &= !run.intervals.is_empty();
+                }
+            }
             Phrase::Threads => self.reach(phrase).threads = figure,
             // The server's own log has durations too, in milliseconds.
             Phrase::Duration if !rest.trim_start().starts_with('s') => return None,
@@ -180,62 +197,9 @@ impl Reader {
             self.end_run();
         }
         self.pgbench.last = Some(phrase);
+        self.pgbench.has_script |= phrase == Phrase::Script;
         self.pgbench.first_line = self.pgbench.first_line.or(self.place.line);
         &mut self.pgbench.run
-    }
-
-    pub(super) fn end_run(&mut self) {
-        let logs = std::mem::take(&mut self.pgbench.logs);
-        let State { mut run, last, first_line, wanted, reconnects, .. } =
-            std::mem::replace(&mut self.pgbench, State { logs, ..State::default() });
-        if last < Some(Phrase::Progress) {
-            return;
-        }
-        let line = std::mem::replace(&mut self.place.line, first_line);
-        let ended: f64 = [run.transactions, run.failed, run.skipped].into_iter().flatten().sum();
-        run.aborted |= wanted.is_some_and(|wanted| ended < wanted);
-        if reconnects {
-            self.warn("The run made a connection for each transaction (-C), so its TPS mostly measures connecting.");
-        }
-        if run.tps.is_none() {
-            self.stand_in_for_tps(&mut run);
-        }
-        count_from_start(&mut run.intervals);
-        self.add_run(run);
-        self.place.line = line;
-    }
-
-    fn stand_in_for_tps(&mut self, run: &mut PgbenchRun) {
-        let over_duration = run.transactions.zip(run.duration_s).filter(|&(_, duration_s)| duration_s >= 1.0);
-        let stand_ins = [
-            (run.tps_including_connections, "the figure that includes connecting"),
-            (mean_tps(&run.intervals), "the mean of its progress lines"),
-            (over_duration.map(|(count, duration_s)| count / duration_s), "its transactions over its duration"),
-        ];
-        if let Some((tps, source)) = stand_ins.into_iter().find(|(tps, _)| tps.is_some()) {
-            run.tps = tps;
-            self.assume(format!("The pgbench run is cut short before its last TPS line, so its TPS is {source}."));
-        }
-    }
-
-    fn add_run(&mut self, run: PgbenchRun) {
-        let name = format!("pgbench run {}", self.reading.runs.len() + 1);
-        if run.aborted {
-            self.refuse(format!("{name} was aborted, so its TPS is not usable."));
-        } else if !run.is_usable() {
-            self.refuse(format!("{name} has no TPS: it is cut short, or no transaction finished."));
-        } else if run.throttled {
-            self.warn(format!(
-                "{name} was throttled (-R), so its TPS is a load, not a capacity. Its \"lag\" is pgbench's own \
-                 schedule, not replication lag."
-            ));
-        } else if run.script == Some("select-only") {
-            self.warn(format!("{name} is select-only: it measures reads and says nothing of write capacity."));
-        }
-        if let Some(failed) = run.failed.filter(|&failed| failed > 0.0) {
-            self.warn(format!("In {name}, {failed} transactions failed. Its TPS counts only the others."));
-        }
-        self.reading.runs.push(run);
     }
 }
 
@@ -262,20 +226,4 @@ fn script_named(description: &str) -> &'static str {
         ("select only", "select-only"),
     ];
     builtins.iter().find(|(words, _)| description.starts_with(words)).map_or("custom", |&(_, script)| script)
-}
-
-fn mean_tps(intervals: &[Interval]) -> Option<f64> {
-    let whole: Vec<f64> = intervals.iter().filter(|interval| !interval.partial).map(|interval| interval.tps).collect();
-    (!whole.is_empty()).then(|| whole.iter().sum::<f64>() / whole.len() as f64)
-}
-
-/// `--progress-timestamp` does not print when the run began: one interval before the first line.
-fn count_from_start(intervals: &mut [Interval]) {
-    let Some(first_s) = intervals.first().map(|first| first.stamp_s).filter(|&stamp_s| stamp_s > FIRST_EPOCH_S) else {
-        return;
-    };
-    let step_s = intervals.get(1).map_or(1.0, |second| (second.stamp_s - first_s).round().max(1.0));
-    for interval in intervals {
-        interval.t_s = ((interval.stamp_s - first_s + step_s) * 1000.0).round() / 1000.0;
-    }
 }

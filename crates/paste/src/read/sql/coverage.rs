@@ -17,7 +17,8 @@ impl Reader {
             let refusing = refusing_writes(publication, &self.reading.servers[publication.server]);
             if !refusing.is_empty() {
                 self.warn(format!(
-                    "With publication {}, the publisher will refuse UPDATE and DELETE on {}: that needs a replica identity, with every filtered column in it.",
+                    "With publication {}, the publisher will refuse UPDATE and DELETE on {}: that needs a replica \
+                     identity, with every filtered column in it.",
                     publication.name,
                     list(refusing)
                 ));

@@ -207,8 +207,10 @@ fn statement<'a>(lines: &Lines, rest: &mut &'a str) -> (Vec<Token<'a>>, Ending) 
 
 /// Whether a new line starts with a word that is no keyword, where only a keyword could go on with the statement.
 fn is_prose_after(tokens: &[Token], depth: i32, ahead: &str) -> bool {
-    const KEYWORDS: &str = "add all alter as attach connection constraint create default disable drop enable except for \
-        identity in inherits key of only owner partition primary publication refresh rename replica reset schema server \
+    const KEYWORDS: &str = "add all alter as attach connection constraint create default disable drop enable except \
+     for \
+        identity in inherits key of only owner partition primary publication refresh rename replica reset schema \
+        server \
         set skip subscription system table tables tablespace to using where with";
     let is_keyword = |word: &str| KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word));
     let wants_more = |last: &Token| last.kind == Kind::Symbol && last.source != ")" || is_keyword(last.source);

@@ -204,14 +204,16 @@ impl Reader {
         }
         if columns.zip(table).is_some_and(|(listed, table)| table.identity.iter().any(|key| !listed.contains(key))) {
             objects.warnings.push(format!(
-                "The column list of {short} leaves out its replica identity, so the publisher will refuse UPDATE and DELETE on it."
+                "The column list of {short} leaves out its replica identity, so the publisher will refuse UPDATE and \
+                 DELETE on it."
             ));
         }
         if !has_filter {
             unfiltered.push(short.clone());
         } else if !unfiltered.is_empty() {
             objects.warnings.push(format!(
-                "Only {short} is filtered: all rows of {} are published. This is a common slip; WHERE binds to the one table before it.",
+                "Only {short} is filtered: all rows of {} are published. This is a common slip; WHERE binds to the \
+                 one table before it.",
                 list(std::mem::take(unfiltered))
             ));
         }
