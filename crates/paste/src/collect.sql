@@ -1,10 +1,12 @@
 -- Run this twice, a minute or more apart, on each server, in the replicated database.
 -- It only reads, and it leaves out connection strings. PostgreSQL 15 or later.
-SELECT (SELECT system_identifier FROM pg_control_system()) || ':' || current_setting('port')
-         || CASE WHEN pg_is_in_recovery() THEN ':standby' ELSE '' END AS server,
+SELECT (SELECT system_identifier FROM pg_control_system()) || ':' || extract(epoch FROM pg_postmaster_start_time())
+         AS server,
        round(extract(epoch FROM statement_timestamp()), 3) AS sampled_at,
        fields
-FROM (SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END AS lsn) wal,
+FROM (SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END AS lsn,
+             -- These stand in for the columns that older servers lack.
+             NULL AS suborigin, NULL AS subretaindeadtuples, NULL AS submaxretention) common,
 LATERAL (
   SELECT jsonb_build_object(
     'cluster_name', current_setting('cluster_name'), 'server_version_num', current_setting('server_version_num'),
@@ -34,6 +36,9 @@ LATERAL (
   SELECT jsonb_build_object('pubname', pubname, 'schemaname', schemaname, 'tablename', tablename, 'rowfilter', rowfilter)
   FROM pg_publication_tables
   UNION ALL
-  SELECT to_jsonb(s) - 'subconninfo' FROM pg_subscription s
-  WHERE subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())
+  SELECT jsonb_build_object(
+    'subname', subname, 'subpublications', subpublications, 'subslotname', subslotname, 'subenabled', subenabled,
+    'substream', substream, 'suborigin', suborigin, 'subretaindeadtuples', subretaindeadtuples,
+    'submaxretention', submaxretention)
+  FROM pg_subscription WHERE subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())
 ) collected;

@@ -59,8 +59,7 @@ pub fn Export() -> Html {
             </div>
             <div class="stack">
                 if plan.steps.is_empty() {
-                    <p
-                        class="card muted">{"This scenario has nothing to set up: no subscription, and no setting that is not a default."}</p>
+                    <p class="card muted">{"There is nothing to set up: no subscription, and only defaults."}</p>
                 }
                 {for steps}
             </div>

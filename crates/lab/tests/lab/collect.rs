@@ -6,10 +6,11 @@ use pghorizon_paste::{COLLECT_SQL, Source, Target};
 
 use crate::postgres;
 
-/// In a read-only transaction, in one of psql's forms.
+/// As an ordinary user in a read-only transaction, in one of psql's forms.
 fn collect(server: &Server, form: &str) -> String {
     let mut psql = server.client("psql");
     let output = psql
+        .env("PGUSER", "reader")
         .env("PGOPTIONS", "-c default_transaction_read_only=on")
         .args(["-X", form, "-c", COLLECT_SQL])
         .output()
@@ -28,7 +29,7 @@ fn two_samples_of_the_query_give_a_scenario() {
     };
     let servers = ["east", "west"].map(|name| workspace.start(&settings(name)).unwrap());
     let [mut east, mut west] = servers.each_ref().map(|server| server.session().unwrap());
-    let table = "CREATE TABLE items (item int PRIMARY KEY, n int);";
+    let table = "CREATE ROLE reader LOGIN; CREATE TABLE items (item int PRIMARY KEY, n int);";
     east.run(&format!(
         "{table} INSERT INTO items SELECT i, 0 FROM generate_series(1, 500) i; SELECT pg_stat_force_next_flush();"
     ))

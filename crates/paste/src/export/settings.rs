@@ -142,7 +142,9 @@ impl Layout<'_> {
     fn needs(&self, node: usize, roomy: bool) -> Limits {
         let model = self.model;
         let streams = |it: &Subscription| {
-            let copies = if it.copy_data { model.nodes[it.to].settings.max_sync_workers_per_subscription } else { 0 };
+            let tables: usize =
+                it.table_sets.iter().filter(|_| it.copy_data).map(|&set| self.relations[set].len()).sum();
+            let copies = model.nodes[it.to].settings.max_sync_workers_per_subscription.min(tables as u32);
             it.split.parts * (1 + copies)
         };
         let settings = &model.nodes[node].settings;

@@ -1,8 +1,9 @@
 //! The same text reads the same however it was saved or pasted.
 
 use pghorizon_paste::Reading;
+use pghorizon_paste::export::Plan;
 
-use crate::{SAMPLES, read, sample};
+use crate::{SAMPLES, imported, preset, read, sample};
 
 pub fn samples() -> impl Iterator<Item = (String, String)> {
     let names = std::fs::read_dir(SAMPLES).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -52,5 +53,33 @@ fn no_cut_makes_it_panic() {
             read(&text[..at]);
             read(&text[at..]);
         }
+    }
+}
+
+/// Splices pieces of the samples together. `PASTE_SPLICES` asks for more than the few that are quick.
+#[test]
+fn no_splice_makes_an_import_panic() {
+    let collapse = preset("collapse");
+    let mut texts: Vec<String> = samples().map(|(_, text)| text).collect();
+    texts
+        .push(Plan::new(&collapse.with("subscription.feed.split", "2").unwrap(), &Default::default()).script(|_| true));
+    texts.extend(["db1", "db2"].map(|name| sample(&format!("../../../../docs/planning/{name}.txt"))));
+    let odd = ["", "0", "-1", "1e18", "99999999999", "NaN", "''", "\"\"", "é", "(", ";", "\n", "null", "other", "_1"];
+    let mut seed = 1_u64;
+    let mut below = |count: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) as usize % count
+    };
+    for _ in 0..std::env::var("PASTE_SPLICES").map_or(60, |count| count.parse().unwrap()) {
+        let text = [(); 3].map(|()| texts[below(texts.len())].as_str()).concat();
+        let mut words: Vec<&str> = text.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
+        for _ in 0..below(30) {
+            let (to, from) = (below(words.len()), below(words.len()));
+            let word = if below(2) == 0 { odd[below(odd.len())] } else { words[from] };
+            let end = words[to].trim_start_matches(char::is_alphanumeric);
+            words.splice(to..=to, [word, end]);
+        }
+        let import = imported(&words.concat(), (below(2) == 0).then_some(&collapse));
+        import.scenario.iter().for_each(|scenario| drop(Plan::new(scenario, &Default::default())));
     }
 }

@@ -43,8 +43,14 @@ fn each_is_accepted_or_refused_as_the_server_did() {
             let read = serde_json::json!(reading.subscriptions.first());
             agrees &= case["subscription"].as_object().into_iter().flatten().all(|(name, value)| read[name] == *value);
         }
+        let import = pghorizon_paste::import(reading.clone(), Default::default());
+        // A publication under wal_level = minimal exists, but nothing could subscribe to it.
+        agrees &= is_refused
+            || version == 18
+            || case.to_string().contains("minimal")
+            || said(&import.reading, Refused).is_empty();
         if !agrees {
-            wrong.push(format!("{version}: {case}\n{:?}", reading.remarks));
+            wrong.push(format!("{version}: {case}\n{:?}", import.reading.remarks));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
