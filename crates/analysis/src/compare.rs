@@ -70,8 +70,9 @@ pub fn changes(before: &Scenario, after: &Scenario) -> Vec<String> {
             .map(|event| format!("at {}: {}", duration(event.at_s), event.label))
             .collect::<Vec<_>>()
     });
-    let gone = earlier.iter().filter(|event| !later.contains(event)).map(|event| format!("not {event}"));
-    values.chain(gone).chain(later.iter().filter(|event| !earlier.contains(event)).cloned()).collect()
+    let gone = earlier.iter().filter(|event| !later.contains(event)).map(|event| format!("remove the event {event}"));
+    let added = later.iter().filter(|event| !earlier.contains(event)).map(|event| format!("add an event {event}"));
+    values.chain(gone).chain(added).collect()
 }
 
 pub(crate) fn differ(was: Figure, is: Figure, least: f64) -> bool {

@@ -31,6 +31,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(commands::run::Args),
+    Why(commands::why::Args),
     Presets(commands::presets::Args),
     Validate(commands::validate::Args),
     Sweep(commands::sweep::Args),
@@ -48,6 +49,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => args.run(),
+        Command::Why(args) => args.run(),
         Command::Presets(args) => args.run(),
         Command::Validate(args) => args.run(),
         Command::Sweep(args) => args.run(),

@@ -271,7 +271,7 @@ fn shorter_queries(scenario: &Scenario, now: Moment) -> Ladder {
         }
     }
     let price = "A query or transaction that needs longer is cancelled, as transaction_timeout would do.";
-    let title = format!("End it after {}", duration(longest_s));
+    let title = format!("End the query after {}", duration(longest_s));
     (!edits.is_empty()).then(|| candidate(RemedyKind::ShorterQuery, title, price, edits)).into_iter().collect()
 }
 

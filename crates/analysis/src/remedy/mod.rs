@@ -132,36 +132,42 @@ impl Search {
         })
     }
 
-    /// The first rung that cures, or else the one that gains most.
+    /// The first rung that keeps up; or else the first that catches up; or else the one that gains most.
     async fn climb(&self, ladder: &[Candidate], progress: Progress) -> Option<Remedy> {
         let mut best: Option<Remedy> = None;
         for (rung, candidate) in ladder.iter().enumerate() {
-            let Some(remedy) = self.test(candidate, progress.piece(rung, ladder.len())).await else { continue };
-            if remedy.cures {
+            let Some((remedy, keeps_up)) = self.test(candidate, progress.piece(rung, ladder.len())).await else {
+                continue;
+            };
+            if keeps_up {
                 return Some(remedy);
             }
-            if best.as_ref().is_none_or(|best| self.is_better(remedy.after, best.after)) {
+            if best
+                .as_ref()
+                .is_none_or(|best| !best.cures && (remedy.cures || self.is_better(remedy.after, best.after)))
+            {
                 best = Some(remedy);
             }
         }
         best
     }
 
-    async fn test(&self, candidate: &Candidate, progress: Progress) -> Option<Remedy> {
+    /// The candidate as a remedy if it gains enough, and whether the run then ends with no backlog.
+    async fn test(&self, candidate: &Candidate, progress: Progress) -> Option<(Remedy, bool)> {
         let scenario = candidate.apply(&self.scenario, self.from_s)?;
         let trial = Trial::default().run(scenario.clone(), progress).await.ok()?;
         let (after, feeds) = (self.goal.read(&trial), Feed::all(&trial, f64::INFINITY));
-        let cures = feeds.iter().all(Feed::copes);
+        let (cures, keeps_up) = (feeds.iter().all(Feed::copes), feeds.iter().all(|feed| feed.state == State::KeepsUp));
         if !self.is_better(after, self.before) && (self.copes || !cures) {
             return None;
         }
         let outcome = match feeds.iter().find(|feed| !feed.copes()) {
             Some(feed) => format!(", but {} still does not catch up", feed.name),
             None if self.copes => String::new(),
-            None if feeds.iter().all(|feed| feed.state == State::KeepsUp) => ", and replication keeps up".into(),
+            None if keeps_up => ", and replication keeps up".into(),
             None => ", and replication catches up".into(),
         };
-        Some(Remedy {
+        let remedy = Remedy {
             kind: candidate.kind,
             title: candidate.title.clone(),
             changes: changes(&self.scenario, &scenario),
@@ -172,7 +178,8 @@ impl Search {
             cures,
             gain: format!("{} {}{outcome}.", self.goal.label, change(&self.goal, self.before, after)),
             price: format!("{}{}", candidate.price, self.side_effect(&trial, candidate.kind).unwrap_or_default()),
-        })
+        };
+        Some((remedy, keeps_up))
     }
 
     fn is_better(&self, figure: Figure, other: Figure) -> bool {

@@ -12,3 +12,4 @@ pub mod schema;
 pub mod solve;
 pub mod sweep;
 pub mod validate;
+pub mod why;

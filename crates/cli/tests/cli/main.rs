@@ -15,3 +15,4 @@ mod run;
 mod shell;
 mod solve;
 mod sweep;
+mod why;

@@ -1,7 +1,7 @@
 //! `pghorizon run`
 
 mod chart;
-mod summary;
+pub mod summary;
 
 use std::process::ExitCode;
 

@@ -16,13 +16,8 @@ pub fn write(report: &Report) -> Text {
     let title = report.scenario.title().replace(['\n', '\t'], " ");
     text.styled(style::BOLD, &title).plain(&format!(" ({})\n\n", words::duration(report.model().duration_s)));
 
-    let tone = match verdict.state {
-        State::KeepsUp => style::GOOD,
-        State::Copying | State::CatchesUp | State::Slowed => style::WARN,
-        _ => style::BAD,
-    };
     let state = format!("{}.", verdict.state.label());
-    text.styled(tone, &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
+    text.styled(tone(verdict.state), &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
 
     let lines = throughput(report);
     if !lines.is_empty() {
@@ -32,6 +27,14 @@ pub fn write(report: &Report) -> Text {
     table(&mut text, events(report));
     table(&mut text, verdict.warnings.iter().map(|warning| ("Note".to_owned(), warning.text.clone())).collect());
     text
+}
+
+pub fn tone(state: State) -> anstyle::Style {
+    match state {
+        State::Steady | State::KeepsUp => style::GOOD,
+        State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => style::WARN,
+        _ => style::BAD,
+    }
 }
 
 /// The busiest workloads, and the baseline of the one that loses most to retention.
@@ -107,7 +110,7 @@ fn events(report: &Report) -> Vec<(String, String)> {
     rows
 }
 
-fn table(text: &mut Text, rows: Vec<(String, String)>) {
+pub fn table(text: &mut Text, rows: Vec<(String, String)>) {
     let width = rows.iter().map(|(head, _)| head.chars().count()).max().unwrap_or(0);
     for (index, (head, body)) in rows.iter().enumerate() {
         text.plain(if index == 0 { "\n" } else { "" }).styled(style::DIM, &format!("{head:width$}"));
@@ -116,7 +119,7 @@ fn table(text: &mut Text, rows: Vec<(String, String)>) {
 }
 
 /// Breaks a sentence that starts at column `used` into lines that start at `indent`.
-fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
+pub fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
     let mut wrapped = String::new();
     for word in sentence.split(' ') {
         let length = word.chars().count();
