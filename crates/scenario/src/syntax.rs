@@ -23,7 +23,9 @@ impl Parsed {
 
 /// The document, if the text parses or its faults could be mended without a guess. Faults go to the log.
 pub(crate) fn parse(text: &str, log: &mut Log) -> Option<Parsed> {
-    if let Err(problem) = limits::FILE_BYTES.check(text.len()) {
+    // Each of these may open a table, which takes hundreds of times its two bytes of text.
+    let openings = || text.bytes().filter(|byte| b".[{".contains(byte)).count();
+    if let Err(problem) = limits::FILE_BYTES.check(text.len()).and_then(|()| limits::OPENINGS.check(openings())) {
         log.error(problem);
         return None;
     }

@@ -26,7 +26,8 @@ fn a_file_past_a_limit() {
     let subscription = "[subscription.s#]\nfrom = \"a\"\nto = \"b\"\nworkloads = []\n";
     for (limit, rest) in [
         (limits::FILE_BYTES, "#".repeat(limits::FILE_BYTES.max)),
-        (limits::NESTING, format!("host = {}", "[".repeat(100_000))),
+        (limits::OPENINGS, repeat(3000, &format!("k#{} = 1\n", ".a".repeat(70)))),
+        (limits::NESTING, format!("host = {}", "[".repeat(90_000))),
         (limits::NAME_BYTES, format!("[node.{}]", "n".repeat(400_000))),
         (limits::TEXT_BYTES, format!("host = \"{}\"", "t".repeat(400_000))),
         (limits::NODES, repeat(30_000, "[node.n#]\n")),
@@ -35,7 +36,7 @@ fn a_file_past_a_limit() {
         (limits::SUBSCRIPTIONS, repeat(257, subscription)),
         (limits::PARTS, repeat(5, &format!("{subscription}split = 205\n"))),
         (limits::TABLE_KINDS, format!("[workload.w]\nnode = \"a\"\n{}", repeat(1025, "table.t# = {}\n"))),
-        (limits::EVENTS, "[[event]]\n".repeat(50_000)),
+        (limits::EVENTS, "[[event]]\n".repeat(40_000)),
     ] {
         folder.write("big.toml", format!("{START}{rest}"));
         let message = capped(&folder, &["run", "big.toml"]);
@@ -47,7 +48,9 @@ fn a_file_past_a_limit() {
 fn the_densest_files_that_fit() {
     let folder = Folder::new();
     let room = limits::FILE_BYTES.max - 100;
-    for rest in [format!("host = [{}]", "1,".repeat(room / 2)), format!("host = [{}]", "{a.b=1},".repeat(room / 8))] {
+    let tables = format!("{{a{}=1}},", ".a".repeat(9)).repeat(limits::OPENINGS.max / 10 - 1);
+    for list in ["1,".repeat(room / 2), tables.clone() + &"1,".repeat((room - tables.len()) / 2)] {
+        let rest = format!("host = [{list}]");
         folder.write("dense.toml", format!("{START}{rest}"));
         assert!(capped(&folder, &["run", "dense.toml"]).contains("not a list"));
     }

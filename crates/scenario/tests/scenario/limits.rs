@@ -51,6 +51,7 @@ fn what_events_multiply() {
 #[test]
 fn text() {
     assert_limit(limits::FILE_BYTES, |n| format!("{START}{}", "#".repeat(n - START.len())));
+    assert_limit(limits::OPENINGS, |n| format!("{START}#{}", ".".repeat(n - 4)));
     assert_limit(limits::NAME_BYTES, |n| format!("{START}[node.{}]", "n".repeat(n)));
     assert_limit(limits::TEXT_BYTES, |n| format!("title = \"{}\"\n{START}", "t".repeat(n)));
 }
@@ -59,7 +60,7 @@ fn text() {
 fn nesting() {
     let nested = |n| Scenario::parse(&format!("title = {}{}\n{START}", "[".repeat(n), "]".repeat(n)));
     assert_refused(nested(limits::NESTING.max), "not a list");
-    for depth in [limits::NESTING.max + 1, 100_000] {
+    for depth in [limits::NESTING.max + 1, 90_000] {
         assert_refused(nested(depth), "the limit is 80 levels of nesting");
         assert_refused(Scenario::parse(&format!("{}a = 1", "a.".repeat(depth))), "the limit is 80 levels of nesting");
     }
