@@ -82,7 +82,7 @@ test("two publishers and two subscribers are built from nothing", async ({ page 
   for (const line of ["pub", "pub2", "sub", "sub2"]) expect(await tps(page, line), line).toBeGreaterThan(100);
 
   await button(page, "Node pub2").press("Enter");
-  await button(page, "Remove pub2").click();
+  await button(page, "Remove node pub2").click();
   await expect(button(page, /^Subscription /)).toHaveCount(2);
   await button(page, "Undo").click();
   await expect(button(page, /^Subscription /)).toHaveCount(4);

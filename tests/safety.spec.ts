@@ -85,7 +85,7 @@ test("a view that cannot be fetched says so, and can be tried again", async ({ p
   test.skip(!IS_RELEASE, "only a release is cut into files");
   await visit(page);
   await enter(field(page, "Split"), "7");
-  await page.route("**/*teaching.wasm", (route) => route.abort());
+  await page.route("**/*teaching*.wasm", (route) => route.abort());
   await page.getByRole("navigation").getByRole("link", { name: "Conflicts" }).click();
   await expect(page.getByRole("alert")).toContainText("could not be fetched");
   await page.unrouteAll();

@@ -2,7 +2,7 @@
 // Trunk runs it as a hook, and `cargo xtask site` with the folder as its argument.
 
 import { createHash } from "node:crypto";
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { argv, env } from "node:process";
 import { gzipSync } from "node:zlib";
@@ -11,12 +11,15 @@ import { build } from "esbuild";
 const site = argv[2] ?? env.TRUNK_STAGING_DIR;
 const release = env.TRUNK_PROFILE !== "debug";
 const html = (await readFile("index.html", "utf8")).replace(/ *<link data-trunk.*\n/, "");
-const glue = (await readdir(site)).filter((name) => name.endsWith(".js"));
+const filesEnding = async (/** @type {string} */ ending) => (await readdir(site)).filter((name) => name.endsWith(ending));
+const glue = await filesEnding(".js");
+const stamp = release ? await stampWasm() : "";
 
 await build({
   entryPoints: ["web/js/boot.ts", "web/styles/index.css"].map((file) => ({ in: file, out: "page" })),
   alias: { "pghorizon-web": join(site, "pghorizon-web.js") },
   inject: ["web/js/fetch.ts"],
+  define: { BUILD_STAMP: JSON.stringify(stamp) },
   outdir: site,
   bundle: true,
   format: "esm",
@@ -27,12 +30,21 @@ await Promise.all(glue.map((name) => rm(join(site, name))));
 await writeFile(join(site, "index.html"), html);
 if (release) await writeFile(join(site, "pghorizon.html"), await singleFile());
 
+/** Names the wasm files for their build, so that a tab from an earlier one can never link a piece of this. */
+async function stampWasm() {
+  const [names, hash] = [await filesEnding(".wasm"), createHash("sha256")];
+  for (const name of names.sort()) hash.update(await readFile(join(site, name)));
+  const stamp = `-${hash.digest("hex").slice(0, 8)}`;
+  for (const name of names) await rename(join(site, name), join(site, name.replace(".wasm", `${stamp}.wasm`)));
+  return stamp;
+}
+
 /** The page with its script, styles and wasm inside, under a policy that allows just those. */
 async function singleFile() {
   const text = (/** @type {string} */ name) => readFile(join(site, name), "utf8");
   const hash = (/** @type {string} */ source) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
   const [script, styles] = await Promise.all([text("page.js"), text("page.css")]);
-  const wasm = await Promise.all((await readdir(site)).filter((name) => name.endsWith(".wasm")).map(carried));
+  const wasm = await Promise.all((await filesEnding(".wasm")).map(carried));
   return [
     ["script-src 'self'", `script-src ${hash(script)}`],
     ["style-src 'self'; connect-src 'self'", `style-src ${hash(styles)}`],

@@ -12,6 +12,6 @@ try {
   await start({ module_or_path: "pghorizon-web_bg.wasm" });
 } catch (error) {
   const status = document.querySelector(".loading");
-  if (status) status.textContent = `pghorizon could not start: ${String(error)}`;
+  if (status) status.textContent = `pghorizon could not start. Try reloading the page. (${String(error)})`;
   throw error;
 }

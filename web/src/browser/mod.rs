@@ -21,7 +21,15 @@ pub fn now_ms() -> f64 {
 }
 
 pub fn prefers_reduced_motion() -> bool {
-    matches!(window().match_media("(prefers-reduced-motion: reduce)"), Ok(Some(query)) if query.matches())
+    media_matches("(prefers-reduced-motion: reduce)")
+}
+
+pub fn prefers_dark() -> bool {
+    media_matches("(prefers-color-scheme: dark)")
+}
+
+fn media_matches(query: &str) -> bool {
+    matches!(window().match_media(query), Ok(Some(query)) if query.matches())
 }
 
 /// Sets or removes an attribute of `<html>`, which the styles and the charts watch.

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::shortcut;
 use super::shortcuts::Shortcuts;
-use crate::browser::{mark_root, storage};
+use crate::browser::{mark_root, prefers_dark, storage};
 use crate::route::{View, use_route};
 use crate::ui::{Button, Icon, use_listener};
 
@@ -24,7 +24,8 @@ pub fn Header() -> Html {
     let present = use_callback(presenting.clone(), |(), presenting| presenting.set(!**presenting));
     let help = use_callback(helping.setter(), |open, helping| helping.set(open));
     let next_theme = use_callback(theme.clone(), |(), theme| {
-        let next = (**theme + 1) % THEMES.len();
+        // Away from the system's own first, so that the first press always shows.
+        let next = (**theme + if prefers_dark() { 1 } else { 2 }) % THEMES.len();
         storage::save("theme", THEMES[next]);
         theme.set(next);
     });

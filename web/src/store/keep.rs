@@ -6,7 +6,7 @@ use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::{Action, Document, State, Store, catalogue};
-use crate::browser::{host, read_file, storage};
+use crate::browser::{read_file, storage};
 use crate::lazy::{self, Unfetched};
 use crate::route::{self, Route, View};
 use crate::ui::{Tone, notify, use_listener};
@@ -61,7 +61,6 @@ pub(super) fn use_keeping(store: &Store) {
     let (first, store) = (use_mut_ref(|| true), store.clone());
     use_effect_with(store.document.clone(), move |document| {
         let (route, first) = (Route::current(), first.replace(false));
-        host::keep_for_trap(document.scenario.text());
         if first {
             follow_to_case(&store, route.clone());
         }

@@ -16,7 +16,7 @@ pub use self::keep::{link, open_file};
 use self::playhead::PlayheadProvider;
 pub use self::playhead::{use_playhead, use_playhead_s};
 pub use self::state::{Action, Document, State};
-use crate::browser::now_ms;
+use crate::browser::{host, now_ms};
 use crate::instrument::{Running, use_report};
 use crate::ui::{Shared, Tone, notify};
 
@@ -100,6 +100,8 @@ pub fn use_store() -> Store {
 #[component]
 pub fn StoreProvider(props: &html::ChildrenProps) -> Html {
     let state = use_reducer(keep::restore);
+    // Before the run, which is the likeliest thing to trap.
+    use_memo(state.document.scenario.clone(), |scenario| host::keep_for_trap(scenario.text()));
     let running = use_report(&state.document.scenario);
     let playhead_s = use_memo((), |()| Cell::new(0.0));
     let store = Store { state, running, playhead_s: playhead_s.into() };
