@@ -36,8 +36,8 @@ pub fn Why() -> Html {
                         aria-controls={open.then(|| id.clone())} onclick={toggle}>{"Why?"}</button>
                 </div>
                 <p class="why-headline">
-                    {&verdict.headline}
-                    for flag in verdict.warnings.iter().filter_map(flag) { <span class="badge tone-warn">{flag}</span> }
+                    {&verdict.headline}{" "}
+                    for flag in verdict.warnings.iter().filter_map(|warning| flag(warning, verdict.state)) { <span class="badge tone-warn">{flag}</span> }
                 </p>
             </div>
             {offers.buttons(&store, verdict)}
@@ -60,7 +60,7 @@ fn tone(state: State) -> Tone {
 }
 
 /// The warnings that must be seen without asking, in a few words.
-fn flag(warning: &Warning) -> Option<String> {
+fn flag(warning: &Warning, state: State) -> Option<String> {
     let wait = warning.in_s.map(words::duration);
     match (warning.kind, wait) {
         (WarningKind::DiskFills, Some(wait)) => Some(format!("Disk full in {wait}")),
@@ -68,7 +68,7 @@ fn flag(warning: &Warning) -> Option<String> {
         (WarningKind::DiskFills, None) => Some("A disk has filled".into()),
         (WarningKind::SlotLost, None) => Some("Slot lost".into()),
         (WarningKind::RetentionStopped, _) => Some("Retention stopped".into()),
-        (WarningKind::Starved, _) => Some("Short of workers".into()),
+        (WarningKind::Starved, _) if state != State::Stalled => Some("Short of workers".into()),
         (WarningKind::Extrapolation, _) => Some("Extrapolation".into()),
         _ => None,
     }

@@ -119,9 +119,9 @@ impl Troubled<'_> {
             Some(t_s) => {
                 let wait_s = significant((self.now.t_s - t_s) / 10.0, 1);
                 let edit = Edit::SetAt(t_s + wait_s, format!("{}.enabled", self.path), "true".into());
-                (format!("Enable it after {}", duration(wait_s)), edit)
+                (format!("Enable {} after {}", self.feed.name, duration(wait_s)), edit)
             }
-            None => ("Enable it".into(), set(&self.path, "enabled", true)),
+            None => (format!("Enable {}", self.feed.name), set(&self.path, "enabled", true)),
         };
         let disabled = self.feed.stall == Some(Stall::Disabled);
         disabled.then(|| candidate(RemedyKind::Enable, title, price, vec![edit])).into_iter().collect()

@@ -83,7 +83,9 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let (subscriber, kept) = (&verdict.horizons[subscription.to], now.subscription(feed.index).retained_wal_bytes);
     let effect = match feed.catches_up_in_s {
         Some(wait_s) => format!("it catches up in {}", duration(wait_s)),
-        None if matches!(feed.stall, Some(Stall::Outage | Stall::Crashed)) => "it will never catch up".into(),
+        None if matches!(feed.stall, Some(Stall::Outage | Stall::Crashed)) => {
+            "even once that ends it will never catch up".into()
+        }
         None if feed.stall == Some(Stall::SlotLost) => "it must be set up and copied afresh".into(),
         None if subscriber.is_held() && now.subscription(feed.index).retaining > 0.0 => holds(subscriber),
         None => format!("its slot keeps {} of WAL on {}", size(kept), now.model.nodes[subscription.from].name),
