@@ -198,7 +198,8 @@ fn Preview(PreviewProps { scenario, measured }: &PreviewProps) -> Html {
     let shortened = use_memo((scenario.clone(), end_s), |(scenario, end_s)| {
         scenario.with("duration", &end_s.to_string()).unwrap_or_else(|_| scenario.clone())
     });
-    let plot = use_memo((use_report(&shortened).report, measured.clone()), |(report, measured)| {
+    let running = use_report(&shortened);
+    let plot = use_memo((running.report, measured.clone()), |(report, measured)| {
         let mut plot = Quantity::Tps.plot(report.as_ref()?, None, measured);
         plot.lines.retain(|line| plot.marks.iter().any(|marks| marks.tone == line.tone));
         Some(Shared::new(plot))
