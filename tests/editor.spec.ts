@@ -94,6 +94,8 @@ for (const part of ["", "node.spare", "standby.replica", "workload.jobs", "subsc
         await inspector.getByRole("button", { name: "Remove this table" }).click();
       }
       const number = schema.minimum === undefined ? "other" : String(Math.min(Math.max(schema.minimum, 0) + 7, schema.maximum ?? 0));
+      // A fold that an earlier change emptied has come back shut.
+      await inspector.locator("details:not([open]) > summary").evaluateAll((all: HTMLElement[]) => all.forEach((it) => it.click()));
       const control = inspector.locator(`[data-path="${path}"]`);
       await control.evaluate(change, path.endsWith(".version") ? "18" : number);
       // A new edit is the only thing that clears what there was to redo.

@@ -75,11 +75,11 @@ fn help(field: &Field) -> String {
     };
     let unit = match field.quantity().map(|quantity| (quantity.dimension, quantity.base)) {
         Some((Dimension::Count, unit)) if field.section == Section::Machine => format!(" In\u{a0}{unit}."),
-        Some((Dimension::Time, unit)) => format!(" Takes ms, s, min, h or d; a bare number is {unit}."),
-        Some((Dimension::Size | Dimension::HourlySize, unit)) => {
-            format!(" Takes kB, MB, GB or TB; a bare number is {unit}.")
-        }
-        Some((Dimension::Rate, _)) => " Takes 60GB/h, 100Mbit/s and the like.".to_owned(),
+        Some((Dimension::Time, "s")) => " In seconds, or as in 5min.".to_owned(),
+        Some((Dimension::Time, unit)) => format!(" In {unit}, or as in 30s."),
+        Some((Dimension::Size | Dimension::HourlySize, "B")) => " In bytes, or as in 20GB.".to_owned(),
+        Some((Dimension::Size, unit)) => format!(" In {unit}, or as in 2GB."),
+        Some((Dimension::Rate, _)) => " As in 60GB/h or 100Mbit/s.".to_owned(),
         _ => String::new(),
     };
     format!("{}{default}{unit}", field.help)
