@@ -138,7 +138,8 @@ export class Chart {
   private options(plot: Plot, gutter: number): uPlot.Options {
     const axis = (name: "x" | "y"): uPlot.Axis => ({
       stroke: colour("muted"),
-      font: `${0.7 * rem}px ${fontFamily}`,
+      // uPlot scales only a whole number for dense screens.
+      font: `${Math.round(0.7 * rem)}px ${fontFamily}`,
       ticks: { show: false },
       grid: { show: name === "y", stroke: colour("grid"), width: 1 },
       incrs: steps(name === "x" ? plot.x_unit : plot.unit),
