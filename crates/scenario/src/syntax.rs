@@ -90,7 +90,7 @@ fn diagnose(error: &TomlError, line: &str) -> (Problem, Option<String>) {
 }
 
 /// Quotes each value such as `10min` or `on` that follows an `=`.
-fn quote_bare_values(line: &str) -> Option<String> {
+pub(crate) fn quote_bare_values(line: &str) -> Option<String> {
     let (mut mended, mut rest) = (String::new(), line);
     while let Some(at) = path::find_unquoted(rest, |c| c == '=' || c == '#').filter(|at| rest[*at..].starts_with('=')) {
         let (head, tail) = rest.split_at(at + 1);

@@ -78,7 +78,7 @@ pub fn spell_duration(seconds: f64) -> String {
 }
 
 /// A size as a scenario spells it, such as `64MB`. [`parse_size`] reads it back.
-pub fn spell_size(bytes: f64) -> String {
+fn spell_size(bytes: f64) -> String {
     in_whole_units(bytes, SIZES, KB * KB).unwrap_or_else(|| format!("{bytes}B"))
 }
 
@@ -119,6 +119,9 @@ impl Quantity {
 
     pub(crate) fn amount(&self, text: &str) -> Result<Amount, Problem> {
         let text = text.trim();
+        if text.is_empty() {
+            return Err(Problem::new("there is no value").fix(self.example()));
+        }
         let shown = excerpt(text);
         let (number, unit) = leading_number(text, self.rounding == Rounding::Setting)
             .ok_or_else(|| Problem::new(format!("`{shown}` is not a number")).fix(self.example()))?;

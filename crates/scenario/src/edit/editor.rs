@@ -6,7 +6,7 @@ use super::document;
 use crate::problem::{Log, excerpt};
 use crate::scenario::Place;
 use crate::value::string;
-use crate::{Field, Problem, Problems, Scenario, Section, Value, limits, path, read};
+use crate::{Field, Problem, Problems, Scenario, Section, Value, limits, path, read, syntax};
 
 pub(super) struct Editor<'a> {
     pub scenario: &'a Scenario,
@@ -225,7 +225,9 @@ fn remove_keys(table: &mut dyn TableLike, unwanted: impl Fn(&str) -> bool) {
 
 fn inline_table(text: &str) -> Option<InlineTable> {
     let text = Some(text.trim()).filter(|text| text.starts_with('{'))?;
-    if let Ok(Toml::InlineTable(table)) = text.parse() { Some(table) } else { None }
+    // A shell may have taken the quotes from its values.
+    let parsed = text.parse().ok().or_else(|| syntax::quote_bare_values(text)?.parse().ok());
+    if let Some(Toml::InlineTable(table)) = parsed { Some(table) } else { None }
 }
 
 fn not_a_table() -> Problem {

@@ -20,6 +20,9 @@ pub(crate) fn unknown_key<S: AsRef<str>>(section: Section, keys: &[S]) -> Proble
         (None, ["set"]) if section == Section::Event => {
             return Problem::new("`set` takes a table").fix("write set = { \"workload.orders.clients\" = 7 }");
         }
+        (None, [parts @ ("node" | "standby" | "workload" | "subscription" | "event")]) if section == Section::Run => {
+            return Problem::new("this is not the path of a value").fix(format!("write {parts}.NAME.KEY"));
+        }
         (Some(_), [_, name, ..]) | (None, [name, ..]) => *name,
         _ => return Problem::new(format!("this is a whole {}, not one of its values", section.key())),
     };

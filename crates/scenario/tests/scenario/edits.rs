@@ -175,3 +175,11 @@ fn a_control_makes_the_change_that_its_own_calls_for() {
     let moved = third.adjust("subscription.feed.from", "c").unwrap();
     assert_eq!(moved.spelled("subscription.feed.workloads").unwrap(), r#"["there"]"#);
 }
+
+#[test]
+fn tables_and_lists_need_no_quotes_on_a_command_line() {
+    let bare =
+        "standby.r={of=pub}; subscription.feed.extra_row_cost={branches=4ms}; subscription.feed.workloads=[orders]";
+    let quoted = r#"standby.r={ of = "pub" }; subscription.feed.extra_row_cost.branches="4ms""#;
+    assert_eq!(with(&collapse(), bare).unwrap(), with(&collapse(), quoted).unwrap());
+}

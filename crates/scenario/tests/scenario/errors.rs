@@ -82,6 +82,8 @@ fn a_set_never_makes_a_part_by_mistake() {
     assert_refused(collapse().with("workload.orders.table.acounts.rows", "5"), "did you mean `accounts`?");
     assert_refused(collapse().with("workload.orders", "5"), "a whole workload");
     assert_refused(collapse().with("workload..clients", "5"), "is not a path");
+    assert_refused(collapse().with("node", "5"), "write node.NAME.KEY");
+    assert_refused(collapse().with("duration", ""), "there is no value");
     assert_refused(collapse().with("duration.more", "5"), "with nothing under it");
 }
 
