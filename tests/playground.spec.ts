@@ -52,6 +52,18 @@ test("each main control moves the subscriber's curve", async ({ page }) => {
   }
 });
 
+test("a throttled workload has a control for its pace", async ({ page }) => {
+  await visit(page, "playground?preset=trap&t=30");
+  await slider(page, "TPS on pub").fill("4");
+  expect(await tps(page, "pub")).toBe(100);
+
+  await page.getByLabel("Presets").selectOption("backlog-drain");
+  await scrub(page, 1);
+  await slider(page, /^WAL\/h on/).press("End");
+  await expect(page.getByRole("textbox", { name: /^WAL\/h on/ })).toHaveValue("200GB");
+  await expect(label(page, "feed", "Lag")).not.toHaveText("0 txns");
+});
+
 test("a bad value is explained in its field, and the last good run stays", async ({ page }) => {
   await visit(page, "playground?preset=collapse&t=600");
   const before = await tps(page, "sub");

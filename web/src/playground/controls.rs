@@ -1,6 +1,5 @@
 //! The few controls that tell the story, for one subscription and the workloads at its ends.
 
-use pghorizon_scenario::units::spell_duration;
 use pghorizon_scenario::{Scenario, Section, Value, limits, path};
 use pghorizon_sim::model::{Server, Subscription};
 use yew::prelude::*;
@@ -10,7 +9,12 @@ use crate::instrument::{Part, server_tone};
 use crate::store::{Action, Store, use_playhead_s, use_store};
 use crate::ui::{Select, Slider, Switch, TextField, Tone, Unit, notify};
 
-const LIMITS_S: [f64; 12] = [0.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0, 21_600.0];
+const LIMITS: &str = "0 5s 10s 20s 30s 1min 2min 5min 10min 30min 1h 6h";
+/// What sets the pace of a workload that has it: its key, its name and its stops.
+const THROTTLES: [(&str, &str, &str); 2] = [
+    ("rate", "TPS", "0 10 20 50 100 200 300 500 700 1000 1500 2000 3000 4000 5000 7000 10000 15000 20000 30000"),
+    ("wal_per_hour", "WAL/h", "100MB 500MB 1GB 2GB 3GB 5GB 7GB 10GB 15GB 20GB 25GB 30GB 40GB 50GB 70GB 100GB 200GB"),
+];
 const SCALES: [f64; 13] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 100.0, 200.0, 300.0, 500.0, 1000.0, 3000.0];
 
 /// A slider with its exact value.
@@ -26,7 +30,8 @@ struct Knob {
 enum Setting {
     /// The first is shown, and all are set.
     Counts(Vec<String>),
-    Duration(String),
+    /// One with a unit.
+    Amount(String),
     /// Of a node: the patch and its setting together.
     Workers(String),
 }
@@ -36,13 +41,14 @@ impl Setting {
         let number = |path| read(scenario, path, t_s).number().unwrap_or(0.0);
         match self {
             Self::Counts(paths) => number(&paths[0]),
-            Self::Duration(path) => number(path),
+            Self::Amount(path) => number(path),
             Self::Workers(node) => scenario.workers_at(node, t_s.unwrap_or(-1.0)).into(),
         }
     }
 
-    fn spell(&self, value: f64) -> String {
-        if matches!(self, Self::Duration(_)) && value > 0.0 { spell_duration(value) } else { value.to_string() }
+    fn spell(&self, scenario: &Scenario, value: f64) -> String {
+        let field = if let Self::Amount(path) = self { scenario.field(path).ok() } else { None };
+        field.map_or_else(|| value.to_string(), |field| field.spell(&Value::Number(value)))
     }
 
     fn set(&self, store: &Store, text: &str) -> Result<(), String> {
@@ -55,7 +61,7 @@ impl Setting {
         };
         let (control, edited) = match self {
             Self::Counts(paths) => (&paths[0], values(paths)),
-            Self::Duration(path) => (path, values(std::slice::from_ref(path))),
+            Self::Amount(path) => (path, values(std::slice::from_ref(path))),
             Self::Workers(node) => {
                 let workers = text
                     .trim()
@@ -115,6 +121,9 @@ pub fn Controls() -> Html {
 fn knobs(scenario: &Scenario, feed: Option<&Subscription>) -> Vec<Knob> {
     let model = scenario.model();
     let up_to = |last: u32, more: &[f64]| (0..=last).map(f64::from).chain(more.iter().copied()).collect::<Vec<_>>();
+    let amounts = |path: &str, stops: &str| -> Vec<f64> {
+        stops.split(' ').filter_map(|stop| scenario.field(path).ok()?.parse(stop).ok()?.number()).collect()
+    };
     let mut knobs = Vec::new();
     let mut add = |label: &str, help: &str, server, stops, setting| {
         knobs.push(Knob {
@@ -147,8 +156,8 @@ fn knobs(scenario: &Scenario, feed: Option<&Subscription>) -> Vec<Knob> {
             "Retention limit",
             "max_retention_duration; 0 is none",
             to,
-            LIMITS_S.to_vec(),
-            Setting::Duration(own("max_retention_duration")),
+            amounts(&own("max_retention_duration"), LIMITS),
+            Setting::Amount(own("max_retention_duration")),
         );
         let published = model
             .workloads
@@ -159,6 +168,13 @@ fn knobs(scenario: &Scenario, feed: Option<&Subscription>) -> Vec<Knob> {
     let field = |workload: &str, key: &str| path::join(&["workload", workload, key]);
     for workload in &workloads {
         let on = read(scenario, &field(&workload.name, "node"), None);
+        for (key, name, stops) in THROTTLES {
+            let path = field(&workload.name, key);
+            if scenario.get(&path).is_some() {
+                let (label, help) = (format!("{name} on {}", on.text()), format!("{key} of {}", workload.name));
+                add(&label, &help, workload.server, amounts(&path, stops), Setting::Amount(path));
+            }
+        }
         let clients = Setting::Counts(vec![field(&workload.name, "clients")]);
         let stops = up_to(32, &[40.0, 48.0, 64.0, 96.0, 128.0]);
         add(
@@ -192,11 +208,12 @@ fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Ht
     let inviting = matches!(setting, Setting::Workers(_)) && store.document.preset.as_deref() == Some("collapse");
     let help = if inviting { "Drag to rescue the subscriber (unreleased patch)".to_owned() } else { help };
     let value = setting.value(store.scenario(), store.edit_time_s());
-    let text = AttrValue::from(setting.spell(value));
-    let (store, spelling) = (store.clone(), setting.clone());
+    let text = AttrValue::from(setting.spell(store.scenario(), value));
+    let (scenario, store, spelling) = (store.scenario().clone(), store.clone(), setting.clone());
     let onchange = Callback::from(move |text: String| setting.set(&store, &text));
     let typed = onchange.clone();
-    let oninput = move |value| typed.emit(spelling.spell(value)).unwrap_or_else(|problem| notify(Tone::Bad, problem));
+    let oninput =
+        move |value| typed.emit(spelling.spell(&scenario, value)).unwrap_or_else(|problem| notify(Tone::Bad, problem));
     html! {
         <div class={classes!("knob", tone.class(), inviting.then_some("inviting"))}>
             <TextField label={label.clone()} {help} value={text.clone()} {onchange}>

@@ -51,8 +51,11 @@ impl Unit {
         let in_whole = |size: f64| value > 0.0 && step % size == 0.0;
         match self {
             Self::Seconds if in_whole(86_400.0) => format!("{} d", value / 86_400.0),
-            Self::Seconds if in_whole(3600.0) => format!("{} h", value / 3600.0),
-            Self::Seconds if in_whole(60.0) && value < 7200.0 => format!("{} min", value / 60.0),
+            Self::Seconds if in_whole(60.0) => match ((value / 3600.0).floor(), value % 3600.0 / 60.0) {
+                (0.0, minutes) => format!("{minutes} min"),
+                (hours, 0.0) => format!("{hours} h"),
+                (hours, minutes) => format!("{hours} h {minutes:02}"),
+            },
             Self::Seconds if value >= 60.0 && step >= 1.0 => self.place(value),
             Self::Seconds if value >= 1.0 => format!("{} s", (value * 1000.0).round() / 1000.0),
             _ => self.tick(value),
