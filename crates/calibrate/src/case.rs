@@ -76,6 +76,12 @@ impl Case {
         self.points.is_empty()
     }
 
+    pub fn retains(&self) -> bool {
+        let starts_to = |action: &Action| matches!(action, Action::SetSubscription(_, new) if new.retain_dead_tuples);
+        self.model.subscriptions.iter().any(|it| it.settings.retain_dead_tuples)
+            || self.model.events.iter().any(|it| starts_to(&it.action))
+    }
+
     pub fn run(&self, machine: &Machine) -> Result<Run, TooLarge> {
         pghorizon_sim::run(&Model { machine: machine.clone(), ..self.model.clone() }, Options::new(self.interval_s))
     }

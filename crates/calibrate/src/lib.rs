@@ -13,8 +13,8 @@ use self::case::Case;
 use self::fit::{MAX_SPREAD, fit};
 
 const MAX_CASES: usize = 100;
-/// Over all cases. A fit runs each some hundreds of times.
-const MAX_STEPS: u64 = 50_000;
+/// Over all cases. A fit runs each some thousands of times.
+const MAX_STEPS: u64 = 20_000;
 /// A fit that is further off than this is not to be trusted.
 const POOR_FIT: f64 = 0.25;
 
@@ -77,12 +77,11 @@ pub struct Fit {
 impl Estimate {
     pub fn verdict(&self) -> String {
         match (self.standing, self.uncertainty) {
+            _ if self.name == "cores" && self.standing != Standing::Given => "not given, and never fitted".to_owned(),
             (Standing::Given, _) => "given".to_owned(),
             (_, Some(uncertainty)) => format!("determined, to about {}%", (uncertainty * 100.0).ceil()),
-            (Standing::Loose, _) if self.value != self.start => {
-                "not determined: moved to fit, but others could have been".to_owned()
-            }
-            (Standing::Loose, _) => "not determined: other values fit as well".to_owned(),
+            (Standing::Loose, _) if self.value != self.start => "not determined, but moved to fit".to_owned(),
+            (Standing::Loose, _) => "not determined".to_owned(),
             _ => "not determined: no effect on this data".to_owned(),
         }
     }
@@ -117,12 +116,14 @@ pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Probl
             )
         })
         .collect();
+    let is_trusted = warnings.is_empty();
+    warnings.extend((!is_trusted).then(|| "With so poor a fit, no constant counts as determined.".to_owned()));
     if cores.iter().any(|&other| other != cores[0]) {
         warnings.push("The recordings come from machines with different numbers of cores.".to_owned());
     }
     let estimate = |constant: &Constant| {
         let spread = spreads.iter().find(|(name, _)| *name == constant.name).map(|&(_, spread)| spread);
-        let uncertainty = spread.filter(|&spread| spread < MAX_SPREAD).map(libm::expm1);
+        let uncertainty = spread.filter(|&spread| is_trusted && spread < MAX_SPREAD).map(libm::expm1);
         let standing = match (spread, uncertainty) {
             _ if constant.name == "cores" && (setup.cores.is_some() || !cores.is_empty()) => Standing::Given,
             _ if constant.name == "cores" => Standing::Loose,

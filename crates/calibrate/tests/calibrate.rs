@@ -121,3 +121,16 @@ fn what_is_no_capacity_is_named() {
 fn too_much_to_fit_is_refused() {
     assert!(calibrate(&[pgbench("tpcb-like", 1).repeat(101)], None).unwrap_err().message.contains("limit is 100 runs"));
 }
+
+#[test]
+fn noise_does_not_drag_a_constant_far() {
+    let hold = [("hold_snapshot.node", "n"), ("hold_snapshot.for", "40s")];
+    let scenario = alone("tpcb-like", 1).with_all([("duration", "60s"), ("workload.w.scale", "2")]).unwrap();
+    let scenario = scenario.add_event(10.0, &hold).unwrap();
+    let curve = (1..).zip(simulated(&scenario).values("workload.w.tps").unwrap());
+    let noisy = |t_s: usize, tps: f64| tps * [1.2, 0.85, 1.0, 0.8, 1.15][t_s / 5 % 5];
+    let text: String = curve.map(|(t_s, tps)| format!("progress: {t_s}.0 s, {:.1} tps\n", noisy(t_s, tps))).collect();
+    for constant in calibrate(&[text], Some(&scenario)).unwrap().constants {
+        assert!((0.2..5.0).contains(&(constant.value / constant.start)), "{constant:?}");
+    }
+}

@@ -107,7 +107,8 @@ fn report(calibration: &Calibration) -> Html {
         html! {
             <tr>
                 <th scope="row">
-                    <code>{it.name}</code>{" "}<span class={classes!("toned", "small", tone)}>{it.verdict()}</span>
+                    <code>{it.name}</code>
+                    <div class={classes!("toned", "small", tone)}>{it.verdict()}</div>
                     <div class="muted small">{it.meaning}</div>
                 </th>
                 <td class="number muted">{it.start}</td>

@@ -8,6 +8,11 @@ use crate::words::list;
 pub fn about(layout: &Layout) -> Vec<String> {
     let model = layout.model;
     let mut warnings = Vec::new();
+    let unvacuumed = list(model.nodes.iter().filter(|node| !node.settings.autovacuum).map(|node| &node.name));
+    if !unvacuumed.is_empty() {
+        warnings
+            .push(format!("This turns autovacuum off on {unvacuumed}. That suits a benchmark, not a server in use."));
+    }
     for (index, node) in model.nodes.iter().enumerate() {
         let patches = &layout.patches[index];
         if !patches.is_empty() {
@@ -16,12 +21,6 @@ pub fn about(layout: &Layout) -> Vec<String> {
                  perform as predicted.",
                 node.name,
                 list(patches)
-            ));
-        }
-        if !node.settings.autovacuum {
-            warnings.push(format!(
-                "This turns autovacuum off on {}, as the scenario does. That suits a benchmark, not a server in use.",
-                node.name
             ));
         }
         for pool in layout.pools(index) {

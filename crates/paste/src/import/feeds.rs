@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pghorizon_scenario::Section;
+use pghorizon_scenario::{Section, limits};
 use pghorizon_sim::model::SplitBy;
 
 use super::servers::Role;
@@ -87,6 +87,7 @@ impl<'a> Importer<'a> {
         if !unused.is_empty() {
             self.remark(RemarkKind::Ignored, format!("Publications that no subscription takes: {}.", list(unused)));
         }
+        self.keep_within(limits::SUBSCRIPTIONS, &mut feeds);
         self.name_feeds(&mut feeds);
         feeds
     }

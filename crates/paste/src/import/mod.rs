@@ -12,6 +12,7 @@ mod workloads;
 
 use std::collections::BTreeSet;
 
+use pghorizon_scenario::limits::Limit;
 use pghorizon_scenario::{FORMAT, Scenario, path, quote};
 use serde::Serialize;
 
@@ -177,6 +178,13 @@ impl Importer<'_> {
         let remark = Remark::new(kind, message);
         if self.remarks.last() != Some(&remark) {
             self.remarks.push(remark);
+        }
+    }
+
+    fn keep_within<T>(&mut self, limit: Limit, parts: &mut Vec<T>) {
+        if let Err(problem) = limit.check(parts.len()) {
+            self.remark(RemarkKind::Refused, format!("Only the first are taken: {problem}."));
+            parts.truncate(limit.max);
         }
     }
 

@@ -46,7 +46,8 @@ impl<'a> Importer<'a> {
         groups.sort_by_key(|group| (!group.senders.is_empty(), group.name.is_none(), group.takers.is_empty()));
         let mut carried = vec![Vec::new(); feeds.len()];
         let mut placed = Vec::new();
-        for group in groups.into_iter().take(2 * limits::WORKLOADS.max) {
+        self.keep_within(limits::WORKLOADS, &mut groups);
+        for group in groups {
             if let Some(workload) = self.place(&group, feeds, &placed) {
                 group.takers.iter().for_each(|&taker| carried[taker].push(workload.clone()));
                 placed.push((group, workload));
