@@ -66,4 +66,11 @@ fn a_run_that_is_too_large_is_refused() {
     history.duration_s = 365.0 * 86_400.0;
     history.table_sets[0].tables = vec![history.table_sets[0].tables[0].clone(); 100];
     assert_eq!(refusal(&history, 86_400.0), Some(TooLarge::History));
+
+    // A year is 105,000 steps.
+    let mut work = pair(365.0 * 86_400.0, 1.0);
+    work.subscriptions[0].table_sets.clear();
+    work.subscriptions[0].settings.enabled = false;
+    work.subscriptions[0].split.parts = 1000;
+    assert_eq!(refusal(&work, work.duration_s), Some(TooLarge::Work));
 }
