@@ -83,6 +83,14 @@ pub fn verdict(passed: bool) -> ExitCode {
     ExitCode::from(u8::from(!passed))
 }
 
+/// The choice of a command that writes for people or for programs.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 /// Where a command's result goes.
 #[derive(clap::Args)]
 pub struct Destination {

@@ -8,7 +8,7 @@ use pghorizon_scenario::{Scenario, presets};
 use serde_json::json;
 
 use crate::catalog;
-use crate::output::{Destination, Text, style};
+use crate::output::{Destination, Format, Text, style};
 
 /// List the built-in scenarios, or print one to start from
 #[derive(clap::Args)]
@@ -29,13 +29,6 @@ pub struct Args {
 
     #[command(flatten)]
     destination: Destination,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl Args {

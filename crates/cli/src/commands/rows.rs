@@ -8,7 +8,7 @@ use pghorizon_rows::{Entry, Event, History, Node, World, demos};
 use pghorizon_scenario::{limits, link};
 
 use crate::input;
-use crate::output::{Destination, Text, style};
+use crate::output::{Destination, Format, Text, style};
 
 /// Play a history of single transactions on two nodes, and show its conflicts
 #[derive(clap::Args)]
@@ -36,13 +36,6 @@ pub struct Args {
 
     #[command(flatten)]
     destination: Destination,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl Args {

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use pghorizon_planner::{Answer, Question, Solver};
 
 use crate::input::ScenarioArgs;
-use crate::output::{self, Text, style};
+use crate::output::{self, Format, Text, style};
 
 const EXAMPLES: &str = "Examples:
   pghorizon solve collapse workers
@@ -45,7 +45,7 @@ pub struct Args {
     save: Option<PathBuf>,
 
     /// Text for a person, or JSON
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
@@ -61,12 +61,6 @@ enum Ask {
     Outage,
     /// The longest max_retention_duration that keeps TPS above a floor
     Limit,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Args {

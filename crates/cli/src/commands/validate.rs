@@ -7,7 +7,7 @@ use pghorizon_evidence::{Outcome, Status, Study, Validation, Value, presets, stu
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
-use crate::output::{Destination, Text, style, verdict};
+use crate::output::{Destination, Format, Text, style, verdict};
 
 /// Compare the model with every measurement of real servers
 #[derive(clap::Args)]
@@ -23,13 +23,6 @@ pub struct Args {
 
     #[command(flatten)]
     destination: Destination,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl Args {
