@@ -24,6 +24,8 @@ await build({
   bundle: true,
   format: "esm",
   minify: release,
+  // wasm-bindgen lists the splitter's module once for each thing that it imports.
+  logOverride: { "duplicate-object-key": "silent" },
   banner: { js: "/*! pghorizon, MIT. Includes uPlot, MIT, copyright Leon Sorokin. */" },
 });
 await Promise.all(glue.map((name) => rm(join(site, name))));

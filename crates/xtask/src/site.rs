@@ -102,14 +102,14 @@ fn compile(tools: &Tools, package: &str, more: &[&str]) -> Result<PathBuf> {
 }
 
 fn shrink(tools: &Tools, folder: &Path) -> Result<()> {
-    files(folder, ".wasm")?.iter().try_for_each(|file| {
+    eprintln!("$ wasm-opt -Oz {}", folder.join("*.wasm").display());
+    for file in files(folder, ".wasm")? {
         let mut optimiser = tools.command("wasm-opt");
-        optimiser
-            .args(FEATURES)
-            .args(["-Oz", "--strip-debug", "--strip-producers", "--output"])
-            .args([file, file])
-            .run()
-    })
+        optimiser.args(FEATURES).args(["-Oz", "--strip-debug", "--strip-producers", "--output"]).args([&file, &file]);
+        // Read rather than shown, since it warns of every name section that it is about to strip.
+        optimiser.read()?;
+    }
+    Ok(())
 }
 
 fn files(folder: &Path, ending: &str) -> Result<Vec<PathBuf>> {
