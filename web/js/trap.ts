@@ -13,8 +13,8 @@ export function watchForTraps(): void {
   addEventListener("unhandledrejection", (event) => offerBack(event.reason));
   document.getElementById("trap-save")?.addEventListener("click", () => saveText("scenario.toml", scenario));
   document.getElementById("trap-restart")?.addEventListener("click", () => {
-    // Not the kept scenario, which might trap again.
-    location.hash = "playground?preset=collapse";
+    // Not the kept scenario, which might trap again. Setting the hash would let the old wasm save over the work.
+    history.replaceState(null, "", "#playground?preset=collapse");
     location.reload();
   });
 }
