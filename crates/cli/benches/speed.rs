@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
 use pghorizon_analysis::Report;
+use pghorizon_paste::{Source, Target, import, read};
 use pghorizon_planner::{Axis, Sweep};
 use pghorizon_scenario::{Scenario, presets};
 use pghorizon_sim::{Options, run};
@@ -65,6 +66,17 @@ fn sweep(collapse: &Scenario) -> usize {
     (0..sweep.cell_count()).into_par_iter().filter(|&cell| sweep.cell(cell).is_ok()).count()
 }
 
+/// Reads and imports a pgbench run with a progress line each second.
+fn measure_import(seconds: u32) -> (f64, f64) {
+    let line = |t_s| format!("progress: {t_s}.0 s, {}.5 tps, lat 0.400 ms stddev 0.100, 0 failed\n", 2000 + t_s % 97);
+    let text: String = (1..=seconds).map(line).collect();
+    measure(|| import(read(&[Source { name: "pgbench", text: &text }], None), Target::default()))
+}
+
+fn compare(what: &str, (usual_ms, usual_mb): (f64, f64), (time_ms, heap_mb): (f64, f64)) {
+    println!("  {what:<56} {:>8.1}x time {:>4.1}x memory", time_ms / usual_ms, heap_mb / usual_mb);
+}
+
 fn main() {
     let collapse = presets::find("collapse").expect("it is a preset").scenario();
     let measured = |tps: &str| {
@@ -79,7 +91,7 @@ fn main() {
     show("A 32 x 32 sweep of the collapse, on all cores", measure(|| sweep(&collapse)));
 
     println!("\nTen times as much, with an hourly reading");
-    let (time_ms, heap_mb) = measure_run(&estate(3, 3, 4, 50), 3600.0);
+    let usual = measure_run(&estate(3, 3, 4, 50), 3600.0);
     let larger = [
         ("duration", estate(30, 3, 4, 50)),
         ("subscriptions", estate(3, 30, 4, 50)),
@@ -87,7 +99,7 @@ fn main() {
         ("events", estate(3, 3, 4, 500)),
     ];
     for (what, scenario) in larger {
-        let (more_ms, more_mb) = measure_run(&scenario, 3600.0);
-        println!("  {what:<56} {:>8.1}x time {:>4.1}x memory", more_ms / time_ms, more_mb / heap_mb);
+        compare(what, usual, measure_run(&scenario, 3600.0));
     }
+    compare("pasted text", measure_import(6_000), measure_import(60_000));
 }
