@@ -94,6 +94,7 @@ for (const part of ["", "node.spare", "standby.replica", "workload.jobs", "subsc
         await inspector.getByRole("button", { name: "Remove this table" }).click();
       }
       const number = schema.minimum === undefined ? "other" : String(Math.min(Math.max(schema.minimum, 0) + 7, schema.maximum ?? 0));
+      await settled(page);
       // A fold that an earlier change emptied has come back shut.
       await inspector.locator("details:not([open]) > summary").evaluateAll((all: HTMLElement[]) => all.forEach((it) => it.click()));
       const control = inspector.locator(`[data-path="${path}"]`);
@@ -101,6 +102,7 @@ for (const part of ["", "node.spare", "standby.replica", "workload.jobs", "subsc
       // A new edit is the only thing that clears what there was to redo.
       await expect(redo, path).toBeDisabled();
       await expect(undo, path).toBeEnabled();
+      await settled(page);
       await undo.dispatchEvent("click");
       await expect(redo, path).toBeEnabled();
       if (pattern === "workload.*.tables_of") await undo.dispatchEvent("click");
