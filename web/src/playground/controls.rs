@@ -206,7 +206,7 @@ fn retention(store: &Store, feed: &Subscription) -> Html {
 
 fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Html {
     let inviting = matches!(setting, Setting::Workers(_)) && store.document.preset.as_deref() == Some("collapse");
-    let help = if inviting { "Drag to rescue the subscriber (unreleased patch)".to_owned() } else { help };
+    let help = if inviting { "Drag to rescue it (unreleased patch)".to_owned() } else { help };
     let value = setting.value(store.scenario(), store.edit_time_s());
     let text = AttrValue::from(setting.spell(store.scenario(), value));
     let (scenario, store, spelling) = (store.scenario().clone(), store.clone(), setting.clone());

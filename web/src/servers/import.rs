@@ -85,7 +85,7 @@ pub fn Import() -> Html {
     html! {
         <div class="servers-sides servers-import">
             <div class="card stack">
-                <PasteBox label="Paste from your servers" placeholder="tps = 3668.10 (without initial connection time)"
+                <PasteBox label="Paste from your servers" placeholder="pgbench output, SQL or settings"
                     pasted={pasted.clone()} example={Pasted::of_files(&EXAMPLE)} {onchange} />
             </div>
             <div class="card stack servers-result">
