@@ -120,6 +120,12 @@ fn what_is_no_capacity_is_named() {
 #[test]
 fn too_much_to_fit_is_refused() {
     assert!(calibrate(&[pgbench("tpcb-like", 1).repeat(101)], None).unwrap_err().message.contains("limit is 100 runs"));
+
+    let scenario = presets::find("overlapping-queries").unwrap().scenario().with("duration", "1h").unwrap();
+    let steps = Report::new(&scenario, None).unwrap().run.totals.steps;
+    let recordings = vec![recording("overlapping-queries", "1h"); (20_000 / steps + 1) as usize];
+    let problem = calibrate(&recordings, None).unwrap_err();
+    assert!(problem.message.contains("limit is 20000 steps"), "{problem}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use pghorizon_paste::reading::RemarkKind::{Refused, Warning};
 use pghorizon_scenario::limits::PASTE_BYTES;
 
-use crate::{assert_says, read};
+use crate::{assert_says, imported, preset, read};
 
 fn numbered(count: usize, line: &str) -> String {
     (0..count).map(|number| line.replace('#', &number.to_string())).collect()
@@ -34,4 +34,15 @@ fn long_and_deep_filters_are_bounded() {
     assert_says(&publication(format!("id{} > 0", "+1".repeat(999))), Refused, "limit of 2000");
     assert_says(&publication(format!("{}id % 2 = 0{}", "(".repeat(900), ")".repeat(900))), Warning, "unknown share");
     assert_says(&read(&numbered(20, "CREATE PUBLICATION $q#$\n")), Refused, "never close");
+}
+
+#[test]
+fn tables_past_the_busiest_are_lumped_together() {
+    let has_other = |count| {
+        let rows = numbered(count, "2026-01-01 10:00:00,t#x,70,0,0\n2026-01-01 10:00:10,t#x,70,5,5\n");
+        let text = format!("now,relname,n_live_tup,n_tup_ins,n_tup_upd\n{rows}CREATE PUBLICATION p FOR ALL TABLES;");
+        let scenario = imported(&text, Some(&preset("collapse"))).scenario.unwrap();
+        scenario.tables("orders").iter().any(|table| table.name == "other")
+    };
+    assert_eq!((has_other(400), has_other(401)), (false, true));
 }
