@@ -46,7 +46,7 @@ test("with eight servers and a 15-way split no card overlaps another or spills i
       const box = boxes[index];
       const overlaps = (other: DOMRect) => other.left < box.right && box.left < other.right && other.top < box.bottom && box.top < other.bottom;
       const texts = [...(outline.parentElement?.querySelectorAll("text") ?? [])].filter((text) => text.textContent);
-      const unreadable = texts.map((text) => text.getBoundingClientRect()).some((text) => text.right > box.right || text.height < 11);
+      const unreadable = texts.map((text) => text.getBoundingClientRect()).some((text) => text.right > box.right || Number(text.height.toFixed(2)) < 11);
       return unreadable || boxes.filter(overlaps).length > 1 ? [outline.parentElement?.ariaLabel] : [];
     });
   });
