@@ -21,6 +21,7 @@
 
 mod check;
 mod compare;
+mod ensemble;
 mod events;
 mod export;
 mod job;
@@ -40,6 +41,8 @@ pub mod words;
 
 pub use check::{Check, Checked};
 pub use compare::{changes, compare};
+#[doc(hidden)]
+pub use ensemble::stop_range_s;
 pub use events::Event;
 pub use export::csv_cell;
 pub use job::{Job, Progress, finish};

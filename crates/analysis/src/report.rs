@@ -116,7 +116,7 @@ impl Report {
         *self.stop_ranges_s[subscription].get_or_init(|| {
             let limited = variants::settings_over_time(&self.model, subscription)
                 .any(|settings| settings.retain_dead_tuples && settings.max_retention_duration_s > 0.0);
-            limited.then(|| pghorizon_sim::stop_range_s(&self.model, subscription).ok().flatten()).flatten()
+            limited.then(|| crate::stop_range_s(&self.model, subscription).ok().flatten()).flatten()
         })
     }
 }

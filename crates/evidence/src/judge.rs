@@ -202,7 +202,7 @@ fn simulate(model: &Model, point: &Point, recording: &Recording, phase_s: f64) -
 
 fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) -> Value {
     if point.figure == Figure::StopS {
-        return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range);
+        return pghorizon_analysis::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range);
     }
     let sum: Option<f64> = runs.iter().map(|run| read(point, model, run, recording)).sum();
     sum.map_or(Value::Never, |sum| Value::Number(sum / runs.len() as f64))

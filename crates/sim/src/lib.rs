@@ -2,26 +2,25 @@
 //!
 //! A run is a pure function of its [`Model`]. This crate knows no file format, clock or browser type, and takes its
 //! maths from `libm` so that native and wasm builds give the same bits.
+//!
+//! `server`, `subscription` and `workload` hold the components, each with private state. Only `engine` sees them all,
+//! and calls them in order. They speak to it in the types of `ledger`, `demand`, `journal` and `timers`.
 
-mod apply;
-mod clients;
-mod heap;
-mod horizon;
-mod host;
-mod layout;
+#![warn(unreachable_pub)]
+
+mod demand;
+mod engine;
+mod journal;
 mod ledger;
-mod machine;
 pub mod model;
 pub mod output;
-pub mod retention;
-mod rounds;
-mod sampler;
-mod simulation;
-mod standby;
-mod tables;
-mod world;
+mod rounding;
+mod server;
+mod subscription;
+mod timers;
+mod workload;
 
-pub use machine::{Constant, Machine};
-pub use model::Model;
+pub use engine::{Options, Sequel, Simulation, TooLarge, run};
+pub use model::{Constant, Machine, Model};
 pub use output::Run;
-pub use simulation::{Options, Simulation, TooLarge, run, stop_range_s};
+pub use subscription::retention;

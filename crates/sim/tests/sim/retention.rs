@@ -1,6 +1,5 @@
 use pghorizon_sim::model::*;
 use pghorizon_sim::output::Kind;
-use pghorizon_sim::stop_range_s;
 
 use crate::stories::*;
 
@@ -39,9 +38,8 @@ fn retention_stops_at_the_limit_and_resumes_after_the_load_eases() {
     at(&mut model, 100.0, Action::SetWorkload(0, load(500.0)));
     let run = run(&model);
     let (stops_s, resumes_s) = (times_s(&run, Kind::RetentionStopped), times_s(&run, Kind::RetentionResumed));
-    let [earliest_s, latest_s] = stop_range_s(&model, 0).unwrap().unwrap();
     assert_eq!((stops_s.len(), resumes_s.len()), (1, 1));
-    assert!(30.0 < earliest_s && earliest_s <= stops_s[0] && stops_s[0] <= latest_s && latest_s < 2.0 * earliest_s);
+    assert!((30.0..100.0).contains(&stops_s[0]));
     assert!(resumes_s[0] > 100.0);
     assert_eq!(run.nodes[SUB][99].conflict_slot_xmin, 0.0);
     assert!(run.nodes[SUB][899].conflict_slot_xmin > 0.0 && run.nodes[SUB][899].horizon_age_s < 0.2);

@@ -1,0 +1,197 @@
+//! The order of one step. This is the only code that sees every component.
+//!
+//! A step opens with whatever is discrete: events, workers that start and stop, and who holds which horizon. Load then
+//! flows at steady rates until the step closes.
+
+mod components;
+mod events;
+mod recorder;
+mod sequel;
+mod simulation;
+mod solver;
+mod start;
+mod stepping;
+mod tracks;
+
+use std::sync::Arc;
+
+use self::components::Components;
+use self::events::Script;
+use self::recorder::Recorder;
+pub use self::sequel::Sequel;
+pub use self::simulation::{Options, Simulation, TooLarge, run};
+use self::solver::Solver;
+use self::stepping::Stride;
+use crate::Model;
+use crate::journal::Journal;
+use crate::ledger::{Catalog, Ledger, TIME};
+use crate::rounding::INSTANT_S;
+use crate::timers::{Timer, Timers};
+
+/// Freeing the ledger's old rows takes a look at every component, so it is done only once in so many steps.
+const STEPS_BETWEEN_FORGETTING: u64 = 64;
+/// Copying a row of the ledger costs about as much as moving one component, for each so many columns.
+const COLUMNS_PER_UNIT_OF_WORK: usize = 16;
+
+#[derive(Clone, Debug)]
+struct Engine {
+    options: Options,
+    catalog: Arc<Catalog>,
+    script: Script,
+    all: Components,
+    ledger: Ledger,
+    journal: Journal,
+    solver: Solver,
+    recorder: Recorder,
+}
+
+impl Engine {
+    /// The state in which a run begins, ready for its first step.
+    fn new(model: &Model, options: Options) -> Self {
+        let catalog = Arc::new(Catalog::new(model));
+        let (mut ledger, mut journal) = (Ledger::new(catalog.width()), Journal::default());
+        let mut all = start::components(model, &catalog, &mut ledger, &mut journal);
+        let mut solver = Solver::new(model, &ledger);
+        all.configure(0, &catalog);
+        solver.solve(0.0, &mut all, &ledger, &catalog.machine);
+        start::write_backlogs(model, &mut all, &catalog, &mut ledger);
+        let recorder = Recorder::new(&all, &ledger, solver.rates());
+        Self { options, catalog, script: Script::new(model), all, ledger, journal, solver, recorder }
+    }
+
+    fn now_s(&self) -> f64 {
+        self.journal.now_s()
+    }
+
+    /// Does what is due at this instant, and works out the rates that follow.
+    fn settle(&mut self) {
+        self.end_transactions();
+        while let Some(action) = self.script.next_due(self.journal.now_s()) {
+            self.journal.disturb();
+            events::act(action, &mut self.all, &self.catalog, &mut self.journal);
+        }
+        self.settle_servers();
+        self.launch_workers();
+        self.take_holds();
+        self.solve(self.now_s());
+        self.all.workloads.iter_mut().for_each(|clients| clients.open_step());
+    }
+
+    /// The end of the longest step that passes no timer, and over which the rates change little.
+    fn plan_step(&self, stride: Stride) -> f64 {
+        let (all, mut timers) = (&self.all, self.timers());
+        let step_s = stride.step_s(all, &self.journal, self.solver.rates(), self.options.step_scale);
+        timers.set(Timer::Accuracy, self.now_s() + step_s);
+        self.script.schedule(&mut timers);
+        all.primaries.iter().for_each(|primary| primary.schedule(&self.journal, &mut timers));
+        all.standbys.iter().for_each(|standby| standby.schedule(&self.catalog.machine, &mut timers));
+        all.parts.iter().for_each(|part| part.schedule(&mut timers));
+        timers.next_s()
+    }
+
+    /// Works out the rates of a step's middle, and returns its end: sooner than planned where, at those rates, a backlog
+    /// runs out, a round ends or a limit is reached.
+    fn open_step(&mut self, planned_s: f64) -> f64 {
+        let (now_s, mut timers) = (self.now_s(), self.timers());
+        let planned_s = planned_s.max(now_s + INSTANT_S);
+        self.solve(now_s.midpoint(planned_s));
+        timers.set(Timer::Accuracy, planned_s);
+        let Components { primaries, workloads, parts, .. } = &mut self.all;
+        primaries.iter().for_each(|primary| primary.expect(&mut timers));
+        parts.iter().for_each(|part| part.expect(&primaries[part.subscriber()], &self.ledger, &mut timers));
+        let to_s = timers.next_s();
+        workloads.iter_mut().for_each(|clients| clients.shorten_step((to_s - now_s) / (planned_s - now_s)));
+        to_s
+    }
+
+    /// Lets the load flow until `to_s`.
+    fn close_step(&mut self, to_s: f64) {
+        let Self { all, ledger, journal, catalog, solver, .. } = self;
+        let (from_s, step_s) = (journal.now_s(), to_s - journal.now_s());
+        let rounds: u64 = all.parts.iter_mut().map(|part| part.advance_rounds(to_s, ledger, journal)).sum();
+
+        let totals = ledger.push(to_s);
+        all.workloads.iter_mut().for_each(|clients| clients.advance(totals, step_s));
+        all.primaries.iter().for_each(|primary| primary.transactions().add_writes(totals, step_s));
+        all.parts.iter().for_each(|part| part.add_copies(totals, step_s));
+        all.apply_order.iter().for_each(|&part| all.parts[part].advance(from_s, ledger));
+        all.parts.iter_mut().for_each(|part| part.close_step(ledger));
+        all.standbys.iter_mut().for_each(|standby| standby.advance(ledger, step_s, &catalog.machine));
+        for node in all.primaries.keys() {
+            let retained_wal_bytes = all.retained_wal_bytes(node, ledger);
+            all.primaries[node].advance(from_s, ledger, solver.rates(), retained_wal_bytes);
+        }
+        journal.advance(to_s);
+
+        let work = 1 + all.parts.len() + all.workloads.len() + catalog.width() / COLUMNS_PER_UNIT_OF_WORK;
+        self.recorder.record(from_s, work as u64 + rounds, all, ledger, solver);
+        if self.recorder.totals().steps.is_multiple_of(STEPS_BETWEEN_FORGETTING) {
+            self.forget_history();
+        }
+    }
+
+    fn check_size(&self) -> Result<(), TooLarge> {
+        TooLarge::Work.check(self.recorder.totals().work as f64)?;
+        TooLarge::History.check((self.ledger.cells() + self.recorder.cells()) as f64)
+    }
+
+    fn timers(&self) -> Timers {
+        Timers::new(self.now_s(), self.options.step_scale)
+    }
+
+    fn solve(&mut self, t_s: f64) {
+        self.solver.solve(t_s, &mut self.all, &self.ledger, &self.catalog.machine);
+    }
+
+    fn end_transactions(&mut self) {
+        for (node, primary) in self.all.primaries.iter_mut_enumerated() {
+            let standbys = self.all.standbys.iter().filter(|standby| standby.primary() == node);
+            let replayed_s = standbys.filter_map(|standby| standby.replayed_s()).fold(self.journal.now_s(), f64::min);
+            primary.transactions_mut().settle(replayed_s, &mut self.ledger, &mut self.journal);
+        }
+    }
+
+    fn settle_servers(&mut self) {
+        let Self { all: Components { primaries, standbys, parts, .. }, ledger, journal, .. } = self;
+        for (node, primary) in primaries.iter_mut_enumerated() {
+            if let Some(keep_bytes) = primary.passed_slot_limit_bytes() {
+                let published = parts.iter_mut().filter(|part| part.publisher() == node);
+                published.for_each(|part| part.lose_slot_past(keep_bytes, ledger, journal));
+                let followers = standbys.iter_mut().filter(|standby| standby.primary() == node);
+                followers.for_each(|standby| standby.lose_slot_past(keep_bytes, ledger, journal));
+            }
+            primary.settle(journal);
+        }
+        standbys.iter_mut().for_each(|standby| standby.settle(&primaries[standby.primary()], journal));
+    }
+
+    /// Leaders come first, then table syncs, and parallel workers take what is left (`logicalrep_worker_launch`).
+    fn launch_workers(&mut self) {
+        let Self { all, ledger, journal, catalog, .. } = self;
+        all.each_part(|part, ends| part.settle(ends, ledger, catalog, journal));
+        all.count_usage();
+        all.each_part(|part, ends| part.launch_leader(ends, journal));
+        all.each_part(|part, ends| part.launch_syncs(ends, ledger, catalog, journal));
+        all.each_part(|part, ends| part.launch_parallel_workers(ends.subscriber, ledger));
+        all.configure(self.script.events_done(), catalog);
+    }
+
+    /// The rates here are still those of the last step, since this one's depend on the horizons.
+    fn take_holds(&mut self) {
+        let Self { all, ledger, journal, solver, options, .. } = self;
+        let (now_s, rates) = (journal.now_s(), solver.rates());
+        all.primaries.iter_mut().for_each(|primary| primary.renew_holds(now_s));
+        all.each_part(|part, ends| part.hold_for_transactions(ends, ledger));
+        all.standbys.iter_mut().for_each(|standby| standby.hold(&mut all.primaries[standby.primary()], rates, journal));
+        all.each_part(|part, ends| part.join_conflict_slot(ends.subscriber, now_s));
+        all.each_part(|part, ends| part.hold_conflict_slot(ends.subscriber, ledger, rates, options.phase_s, journal));
+    }
+
+    fn forget_history(&mut self) {
+        let (all, now_s) = (&self.all, self.now_s());
+        let horizons = all.primaries.iter().map(|primary| primary.horizon().at(now_s));
+        let oldest_s = horizons.chain(all.standbys.iter().filter_map(|it| it.replayed_s())).fold(now_s, f64::min);
+        let slots = all.parts.iter().filter_map(|part| part.slot_position());
+        self.ledger.forget_before(slots.fold(self.ledger.find(TIME, oldest_s), f64::min));
+    }
+}

@@ -1,0 +1,193 @@
+//! Running a model, whole or in slices.
+
+use std::fmt;
+
+use super::Engine;
+use super::sequel::Sequel;
+use super::stepping::Stride;
+use super::tracks::Tracks;
+use crate::output::sampler::{Edge, Track, output_times_s};
+use crate::output::{NodeReading, Occurrence, Reading, StandbyReading, SubscriptionReading, Totals, WorkloadReading};
+use crate::{Model, Run};
+
+/// How a run is taken and reported.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    /// The time between readings, above zero. It has no effect on the steps.
+    pub interval_s: f64,
+    /// Multiplies every bound on a step: 0.5 takes about twice as many.
+    pub step_scale: f64,
+    /// How late the first round comes once apply begins to lag. It sets the phase of xmin's staircase.
+    pub phase_s: f64,
+}
+
+impl Options {
+    pub fn new(interval_s: f64) -> Self {
+        Self { interval_s, step_scale: 1.0, phase_s: 0.0 }
+    }
+}
+
+/// A run that would take too much time or memory as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TooLarge {
+    Output,
+    History,
+    Work,
+    TableSyncs,
+}
+
+impl TooLarge {
+    pub const fn limit(self) -> u64 {
+        match self {
+            Self::Output => 12_000_000,
+            Self::History => 8_000_000,
+            Self::Work => 100_000_000,
+            Self::TableSyncs => 200_000,
+        }
+    }
+
+    pub(super) fn check(self, size: f64) -> Result<(), Self> {
+        if size <= self.limit() as f64 { Ok(()) } else { Err(self) }
+    }
+}
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (what, fix) = match self {
+            Self::Output => ("values in its series", "use a longer interval, a shorter duration or fewer parts"),
+            Self::History => {
+                ("values of history, kept for lag and dead rows", "shorten the duration, or use fewer nodes or tables")
+            }
+            Self::Work => {
+                ("units of work (steps times subscriptions and workloads)", "shorten the duration or use fewer parts")
+            }
+            Self::TableSyncs => ("table copies", "use fewer tables or a smaller split"),
+        };
+        write!(f, "the run is too large: it needs more than the limit of {} {what}; {fix}", self.limit())
+    }
+}
+
+impl std::error::Error for TooLarge {}
+
+/// Runs a model to its end.
+pub fn run(model: &Model, options: Options) -> Result<Run, TooLarge> {
+    let mut simulation = Simulation::new(model, options)?;
+    simulation.advance(u64::MAX)?;
+    Ok(simulation.finish())
+}
+
+/// A run in progress. However it is sliced, the result is the same.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    engine: Engine,
+    duration_s: f64,
+    t_s: Vec<f64>,
+    recorded: usize,
+    tracks: Tracks,
+    wants_sequel: bool,
+    sequel: Option<Sequel>,
+}
+
+impl Simulation {
+    pub fn new(model: &Model, options: Options) -> Result<Self, TooLarge> {
+        let reported = model.subscriptions.iter().map(|it| if it.split.parts > 1 { 1 + it.split.parts } else { 1 });
+        let series = model.nodes.len() * NodeReading::METRICS.len()
+            + model.standbys.len() * StandbyReading::METRICS.len()
+            + model.workloads.len() * WorkloadReading::METRICS.len()
+            + reported.sum::<u32>() as usize * SubscriptionReading::METRICS.len();
+        TooLarge::Output.check((series + 1) as f64 * model.duration_s / options.interval_s)?;
+        let copies = model.subscriptions.iter().filter(|subscription| subscription.copy_data).map(|subscription| {
+            let tables = subscription.table_sets.iter().flat_map(|&set| &model.table_sets[set].tables);
+            f64::from(subscription.split.parts) * tables.map(|table| f64::from(table.count)).sum::<f64>()
+        });
+        TooLarge::TableSyncs.check(copies.sum())?;
+
+        let (engine, t_s) = (Engine::new(model, options), output_times_s(model.duration_s, options.interval_s));
+        let tracks = Tracks::new(&engine, t_s.len());
+        Ok(Self { engine, duration_s: model.duration_s, t_s, recorded: 0, tracks, wants_sequel: false, sequel: None })
+    }
+
+    /// The same, but it keeps what [`Self::take_sequel`] needs.
+    pub fn with_sequel(self) -> Self {
+        Self { wants_sequel: true, ..self }
+    }
+
+    pub fn now_s(&self) -> f64 {
+        self.engine.now_s()
+    }
+
+    /// What has happened so far.
+    pub fn occurrences(&self) -> &[Occurrence] {
+        self.engine.journal.occurrences()
+    }
+
+    /// The totals so far.
+    pub fn totals(&self) -> &Totals {
+        self.engine.recorder.totals()
+    }
+
+    /// Takes up to `max_steps` steps, and returns whether the run is over.
+    pub fn advance(&mut self, max_steps: u64) -> Result<bool, TooLarge> {
+        for _ in 0..max_steps {
+            if self.is_over() {
+                break;
+            }
+            self.step();
+            self.engine.check_size()?;
+        }
+        Ok(self.is_over())
+    }
+
+    /// The continuation of a run that is over, if it was made [`Self::with_sequel`].
+    pub fn take_sequel(&mut self) -> Option<Sequel> {
+        self.sequel.take()
+    }
+
+    /// The run so far.
+    pub fn finish(mut self) -> Run {
+        fn readings<R>(tracks: impl IntoIterator<Item = Track<R>>) -> Vec<Vec<R>> {
+            tracks.into_iter().map(|track| track.readings).collect()
+        }
+        self.t_s.truncate(self.recorded);
+        let Tracks { nodes, standbys, workloads, subscriptions, parts } = self.tracks;
+        let ((occurrences, table_syncs), (totals, timelines)) =
+            (self.engine.journal.close(), self.engine.recorder.close());
+        Run {
+            t_s: self.t_s,
+            nodes: readings(nodes),
+            standbys: readings(standbys),
+            workloads: readings(workloads),
+            subscriptions: readings(subscriptions),
+            parts: parts.into_iter().map(readings).collect(),
+            occurrences,
+            table_syncs,
+            totals,
+            timelines,
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.recorded == self.t_s.len()
+    }
+
+    fn step(&mut self) {
+        let (from_s, engine) = (self.now_s(), &mut self.engine);
+        engine.settle();
+        let planned_s = engine.plan_step(Stride::Fine);
+        if planned_s >= self.duration_s && std::mem::take(&mut self.wants_sequel) {
+            self.sequel = Some(Sequel::new(engine.clone(), self.duration_s));
+        }
+        let to_s = engine.open_step(planned_s.min(self.duration_s));
+        if self.t_s[self.recorded] > to_s {
+            return engine.close_step(to_s);
+        }
+        self.tracks.read(engine, Edge::Opening);
+        engine.close_step(to_s);
+        self.tracks.read(engine, Edge::Closing);
+        while let Some(&t_s) = self.t_s.get(self.recorded).filter(|&&t_s| t_s <= to_s) {
+            let interval_s = t_s - self.recorded.checked_sub(1).map_or(0.0, |last| self.t_s[last]);
+            self.tracks.record(engine, ((t_s - from_s) / (to_s - from_s)).min(1.0), to_s - from_s, interval_s);
+            self.recorded += 1;
+        }
+    }
+}

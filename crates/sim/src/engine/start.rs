@@ -1,0 +1,97 @@
+//! The state in which a run begins.
+
+use super::components::Components;
+use crate::journal::Journal;
+use crate::ledger::{Catalog, Ledger, Records, TIME, Terms};
+use crate::model::{ById, Model, NodeId, PartId, Server, StandbyId, SubscriptionId};
+use crate::server::{Primary, Standby};
+use crate::subscription::Subscription;
+use crate::workload::Clients;
+
+/// Also enters the tables' rows in the ledger.
+pub(super) fn components(model: &Model, catalog: &Catalog, ledger: &mut Ledger, journal: &mut Journal) -> Components {
+    let primary = |node| Primary::new(NodeId(node), model, catalog, ledger.latest_mut());
+    let standby = |(index, spec)| Standby::new(StandbyId(index), spec, catalog);
+    let mut all = Components {
+        primaries: (0..model.nodes.len()).map(primary).collect(),
+        standbys: model.standbys.iter().enumerate().map(standby).collect(),
+        workloads: model.workloads.iter().map(|workload| Clients::new(workload, model, catalog)).collect(),
+        parts: ById::new(),
+        splits: ById::new(),
+        apply_order: Vec::new(),
+    };
+    all.count_usage();
+    for spec in &model.subscriptions {
+        let (id, first, publisher) =
+            (all.splits.next_key(), all.parts.next_key(), &mut all.primaries[NodeId(spec.from)]);
+        let create = |part| Subscription::create((id, part), spec, publisher, catalog, journal);
+        all.parts.extend((0..spec.split.parts).map(create));
+        all.splits.push(first..all.parts.next_key());
+    }
+    let parts = |subscription: SubscriptionId| all.splits[subscription].start.0..all.splits[subscription].end.0;
+    all.apply_order = in_order_of_flow(model).into_iter().flat_map(parts).map(PartId).collect();
+    all
+}
+
+/// Gives the ledger a past, at the opening throughput, that is long enough for every subscription's starting backlog.
+pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Catalog, ledger: &mut Ledger) {
+    let mut rates = ledger.blank_row();
+    let tps_on = |set: usize, is_there: &dyn Fn(usize) -> bool| -> f64 {
+        let writers = all.workloads.iter().filter(|it| matches!(it.server(), Server::Node(node) if is_there(node)));
+        writers.filter(|clients| clients.table_set() == set).map(Clients::backlog_tps).sum()
+    };
+    for node in all.primaries.keys() {
+        for (set, columns) in catalog.sets_on(node) {
+            let (local_tps, received_tps) = (tps_on(set, &|it| it == node.0), tps_on(set, &|it| it != node.0));
+            for (traffic, tps) in [(columns.local, local_tps), (columns.received, received_tps)] {
+                let Some(traffic) = traffic else { continue };
+                let mut effects = Terms::default();
+                effects.push(traffic.txns, 1.0);
+                // Xids are counted from the start of the run, so these commits count only as bytes.
+                let written = Records { row_bytes: catalog.table_sets[set].wal_bytes(), commits: 0.0 };
+                catalog.wal(node).write(written, &mut effects);
+                effects.add_to(&mut rates, tps);
+            }
+        }
+    }
+
+    let lags_s = model.subscriptions.iter().map(|spec| {
+        let wal_bytes_per_s = rates[catalog.wal(NodeId(spec.from)).bytes];
+        if wal_bytes_per_s > 0.0 { spec.backlog_bytes / wal_bytes_per_s } else { 0.0 }
+    });
+    let past_s = lags_s.clone().fold(0.0, f64::max);
+    if past_s > 0.0 {
+        ledger.latest_mut()[TIME] = -past_s;
+        ledger.push(0.0).iter_mut().zip(&rates).for_each(|(total, rate)| *total += rate * past_s);
+    }
+    for (subscription, lag_s) in all.splits.keys().zip(lags_s) {
+        all.parts_of_mut(subscription).iter_mut().for_each(|part| part.open(ledger, lag_s));
+    }
+    all.standbys.iter_mut().for_each(|standby| standby.open(ledger));
+    for node in all.primaries.keys() {
+        let retained_wal_bytes = all.retained_wal_bytes(node, ledger);
+        all.primaries[node].open_disk(retained_wal_bytes);
+    }
+}
+
+/// Sorts subscriptions by how many others their changes have already come through.
+fn in_order_of_flow(model: &Model) -> Vec<SubscriptionId> {
+    let subscriptions = &model.subscriptions;
+    let mut hops = vec![0; subscriptions.len()];
+    // Different table sets may flow round in a ring, so the passes are bounded.
+    for _ in 0..model.nodes.len() {
+        let before = hops.clone();
+        for (index, next) in subscriptions.iter().enumerate().filter(|(_, next)| !next.local_origin_only) {
+            let feeds_next = subscriptions.iter().zip(&before).filter(|(earlier, _)| {
+                earlier.to == next.from && earlier.table_sets.iter().any(|set| next.table_sets.contains(set))
+            });
+            hops[index] = feeds_next.map(|(_, hops)| hops + 1).max().unwrap_or(0);
+        }
+        if hops == before {
+            break;
+        }
+    }
+    let mut order: Vec<_> = (0..subscriptions.len()).map(SubscriptionId).collect();
+    order.sort_by_key(|subscription| hops[subscription.0]);
+    order
+}

@@ -1,0 +1,81 @@
+//! The time, and what has happened so far.
+
+use crate::output::{Kind, Occurrence, Subject, TableSync};
+
+/// A sawtooth with a shorter period than this is finer than a chart's readings.
+const FINEST_PERIOD_S: f64 = 1.0;
+/// A chart cannot show more teeth than this apart.
+const MOST_TEETH: f64 = 500.0;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Journal {
+    now_s: f64,
+    /// The last time at which rates may have jumped. Steps start short again from there.
+    disturbed_s: f64,
+    occurrences: Vec<Occurrence>,
+    table_syncs: Vec<TableSync>,
+}
+
+impl Journal {
+    pub(crate) fn now_s(&self) -> f64 {
+        self.now_s
+    }
+
+    pub(crate) fn advance(&mut self, to_s: f64) {
+        self.now_s = to_s;
+    }
+
+    /// Logs what happens now.
+    pub(crate) fn note(&mut self, subject: Subject, kind: Kind) {
+        self.occurrences.push(Occurrence { t_s: self.now_s, subject, kind });
+        if !matches!(kind, Kind::Starved(_) | Kind::QueryCancelled) {
+            self.disturb();
+        }
+    }
+
+    /// Logs what happens within the step that is about to be taken.
+    pub(crate) fn note_at(&mut self, t_s: f64, subject: Subject, kind: Kind) {
+        let place = self.occurrences.partition_point(|earlier| earlier.t_s <= t_s);
+        self.occurrences.insert(place, Occurrence { t_s, subject, kind });
+    }
+
+    /// For a change that no server logs.
+    pub(crate) fn disturb(&mut self) {
+        self.disturb_at(self.now_s);
+    }
+
+    pub(crate) fn disturb_at(&mut self, t_s: f64) {
+        self.disturbed_s = self.disturbed_s.max(t_s);
+    }
+
+    pub(crate) fn undisturbed_for_s(&self) -> f64 {
+        self.now_s - self.disturbed_s
+    }
+
+    /// Whether a sawtooth has repeated so often since the last disturbance that its mean may stand for it.
+    pub(crate) fn is_too_fine(&self, period_s: f64) -> bool {
+        period_s < FINEST_PERIOD_S.max(self.undisturbed_for_s() / MOST_TEETH)
+    }
+
+    /// Returns the record's number, for [`Self::table_sync`].
+    pub(crate) fn add_table_sync(&mut self, record: TableSync) -> usize {
+        self.table_syncs.push(record);
+        self.table_syncs.len() - 1
+    }
+
+    pub(crate) fn table_sync(&mut self, record: usize) -> &mut TableSync {
+        &mut self.table_syncs[record]
+    }
+
+    pub(crate) fn occurrences(&self) -> &[Occurrence] {
+        &self.occurrences
+    }
+
+    pub(crate) fn close(mut self) -> (Vec<Occurrence>, Vec<TableSync>) {
+        for record in &mut self.table_syncs {
+            // A catch-up is booked ahead, for when the leader will be free.
+            record.catch_up_started_s.take_if(|t_s| *t_s > self.now_s);
+        }
+        (self.occurrences, self.table_syncs)
+    }
+}

@@ -1,0 +1,153 @@
+//! Running totals of everything that the servers have written, with one row for each step.
+//!
+//! Lag and dead versions are both differences between the latest row and an earlier place, so the cost of a run does
+//! not depend on how many transactions it holds.
+
+mod layout;
+mod wal;
+
+use std::ops::{Index, IndexMut};
+
+pub(crate) use self::layout::{Catalog, TableColumns};
+pub(crate) use self::wal::{Records, Wal};
+
+/// One of the things that the ledger counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Column(usize);
+
+/// A number for each column: totals, or the rates at which they grow.
+pub(crate) type Row = [f64];
+
+impl Index<Column> for Row {
+    type Output = f64;
+
+    fn index(&self, column: Column) -> &f64 {
+        &self[column.0]
+    }
+}
+
+impl IndexMut<Column> for Row {
+    fn index_mut(&mut self, column: Column) -> &mut f64 {
+        &mut self[column.0]
+    }
+}
+
+/// A place in the ledger: a row's number, and the fraction of the way to the next.
+pub(crate) type Position = f64;
+
+/// The column that holds the time. A row that takes no time is the commit of one big transaction.
+pub(crate) const TIME: Column = Column(0);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ledger {
+    width: usize,
+    first_row: usize,
+    last_row: usize,
+    cells: Vec<f64>,
+}
+
+impl Ledger {
+    pub(crate) fn new(width: usize) -> Self {
+        Self { width, first_row: 0, last_row: 0, cells: vec![0.0; width] }
+    }
+
+    /// A zero for each column.
+    pub(crate) fn blank_row(&self) -> Box<Row> {
+        vec![0.0; self.width].into()
+    }
+
+    pub(crate) fn now_s(&self) -> f64 {
+        self.latest()[TIME]
+    }
+
+    pub(crate) fn cells(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub(crate) fn head(&self) -> Position {
+        self.last_row as f64
+    }
+
+    pub(crate) fn row(&self, row: usize) -> &Row {
+        &self.cells[(row - self.first_row) * self.width..][..self.width]
+    }
+
+    pub(crate) fn latest(&self) -> &Row {
+        self.row(self.last_row)
+    }
+
+    pub(crate) fn latest_mut(&mut self) -> &mut Row {
+        let start = self.cells.len() - self.width;
+        &mut self.cells[start..]
+    }
+
+    /// Adds a row that starts with the totals so far.
+    pub(crate) fn push(&mut self, t_s: f64) -> &mut Row {
+        self.cells.extend_from_within(self.cells.len() - self.width..);
+        self.last_row += 1;
+        let row = self.latest_mut();
+        row[TIME] = t_s;
+        row
+    }
+
+    pub(crate) fn at(&self, position: Position, column: Column) -> f64 {
+        let row = position as usize;
+        if row >= self.last_row {
+            return self.latest()[column];
+        }
+        let (from, to) = (self.row(row)[column], self.row(row + 1)[column]);
+        (from + (to - from) * (position - row as f64)).min(to)
+    }
+
+    /// The last place at which a column that never falls is still at most `value`.
+    pub(crate) fn find(&self, column: Column, value: f64) -> Position {
+        if value >= self.latest()[column] {
+            return self.head();
+        }
+        let (mut low, mut high) = (self.first_row, self.last_row);
+        if value < self.row(low)[column] {
+            return low as f64;
+        }
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            if self.row(middle)[column] <= value { low = middle } else { high = middle }
+        }
+        let (from, to) = (self.row(low)[column], self.row(high)[column]);
+        low as f64 + (value - from) / (to - from)
+    }
+
+    pub(crate) fn at_time(&self, t_s: f64, column: Column) -> f64 {
+        self.at(self.find(TIME, t_s), column)
+    }
+
+    /// Frees the rows before `position`, once they are the greater part.
+    pub(crate) fn forget_before(&mut self, position: Position) {
+        let rows = position as usize - self.first_row;
+        if 2 * rows > self.last_row - self.first_row {
+            self.cells.drain(..rows * self.width);
+            self.first_row += rows;
+        }
+    }
+}
+
+/// A weight for some of the columns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Terms(Vec<(Column, f64)>);
+
+impl Terms {
+    pub(crate) fn push(&mut self, column: Column, weight: f64) {
+        if weight != 0.0 {
+            self.0.push((column, weight));
+        }
+    }
+
+    pub(crate) fn dot(&self, row: &Row) -> f64 {
+        self.0.iter().map(|&(column, weight)| weight * row[column]).sum()
+    }
+
+    pub(crate) fn add_to(&self, row: &mut Row, times: f64) {
+        for &(column, weight) in &self.0 {
+            row[column] += weight * times;
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! What a run starts from. Times are seconds and sizes are bytes.
+//!
+//! Whoever builds a [`Model`] has checked it: indexes are in range, a subscription joins two different nodes, numbers
+//! are finite and not negative, and no table set flows in a loop. Programs reach the model through a scenario, so its
+//! parts refer to each other by plain indexes; the components of a run turn those into typed ids.
+
+mod ids;
+mod machine;
+mod settings;
+pub(crate) mod tables;
+
+pub(crate) use self::ids::{ById, HostId, PartId};
+pub use self::ids::{NodeId, StandbyId, SubscriptionId, WorkloadId};
+pub use self::machine::{Constant, Machine};
+pub use self::settings::{
+    ApplyPace, Cycle, ExtraRowCost, Limits, MeasuredLoad, NodeSettings, ParallelApply, Patches, StandbySettings,
+    Streaming, SubscriptionSettings, SyncReuse, WorkloadSettings,
+};
+pub use self::tables::{ReplicaIdentity, Script, Table, TableSet};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub duration_s: f64,
+    pub machine: Machine,
+    pub nodes: Vec<Node>,
+    pub standbys: Vec<Standby>,
+    pub table_sets: Vec<TableSet>,
+    pub workloads: Vec<Workload>,
+    pub subscriptions: Vec<Subscription>,
+    /// In order of time. Events at one instant happen in the order given.
+    pub events: Vec<Event>,
+}
+
+/// A primary server.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub name: String,
+    /// Servers with the same number share a machine.
+    pub host: usize,
+    pub settings: NodeSettings,
+}
+
+/// A physical standby.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standby {
+    pub name: String,
+    pub host: usize,
+    /// The node that it follows.
+    pub of: usize,
+    /// Whether the primary keeps its WAL and feedback in a slot.
+    pub slot: bool,
+    /// How long before the run it connected, which sets the phase of its feedback.
+    pub connected_for_s: f64,
+    pub settings: StandbySettings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Server {
+    Node(usize),
+    Standby(usize),
+}
+
+/// Clients running one kind of transaction in a closed loop.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Workload {
+    pub name: String,
+    /// On a standby, a workload only reads.
+    pub server: Server,
+    /// Workloads may share a set, as the two sides of two-way replication do.
+    pub table_set: usize,
+    pub settings: WorkloadSettings,
+}
+
+/// One subscription, or `split.parts` of them that divide the same tables.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subscription {
+    pub name: String,
+    pub from: usize,
+    pub to: usize,
+    /// No set twice.
+    pub table_sets: Vec<usize>,
+    pub split: Split,
+    /// `origin = none`: changes that the publisher itself received are not passed on.
+    pub local_origin_only: bool,
+    pub copy_data: bool,
+    /// WAL that is already waiting when the run starts.
+    pub backlog_bytes: f64,
+    pub settings: SubscriptionSettings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Split {
+    /// At least 1.
+    pub parts: u32,
+    pub by: SplitBy,
+    /// The fraction of all changes that goes to the first part before the rest is divided.
+    pub skew: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SplitBy {
+    /// `key % parts`.
+    Remainder,
+    /// Equal ranges of the key; new keys all fall in the last.
+    Range,
+    /// Whole tables, dealt out in turn.
+    Table,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub at_s: f64,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    SetNode(usize, NodeSettings),
+    SetStandby(usize, StandbySettings),
+    SetWorkload(usize, WorkloadSettings),
+    SetSubscription(usize, SubscriptionSettings),
+    /// A read-only transaction or long query.
+    HoldSnapshot {
+        server: Server,
+        for_s: f64,
+    },
+    /// A transaction that has written, and so holds an xid.
+    OpenTransaction {
+        node: usize,
+        for_s: f64,
+    },
+    /// One transaction that updates `rows` rows of the largest table of a workload on a node. Without `for_s` it takes
+    /// as long as the machine needs.
+    BigTransaction {
+        workload: usize,
+        rows: f64,
+        for_s: Option<f64>,
+    },
+    /// The apply workers die, and keep failing for `for_s`.
+    Crash {
+        subscription: usize,
+        for_s: f64,
+    },
+    Outage {
+        link: Link,
+        for_s: f64,
+    },
+    Vacuum {
+        node: usize,
+    },
+    DropSubscription(usize),
+}
+
+/// A network connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    Subscription(usize),
+    Standby(usize),
+}
+
+impl Model {
+    /// The node itself, or the one that a standby follows.
+    pub fn primary(&self, server: Server) -> usize {
+        match server {
+            Server::Node(node) => node,
+            Server::Standby(standby) => self.standbys[standby].of,
+        }
+    }
+
+    pub(crate) fn host(&self, server: Server) -> HostId {
+        HostId(match server {
+            Server::Node(node) => self.nodes[node].host,
+            Server::Standby(standby) => self.standbys[standby].host,
+        })
+    }
+}
+
+impl Default for Split {
+    fn default() -> Self {
+        Self { parts: 1, by: SplitBy::Remainder, skew: 0.0 }
+    }
+}

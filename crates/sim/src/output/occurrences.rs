@@ -1,0 +1,125 @@
+//! What the servers did at one instant, as their logs would have it.
+
+use crate::model::Limits;
+
+/// Something that the servers did at one instant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Occurrence {
+    pub t_s: f64,
+    pub subject: Subject,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Node(usize),
+    Standby(usize),
+    /// A subscription that is not split has the one part 0.
+    Part {
+        subscription: usize,
+        part: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    RetentionStopped,
+    RetentionResumed,
+    /// Any start but the one that opens the run.
+    WorkerStarted,
+    WorkerStopped(StopCause),
+    /// A leader or sync worker could not start, or the subscription could not be created.
+    Starved(Pool),
+    SyncFinished,
+    SlotLost,
+    DiskFull,
+    StandbyConnected,
+    StandbyDisconnected,
+    /// Replay cancelled a query on a standby that sends no feedback.
+    QueryCancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopCause {
+    Disabled,
+    Dropped,
+    Crashed,
+    ConnectionLost,
+    /// An option or a setting changed that a worker only reads when it starts.
+    Restarted,
+}
+
+/// The limit that ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pool {
+    LogicalWorkers,
+    WorkerProcesses,
+    Origins,
+    PublisherSlots,
+    WalSenders,
+    /// The subscriber has no slot left for `pg_conflict_detection`.
+    ConflictSlot,
+}
+
+/// One attempt at one table's initial sync. A stage that it did not reach has no time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TableSync {
+    pub subscription: usize,
+    pub part: usize,
+    pub table_set: usize,
+    pub table: usize,
+    /// Which of the table's `count` like tables.
+    pub ordinal: u32,
+    /// The worker starts, connects and waits for its slot.
+    pub started_s: f64,
+    pub copy_started_s: Option<f64>,
+    pub copy_finished_s: Option<f64>,
+    /// The leader applies nothing from here until the table is ready.
+    pub catch_up_started_s: Option<f64>,
+    pub ready_s: Option<f64>,
+    /// When the attempt was cut short.
+    pub failed_s: Option<f64>,
+}
+
+impl Kind {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::RetentionStopped => "retention_stopped",
+            Self::RetentionResumed => "retention_resumed",
+            Self::WorkerStarted => "worker_started",
+            Self::WorkerStopped(_) => "worker_stopped",
+            Self::Starved(_) => "starved",
+            Self::SyncFinished => "sync_finished",
+            Self::SlotLost => "slot_lost",
+            Self::DiskFull => "disk_full",
+            Self::StandbyConnected => "standby_connected",
+            Self::StandbyDisconnected => "standby_disconnected",
+            Self::QueryCancelled => "query_cancelled",
+        }
+    }
+}
+
+impl Pool {
+    /// Its size on a server with these limits.
+    pub fn size(self, limits: Limits) -> u32 {
+        match self {
+            Self::LogicalWorkers => limits.max_logical_replication_workers,
+            Self::WorkerProcesses => limits.max_worker_processes,
+            Self::Origins => limits.max_active_replication_origins,
+            Self::PublisherSlots | Self::ConflictSlot => limits.max_replication_slots,
+            Self::WalSenders => limits.max_wal_senders,
+        }
+    }
+
+    /// The setting to raise.
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::LogicalWorkers => "max_logical_replication_workers",
+            Self::WorkerProcesses => "max_worker_processes",
+            Self::Origins => "max_active_replication_origins",
+            Self::PublisherSlots | Self::ConflictSlot => "max_replication_slots",
+            Self::WalSenders => "max_wal_senders",
+        }
+    }
+}

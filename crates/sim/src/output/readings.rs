@@ -1,0 +1,158 @@
+//! The numbers of each server, workload and subscription at one output time.
+
+/// How a figure relates to its output time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    /// The value at that time.
+    Level,
+    /// The mean over the interval that ends there.
+    Mean,
+    /// A count or a flag (0 or 1) at that time, never interpolated.
+    State,
+}
+
+/// Describes one field of a reading.
+pub struct Metric<R> {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    pub sampling: Sampling,
+    pub get: fn(&R) -> f64,
+}
+
+/// The figures of one part at one time.
+pub trait Reading: Copy + Default + 'static {
+    const METRICS: &[Metric<Self>];
+
+    /// Combines two readings field by field.
+    fn zip(&self, other: &Self, combine: impl Fn(Sampling, f64, f64) -> f64) -> Self;
+}
+
+/// The rates under `now` are those of the instant itself. They are no series: verdicts use them in place of the means,
+/// which depend on the output interval.
+macro_rules! reading {
+    ($reading:ident { $($name:ident: $sampling:ident, $meaning:literal;)* } $(now { $($rate:ident, $help:literal;)* })?) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub struct $reading {
+            $(#[doc = $meaning] pub $name: f64,)*
+            $($(#[doc = $help] pub $rate: f64,)*)?
+        }
+
+        impl Reading for $reading {
+            const METRICS: &[Metric<Self>] = &[$(Metric {
+                name: stringify!($name),
+                meaning: $meaning,
+                sampling: Sampling::$sampling,
+                get: |reading| reading.$name,
+            },)*];
+
+            fn zip(&self, other: &Self, combine: impl Fn(Sampling, f64, f64) -> f64) -> Self {
+                Self {
+                    $($name: combine(Sampling::$sampling, self.$name, other.$name),)*
+                    $($($rate: combine(Sampling::State, self.$rate, other.$rate),)*)?
+                }
+            }
+        }
+    };
+}
+
+reading!(WorkloadReading {
+    tps: Mean, "Transactions a second.";
+    latency_s: State, "The time of one transaction.";
+    version_cost_s: State, "The share of that time spent stepping over dead versions.";
+} now {
+    tps_now, "Transactions a second at this instant.";
+});
+
+reading!(NodeReading {
+    horizon_age_s: Level, "How far back the oldest holder keeps the xmin horizon.";
+    conflict_slot_age_s: Level, "The age held by pg_conflict_detection.";
+    feedback_age_s: Level, "The age held by standbys' feedback.";
+    snapshot_age_s: Level, "The age held by open snapshots and transactions.";
+    copy_age_s: Level, "The age held by initial copies.";
+    catalog_horizon_age_s: Level, "The age of the catalogs' horizon, which logical slots hold too.";
+    dead_versions: Level, "Row versions that are dead but not yet removable.";
+    vacuumable_versions: Level, "Removable versions that wait for VACUUM.";
+    table_bytes: Level, "The size of all tables.";
+    wal_bytes_per_s: Mean, "WAL written a second.";
+    wal_position_bytes: Level, "WAL written so far, with any starting backlog.";
+    retained_wal_bytes: Level, "WAL kept for the slot that is furthest behind.";
+    disk_used_bytes: Level, "Retained WAL and table growth, beyond what there was at the start.";
+    next_xid: Level, "Transactions that have taken an xid, counted from 1000.";
+    conflict_slot_xmin: State, "The xmin of pg_conflict_detection; 0 where it is NULL or there is no slot.";
+    running: State, "0 once the disk is full.";
+} now {
+    wal_bytes_per_s_now, "WAL written a second at this instant.";
+});
+
+reading!(StandbyReading {
+    replay_lag_s: Level, "How far replay is behind the primary.";
+    replay_lag_bytes: Level, "The same, in WAL.";
+    feedback_age_s: Level, "The age that its feedback holds on the primary.";
+    feedback_xmin: State, "The xmin that the primary keeps for it; 0 where there is none.";
+    retained_wal_bytes: Level, "WAL that its slot keeps.";
+    connected: State, "1 while it receives WAL.";
+    slot_lost: State, "1 once its slot has passed max_slot_wal_keep_size.";
+});
+
+reading!(SubscriptionReading {
+    lag_txns: Level, "Publisher transactions that apply has not reached.";
+    lag_bytes: Level, "Publisher WAL that apply has not reached.";
+    lag_s: Level, "The age of the oldest change that is not applied.";
+    unsent_bytes: Level, "Publisher WAL that the sender has not yet sent.";
+    retained_wal_bytes: Level, "WAL that its slots keep on the publisher.";
+    published_tps: Mean, "Publisher transactions a second on its tables.";
+    applied_tps: Mean, "Publisher transactions that apply gets through a second.";
+    commits_per_s: Mean, "Local commits a second.";
+    sent_bytes_per_s: Mean, "Bytes sent over the network a second.";
+    capacity_tps: State, "Publisher transactions that it could get through a second; 0 with no worker.";
+    apply_load: State, "Input over what apply can take; above 1 it falls behind.";
+    decode_load: State, "Input over what the sender can decode.";
+    network_load: State, "Input over what the network carries.";
+    version_cost_share: State, "The fraction of apply's time spent stepping over dead versions.";
+    leaders: State, "Leader apply workers running.";
+    parallel_workers: State, "Parallel apply workers running.";
+    sync_workers: State, "Table sync workers running.";
+    busy_workers: Mean, "Apply workers doing work rather than waiting.";
+    retaining: State, "1 while retention is on and has not stopped (subretentionactive).";
+    horizon_age_s: Level, "The age that it holds in pg_conflict_detection.";
+    tables_pending: State, "Tables that are not yet ready.";
+    has_slot: State, "1 while it has a slot on the publisher, lost or not.";
+    slot_lost: State, "1 once its slot has passed max_slot_wal_keep_size.";
+    published_rows: Level, "Row changes published so far.";
+    applied_rows: Level, "Row changes applied so far.";
+    filtered_rows: Level, "Row changes left out by its row filter so far.";
+    pending_rows: Level, "Row changes that apply has not reached.";
+} now {
+    published_tps_now, "Publisher transactions a second on its tables at this instant.";
+    applied_tps_now, "Publisher transactions that apply gets through a second at this instant.";
+    clean_capacity_tps_now, "What it could get through with no dead versions, whether or not it has a worker.";
+});
+
+impl SubscriptionReading {
+    /// Input over what the slowest stage can take.
+    pub fn load(&self) -> f64 {
+        self.apply_load.max(self.decode_load).max(self.network_load)
+    }
+
+    /// Two parts of a split as one: the slower, with workers, commits, rows and bytes sent added up.
+    pub(crate) fn together(self, other: Self) -> Self {
+        Self {
+            applied_tps: self.applied_tps.min(other.applied_tps),
+            applied_tps_now: self.applied_tps_now.min(other.applied_tps_now),
+            capacity_tps: self.capacity_tps.min(other.capacity_tps),
+            clean_capacity_tps_now: self.clean_capacity_tps_now.min(other.clean_capacity_tps_now),
+            retaining: self.retaining.min(other.retaining),
+            has_slot: self.has_slot.min(other.has_slot),
+            commits_per_s: self.commits_per_s + other.commits_per_s,
+            sent_bytes_per_s: self.sent_bytes_per_s + other.sent_bytes_per_s,
+            leaders: self.leaders + other.leaders,
+            parallel_workers: self.parallel_workers + other.parallel_workers,
+            sync_workers: self.sync_workers + other.sync_workers,
+            busy_workers: self.busy_workers + other.busy_workers,
+            tables_pending: self.tables_pending + other.tables_pending,
+            applied_rows: self.applied_rows + other.applied_rows,
+            pending_rows: self.pending_rows + other.pending_rows,
+            ..self.zip(&other, |_, one, other| one.max(other))
+        }
+    }
+}

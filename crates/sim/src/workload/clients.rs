@@ -1,0 +1,215 @@
+//! Clients in a closed loop: each starts its next transaction when the last has ended.
+
+use std::f64::consts::TAU;
+
+use crate::demand::{Basis, Contention, HostDemand};
+use crate::ledger::{Catalog, Column, Records, Row, Terms};
+use crate::model::{Cycle, HostId, Machine, Model, NodeId, Server, TableSet, Workload, WorkloadSettings};
+use crate::output::WorkloadReading;
+
+/// BEGIN and COMMIT.
+const FRAMING_STATEMENTS: f64 = 2.0;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Clients {
+    server: Server,
+    /// The server itself, or the one that it follows.
+    node: NodeId,
+    host: HostId,
+    table_set: usize,
+    settings: WorkloadSettings,
+    /// What one transaction adds to the ledger.
+    effects: Terms,
+    /// What it pays for each dead version of each table.
+    version_costs: Vec<(Column, f64)>,
+    /// The commits that one transaction flushes: 0 if it only reads.
+    commits: f64,
+    /// One transaction with no dead versions, and where that time comes from.
+    base_s: f64,
+    basis: Basis,
+
+    tps: f64,
+    /// The throughput when the step began, which gives the curve its slope.
+    opening_tps: f64,
+    latency_s: f64,
+    version_cost_s: f64,
+    /// Clients that are inside a transaction, on average.
+    busy: f64,
+    txns: f64,
+}
+
+impl Clients {
+    pub(crate) fn new(workload: &Workload, model: &Model, catalog: &Catalog) -> Self {
+        let node = NodeId(model.primary(workload.server));
+        let (set, columns) = (&catalog.table_sets[workload.table_set], catalog.columns(node, workload.table_set));
+        let version_costs = set.tables.iter().zip(&columns.tables).map(|(table, columns)| {
+            let lookups = table.reads + table.updates + table.deletes;
+            (columns.dead, lookups / table.target_rows() * catalog.machine.client_version_ns * 1e-9)
+        });
+        let (mut effects, mut commits) = (Terms::default(), 0.0);
+        if let (Server::Node(_), Some(local)) = (workload.server, columns.local) {
+            commits = set.commits();
+            effects.push(local.txns, commits.ceil());
+            catalog.wal(node).write(Records { row_bytes: set.row_wal_bytes(), commits }, &mut effects);
+            for (table, columns) in set.tables.iter().zip(&columns.tables) {
+                columns.record(&mut effects, table, 1.0);
+            }
+        }
+        let (base_s, basis) = base_time(&workload.settings, set, &catalog.machine);
+        Self {
+            server: workload.server,
+            node,
+            host: model.host(workload.server),
+            table_set: workload.table_set,
+            settings: workload.settings.clone(),
+            effects,
+            version_costs: version_costs.collect(),
+            commits,
+            base_s,
+            basis,
+            tps: 0.0,
+            opening_tps: 0.0,
+            latency_s: 0.0,
+            version_cost_s: 0.0,
+            busy: 0.0,
+            txns: 0.0,
+        }
+    }
+
+    pub(crate) fn server(&self) -> Server {
+        self.server
+    }
+
+    pub(crate) fn node(&self) -> NodeId {
+        self.node
+    }
+
+    pub(crate) fn host(&self) -> HostId {
+        self.host
+    }
+
+    pub(crate) fn table_set(&self) -> usize {
+        self.table_set
+    }
+
+    pub(crate) fn settings(&self) -> &WorkloadSettings {
+        &self.settings
+    }
+
+    pub(crate) fn reload(&mut self, settings: WorkloadSettings, catalog: &Catalog) {
+        (self.base_s, self.basis) = base_time(&settings, &catalog.table_sets[self.table_set], &catalog.machine);
+        self.settings = settings;
+    }
+
+    /// Works out the throughput at `t_s`, among the `tuples` that lookups meet, and adds its writes to `rates`.
+    pub(crate) fn flow(&mut self, t_s: f64, tuples: &Row, contention: Contention, server_is_up: bool, rates: &mut Row) {
+        let Contention { cpu_share, stretch } = self.basis.feels(contention);
+        self.version_cost_s = self.version_cost_s(tuples);
+        self.latency_s = self.base_s * stretch + self.version_cost_s;
+
+        let load = self.settings.cycle.map_or(1.0, |cycle| load_at(cycle, t_s));
+        let clients = if server_is_up { f64::from(self.settings.clients) } else { 0.0 };
+        self.busy = match self.settings.rate_tps {
+            Some(rate_tps) => clients.min(rate_tps * load * self.latency_s),
+            None => clients * load,
+        };
+        self.tps = self.busy.min(cpu_share * self.processes()) / self.latency_s;
+        self.effects.add_to(rates, self.tps);
+    }
+
+    pub(crate) fn demand(&self) -> HostDemand {
+        self.basis.asks(HostDemand {
+            processes: self.processes(),
+            cores: self.busy,
+            commits_per_s: self.commits_per_s(),
+            busy_backends: self.tps * self.latency_s,
+            ..HostDemand::default()
+        })
+    }
+
+    pub(crate) fn commits_per_s(&self) -> f64 {
+        self.tps * self.commits
+    }
+
+    /// Clients that are inside a transaction which writes, on average.
+    pub(crate) fn writers(&self) -> f64 {
+        self.busy * self.commits
+    }
+
+    /// A transaction's time, and how fast that grows while the horizon stands.
+    pub(crate) fn cost_growth(&self, rates: &Row) -> Option<(f64, f64)> {
+        (self.tps > 0.0).then(|| (self.latency_s, self.version_cost_s(rates)))
+    }
+
+    /// Notes the present throughput as that of the step's start.
+    pub(crate) fn open_step(&mut self) {
+        self.opening_tps = self.tps;
+    }
+
+    /// The step keeps only this fraction of its planned length, which brings its middle nearer to its start.
+    pub(crate) fn shorten_step(&mut self, kept: f64) {
+        self.tps = self.opening_tps + (self.tps - self.opening_tps) * kept;
+    }
+
+    pub(crate) fn advance(&mut self, totals: &mut Row, step_s: f64) {
+        self.effects.add_to(totals, self.tps * step_s);
+        self.txns += self.tps * step_s;
+    }
+
+    pub(crate) fn txns(&self) -> f64 {
+        self.txns
+    }
+
+    /// The writing transactions a second at which a starting backlog is taken to have been written, even if the load
+    /// has since been paused.
+    pub(crate) fn backlog_tps(&self) -> f64 {
+        let tps = if self.tps > 0.0 { self.tps } else { f64::from(self.settings.clients.max(1)) / self.latency_s };
+        tps * self.commits.ceil()
+    }
+
+    pub(crate) fn costliest_table(&self, tuples: &Row) -> Option<usize> {
+        let costs = self.version_costs.iter().map(|&(dead, cost_s)| cost_s * tuples[dead]).enumerate();
+        costs.filter(|(_, cost_s)| *cost_s > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(table, _)| table)
+    }
+
+    /// With the running total in place of the mean.
+    pub(crate) fn reading(&self) -> WorkloadReading {
+        let Self { txns, latency_s, version_cost_s, tps, .. } = *self;
+        WorkloadReading { tps: txns, latency_s, version_cost_s, tps_now: tps }
+    }
+
+    /// Puts a reading at `fraction` of the last step on the curve of throughput, which would otherwise show the steps.
+    pub(crate) fn smooth(&self, reading: &mut WorkloadReading, fraction: f64, step_s: f64) {
+        // The rise in the first half of the step, which may not take it below zero by the end.
+        let rise_tps = (self.tps - self.opening_tps).max(-self.tps);
+        reading.tps += rise_tps * step_s * fraction * (fraction - 1.0);
+        reading.tps_now = self.tps + rise_tps * (2.0 * fraction - 1.0);
+    }
+
+    /// Under a rate every client is connected and wakes in turn; otherwise a load cycle changes their number.
+    fn processes(&self) -> f64 {
+        if self.settings.rate_tps.is_some() { self.settings.clients.into() } else { self.busy }
+    }
+
+    fn version_cost_s(&self, tuples: &Row) -> f64 {
+        self.version_costs.iter().map(|&(dead, cost_s)| cost_s * tuples[dead]).sum()
+    }
+}
+
+fn load_at(cycle: Cycle, t_s: f64) -> f64 {
+    let swing = 0.5 * (1.0 + libm::cos(TAU * (t_s - cycle.peak_at_s) / cycle.period_s));
+    cycle.trough + (1.0 - cycle.trough) * swing
+}
+
+/// One transaction with no dead versions. Unless it was measured, it has a statement for each kind of work on each table.
+fn base_time(settings: &WorkloadSettings, set: &TableSet, machine: &Machine) -> (f64, Basis) {
+    if let Some(measured) = settings.measured {
+        return (f64::from(measured.clients) / measured.tps, Basis::Measured);
+    }
+    let work = || set.tables.iter().flat_map(|table| [table.reads, table.inserts, table.updates, table.deletes]);
+    let statements: f64 = work().map(|rows| rows.min(1.0)).sum();
+    let further_rows: f64 = work().map(|rows| (rows - 1.0).max(0.0)).sum();
+    let framing = if set.changes() > 0.0 { FRAMING_STATEMENTS } else { 0.0 };
+    let time_us = (statements + framing).max(1.0) * machine.statement_us + further_rows * machine.bulk_row_us;
+    (time_us * 1e-6, Basis::Machine)
+}
