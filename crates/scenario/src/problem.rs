@@ -130,7 +130,8 @@ impl Log {
 /// Adds to a list once, in the order of lines.
 fn file(list: &mut Vec<Problem>, problem: Problem) {
     if list.len() < MOST_SHOWN && !list.contains(&problem) {
-        list.insert(list.partition_point(|earlier| earlier.line <= problem.line), problem);
+        list.push(problem);
+        list.sort_by_key(|problem| problem.line);
     }
 }
 
