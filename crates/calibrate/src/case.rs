@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_scenario::path;
+use pghorizon_scenario::Section;
+use pghorizon_scenario::path::Path;
 use pghorizon_sim::model::Action;
 use pghorizon_sim::{Machine, Model, Options, Run, TooLarge};
 
@@ -43,18 +44,18 @@ impl Case {
         let t_s = series.get("t_s").map_or(&[][..], Vec::as_slice);
         let reading_at = |t_s: f64| ((t_s / interval_s - 0.25).ceil().max(1.0) as usize) - 1;
         let named = |section, name: &str, figure| {
-            series.get(&path::join(&[section, name, figure])).filter(|it| it.len() == t_s.len())
+            series.get(&*Path::of(section, name).field(figure)).filter(|it| it.len() == t_s.len())
         };
         let peak = |values: Option<&Vec<f64>>| values.into_iter().flatten().copied().fold(0.0, f64::max);
         // Each with the least scale of its errors, so that a figure near zero does not outweigh the rest.
         let mut figures = Vec::new();
         for (index, workload) in model.workloads.iter().enumerate() {
-            let tps = named("workload", &workload.name, "tps");
+            let tps = named(Section::Workload, &workload.name, "tps");
             figures.push((Figure::Tps(index), tps, peak(tps) / 10.0));
         }
         for (index, subscription) in model.subscriptions.iter().enumerate() {
-            let [applied, lag, pending] =
-                ["applied_tps", "lag_txns", "tables_pending"].map(|it| named("subscription", &subscription.name, it));
+            let [applied, lag, pending] = ["applied_tps", "lag_txns", "tables_pending"]
+                .map(|it| named(Section::Subscription, &subscription.name, it));
             figures.push((Figure::AppliedTps(index), applied, peak(applied) / 2.0));
             figures.push((Figure::Lag(index), lag, peak(lag).max(peak(applied) * 5.0)));
             figures.push((Figure::TablesPending(index), pending, peak(pending)));

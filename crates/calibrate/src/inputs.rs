@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use pghorizon_paste::reading::{PgbenchRun, RemarkKind};
 use pghorizon_paste::{Recording, Source};
-use pghorizon_scenario::{FORMAT, Problem, Scenario, path};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{FORMAT, Problem, Scenario, Section};
 use serde::Deserialize;
 
 use crate::Setup;
@@ -129,7 +130,7 @@ fn during(scenario: &Scenario, workload: Option<&str>, run: &PgbenchRun, label: 
         })?,
     };
     workload.settings.clients = run.clients.map_or(workload.settings.clients, |clients| clients.min(1e5) as u32);
-    let path = path::join(&["workload", &workload.name, "tps"]);
+    let path = Path::of(Section::Workload, &workload.name).field("tps").to_string();
     let curve = run.intervals.iter().filter(|it| !it.partial && it.t_s <= model.duration_s + 0.5);
     let (mut t_s, mut tps): (Vec<f64>, Vec<f64>) = curve.map(|it| (it.t_s, it.tps)).unzip();
     if t_s.len() < 2 {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use pghorizon_paste::export::Layout;
+use pghorizon_scenario::path::Path;
 use pghorizon_scenario::units::{show_duration, show_size};
-use pghorizon_scenario::{Scenario, Value, path};
+use pghorizon_scenario::{Scenario, Section, Value};
 use pghorizon_sim::model::{Action, Model, Server};
 
 use crate::Postgres;
@@ -114,8 +115,8 @@ fn of_size(model: &Model) -> Vec<String> {
     });
     let bytes: f64 = bytes.sum();
     let crowded = model.workloads.iter().filter(|workload| workload.settings.clients > MAX_CLIENTS);
-    let crowded =
-        crowded.map(|it| format!("{}: the limit is {MAX_CLIENTS}", path::join(&["workload", &it.name, "clients"])));
+    let crowded = crowded
+        .map(|it| format!("{}: the limit is {MAX_CLIENTS}", Path::of(Section::Workload, &it.name).field("clients")));
     let too_long = (model.duration_s > MAX_DURATION_S)
         .then(|| format!("duration: it runs in real time, and the limit is {}", show_duration(MAX_DURATION_S)));
     let too_large = (bytes > MAX_TABLE_BYTES)

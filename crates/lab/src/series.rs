@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use pghorizon_paste::RecordedEvent;
 use pghorizon_paste::export::Layout;
-use pghorizon_scenario::path;
+use pghorizon_scenario::Section;
+use pghorizon_scenario::path::Path;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::Kind;
 
@@ -18,7 +19,7 @@ struct Deriver<'a> {
     probes: &'a Probes,
     t_s: Vec<f64>,
     /// The path of the part in hand.
-    part: String,
+    part: Path,
     series: Series,
     events: Vec<RecordedEvent>,
 }
@@ -34,9 +35,9 @@ pub fn derive(
     let points = (model.duration_s / interval_s - 1e-9).ceil() as usize;
     let t_s: Vec<f64> = (1..=points).map(|index| rounded((index as f64 * interval_s).min(model.duration_s))).collect();
     let series = [("t_s".to_owned(), t_s.clone())].into();
-    let mut deriver = Deriver { layout, probes, t_s, part: String::new(), series, events: Vec::new() };
+    let mut deriver = Deriver { layout, probes, t_s, part: Path::default(), series, events: Vec::new() };
     for (workload, done) in model.workloads.iter().zip(transactions) {
-        deriver.part = path::join(&["workload", &workload.name]);
+        deriver.part = Path::of(Section::Workload, &workload.name);
         deriver.rate("tps", |t_s| done.at(t_s));
     }
     (0..model.nodes.len()).for_each(|index| deriver.node(index));
@@ -53,14 +54,15 @@ fn rounded(figure: f64) -> f64 {
 
 impl<'a> Deriver<'a> {
     fn level(&mut self, name: &str, figure: impl Fn(f64) -> f64) {
-        self.series.insert(format!("{}.{name}", self.part), self.t_s.iter().map(|&t_s| rounded(figure(t_s))).collect());
+        self.series
+            .insert(self.part.field(name).to_string(), self.t_s.iter().map(|&t_s| rounded(figure(t_s))).collect());
     }
 
     fn rate(&mut self, name: &str, count: impl Fn(f64) -> f64) {
         let starts = [0.0].into_iter().chain(self.t_s.iter().copied());
         let rates =
             starts.zip(&self.t_s).map(|(start_s, &end_s)| rounded((count(end_s) - count(start_s)) / (end_s - start_s)));
-        self.series.insert(format!("{}.{name}", self.part), rates.collect());
+        self.series.insert(self.part.field(name).to_string(), rates.collect());
     }
 
     fn note(&mut self, track: &Track, kind: impl Fn(f64, f64) -> Option<Kind>) {
@@ -68,7 +70,7 @@ impl<'a> Deriver<'a> {
             Some(RecordedEvent {
                 t_s: rounded(t_s),
                 kind: kind(old, new)?.name().to_owned(),
-                subject: self.part.clone(),
+                subject: self.part.to_string(),
             })
         };
         self.events.extend(track.changes().filter_map(event));
@@ -79,7 +81,7 @@ impl<'a> Deriver<'a> {
     }
 
     fn node(&mut self, index: usize) {
-        self.part = path::join(&["node", &self.layout.model.nodes[index].name]);
+        self.part = Path::of(Section::Node, &self.layout.model.nodes[index].name);
         let [lsn, next_xid] = ["lsn", "next_xid"].map(|name| self.track("node", index, name));
         let age = |name| self.track("node", index, name).map(|t_s, xmin| next_xid.age_s(xmin, t_s));
         let known = |name| self.track("node", index, name).map(|_, figure| figure.max(0.0));
@@ -101,7 +103,7 @@ impl<'a> Deriver<'a> {
 
     fn standby(&mut self, index: usize) {
         let standby = &self.layout.model.standbys[index];
-        self.part = path::join(&["standby", &standby.name]);
+        self.part = Path::of(Section::Standby, &standby.name);
         let written = self.track("node", standby.of, "lsn");
         let [replayed, connected] = ["lsn", "connected"].map(|name| self.track("standby", index, name));
         self.level("replay_lag_bytes", |t_s| written.at(t_s) - replayed.at(t_s));
@@ -115,7 +117,7 @@ impl<'a> Deriver<'a> {
     fn subscription(&mut self, index: usize, transactions: &[Track]) {
         let (model, probes) = (self.layout.model, self.probes);
         let subscription = &model.subscriptions[index];
-        self.part = path::join(&["subscription", &subscription.name]);
+        self.part = Path::of(Section::Subscription, &subscription.name);
         let track = |name| &probes.tracks[&("subscription", index, name)];
         let written = self.track("node", subscription.from, "lsn");
         let mut reached = 0.0;

@@ -14,10 +14,8 @@ LATERAL (
     'current_lsn', lsn, 'next_xid', pg_snapshot_xmax(pg_current_snapshot())) AS fields
   UNION ALL
   SELECT jsonb_build_object('name', name, 'setting', setting) FROM pg_settings
-  WHERE source <> 'default' AND name ~ ('^(autovacuum(_naptime|_vacuum_(max_threshold|threshold|scale_factor))?'
-    '|hot_standby_feedback|logical_decoding_work_mem|recovery_min_apply_delay|track_commit_timestamp'
-    '|max_(.*replication.*|.*_per_subscription|slot_wal_keep_size|standby_streaming_delay|wal_senders|worker_processes)'
-    '|wal_(level|receiver_status_interval|retrieve_retry_interval|writer_delay))$')
+  WHERE source <> 'default' AND name IN (
+    {settings})
   UNION ALL
   SELECT jsonb_build_object(
     'slot_name', slot_name, 'slot_type', slot_type, 'active', active, 'xmin', xmin, 'catalog_xmin', catalog_xmin,

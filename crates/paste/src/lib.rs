@@ -8,6 +8,8 @@ mod recording;
 mod redact;
 mod words;
 
+use pghorizon_scenario::Setting;
+
 pub use import::{Change, Curve, Import, Target, import};
 pub use read::{Source, read};
 pub use reading::Reading;
@@ -15,4 +17,8 @@ pub use recording::{RecordedEvent, Recording};
 pub use redact::redact;
 
 /// One read-only statement that collects all that a plan needs from a server.
-pub const COLLECT_SQL: &str = include_str!("collect.sql");
+pub fn collect_sql() -> String {
+    let names: Vec<String> = Setting::all().iter().map(|setting| export::literal(setting.name())).collect();
+    let lines: Vec<String> = names.chunks(2).map(|line| line.join(", ")).collect();
+    include_str!("collect.sql").replace("{settings}", &lines.join(",\n    "))
+}

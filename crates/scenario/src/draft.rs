@@ -1,5 +1,6 @@
 //! A scenario's values, each checked alone, with the line that it came from.
 
+use crate::fields::{Choice, Key, Names, Text, Typed, Verb, workload};
 use crate::problem::excerpt;
 use crate::{Field, Problem, Section, Value, path};
 
@@ -59,6 +60,11 @@ impl Entry {
             .collect()
     }
 
+    /// Whether the file gives it a value.
+    pub fn is_stated(&self) -> bool {
+        self.line.is_some() && self.value != Value::None
+    }
+
     pub fn is_for(&self, key: &str, table: Option<&str>) -> bool {
         self.field.key == key && self.table.as_deref() == table
     }
@@ -76,39 +82,43 @@ impl Part {
         Self { section, name, keys, line, entries: vec![], groups: vec![], tables: vec![], changes: vec![] }
     }
 
+    /// By the field's key, for code that goes through all fields. Other code has a [`Key`].
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.field.key == key)
     }
 
     /// Whether the file gives the field a value.
-    pub fn states(&self, key: &str) -> bool {
-        self.entry(key).is_some_and(|entry| entry.line.is_some() && entry.value != Value::None)
+    pub fn states<T>(&self, key: Key<T>) -> bool {
+        self.entry(key.name).is_some_and(Entry::is_stated)
     }
 
     /// The value given, or else the default.
-    pub fn value(&self, key: &str) -> &Value {
-        let field = || self.section.field(key).expect("the code names only fields of the table");
-        self.entry(key).map_or_else(|| &field().default_value, |entry| &entry.value)
+    pub fn value<T>(&self, key: Key<T>) -> &Value {
+        let field = || self.section.field(key.name).expect("a part is asked only for keys of its section");
+        self.entry(key.name).map_or_else(|| &field().default_value, |entry| &entry.value)
     }
 
-    pub fn optional(&self, key: &str) -> Option<f64> {
-        self.value(key).number()
+    pub fn get<T: Typed>(&self, key: Key<T>) -> T {
+        T::from_value(self.value(key))
     }
 
-    pub fn number(&self, key: &str) -> f64 {
-        self.optional(key).unwrap_or_default()
+    /// Unlike a comparison with [`Self::get`], false for every choice where the value was refused.
+    pub fn is<T: Choice>(&self, key: Key<T>, choice: T) -> bool {
+        self.value(key).text() == choice.word()
     }
 
-    pub fn count(&self, key: &str) -> u32 {
-        self.number(key) as u32
-    }
-
-    pub fn flag(&self, key: &str) -> bool {
-        self.value(key).is_true()
-    }
-
-    pub fn text(&self, key: &str) -> &str {
+    /// Empty where it is unset.
+    pub fn text(&self, key: Key<Text>) -> &str {
         self.value(key).text()
+    }
+
+    pub fn names(&self, key: Key<Names>) -> &[String] {
+        self.value(key).list()
+    }
+
+    /// What an event does besides `set`, in the file's order.
+    pub fn verbs(&self) -> impl Iterator<Item = Verb> {
+        self.groups.iter().filter_map(|group| Verb::from_word(group))
     }
 
     /// Replaces a value, and clears its rival.
@@ -119,8 +129,8 @@ impl Part {
     }
 
     /// Gives an unset field a default that follows from other values.
-    pub fn imply(&mut self, key: &str, value: Value) {
-        if let Some(field) = self.section.field(key).filter(|_| self.entry(key).is_none()) {
+    pub fn imply<T>(&mut self, key: Key<T>, value: Value) {
+        if let Some(field) = self.section.field(key.name).filter(|_| self.entry(key.name).is_none()) {
             self.entries.push(Entry { field, table: None, value, line: None });
         }
     }
@@ -164,9 +174,13 @@ impl Draft {
     }
 
     /// The workload that defines the tables which the named one uses.
-    pub fn table_owner(&self, workload: &str) -> Option<&Part> {
-        let part = self.part(Section::Workload, workload)?;
-        if part.states("tables_of") { self.part(Section::Workload, part.text("tables_of")) } else { Some(part) }
+    pub fn table_owner(&self, name: &str) -> Option<&Part> {
+        let part = self.part(Section::Workload, name)?;
+        if part.states(workload::TABLES_OF) {
+            self.part(Section::Workload, part.text(workload::TABLES_OF))
+        } else {
+            Some(part)
+        }
     }
 
     /// Says that no part of these sections has the name, and what might be meant.

@@ -1,6 +1,7 @@
 //! A scenario's events, as a timeline lists them.
 
 use crate::draft::{Change, Part};
+use crate::fields::{Choice, Key, Verb, event, standby, subscription};
 use crate::units::{show_count, show_duration};
 use crate::{Scenario, Value, path};
 
@@ -25,11 +26,11 @@ impl Scenario {
 
 fn entry(event: &Part) -> EventEntry {
     let spans = event.entries.iter().filter(|entry| entry.field.name() == "for");
-    let actions = event.groups.iter().filter_map(|group| action(event, group));
+    let actions = event.verbs().filter_map(|verb| action(event, verb));
     let labels: Vec<String> = event.changes.iter().map(change).chain(actions).collect();
     EventEntry {
         path: path::join(&event.keys),
-        at_s: event.number("at"),
+        at_s: event.get(event::AT),
         for_s: spans.filter_map(|entry| entry.value.number()).fold(0.0, f64::max),
         label: if labels.is_empty() { "no change".to_owned() } else { labels.join(", ") },
     }
@@ -37,28 +38,29 @@ fn entry(event: &Part) -> EventEntry {
 
 fn change(change: &Change) -> String {
     let (part, entry) = (&change.part, &change.entry);
-    match (entry.field.key, &entry.value) {
-        ("enabled", Value::Bool(on)) => format!("{} {part}", if *on { "enable" } else { "disable" }),
-        ("connected", Value::Bool(on)) => format!("{} {part}", if *on { "connect" } else { "disconnect" }),
-        (_, value) => {
+    let is = |key: Key<bool>| entry.field.key == key.name;
+    match &entry.value {
+        Value::Bool(on) if is(subscription::ENABLED) => format!("{} {part}", if *on { "enable" } else { "disable" }),
+        Value::Bool(on) if is(standby::CONNECTED) => format!("{} {part}", if *on { "connect" } else { "disconnect" }),
+        value => {
             let key = path::join(&entry.keys());
             format!("{part}: {} = {}", key.trim_start_matches("settings."), entry.field.spell(value))
         }
     }
 }
 
-fn action(event: &Part, group: &str) -> Option<String> {
-    let own = || event.entries.iter().filter(|entry| entry.field.group() == Some(group));
+fn action(event: &Part, verb: Verb) -> Option<String> {
+    let own = || event.entries.iter().filter(|entry| entry.field.group() == Some(verb.word()));
     let subject = own().map(|entry| entry.value.text()).find(|name| !name.is_empty())?;
     let span = own().find(|entry| entry.field.name() == "for").and_then(|entry| entry.value.number());
     let span = span.filter(|s| *s > 0.0).map_or(String::new(), |s| format!(" for {}", show_duration(s)));
-    Some(match group {
-        "hold_snapshot" => format!("hold a snapshot on {subject}{span}"),
-        "open_transaction" => format!("keep a transaction open on {subject}{span}"),
-        "big_transaction" => {
-            format!("update {} rows of {subject} at once", show_count(event.number("big_transaction.rows")))
+    Some(match verb {
+        Verb::HoldSnapshot => format!("hold a snapshot on {subject}{span}"),
+        Verb::OpenTransaction => format!("keep a transaction open on {subject}{span}"),
+        Verb::BigTransaction => {
+            format!("update {} rows of {subject} at once", show_count(event.get(event::BIG_TRANSACTION_ROWS)))
         }
-        "outage" => format!("cut the link of {subject}{span}"),
-        verb => format!("{verb} {subject}{span}"),
+        Verb::Outage => format!("cut the link of {subject}{span}"),
+        Verb::Crash | Verb::Vacuum | Verb::Drop => format!("{} {subject}{span}", verb.word()),
     })
 }

@@ -35,7 +35,7 @@ pub mod units;
 mod value;
 
 pub use events::EventEntry;
-pub use fields::{Field, Kind, Liveness, Section, fields};
+pub use fields::{Field, Kind, Liveness, Section, Setting, fields, released_name};
 pub use problem::{Problem, Problems, may_hold_password, nearest};
 pub use scenario::Scenario;
 pub use text::{decode_text, printable, tidy_text};

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use pghorizon_sim::Machine;
 
 use crate::draft::Part;
+use crate::fields::profile;
 use crate::problem::Log;
 use crate::{FORMAT, Problem, Problems, read, syntax, tidy_text};
 
@@ -31,12 +32,12 @@ pub fn parse(text: &str) -> Result<Machine, Problems> {
 }
 
 pub(crate) fn build(table: &Part) -> Machine {
-    overlay(named(table.text("base")).unwrap_or_default(), table)
+    overlay(named(table.text(profile::BASE)).unwrap_or_default(), table)
 }
 
 fn overlay(mut machine: Machine, table: &Part) -> Machine {
     for constant in Machine::CONSTANTS {
-        if let Some(value) = table.optional(constant.name) {
+        if let Some(value) = table.get(profile::key(constant)) {
             (constant.set)(&mut machine, value);
         }
     }

@@ -1,9 +1,61 @@
 //! Dotted paths, whose parts are quoted as TOML keys are: `node."eu west".version`.
 
+use std::fmt;
+use std::ops::Deref;
+
 use toml_edit::Key;
 
 use crate::problem::excerpt;
-use crate::{Problem, quote};
+use crate::{Problem, Section, quote};
+
+/// The path of a part, or of something within it, with its names quoted as they must be. It is accepted wherever a
+/// path is taken as a string. The default is the run, whose path is empty.
+///
+/// ```
+/// use pghorizon_scenario::{Section, path::Path};
+///
+/// let version = Path::of(Section::Node, "eu west").field("version");
+/// assert_eq!(version.to_string(), r#"node."eu west".version"#);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Path(String);
+
+impl Path {
+    /// A node, standby, workload, subscription or event.
+    pub fn of(section: Section, name: &str) -> Self {
+        Self(join(&[section.key(), name]))
+    }
+
+    /// A table of this workload.
+    pub fn table(&self, name: &str) -> Self {
+        self.field(&join(&[Section::Table.key(), name]))
+    }
+
+    /// A field of this part, such as `settings.autovacuum`, or one of its outputs.
+    pub fn field(&self, key: &str) -> Self {
+        Self(if self.is_empty() { key.to_owned() } else { format!("{self}.{key}") })
+    }
+}
+
+impl Deref for Path {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl AsRef<str> for Path {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 /// Writes a path, quoting the parts that need it.
 pub fn join<S: AsRef<str>>(keys: &[S]) -> String {

@@ -9,7 +9,7 @@ use toml_edit::{Item, TableLike};
 pub(crate) use unknown::{is_unmodelled, unknown_key};
 
 use crate::draft::{Change, Draft, Entry, Part};
-use crate::fields::released_name;
+use crate::fields::{event, profile, released_name, run};
 use crate::problem::{Log, excerpt};
 use crate::syntax::Parsed;
 use crate::{FORMAT, Field, Liveness, Problem, Section, Value, limits, path};
@@ -26,8 +26,8 @@ pub(crate) fn scenario(parsed: &Parsed, log: &mut Log) -> Option<Draft> {
     let mut run = Part::new(Section::Run, vec![], Some(1));
     reader.fill(&mut run, root);
     let mut machine = reader.machine(root).unwrap_or_else(|| Part::new(Section::Machine, vec!["machine".into()], None));
-    if run.states("machine") {
-        machine.imply("base", run.value("machine").clone());
+    if run.states(run::MACHINE) {
+        machine.imply(profile::BASE, run.value(run::MACHINE).clone());
     }
     let [nodes, standbys, workloads, subscriptions] = Section::PARTS.map(|section| reader.parts(section, root, &[]));
     Some(Draft { run, machine, nodes, standbys, workloads, subscriptions, events: reader.events(root) })
@@ -165,7 +165,7 @@ impl Reader<'_> {
             let name = name.filter(|_| verdict.is_ok()).map_or((index + 1).to_string(), str::to_owned);
             let mut event = Part::new(Section::Event, vec!["event".into(), name], self.parsed.line(span).or(line));
             self.fill(&mut event, table);
-            verdict.unwrap_or_else(|problem| self.log.error(event.locate("name", problem)));
+            verdict.unwrap_or_else(|problem| self.log.error(event.locate(event::NAME.name, problem)));
             events.push(event);
         }
         events

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use pghorizon_sim::model::{ReplicaIdentity, Table};
+use pghorizon_sim::model::Table;
 use pghorizon_sim::{Machine, Model};
 
 use crate::draft::{Draft, Part};
+use crate::fields::{Script, UnsetLimits, event, profile, run, subscription, workload};
 use crate::problem::{Log, excerpt};
-use crate::{Field, Liveness, Problem, Problems, Section, Value};
+use crate::{Field, Problem, Problems, Section, Setting, Value};
 use crate::{build, check, limits, path, read, syntax, tidy_text};
 
 /// A scenario file that has passed every check. Clones share their data, and two are equal when their texts are.
@@ -57,12 +58,12 @@ impl Scenario {
     }
 
     pub fn title(&self) -> &str {
-        Some(self.draft().run.text("title")).filter(|title| !title.is_empty()).unwrap_or("Untitled scenario")
+        Some(self.draft().run.text(run::TITLE)).filter(|title| !title.is_empty()).unwrap_or("Untitled scenario")
     }
 
     /// Empty where the file has none.
     pub fn description(&self) -> &str {
-        self.draft().run.text("description")
+        self.draft().run.text(run::DESCRIPTION)
     }
 
     pub fn model(&self) -> &Model {
@@ -97,25 +98,29 @@ impl Scenario {
         let keys = path::split(path).ok()?;
         let place = self.place(&keys).ok()?;
         let field = self.field_at(&place).ok()?;
-        let is_pool = field.liveness == Liveness::Restart && field.quantity().is_some();
+        let is_raised = || {
+            self.draft().run.is(run::LIMITS, UnsetLimits::Raise)
+                && Setting::find(field.name()).is_some_and(Setting::is_pool)
+        };
         let value = match (self.given(&place), place.section) {
             (Some((value, _)), _) => value.clone(),
-            (None, Section::Run) if field.key == "machine" => self.draft().machine.value("base").clone(),
-            (None, Section::Machine) if field.key != "base" => {
+            (None, Section::Run) if field.key == run::MACHINE.name => self.draft().machine.value(profile::BASE).clone(),
+            (None, Section::Machine) if field.key != profile::BASE.name => {
                 let constant = Machine::CONSTANTS.iter().find(|constant| constant.name == field.key)?;
                 Value::Number((constant.get)(&self.model().machine))
             }
-            (None, Section::Table) if field.key != "key" => {
-                table_value(self.tables(&keys[1]).iter().find(|table| table.name == keys[3])?, field.key)
+            (None, Section::Table) => {
+                let table = self.tables(&keys[1]).iter().find(|table| table.name == keys[3])?;
+                build::table_value(table, field).unwrap_or_else(|| field.default_value.clone())
             }
-            (None, Section::Workload) if ["script", "scale"].contains(&field.key) => {
-                let owner = self.draft().table_owner(&keys[1])?;
-                Some(owner)
-                    .filter(|it| field.key == "script" || it.text("script") != "custom")?
-                    .value(field.key)
-                    .clone()
+            (None, Section::Workload) if field.key == workload::SCRIPT.name => {
+                self.draft().table_owner(&keys[1])?.value(workload::SCRIPT).clone()
             }
-            (None, Section::Node) if is_pool && self.draft().run.text("limits") == "raise" => Value::None,
+            (None, Section::Workload) if field.key == workload::SCALE.name => {
+                let owner = self.draft().table_owner(&keys[1]).filter(|it| !it.is(workload::SCRIPT, Script::Custom))?;
+                owner.value(workload::SCALE).clone()
+            }
+            (None, Section::Node) if is_raised() => Value::None,
             (None, Section::Event) if place.keys[0] == "set" => Value::None,
             (None, _) => field.default_value.clone(),
         };
@@ -127,7 +132,7 @@ impl Scenario {
         let keys = path::split(path).ok()?;
         let Ok((section, field)) = read::changeable(&keys) else { return self.get(path) };
         let table = keys.last().map(String::as_str).filter(|_| field.key.ends_with('*'));
-        let events = build::in_time_order(&self.draft().events).into_iter().filter(|event| event.number("at") <= t_s);
+        let events = build::in_time_order(&self.draft().events).into_iter().filter(|event| event.get(event::AT) <= t_s);
         let changes = events.flat_map(|event| &event.changes).filter(|it| it.section == section && it.part == keys[1]);
         let latest = changes.rev().find_map(|change| match &change.entry {
             entry if entry.is_for(field.key, table) => Some(entry.value.clone()),
@@ -160,7 +165,7 @@ impl Scenario {
         let sections = [Section::Run, Section::Machine].into_iter().chain(Section::PARTS).chain([Section::Event]);
         for part in sections.flat_map(|section| self.draft().parts(section)) {
             paths.extend(self.own_paths(part, &part.path("")).into_iter().map(|(path, _)| path));
-            if part.section == Section::Workload && !part.states("tables_of") {
+            if part.section == Section::Workload && !part.states(workload::TABLES_OF) {
                 for table in self.tables(&part.name) {
                     let table = part.path(&path::join(&["table", &table.name]));
                     paths.extend(Section::Table.fields().iter().map(|field| format!("{table}.{}", field.key)));
@@ -183,7 +188,7 @@ impl Scenario {
         let mut paths = Vec::new();
         for field in part.section.fields() {
             if let Some(group) = field.key.strip_suffix(".*") {
-                let tables = part.value("workloads").list().iter().flat_map(|workload| self.tables(workload));
+                let tables = part.names(subscription::WORKLOADS).iter().flat_map(|workload| self.tables(workload));
                 let mut seen = BTreeSet::new();
                 let names = tables.map(|table| table.name.as_str()).filter(|name| seen.insert(*name));
                 paths.extend(names.map(|name| (within(&path::join(&[group, name])), field)));
@@ -257,27 +262,6 @@ impl Place<'_> {
             _ => None,
         }
     }
-}
-
-fn table_value(table: &Table, key: &str) -> Value {
-    Value::Number(match key {
-        "count" => table.count.into(),
-        "rows" => table.rows,
-        "hot_rows" => return table.hot_rows.map_or(Value::None, Value::Number),
-        "row_bytes" => table.row_bytes,
-        "reads" => table.reads,
-        "inserts" => table.inserts,
-        "updates" => table.updates,
-        "deletes" => table.deletes,
-        _ => {
-            let identity = match table.replica_identity {
-                ReplicaIdentity::Key => "key",
-                ReplicaIdentity::FullIndexed => "full",
-                ReplicaIdentity::FullUnindexed => "full-no-index",
-            };
-            return Value::Text(identity.into());
-        }
-    })
 }
 
 impl PartialEq for Scenario {

@@ -112,6 +112,23 @@ impl Quantity {
         }
     }
 
+    /// A value as `postgresql.conf` takes it: a whole number of the largest unit that allows one, up to hours and
+    /// gigabytes.
+    pub(crate) fn spell_for_server(&self, value: f64) -> String {
+        let amount = if self.dimension == Dimension::Time { value * 1e6 } else { value };
+        let units = self.units().get(1..).unwrap_or_default();
+        in_whole_units(amount, units, f64::INFINITY).unwrap_or_else(|| value.to_string())
+    }
+
+    /// Reads a number as a server does, and gives it in the base unit.
+    pub(crate) fn server_amount(&self, text: &str) -> Result<f64, Problem> {
+        // TOML groups digits this way, but `strtol` does not.
+        if text.contains('_') {
+            return Err(Problem::new(format!("`{}` is not a number", excerpt(text))).fix(self.example()));
+        }
+        self.amount(text).map(|amount| amount.value)
+    }
+
     pub(crate) fn in_plain_units(&self, value: f64) -> f64 {
         let scaled = value * self.factor(self.base).unwrap_or(1.0);
         if self.dimension == Dimension::Time { scaled / 1e6 } else { scaled }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use pghorizon_paste::{COLLECT_SQL, Recording, Target};
+use pghorizon_paste::{Recording, Target, collect_sql};
 use pghorizon_scenario::{Scenario, Section, path};
 use yew::prelude::*;
 
@@ -110,9 +110,9 @@ fn query() -> Html {
             <h2>{"One query collects it all"}</h2>
             <p class="muted">{HOW}</p>
             <div class="row">
-                <Button label="Copy the query" icon={Icon::COPY} onclick={|()| copy("The query", COLLECT_SQL)} />
+                <Button label="Copy the query" icon={Icon::COPY} onclick={|()| copy("The query", &collect_sql())} />
             </div>
-            <details><summary>{"Read it first"}</summary>{code("The query".to_owned(), COLLECT_SQL)}</details>
+            <details><summary>{"Read it first"}</summary>{code("The query".to_owned(), &collect_sql())}</details>
         </div>
     }
 }

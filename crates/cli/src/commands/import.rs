@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use pghorizon_paste::{COLLECT_SQL, Import, Source, Target};
+use pghorizon_paste::{Import, Source, Target, collect_sql};
 use pghorizon_scenario::limits;
 
 use crate::input;
@@ -61,7 +61,7 @@ enum Format {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         if self.query {
-            self.destination.write(COLLECT_SQL)?;
+            self.destination.write(&collect_sql())?;
             return Ok(ExitCode::SUCCESS);
         }
         let into = self.into.as_deref().map(input::scenario).transpose()?;

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use pghorizon_lab::{Server, Workspace};
 use pghorizon_paste::reading::RemarkKind;
-use pghorizon_paste::{COLLECT_SQL, Source, Target};
+use pghorizon_paste::{Source, Target, collect_sql};
 
 use crate::postgres;
 
@@ -12,7 +12,7 @@ fn collect(server: &Server, form: &str) -> String {
     let output = psql
         .env("PGUSER", "reader")
         .env("PGOPTIONS", "-c default_transaction_read_only=on")
-        .args(["-X", form, "-c", COLLECT_SQL])
+        .args(["-X", form, "-c", &collect_sql()])
         .output()
         .unwrap();
     assert!(output.status.success(), "{output:?}");

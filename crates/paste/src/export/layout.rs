@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use pghorizon_scenario::{Scenario, Value, path};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Scenario, Section, Value};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::{Script, Server, TableSet};
 
@@ -55,7 +56,7 @@ impl<'a> Layout<'a> {
             model
                 .nodes
                 .iter()
-                .map(move |node| scenario.get(&path::join(&["node", &node.name, key])).unwrap_or(Value::None))
+                .map(move |node| scenario.get(&Path::of(Section::Node, &node.name).field(key)).unwrap_or(Value::None))
         };
         let (mut names, mut slots) = (Names::default(), Names::default());
         let parts = model.subscriptions.iter().map(|subscription| {
@@ -110,8 +111,8 @@ fn relations(scenario: &Scenario) -> Vec<Vec<Relation>> {
         let is_pgbench = pgbench(&model.table_sets[set]).is_some();
         let mut names = Names::default();
         for (index, table) in model.table_sets[set].tables.iter().enumerate() {
-            let given_key =
-                users().find_map(|user| scenario.get(&path::join(&["workload", user, "table", &table.name, "key"])));
+            let given_key = users()
+                .find_map(|user| scenario.get(&Path::of(Section::Workload, user).table(&table.name).field("key")));
             let key = if is_pgbench {
                 PGBENCH_KEYS[index].to_owned()
             } else {

@@ -1,6 +1,7 @@
 //! The settings of each server: the scenario's own, and pools that are large enough.
 
-use pghorizon_scenario::path;
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Liveness, Section, Setting as Row};
 use pghorizon_sim::model::{Limits, NodeSettings, Server, StandbySettings, Streaming, Subscription};
 
 use super::Layout;
@@ -9,51 +10,23 @@ use super::Layout;
 const OTHER_WORKERS: u32 = 4;
 /// A base backup takes two senders and a slot.
 const SPARE: u32 = 2;
-const TIMES: [(&str, f64); 4] = [("h", 3600.0), ("min", 60.0), ("s", 1.0), ("ms", 0.001)];
-const SIZES: [(&str, f64); 3] = [("GB", 1_073_741_824.0), ("MB", 1_048_576.0), ("kB", 1024.0)];
 
 /// A name, and a value as `postgresql.conf` takes it.
 pub type Setting = (&'static str, String);
 
 /// All that a running node takes on a reload.
 pub fn node_settings(settings: &NodeSettings) -> Vec<Setting> {
-    vec![
-        ("autovacuum", flag(settings.autovacuum)),
-        ("autovacuum_naptime", amount(settings.autovacuum_naptime_s, &TIMES)),
-        ("autovacuum_vacuum_threshold", settings.autovacuum_vacuum_threshold.to_string()),
-        ("autovacuum_vacuum_scale_factor", settings.autovacuum_vacuum_scale_factor.to_string()),
-        ("autovacuum_vacuum_max_threshold", settings.autovacuum_vacuum_max_threshold.unwrap_or(-1.0).to_string()),
-        ("logical_decoding_work_mem", amount(settings.logical_decoding_work_mem_bytes, &SIZES)),
-        ("max_slot_wal_keep_size", amount(settings.max_slot_wal_keep_size_bytes.unwrap_or(-1.0), &SIZES)),
-        (
-            "max_parallel_apply_workers_per_subscription",
-            settings.max_parallel_apply_workers_per_subscription.to_string(),
-        ),
-        ("max_sync_workers_per_subscription", settings.max_sync_workers_per_subscription.to_string()),
-        ("wal_receiver_status_interval", amount(settings.wal_receiver_status_interval_s, &TIMES)),
-        ("wal_retrieve_retry_interval", amount(settings.wal_retrieve_retry_interval_s, &TIMES)),
-        ("wal_writer_delay", amount(settings.wal_writer_delay_s, &TIMES)),
-    ]
+    let is_live = |row: &Row| row.field(Section::Node).is_some_and(|field| field.liveness == Liveness::Live);
+    values(|row| row.on_node(settings).filter(|_| is_live(row)))
 }
 
+/// All that the model holds for a standby.
 pub fn standby_settings(settings: &StandbySettings) -> Vec<Setting> {
-    vec![
-        ("hot_standby_feedback", flag(settings.hot_standby_feedback)),
-        ("wal_receiver_status_interval", amount(settings.wal_receiver_status_interval_s, &TIMES)),
-        ("recovery_min_apply_delay", amount(settings.recovery_min_apply_delay_s, &TIMES)),
-        ("max_standby_streaming_delay", amount(settings.max_standby_streaming_delay_s.unwrap_or(-1.0), &TIMES)),
-    ]
+    values(|row| row.on_standby(settings))
 }
 
-fn flag(on: bool) -> String {
-    if on { "on" } else { "off" }.to_owned()
-}
-
-/// In the largest unit that leaves a whole number. Zero and -1 need none.
-fn amount(value: f64, units: &[(&str, f64)]) -> String {
-    let is_whole = |size: f64| (value / size - (value / size).round()).abs() < 1e-9;
-    let (unit, size) = units.iter().find(|(_, size)| is_whole(*size)).unwrap_or(&units[units.len() - 1]);
-    if value > 0.0 { format!("{}{unit}", (value / size).round()) } else { value.to_string() }
+fn values(value: impl Fn(&Row) -> Option<String>) -> Vec<Setting> {
+    Row::all().iter().filter_map(|row| Some((row.name(), value(row)?))).collect()
 }
 
 fn pools(limits: Limits) -> [(&'static str, u32); 5] {
@@ -88,23 +61,22 @@ impl Layout<'_> {
         let mut settings = Vec::new();
         match server {
             Server::Node(node) => {
-                let given =
-                    |name| self.scenario.get(&path::join(&["node", self.server_name(server), "settings", name]));
+                let given = |name| self.scenario.get(&self.setting_path(node, name));
                 let mut subscriptions = self.model.subscriptions.iter();
+                let states_level = self.scenario.is_set(&self.setting_path(node, "wal_level"));
                 // 19 would do with replica, but logical says what is meant.
-                let publishes = subscriptions.clone().any(|it| it.from == node) && !self.states(node, "wal_level");
+                let publishes = subscriptions.clone().any(|it| it.from == node) && !states_level;
                 if publishes || given("wal_level").is_some_and(|level| level.text() == "logical") {
                     settings.push(("wal_level", "logical".to_owned()));
                 }
                 let retains = subscriptions.any(|it| it.to == node && it.settings.retain_dead_tuples);
                 if retains || given("track_commit_timestamp").is_some_and(|on| on.is_true()) {
-                    settings.push(("track_commit_timestamp", flag(true)));
+                    settings.push(("track_commit_timestamp", "on".to_owned()));
                 }
                 settings.extend(resized(node).map(sized));
-                settings.extend(changed(
-                    node_settings(&self.model.nodes[node].settings),
-                    node_settings(&NodeSettings::default()),
-                ));
+                let unpooled = |own: &NodeSettings| values(|row| row.on_node(own).filter(|_| !row.is_pool()));
+                settings
+                    .extend(changed(unpooled(&self.model.nodes[node].settings), unpooled(&NodeSettings::default())));
             }
             Server::Standby(index) => {
                 let standby = &self.model.standbys[index];
@@ -121,8 +93,8 @@ impl Layout<'_> {
         settings
     }
 
-    fn states(&self, node: usize, setting: &str) -> bool {
-        self.scenario.is_set(&path::join(&["node", &self.model.nodes[node].name, "settings", setting]))
+    fn setting_path(&self, node: usize, name: &str) -> Path {
+        Path::of(Section::Node, &self.model.nodes[node].name).field("settings").field(name)
     }
 
     pub fn pools(&self, node: usize) -> Vec<Pool> {

@@ -126,7 +126,7 @@ impl<'a> Importer<'a> {
     pub(super) fn add_feeds(&mut self, feeds: &[Feed], carried: &[Vec<String>]) {
         for (feed, workloads) in feeds.iter().zip(carried) {
             let first = &feed.parts[0].subscription;
-            let mut edit = Edit::adding("subscription", &feed.name);
+            let mut edit = Edit::adding(Section::Subscription, &feed.name);
             edit.set_text("from", &feed.from).set_text("to", &feed.to).set_list("workloads", workloads);
             // Without this, a subscription that has run for years would start by copying.
             edit.set_some("copy_data", first.copy_data.or(feed.existing.is_none().then_some(false)));

@@ -13,7 +13,8 @@ mod workloads;
 use std::collections::BTreeSet;
 
 use pghorizon_scenario::limits::Limit;
-use pghorizon_scenario::{FORMAT, Scenario, path, quote};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{FORMAT, Scenario, Section, quote};
 use serde::Serialize;
 
 use crate::reading::{Reading, Remark, RemarkKind};
@@ -127,23 +128,23 @@ struct Importer<'a> {
 
 /// Values for one part, by their paths, spelled as `--set` takes them.
 struct Edit {
-    part: String,
-    values: Vec<(String, String)>,
+    part: Path,
+    values: Vec<(Path, String)>,
 }
 
 impl Edit {
-    fn of(section: &str, name: &str) -> Self {
-        Self { part: path::join(&[section, name]), values: Vec::new() }
+    fn of(section: Section, name: &str) -> Self {
+        Self { part: Path::of(section, name), values: Vec::new() }
     }
 
     /// Adds the part if it is not there.
-    fn adding(section: &str, name: &str) -> Self {
-        let part = path::join(&[section, name]);
+    fn adding(section: Section, name: &str) -> Self {
+        let part = Path::of(section, name);
         Self { values: vec![(part.clone(), "{}".to_owned())], part }
     }
 
     fn set(&mut self, key: &str, value: impl ToString) -> &mut Self {
-        self.values.push((format!("{}.{key}", self.part), value.to_string()));
+        self.values.push((self.part.field(key), value.to_string()));
         self
     }
 

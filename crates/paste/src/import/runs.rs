@@ -1,6 +1,7 @@
 //! pgbench runs, as a workload's capacity or load.
 
-use pghorizon_scenario::path;
+use pghorizon_scenario::Section;
+use pghorizon_scenario::path::Path;
 use pghorizon_sim::model::Server;
 
 use super::servers::Role;
@@ -53,7 +54,7 @@ impl Importer<'_> {
         let (capacity, load) = (fastest(false), fastest(true));
         let Some((number, main)) = capacity.or(load) else { return };
         let scenario = self.scenario.clone();
-        let get = |key| scenario.get(&path::join(&["workload", workload, key]));
+        let get = |key| scenario.get(&Path::of(Section::Workload, workload).field(key));
         let is_custom = get("script").is_some_and(|script| script.text() == "custom");
         let builtin = main.script.filter(|&script| script != "custom");
         if is_custom && builtin.is_some() {
@@ -63,7 +64,7 @@ impl Importer<'_> {
             );
             return self.remark(RemarkKind::Ignored, message);
         }
-        let mut edit = Edit::of("workload", workload);
+        let mut edit = Edit::of(Section::Workload, workload);
         if !is_custom && get("tables_of").is_none() {
             edit.set_some("script", builtin).set_some("scale", main.scale.filter(|_| builtin.is_some()));
         }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pghorizon_scenario::{limits, path};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Section, limits};
 use pghorizon_sim::model::Server;
 
 use super::feeds::Feed;
@@ -84,7 +85,7 @@ impl Importer<'_> {
             for writer in &writers {
                 self.unloaded.remove(writer);
                 let per_hour = size(rate.per_s * HOUR_S / writers.len() as f64);
-                self.apply(Edit::of("workload", writer).set("wal_per_hour", &per_hour));
+                self.apply(Edit::of(Section::Workload, writer).set("wal_per_hour", &per_hour));
             }
             self.assume(format!(
                 "All the WAL of {node} is row changes of {}, with no full-page images.",
@@ -103,7 +104,7 @@ impl Importer<'_> {
             .filter(is_latest)
             .max_by_key(|sample| sample.behind_bytes)
             .or(measured.clone().next_back());
-        let mut edit = Edit::of("subscription", name);
+        let mut edit = Edit::of(Section::Subscription, name);
         let is_enabled = self.reading.subscriptions.iter().any(|it| it.enabled == Some(true));
         if samples.iter().copied().filter(is_latest).all(|sample| sample.active == Some(false))
             && samples.iter().any(is_latest)
@@ -127,7 +128,7 @@ impl Importer<'_> {
             );
             let split = self
                 .scenario
-                .get(&path::join(&["subscription", name, "split"]))
+                .get(&Path::of(Section::Subscription, name).field("split"))
                 .and_then(|it| it.number())
                 .unwrap_or(1.0);
             match applied_per_s {
@@ -174,7 +175,7 @@ impl Importer<'_> {
     fn apply_to_standby(&mut self, index: usize, sample: &FeedSample) {
         let of = self.node_of(sample.server, Role::Publisher);
         let name = self.standby_at(index, Some(&sample.name), Some(of));
-        let mut edit = Edit::of("standby", &name);
+        let mut edit = Edit::of(Section::Standby, &name);
         edit.set_some("slot", (sample.view == "pg_replication_slots").then_some(true))
             .set_some("connected", sample.active);
         self.apply(edit.set_some("settings.hot_standby_feedback", sample.xmin.map(|_| true)));

@@ -92,7 +92,7 @@ impl Importer<'_> {
     }
 
     fn add_node(&mut self, name: String, has_own_host: bool) -> String {
-        let mut edit = Edit::adding("node", &name);
+        let mut edit = Edit::adding(Section::Node, &name);
         if has_own_host && !self.scenario.model().nodes.is_empty() {
             edit.set_text("host", &name);
             self.assume(format!("Node {name} has a machine of its own."));
@@ -102,7 +102,7 @@ impl Importer<'_> {
     }
 
     fn describe_node(&mut self, name: &str, server: &Server) {
-        let mut edit = Edit::of("node", name);
+        let mut edit = Edit::of(Section::Node, name);
         if let Some(version) = server.version {
             let nearest = version.clamp(18, 19);
             if nearest != version {
@@ -158,12 +158,14 @@ impl Importer<'_> {
             let Some(standby) = &server.standby else { continue };
             let name = match server.name.as_ref().filter(|_| server.is_exported) {
                 Some(name) => {
-                    self.apply(Edit::adding("standby", name).set_text("of", standby.of.as_deref().unwrap_or_default()));
+                    self.apply(
+                        Edit::adding(Section::Standby, name).set_text("of", standby.of.as_deref().unwrap_or_default()),
+                    );
                     name.clone()
                 }
                 None => self.standby_at(self.places.standbys.len(), server.name.as_deref(), None),
             };
-            self.apply(Edit::of("standby", &name).set_some("slot", standby.slot));
+            self.apply(Edit::of(Section::Standby, &name).set_some("slot", standby.slot));
             self.places.standbys.insert(index, name);
         }
     }
@@ -176,7 +178,7 @@ impl Importer<'_> {
         let of = of.unwrap_or_else(|| self.usual_node(Role::Publisher));
         let name = self.free_name(name.unwrap_or("replica"));
         self.assume(format!("Standby {name} follows {of}, on a machine of its own."));
-        self.apply(Edit::adding("standby", &name).set_text("of", &of).set_text("host", &name));
+        self.apply(Edit::adding(Section::Standby, &name).set_text("of", &of).set_text("host", &name));
         name
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_scenario::{Liveness, Section, path};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Field, Section, Setting};
 
 use super::servers::Role;
 use super::{Edit, Importer};
@@ -10,18 +11,12 @@ use crate::export::Layout;
 use crate::reading::{RemarkKind, Server};
 use crate::words::list;
 
-const OF_PUBLISHERS: [&str; 5] =
-    ["wal_level", "max_wal_senders", "max_replication_slots", "max_slot_wal_keep_size", "logical_decoding_work_mem"];
-
 impl Importer<'_> {
     /// The pools that an export sized are left out, so that they go on growing with the scenario. They depend on its
     /// other settings, so they come last.
     pub(super) fn apply_settings(&mut self) {
-        let is_pool = |server: &Server, name: &str| {
-            let field = Section::Node.field(&format!("settings.{name}"));
-            server.is_exported
-                && field.is_some_and(|field| field.liveness == Liveness::Restart && field.quantity().is_some())
-        };
+        let is_pool =
+            |server: &Server, name: &str| server.is_exported && Setting::find(name).is_some_and(Setting::is_pool);
         self.apply_some(&|server, name, _| !is_pool(server, name));
         if self.reading.servers.iter().any(|server| server.is_exported) {
             let scenario = self.scenario.clone();
@@ -43,17 +38,16 @@ impl Importer<'_> {
             let mut misplaced = Vec::new();
 
             for (&name, setting) in server.settings.iter().filter(|(name, it)| is_wanted(server, name, &it.setting)) {
-                let key = format!("settings.{name}");
                 let place = known.clone().or_else(|| self.likely_place(server, name));
-                let Some((section, part)) = place.filter(|(section, _)| section.field(&key).is_some()) else {
+                let Some((field, part)) = place.and_then(|(section, part)| Some((field_of(section, name)?, part)))
+                else {
                     misplaced.extend((!server.is_exported).then_some(name));
                     continue;
                 };
                 guessed.entry(part.clone()).or_default().push(name);
-                let edit = edits.entry((section, part.clone())).or_insert_with(|| Edit::of(section.key(), &part));
-                let field = section.field(&key);
-                let value = field.and_then(|field| Some(field.spell(&field.parse(&setting.setting).ok()?)));
-                edit.set(&key, value.unwrap_or_else(|| setting.setting.clone()));
+                let edit = edits.entry((field.section, part.clone())).or_insert_with(|| Edit::of(field.section, &part));
+                let value = field.parse(&setting.setting).map(|value| field.spell(&value));
+                edit.set(field.key, value.unwrap_or_else(|_| setting.setting.clone()));
             }
             for (part, names) in guessed.into_iter().filter(|_| known.is_none()) {
                 self.assume(format!("These settings are those of {part}, where they matter: {}.", list(names)));
@@ -84,12 +78,12 @@ impl Importer<'_> {
             .or(self.places.standbys.get(&server))
             .map(String::as_str)
             .or(self.target.server)?;
-        let is_standby = self.scenario.is_set(&path::join(&["standby", name, "of"]));
+        let is_standby = self.scenario.is_set(&Path::of(Section::Standby, name).field("of"));
         Some((if is_standby { Section::Standby } else { Section::Node }, name.to_owned()))
     }
 
     fn likely_place(&mut self, server: &Server, name: &str) -> Option<(Section, String)> {
-        let has = |section: Section, name: &str| section.field(&format!("settings.{name}")).is_some();
+        let has = |section: Section, name: &str| field_of(section, name).is_some();
         let is_standbys = |name: &str| has(Section::Standby, name) && !has(Section::Node, name);
         // A whole list of a primary's settings has the standby's too, at their defaults.
         let has_effect = server.setting("hot_standby_feedback") == Some("on")
@@ -99,7 +93,12 @@ impl Importer<'_> {
         if has(Section::Standby, name) && (has_effect || is_on_purpose) {
             return Some((Section::Standby, self.standby_at(0, None, None)));
         }
-        let role = if OF_PUBLISHERS.contains(&name) { Role::Publisher } else { Role::Subscriber };
+        let is_publishers = Setting::find(name).is_some_and(Setting::is_for_publishers);
+        let role = if is_publishers { Role::Publisher } else { Role::Subscriber };
         (!is_standbys(name)).then(|| (Section::Node, self.usual_node(role)))
     }
+}
+
+fn field_of(section: Section, setting: &str) -> Option<&'static Field> {
+    Setting::find(setting)?.field(section)
 }

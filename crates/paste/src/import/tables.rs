@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_scenario::path;
+use pghorizon_scenario::path::Path;
 
 use super::{Edit, rounded};
 use crate::reading::{Counter, TableSample};
@@ -69,8 +69,8 @@ pub fn set_own(edit: &mut Edit, tables: &Tables, transactions: f64) {
     }
     edit.set("script", "custom");
     for (name, members) in groups {
-        let table = format!("table.{}", path::key(&name[..name.floor_char_boundary(63)]));
-        let key = |key| format!("{table}.{key}");
+        let table = Path::default().table(&name[..name.floor_char_boundary(63)]);
+        let key = |key| table.field(key);
         let count = members.len() as f64;
         let mean = |get: fn(&Facts) -> Option<f64>| {
             members.iter().map(|it| get(it)).sum::<Option<f64>>().map(|sum| (sum / count).round())

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_scenario::{Section, limits, path};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Section, limits};
 use pghorizon_sim::model::Server;
 
 use super::feeds::Feed;
@@ -152,7 +153,7 @@ impl<'a> Importer<'a> {
     fn add_sharer(&mut self, given: Option<&String>, node: &str, owner: &str) -> String {
         let name = given.cloned().unwrap_or_else(|| self.free_name("app"));
         if !self.scenario.names(Section::Workload).contains(&name.as_str()) {
-            self.apply(Edit::adding("workload", &name).set_text("node", node).set_text("tables_of", owner));
+            self.apply(Edit::adding(Section::Workload, &name).set_text("node", node).set_text("tables_of", owner));
             self.unloaded.insert(name.clone());
         }
         name
@@ -165,7 +166,7 @@ impl<'a> Importer<'a> {
         if exists && tables.values().all(|facts| facts.sample.is_none()) {
             return self.assume(format!("Workload {name} keeps its tables and load, and stands for {listed}."));
         }
-        let mut edit = Edit::adding("workload", name);
+        let mut edit = Edit::adding(Section::Workload, name);
         edit.set_text("node", node);
         let transactions = tps.filter(|&tps| has_rates && tps > 0.0).unwrap_or(busiest);
         if tables::is_pgbench(tables) {
@@ -197,9 +198,9 @@ impl<'a> Importer<'a> {
                 .set("measured_clients", "none")
                 .set_some("clients", has_rates.then_some(64));
         }
-        let mut old: Vec<String> =
-            self.scenario.tables(name).iter().map(|it| path::join(&["workload", name, "table", &it.name])).collect();
-        old.extend((exists && !tables::is_pgbench(tables)).then(|| path::join(&["workload", name, "scale"])));
+        let mut old: Vec<Path> =
+            self.scenario.tables(name).iter().map(|it| Path::of(Section::Workload, name).table(&it.name)).collect();
+        old.extend((exists && !tables::is_pgbench(tables)).then(|| Path::of(Section::Workload, name).field("scale")));
         if self.apply(&edit) {
             for table in old.iter().filter(|table| edit.values.iter().all(|(path, _)| path != *table)) {
                 self.scenario = self.scenario.without(table).unwrap_or_else(|_| self.scenario.clone());
@@ -217,7 +218,10 @@ impl<'a> Importer<'a> {
             .workloads
             .iter()
             .filter(|it| matches!(it.server, Server::Node(node) if model.nodes[node].name == feed.from));
-        match feed.existing.and_then(|_| self.scenario.get(&path::join(&["subscription", &feed.name, "workloads"]))) {
+        match feed
+            .existing
+            .and_then(|_| self.scenario.get(&Path::of(Section::Subscription, &feed.name).field("workloads")))
+        {
             Some(kept) => return workloads.extend_from_slice(kept.list()),
             None => workloads.extend(on_publisher.map(|workload| workload.name.clone())),
         }
@@ -233,7 +237,9 @@ impl<'a> Importer<'a> {
 
     pub(super) fn add_pgbench(&mut self, node: &str) -> String {
         let name = self.free_name("pgbench");
-        self.apply(Edit::adding("workload", &name).set_text("node", node).set("script", "tpcb-like").set("scale", 60));
+        self.apply(
+            Edit::adding(Section::Workload, &name).set_text("node", node).set("script", "tpcb-like").set("scale", 60),
+        );
         self.unloaded.insert(name.clone());
         name
     }
@@ -241,7 +247,7 @@ impl<'a> Importer<'a> {
     pub(super) fn assume_loads(&mut self) {
         for name in std::mem::take(&mut self.unloaded) {
             if self.scenario.names(Section::Workload).contains(&name.as_str()) {
-                self.apply(Edit::of("workload", &name).set("rate", ASSUMED_TPS));
+                self.apply(Edit::of(Section::Workload, &name).set("rate", ASSUMED_TPS));
                 self.assume(format!(
                     "Nothing gives the load of {name}, so it runs at {ASSUMED_TPS} TPS. Two samples \
                  of the collecting query would give it."

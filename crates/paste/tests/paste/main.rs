@@ -4,6 +4,7 @@ mod limits;
 mod pgbench;
 mod recording;
 mod saving;
+mod settings;
 mod sql;
 mod statements;
 mod views;

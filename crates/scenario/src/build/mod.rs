@@ -1,24 +1,26 @@
 //! Lays out the model of a draft that has passed every check.
 
 mod settings;
+mod tables;
 mod timeline;
 
 use std::collections::BTreeSet;
 
 use pghorizon_sim::Model;
-use pghorizon_sim::model::{
-    Node, ReplicaIdentity, Script, Server, Split, SplitBy, Standby, Subscription, Table, TableSet, Workload,
-};
+use pghorizon_sim::model::{Node, Server, Split, Standby, Subscription, TableSet, Workload};
 
+pub(crate) use tables::{is_named, table_set, table_value};
 pub(crate) use timeline::{UNSEEN_RESTART, in_time_order, links_of};
 
 use crate::draft::{Draft, Part};
+use crate::fields::{Origin, node, run, standby, subscription, workload};
 use crate::{Section, machine};
 
 pub(crate) fn model(draft: &Draft) -> Model {
-    let owners: Vec<&Part> = draft.workloads.iter().filter(|workload| !workload.states("tables_of")).collect();
+    let owners: Vec<&Part> = draft.workloads.iter().filter(|workload| !workload.states(workload::TABLES_OF)).collect();
     let set_of = |workload: &Part| {
-        let owner = if workload.states("tables_of") { workload.text("tables_of") } else { &workload.name };
+        let owner =
+            if workload.states(workload::TABLES_OF) { workload.text(workload::TABLES_OF) } else { &workload.name };
         owners.iter().position(|part| part.name == owner).expect("references are checked")
     };
     let mut builder = Builder {
@@ -31,7 +33,7 @@ pub(crate) fn model(draft: &Draft) -> Model {
     builder.subscription_sets = draft.subscriptions.iter().map(|part| builder.carried_sets(part)).collect();
     builder.costed_tables = (0..draft.subscriptions.len()).map(|index| builder.find_costed_tables(index)).collect();
     Model {
-        duration_s: draft.run.number("duration"),
+        duration_s: draft.run.get(run::DURATION),
         machine: machine::build(&draft.machine),
         nodes: draft.nodes.iter().map(|part| builder.node(part)).collect(),
         standbys: draft.standbys.iter().map(|part| builder.standby(part)).collect(),
@@ -40,50 +42,6 @@ pub(crate) fn model(draft: &Draft) -> Model {
         events: builder.events(),
         table_sets: builder.table_sets,
     }
-}
-
-/// The tables that a workload defines: pgbench's, changed or joined by its own.
-pub(crate) fn table_set(workload: &Part) -> TableSet {
-    let pgbench = |script| TableSet::pgbench(script, workload.number("scale"));
-    let mut set = match workload.text("script") {
-        "custom" => TableSet { tables: vec![] },
-        "simple-update" => pgbench(Script::SimpleUpdate),
-        "select-only" => pgbench(Script::SelectOnly),
-        _ => pgbench(Script::TpcbLike),
-    };
-    let built_in = set.tables.len();
-    for own in &workload.tables {
-        let known = set.tables[..built_in].iter().position(|table| table.name == own.name);
-        let index = known.unwrap_or_else(|| {
-            set.tables.push(Table::new(&own.name, own.number("rows"), own.number("row_bytes")));
-            set.tables.len() - 1
-        });
-        for entry in &own.entries {
-            let (table, number) = (&mut set.tables[index], entry.value.number());
-            match (entry.field.key, number) {
-                ("count", Some(count)) => table.count = count as u32,
-                ("rows", Some(rows)) => table.rows = rows,
-                ("hot_rows", _) => table.hot_rows = number,
-                ("row_bytes", Some(bytes)) => table.row_bytes = bytes,
-                ("reads", Some(rows)) => table.reads = rows,
-                ("inserts", Some(rows)) => table.inserts = rows,
-                ("updates", Some(rows)) => table.updates = rows,
-                ("deletes", Some(rows)) => table.deletes = rows,
-                _ => {}
-            }
-        }
-        set.tables[index].replica_identity = match own.text("replica_identity") {
-            "full" => ReplicaIdentity::FullIndexed,
-            "full-no-index" => ReplicaIdentity::FullUnindexed,
-            _ => ReplicaIdentity::Key,
-        };
-    }
-    set
-}
-
-/// pgbench's tables answer to their names with or without `pgbench_`.
-pub(crate) fn is_named(table: &str, name: &str) -> bool {
-    table == name || name.strip_prefix("pgbench_") == Some(table)
 }
 
 struct Builder<'a> {
@@ -106,10 +64,11 @@ impl Builder<'_> {
     }
 
     /// Hosts are numbered as they first appear.
-    fn host(&self, server: &Part) -> usize {
+    fn host(&self, own: &str) -> usize {
+        let nodes = self.draft.nodes.iter().map(|part| part.text(node::HOST));
         let mut labels = Vec::new();
-        for label in self.draft.nodes.iter().chain(&self.draft.standbys).map(|part| part.text("host")) {
-            if label == server.text("host") {
+        for label in nodes.chain(self.draft.standbys.iter().map(|part| part.text(standby::HOST))) {
+            if label == own {
                 break;
             }
             if !labels.contains(&label) {
@@ -121,7 +80,7 @@ impl Builder<'_> {
 
     fn carried_sets(&self, subscription: &Part) -> Vec<usize> {
         let mut sets = Vec::new();
-        for name in subscription.value("workloads").list() {
+        for name in subscription.names(subscription::WORKLOADS) {
             let set = self.workload_sets[self.index(Section::Workload, name)];
             if !sets.contains(&set) {
                 sets.push(set);
@@ -144,16 +103,16 @@ impl Builder<'_> {
     }
 
     fn node(&self, part: &Part) -> Node {
-        Node { name: part.name.clone(), host: self.host(part), settings: self.node_settings(part) }
+        Node { name: part.name.clone(), host: self.host(part.text(node::HOST)), settings: self.node_settings(part) }
     }
 
     fn standby(&self, part: &Part) -> Standby {
         Standby {
             name: part.name.clone(),
-            host: self.host(part),
-            of: self.index(Section::Node, part.text("of")),
-            slot: part.flag("slot"),
-            connected_for_s: part.number("connected_for"),
+            host: self.host(part.text(standby::HOST)),
+            of: self.index(Section::Node, part.text(standby::OF)),
+            slot: part.get(standby::SLOT),
+            connected_for_s: part.get(standby::CONNECTED_FOR),
             settings: settings::standby(part),
         }
     }
@@ -162,7 +121,7 @@ impl Builder<'_> {
         let part = &self.draft.workloads[index];
         Workload {
             name: part.name.clone(),
-            server: self.server(part.text("node")),
+            server: self.server(part.text(workload::NODE)),
             table_set: self.workload_sets[index],
             settings: self.workload_settings(index, part, self.first_clients(part)),
         }
@@ -170,20 +129,22 @@ impl Builder<'_> {
 
     fn subscription(&self, index: usize) -> Subscription {
         let part = &self.draft.subscriptions[index];
-        let by = match part.text("split_by") {
-            "range" => SplitBy::Range,
-            "table" => SplitBy::Table,
-            _ => SplitBy::Remainder,
-        };
         Subscription {
             name: part.name.clone(),
-            from: self.index(Section::Node, part.text("from")),
-            to: self.index(Section::Node, part.text("to")),
+            from: self.index(Section::Node, part.text(subscription::FROM)),
+            to: self.index(Section::Node, part.text(subscription::TO)),
             table_sets: self.subscription_sets[index].clone(),
-            split: Split { parts: part.count("split"), by, skew: part.number("skew") },
-            local_origin_only: part.text("origin") == "none",
-            copy_data: part.flag("copy_data"),
-            backlog_bytes: part.number("backlog"),
+            split: Split {
+                parts: part.get(subscription::SPLIT),
+                by: part.get(subscription::SPLIT_BY),
+                skew: part.get(subscription::SKEW),
+            },
+            local_origin_only: match part.get(subscription::ORIGIN) {
+                Origin::Any => false,
+                Origin::None => true,
+            },
+            copy_data: part.get(subscription::COPY_DATA),
+            backlog_bytes: part.get(subscription::BACKLOG),
             settings: self.subscription_settings(index, part),
         }
     }

@@ -5,9 +5,10 @@ use pghorizon_sim::model::{Action, Event, Link};
 use super::{Builder, settings};
 use crate::Section::{self, Node, Standby, Subscription, Workload};
 use crate::draft::{Draft, Part};
+use crate::fields::{Key, Verb, event, run, standby, subscription, workload};
 
 /// The model has no use for this setting, so it would not see that a change takes the server down.
-pub(crate) const UNSEEN_RESTART: &str = "settings.track_commit_timestamp";
+pub(crate) const UNSEEN_RESTART: Key<bool> = crate::fields::settings::TRACK_COMMIT_TIMESTAMP;
 
 /// A part as the events so far have left it.
 struct Changed {
@@ -19,19 +20,17 @@ struct Changed {
 
 /// Ties keep the file's order.
 pub(crate) fn in_time_order(events: &[Part]) -> Vec<&Part> {
-    let mut ordered: Vec<&Part> = Vec::with_capacity(events.len());
-    for event in events {
-        let at_s = event.number("at");
-        ordered.insert(ordered.partition_point(|earlier| earlier.number("at") <= at_s), event);
-    }
+    let mut ordered: Vec<&Part> = events.iter().collect();
+    ordered.sort_by(|a, b| a.get(event::AT).total_cmp(&b.get(event::AT)));
     ordered
 }
 
 /// The connections to and from a node.
 pub(crate) fn links_of(draft: &Draft, node: &str) -> impl Iterator<Item = Link> {
     let (subscriptions, standbys) = (draft.subscriptions.iter().enumerate(), draft.standbys.iter().enumerate());
-    let logical = subscriptions.filter(move |(_, part)| part.text("from") == node || part.text("to") == node);
-    let physical = standbys.filter(move |(_, part)| part.text("of") == node);
+    let logical = subscriptions
+        .filter(move |(_, part)| part.text(subscription::FROM) == node || part.text(subscription::TO) == node);
+    let physical = standbys.filter(move |(_, part)| part.text(standby::OF) == node);
     logical.map(|(index, _)| Link::Subscription(index)).chain(physical.map(|(index, _)| Link::Standby(index)))
 }
 
@@ -39,14 +38,13 @@ impl Builder<'_> {
     pub(super) fn events(&self) -> Vec<Event> {
         let mut changed = Vec::new();
         let mut events = Vec::new();
-        let end_s = self.draft.run.number("duration");
-        for event in in_time_order(&self.draft.events).into_iter().take_while(|event| event.number("at") <= end_s) {
+        let end_s = self.draft.run.get(run::DURATION);
+        for event in in_time_order(&self.draft.events).into_iter().take_while(|event| event.get(event::AT) <= end_s) {
             let mut actions = self.changes(event, &mut changed);
             // The drop comes last, so that the event's other actions still find the subscription.
-            let groups = event.groups.iter().filter(|group| **group != "drop");
-            let drop = event.groups.iter().filter(|group| **group == "drop");
-            actions.extend(groups.chain(drop).filter_map(|group| self.action(event, group)));
-            events.extend(actions.into_iter().map(|action| Event { at_s: event.number("at"), action }));
+            let (drops, others): (Vec<_>, Vec<_>) = event.verbs().partition(|verb| *verb == Verb::Drop);
+            actions.extend(others.into_iter().chain(drops).map(|verb| self.action(event, verb)));
+            events.extend(actions.into_iter().map(|action| Event { at_s: event.get(event::AT), action }));
         }
         events
     }
@@ -68,11 +66,11 @@ impl Builder<'_> {
             });
             let state = &mut changed[place];
             let key = change.entry.field.key;
-            if key == UNSEEN_RESTART && *state.part.value(key) != change.entry.value {
+            if key == UNSEEN_RESTART.name && *state.part.value(UNSEEN_RESTART) != change.entry.value {
                 restarts.extend(links_of(self.draft, &change.part).map(|link| Action::Outage { link, for_s: 0.0 }));
             }
             state.part.put(change.entry.clone());
-            if key == "measured_tps" {
+            if key == workload::MEASURED_TPS.name {
                 state.measured_with = 0;
             }
             if !touched.contains(&place) {
@@ -86,48 +84,49 @@ impl Builder<'_> {
                 Node => Action::SetNode(index, self.node_settings(part)),
                 Standby => Action::SetStandby(index, settings::standby(part)),
                 Subscription => Action::SetSubscription(index, self.subscription_settings(index, part)),
-                _ => {
+                Workload => {
                     if *measured_with == 0 {
-                        *measured_with = part.count("clients");
+                        *measured_with = part.get(workload::CLIENTS);
                     }
                     Action::SetWorkload(index, self.workload_settings(index, part, (*measured_with).max(1)))
                 }
+                // `read::changeable` refuses these.
+                Section::Run | Section::Machine | Section::Table | Section::Event => continue,
             });
         }
         actions.extend(restarts);
         actions
     }
 
-    fn action(&self, event: &Part, group: &str) -> Option<Action> {
+    fn action(&self, event: &Part, verb: Verb) -> Action {
         let index = |section, key| self.index(section, event.text(key));
-        Some(match group {
-            "hold_snapshot" => Action::HoldSnapshot {
-                server: self.server(event.text("hold_snapshot.node")),
-                for_s: event.number("hold_snapshot.for"),
+        match verb {
+            Verb::HoldSnapshot => Action::HoldSnapshot {
+                server: self.server(event.text(event::HOLD_SNAPSHOT_NODE)),
+                for_s: event.get(event::HOLD_SNAPSHOT_FOR),
             },
-            "open_transaction" => Action::OpenTransaction {
-                node: index(Node, "open_transaction.node"),
-                for_s: event.number("open_transaction.for"),
+            Verb::OpenTransaction => Action::OpenTransaction {
+                node: index(Node, event::OPEN_TRANSACTION_NODE),
+                for_s: event.get(event::OPEN_TRANSACTION_FOR),
             },
-            "big_transaction" => Action::BigTransaction {
-                workload: index(Workload, "big_transaction.workload"),
-                rows: event.number("big_transaction.rows"),
-                for_s: event.optional("big_transaction.for"),
+            Verb::BigTransaction => Action::BigTransaction {
+                workload: index(Workload, event::BIG_TRANSACTION_WORKLOAD),
+                rows: event.get(event::BIG_TRANSACTION_ROWS),
+                for_s: event.get(event::BIG_TRANSACTION_FOR),
             },
-            "crash" => Action::Crash {
-                subscription: index(Subscription, "crash.subscription"),
-                for_s: event.number("crash.for"),
+            Verb::Crash => Action::Crash {
+                subscription: index(Subscription, event::CRASH_SUBSCRIPTION),
+                for_s: event.get(event::CRASH_FOR),
             },
-            "outage" => Action::Outage {
-                link: match event.states("outage.standby") {
-                    true => Link::Standby(index(Standby, "outage.standby")),
-                    false => Link::Subscription(index(Subscription, "outage.subscription")),
+            Verb::Outage => Action::Outage {
+                link: match event.states(event::OUTAGE_STANDBY) {
+                    true => Link::Standby(index(Standby, event::OUTAGE_STANDBY)),
+                    false => Link::Subscription(index(Subscription, event::OUTAGE_SUBSCRIPTION)),
                 },
-                for_s: event.number("outage.for"),
+                for_s: event.get(event::OUTAGE_FOR),
             },
-            "vacuum" => Action::Vacuum { node: index(Node, "vacuum.node") },
-            "drop" => Action::DropSubscription(index(Subscription, "drop.subscription")),
-            _ => return None,
-        })
+            Verb::Vacuum => Action::Vacuum { node: index(Node, event::VACUUM_NODE) },
+            Verb::Drop => Action::DropSubscription(index(Subscription, event::DROP_SUBSCRIPTION)),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::dangling;
 use crate::build::{UNSEEN_RESTART, in_time_order, links_of};
 use crate::draft::{Change, Draft, Part};
+use crate::fields::{Choice, Verb, event, run, workload};
 use crate::problem::Log;
 use crate::read::set_twice;
 use crate::units::spell_duration;
@@ -12,7 +13,7 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
     let mut dropped: Vec<(&str, f64)> = Vec::new();
     let (mut late, mut made) = (0, 0);
     for event in in_time_order(&draft.events) {
-        let restarts = event.changes.iter().filter(|change| change.entry.field.key == UNSEEN_RESTART);
+        let restarts = event.changes.iter().filter(|change| change.entry.field.key == UNSEEN_RESTART.name);
         made += event.changes.len() + restarts.map(|change| links_of(draft, &change.part).count()).sum::<usize>();
         if let Err(problem) = limits::ACTIONS.check(made) {
             return log.error(event.locate("", problem));
@@ -24,16 +25,18 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
         for name in own.map(|entry| entry.value.text()).chain(set.map(|change| change.part.as_str())) {
             if let Some((_, at_s)) = dropped.iter().find(|(gone, _)| *gone == name) {
                 let problem = Problem::new(format!("`{name}` was dropped at {}", spell_duration(*at_s)));
-                log.error(event.locate("at", problem.fix("move this event before the drop, or remove it")));
+                log.error(event.locate(event::AT.name, problem.fix("move this event before the drop, or remove it")));
             }
         }
-        if let Some(subscription) = draft.part(Section::Subscription, event.text("drop.subscription")) {
-            dropped.push((&subscription.name, event.number("at")));
+        if let Some(subscription) = draft.part(Section::Subscription, event.text(event::DROP_SUBSCRIPTION)) {
+            dropped.push((&subscription.name, event.get(event::AT)));
         }
-        if draft.run.optional("duration").is_some_and(|end_s| event.number("at") > end_s) {
+        if draft.run.value(run::DURATION).number().is_some_and(|end_s| event.get(event::AT) > end_s) {
             late += 1;
             if late == 1 {
-                log.note(event.locate("at", Problem::new("the run ends before this event and any that follow it")));
+                log.note(
+                    event.locate(event::AT.name, Problem::new("the run ends before this event and any that follow it")),
+                );
             }
         }
     }
@@ -42,20 +45,24 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
 fn actions(draft: &Draft, event: &Part, log: &mut Log) {
     // An event whose only key was mistyped has been reported already.
     let reported = |log: &Log| log.problems.iter().any(|it| it.path.starts_with(&format!("{}.", event.path(""))));
-    if event.groups.is_empty() && !reported(log) {
-        let fix = "add set, hold_snapshot, open_transaction, big_transaction, crash, outage, vacuum or drop";
+    if event.verbs().next().is_none() && !event.groups.contains(&"set") && !reported(log) {
+        let (others, last) = Verb::WORDS.split_at(Verb::WORDS.len() - 1);
+        let fix = format!("add set, {} or {}", others.join(", "), last[0]);
         log.error(event.locate("", Problem::new("this event does nothing").fix(fix)));
     }
-    if event.groups.contains(&"outage") && !event.states("outage.subscription") && !event.states("outage.standby") {
+    if event.verbs().any(|verb| verb == Verb::Outage)
+        && !event.states(event::OUTAGE_SUBSCRIPTION)
+        && !event.states(event::OUTAGE_STANDBY)
+    {
         let problem =
             Problem::new("an outage needs a link to cut").fix("add subscription = \"NAME\" or standby = \"NAME\"");
-        log.error(event.locate("outage", problem));
+        log.error(event.locate(Verb::Outage.word(), problem));
     }
-    if let Some(workload) = draft.part(Section::Workload, event.text("big_transaction.workload"))
-        && draft.part(Section::Standby, workload.text("node")).is_some()
+    if let Some(workload) = draft.part(Section::Workload, event.text(event::BIG_TRANSACTION_WORKLOAD))
+        && draft.part(Section::Standby, workload.text(workload::NODE)).is_some()
     {
         let problem = Problem::new("a standby refuses writes").fix("name a workload on a node");
-        log.error(event.locate("big_transaction.workload", problem));
+        log.error(event.locate(event::BIG_TRANSACTION_WORKLOAD.name, problem));
     }
 }
 

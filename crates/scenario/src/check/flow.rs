@@ -3,6 +3,7 @@
 use super::{dangling, held};
 use crate::build::{is_named, table_set};
 use crate::draft::{Draft, Part};
+use crate::fields::{Origin, standby, subscription, workload};
 use crate::problem::{Dangling, Log, excerpt};
 use crate::{Problem, Section, limits};
 
@@ -34,7 +35,7 @@ struct Route<'a> {
 }
 
 pub(super) fn check(draft: &Draft, log: &mut Log) {
-    let node = |part: &Part, key: &str| draft.index(Section::Node, part.text(key));
+    let node = |part: &Part, key| draft.index(Section::Node, part.text(key));
     let owner = |workload: &Part| draft.index(Section::Workload, &draft.table_owner(&workload.name)?.name);
     let owners: Vec<Option<usize>> = draft.workloads.iter().map(owner).collect();
     // By the workload that defines the tables.
@@ -42,18 +43,23 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
     // Where a reference is broken, nobody can say where the tables were meant to be.
     let traceable = log.dangling.is_empty();
     for subscription in &draft.subscriptions {
-        let (Some(from), Some(to)) = (node(subscription, "from"), node(subscription, "to")) else { continue };
+        let (Some(from), Some(to)) = (node(subscription, subscription::FROM), node(subscription, subscription::TO))
+        else {
+            continue;
+        };
         if from == to {
             let problem = Problem::new("a node cannot subscribe to its own tables").fix("name another node");
-            log.error(subscription.locate("to", problem));
+            log.error(subscription.locate(subscription::TO.name, problem));
             continue;
         }
-        for listed in subscription.value("workloads").list() {
+        for listed in subscription.names(subscription::WORKLOADS) {
             let Some(owner) = draft.index(Section::Workload, listed).and_then(|index| owners[index]) else { continue };
             routes[owner].push(Route { subscription, listed, from, to });
         }
     }
-    for (index, owner) in draft.workloads.iter().enumerate().filter(|(_, workload)| !workload.states("tables_of")) {
+    for (index, owner) in
+        draft.workloads.iter().enumerate().filter(|(_, workload)| !workload.states(workload::TABLES_OF))
+    {
         let users = draft.workloads.iter().zip(&owners).filter(|(_, its)| **its == Some(index));
         let (users, routes): (Vec<&Part>, _) = (users.map(|(user, _)| user).collect(), &routes[index]);
         if traceable {
@@ -66,10 +72,13 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
 
 fn presence(draft: &Draft, owner: &Part, users: &[&Part], routes: &[Route], log: &mut Log) {
     let primary = |workload: &Part| {
-        let server = workload.text("node");
-        draft.index(Section::Node, draft.part(Section::Standby, server).map_or(server, |standby| standby.text("of")))
+        let server = workload.text(workload::NODE);
+        draft.index(
+            Section::Node,
+            draft.part(Section::Standby, server).map_or(server, |standby| standby.text(standby::OF)),
+        )
     };
-    let on_standby = |workload: &Part| draft.part(Section::Standby, workload.text("node")).is_some();
+    let on_standby = |workload: &Part| draft.part(Section::Standby, workload.text(workload::NODE)).is_some();
     let homes = users.iter().filter(|user| user.name == owner.name || !on_standby(user)).filter_map(|it| primary(it));
     let present = reach(homes.collect(), &routes.iter().collect::<Vec<_>>());
     if present.0 == 0 {
@@ -77,15 +86,15 @@ fn presence(draft: &Draft, owner: &Part, users: &[&Part], routes: &[Route], log:
     }
     let absent = |node: usize| {
         Problem::new(format!("the tables of `{}` never reach `{}`", owner.name, draft.nodes[node].name))
-            .fix(format!("they start on `{}`: add a subscription from there", owner.text("node")))
+            .fix(format!("they start on `{}`: add a subscription from there", owner.text(workload::NODE)))
     };
     for route in routes.iter().filter(|route| !present.has(route.from)) {
-        log.error(route.subscription.locate("workloads", absent(route.from)));
-        log.dangling.push(dangling(route.subscription, &["workloads"], Some(route.listed)));
+        log.error(route.subscription.locate(subscription::WORKLOADS.name, absent(route.from)));
+        log.dangling.push(dangling(route.subscription, &[subscription::WORKLOADS.name], Some(route.listed)));
     }
     for reader in users {
         if let Some(node) = primary(reader).filter(|node| !present.has(*node)) {
-            log.error(reader.locate("tables_of", absent(node)));
+            log.error(reader.locate(workload::TABLES_OF.name, absent(node)));
             log.dangling.push(dangling(reader, &[], None));
         }
     }
@@ -93,7 +102,8 @@ fn presence(draft: &Draft, owner: &Part, users: &[&Part], routes: &[Route], log:
 
 /// Changes go round for ever in a ring of subscriptions that all pass on what they receive.
 fn loops(draft: &Draft, routes: &[Route], log: &mut Log) {
-    let mut ring: Vec<&Route> = routes.iter().filter(|route| route.subscription.text("origin") == "any").collect();
+    let mut ring: Vec<&Route> =
+        routes.iter().filter(|route| route.subscription.is(subscription::ORIGIN, Origin::Any)).collect();
     // Peel off the routes that nothing feeds or that feed nothing; what stays lies on or between rings.
     loop {
         let (starts, ends): (Nodes, Nodes) =
@@ -108,7 +118,9 @@ fn loops(draft: &Draft, routes: &[Route], log: &mut Log) {
     if let Some(route) = ring.iter().rev().find(closes) {
         let (from, to) = (&draft.nodes[route.from].name, &draft.nodes[route.to].name);
         let problem = Problem::new(format!("changes to `{}` would loop between `{from}` and `{to}`", route.listed));
-        log.error(route.subscription.locate("origin", problem.fix("set origin = \"none\" on each side")));
+        log.error(
+            route.subscription.locate(subscription::ORIGIN.name, problem.fix("set origin = \"none\" on each side")),
+        );
     }
 }
 
@@ -122,10 +134,11 @@ fn row_costs(draft: &Draft, log: &mut Log) {
     // By subscription, once it is needed; `None` within where a reference is broken.
     let mut carried: Vec<Option<Option<Vec<String>>>> = vec![None; draft.subscriptions.len()];
     let mut costed: Vec<Vec<usize>> = vec![vec![]; draft.subscriptions.len()];
-    for cost in held(draft, Section::Subscription, "extra_row_cost.*") {
+    for cost in held(draft, Section::Subscription, subscription::EXTRA_ROW_COST.name) {
         let Some(index) = draft.index(Section::Subscription, &cost.part.name) else { continue };
         let tables = carried[index].get_or_insert_with(|| {
-            let listed = Some(cost.part).filter(|it| it.states("workloads"))?.value("workloads").list().iter();
+            let listed =
+                Some(cost.part).filter(|it| it.states(subscription::WORKLOADS))?.names(subscription::WORKLOADS).iter();
             let sets: Option<Vec<_>> = listed.map(|name| draft.table_owner(name).map(table_set)).collect();
             Some(sets?.into_iter().flat_map(|set| set.tables).map(|table| table.name).collect())
         });

@@ -8,6 +8,7 @@ mod servers;
 mod workloads;
 
 use crate::draft::{Draft, Entry, Part};
+use crate::fields::subscription;
 use crate::problem::{Dangling, Log};
 use crate::{Kind, Problem, Section, Value, limits, path};
 
@@ -25,9 +26,9 @@ pub(crate) fn check(draft: &mut Draft, log: &mut Log) {
     }
     let mut parts = 0;
     for subscription in &draft.subscriptions {
-        parts += subscription.count("split") as usize;
+        parts += subscription.get(subscription::SPLIT) as usize;
         if let Err(problem) = limits::PARTS.check(parts) {
-            log.error(subscription.locate("split", problem));
+            log.error(subscription.locate(subscription::SPLIT.name, problem));
             break;
         }
     }
@@ -51,8 +52,7 @@ fn completeness(part: &Part, log: &mut Log) {
             log.error(part.locate(field.key, problem.fix(format!("add {} = {example}", field.name()))));
         }
         if let Some(rival) = field.rival.filter(|rival| *rival < field.key)
-            && part.states(rival)
-            && part.states(field.key)
+            && [rival, field.key].iter().all(|key| part.entry(key).is_some_and(Entry::is_stated))
         {
             let problem = Problem::new(format!("`{rival}` is set too")).fix("keep one of the two");
             log.error(part.locate(field.key, problem));

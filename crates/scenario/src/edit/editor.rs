@@ -3,6 +3,7 @@
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value as Toml};
 
 use super::document;
+use crate::fields::{Choice, Script, workload};
 use crate::problem::{Log, excerpt};
 use crate::scenario::Place;
 use crate::value::string;
@@ -139,12 +140,12 @@ impl<'a> Editor<'a> {
     /// A workload with a table and no script would be a custom one, so the script that was implied is written out.
     fn keep_pgbench_tables(&mut self, workload: &[String]) {
         let Some(part) = self.scenario.draft().part(Section::Workload, &workload[1]) else { return };
-        let script = part.text("script");
+        let script = part.get(workload::SCRIPT);
         if let Some(table) = document::part(&mut self.document, workload)
-            && !table.contains_key("script")
-            && script != "custom"
+            && !table.contains_key(workload::SCRIPT.name)
+            && script != Script::Custom
         {
-            document::put(table, "script", string(script));
+            document::put(table, workload::SCRIPT.name, string(script.word()));
         }
     }
 

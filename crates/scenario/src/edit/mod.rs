@@ -6,6 +6,7 @@ mod parts;
 mod shortcuts;
 
 use self::editor::Editor;
+use crate::fields::event;
 use crate::problem::excerpt;
 use crate::units::spell_duration;
 use crate::{Problems, Scenario, Section, path};
@@ -75,7 +76,7 @@ impl Scenario {
     pub fn with_all_at<P: AsRef<str>, V: AsRef<str>>(&self, at_s: f64, values: &[(P, V)]) -> Result<Self, Problems> {
         let keys: Vec<_> = values.iter().map(|(path, value)| (format!("set.{}", path.as_ref()), value)).collect();
         let amends =
-            |event: &crate::draft::Part| (event.number("at") - at_s).abs() < 0.001 && !event.changes.is_empty();
+            |event: &crate::draft::Part| (event.get(event::AT) - at_s).abs() < 0.001 && !event.changes.is_empty();
         match self.draft().events.iter().rposition(amends) {
             Some(index) => self.with_all(keys.iter().map(|(key, value)| (format!("event.{}.{key}", index + 1), value))),
             None => self.add_event(at_s, &keys),

@@ -3,6 +3,7 @@
 use toml_edit::{Item, TableLike, Value as Toml};
 
 use super::{Editor, document};
+use crate::fields::{Script, standby, subscription, workload};
 use crate::problem::{Dangling, excerpt};
 use crate::scenario::Place;
 use crate::value::string;
@@ -65,7 +66,8 @@ impl Scenario {
 
     /// Whether a table comes from its workload's script, and so cannot be renamed or removed.
     pub fn is_pgbench_table(&self, workload: &str, table: &str) -> bool {
-        let scripted = self.draft().table_owner(workload).is_some_and(|owner| owner.text("script") != "custom");
+        let scripted =
+            self.draft().table_owner(workload).is_some_and(|owner| !owner.is(workload::SCRIPT, Script::Custom));
         scripted && ["accounts", "tellers", "branches", "history"].contains(&table)
     }
 }
@@ -86,20 +88,22 @@ impl Editor<'_> {
         }
         let name = &place.part_keys[1];
         let servers: Vec<&str> = match place.section {
-            Section::Node => draft.standbys.iter().filter(|it| it.text("of") == name).map(|it| &*it.name).collect(),
+            Section::Node => {
+                draft.standbys.iter().filter(|it| it.text(standby::OF) == name).map(|it| &*it.name).collect()
+            }
             _ => vec![],
         };
         let goes = |workload: &crate::draft::Part| match place.section {
             Section::Workload => workload.name == *name,
             Section::Node | Section::Standby => {
-                workload.text("node") == name || servers.contains(&workload.text("node"))
+                workload.text(workload::NODE) == name || servers.contains(&workload.text(workload::NODE))
             }
             _ => false,
         };
         for owner in draft.workloads.iter().filter(|workload| goes(workload)) {
-            let writes = |it: &crate::draft::Part| draft.index(Section::Node, it.text("node")).is_some();
+            let writes = |it: &crate::draft::Part| draft.index(Section::Node, it.text(workload::NODE)).is_some();
             if let Some(heir) =
-                draft.workloads.iter().find(|it| it.text("tables_of") == owner.name && !goes(it) && writes(it))
+                draft.workloads.iter().find(|it| it.text(workload::TABLES_OF) == owner.name && !goes(it) && writes(it))
             {
                 self.hand_over(&owner.name, &heir.name);
             }
@@ -188,7 +192,8 @@ impl Editor<'_> {
     fn repoint_costs(&mut self, workload: &str, old: &str, new: &str) {
         let draft = self.scenario.draft();
         let is_it = |name: &String| draft.table_owner(name).is_some_and(|owner| owner.name == workload);
-        for subscription in draft.subscriptions.iter().filter(|it| it.value("workloads").list().iter().any(is_it)) {
+        for subscription in draft.subscriptions.iter().filter(|it| it.names(subscription::WORKLOADS).iter().any(is_it))
+        {
             let table = document::part(&mut self.document, &subscription.keys);
             if let Some(costs) = table.and_then(|table| table.get_mut("extra_row_cost")?.as_table_like_mut()) {
                 document::rename(costs, old, new);

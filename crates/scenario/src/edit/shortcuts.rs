@@ -36,7 +36,11 @@ impl Scenario {
                 .or_else(|_| self.without(&beside("scale"))?.without(&beside("script"))?.with(path, value)),
             // The old publisher's workloads give way to the new one's.
             (Subscription, "from") => self.with(path, value).or_else(|problems| {
-                let there = self.draft().workloads.iter().filter(|workload| workload.text("node") == parsed.text());
+                let there = self
+                    .draft()
+                    .workloads
+                    .iter()
+                    .filter(|workload| workload.text(crate::fields::workload::NODE) == parsed.text());
                 let names: Vec<String> = there.map(|workload| crate::quote(&workload.name)).collect();
                 let workloads = format!("[{}]", names.join(", "));
                 self.with_all([(path, value), (&beside("workloads"), &workloads)]).map_err(|_| problems)

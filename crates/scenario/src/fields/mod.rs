@@ -1,17 +1,32 @@
 //! Every path of the format, described once. Reading, the page's inspector, the reference and the schema all use it.
+//!
+//! Each section has a file of rows, and a typed key for each row.
 
-mod servers;
-mod table;
+mod choices;
+pub(crate) mod event;
+mod key;
+pub(crate) mod node;
+pub(crate) mod profile;
+mod row;
+pub(crate) mod run;
+mod setting;
+pub(crate) mod settings;
+pub(crate) mod standby;
+pub(crate) mod subscription;
+pub(crate) mod table;
+pub(crate) mod workload;
 
 use std::sync::LazyLock;
 
-use pghorizon_sim::Machine;
-
+pub(crate) use self::choices::{Origin, Patch, Script, UnsetLimits, Verb, WalLevel};
+use self::key::keys;
+pub(crate) use self::key::{Choice, Key, Names, Text, Typed};
+pub(crate) use self::setting::OnServer;
+pub use self::setting::Setting;
+pub use self::settings::released_name;
 use crate::Value;
 use crate::limits::{self, Limit};
-use crate::units::{Dimension, Quantity, Rounding};
-
-pub(crate) use servers::UNMODELLED_SETTINGS;
+use crate::units::Quantity;
 
 /// The kind of part that a field belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,34 +91,22 @@ pub struct Field {
 pub fn fields() -> &'static [Field] {
     static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         let sections = [
-            (Section::Run, table::run()),
-            (Section::Machine, machine()),
-            (Section::Node, servers::node()),
-            (Section::Standby, servers::standby()),
-            (Section::Workload, table::workload()),
-            (Section::Table, table::table()),
-            (Section::Subscription, table::subscription()),
-            (Section::Event, table::event()),
+            (Section::Run, run::fields()),
+            (Section::Machine, profile::fields()),
+            (Section::Node, node::fields()),
+            (Section::Standby, standby::fields()),
+            (Section::Workload, workload::fields()),
+            (Section::Table, table::fields()),
+            (Section::Subscription, subscription::fields()),
+            (Section::Event, event::fields()),
         ];
-        let place = |(section, list): (Section, Vec<Field>)| list.into_iter().map(move |f| Field { section, ..f });
+        let place = |(section, own): (Section, Vec<Field>)| {
+            let settings = Setting::all().iter().filter_map(move |setting| setting.field(section).cloned());
+            own.into_iter().map(move |field| Field { section, ..field }).chain(settings)
+        };
         sections.into_iter().flat_map(place).collect()
     });
     &FIELDS
-}
-
-fn machine() -> Vec<Field> {
-    let constants = Machine::CONSTANTS.iter().map(|constant| {
-        // Work that took no time at all would make a rate infinite.
-        let min = match constant.name {
-            "cores" => 1.0,
-            "statement_us" | "apply_row_us" | "decode_byte_ns" | "bulk_row_us" | "dispatch_row_us" => 0.001,
-            _ => 0.0,
-        };
-        let quantity = Quantity::new(Dimension::Count, constant.unit, min, 1e6);
-        field(constant.name, Kind::Number(quantity), constant.meaning)
-    });
-    let base = field("base", Kind::Choice(crate::machine::NAMES), "The profile that gives the constants not set here.");
-    [base.default("xeon-88")].into_iter().chain(constants).collect()
 }
 
 impl Section {
@@ -166,17 +169,6 @@ impl Section {
     }
 }
 
-/// What drafts of the feature called its options, and their released names.
-pub(crate) const DRAFT_NAMES: [(&str, &str); 3] = [
-    ("detect_update_deleted", "retain_dead_tuples"),
-    ("retain_conflict_info", "retain_dead_tuples"),
-    ("max_conflict_retention_duration", "max_retention_duration"),
-];
-
-pub(crate) fn released_name(draft: &str) -> Option<&'static str> {
-    DRAFT_NAMES.iter().find(|names| names.0 == draft).map(|names| names.1)
-}
-
 impl Field {
     /// The last part of its key, which is PostgreSQL's name where it has one.
     pub fn name(&self) -> &'static str {
@@ -207,65 +199,4 @@ impl Field {
     pub fn is_optional(&self) -> bool {
         self.default.is_none() && !self.required
     }
-
-    fn default(self, text: &'static str) -> Self {
-        let default_value = self.parse(text).expect("a test reads every default");
-        Self { default: Some(text), default_value, ..self }
-    }
-
-    fn required(self) -> Self {
-        Self { required: true, ..self }
-    }
-
-    fn main(self) -> Self {
-        Self { main: true, ..self }
-    }
-
-    fn live(self) -> Self {
-        self.changed_by(Liveness::Live)
-    }
-
-    fn changed_by(self, liveness: Liveness) -> Self {
-        Self { liveness, ..self }
-    }
-
-    fn rival(self, key: &'static str) -> Self {
-        Self { rival: Some(key), ..self }
-    }
-}
-
-fn field(key: &'static str, kind: Kind, help: &'static str) -> Field {
-    Field {
-        section: Section::Run,
-        key,
-        kind,
-        default: None,
-        required: false,
-        liveness: Liveness::Fixed,
-        main: false,
-        help,
-        rival: None,
-        default_value: Value::None,
-    }
-}
-
-const INT_MAX: f64 = i32::MAX as f64;
-const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
-/// An exabyte.
-const MOST_BYTES: f64 = (1u64 << 60) as f64;
-
-fn number(dimension: Dimension, base: &'static str, min: f64, max: f64) -> Kind {
-    Kind::Number(Quantity::new(dimension, base, min, max))
-}
-
-fn whole(min: f64, max: f64) -> Kind {
-    Kind::Number(Quantity { rounding: Rounding::Whole, ..Quantity::new(Dimension::Count, "", min, max) })
-}
-
-fn seconds(min: f64) -> Kind {
-    number(Dimension::Time, "s", min, LONGEST_S)
-}
-
-fn bytes() -> Kind {
-    number(Dimension::Size, "B", 0.0, MOST_BYTES)
 }

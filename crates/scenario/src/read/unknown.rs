@@ -1,14 +1,15 @@
 //! Explains a key that the format does not have.
 
-use crate::fields::{UNMODELLED_SETTINGS, released_name};
+use crate::fields::released_name;
+use crate::fields::settings::NEARBY;
 use crate::problem::{excerpt, nearest};
-use crate::{Field, Problem, Section, fields};
+use crate::{Field, Problem, Section, Setting, fields};
 
 /// Whether the keys name a real setting that changes nothing in the model for this kind of server.
 pub(crate) fn is_unmodelled<S: AsRef<str>>(section: Section, keys: &[S]) -> bool {
     let [group, name] = keys else { return false };
-    let known = UNMODELLED_SETTINGS.iter().any(|setting| setting.eq_ignore_ascii_case(name.as_ref()))
-        || [Section::Node, Section::Standby].iter().any(|other| other.find(keys).is_some());
+    let known = NEARBY.iter().any(|setting| setting.eq_ignore_ascii_case(name.as_ref()))
+        || Setting::find(name.as_ref()).is_some();
     group.as_ref() == "settings" && section.has_group("settings") && section.find(keys).is_none() && known
 }
 

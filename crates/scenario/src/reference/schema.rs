@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::fields::{DRAFT_NAMES, UNMODELLED_SETTINGS};
+use crate::fields::settings::{DRAFT_NAMES, NEARBY};
 use crate::units::{Dimension, Quantity, Rounding};
 use crate::{FORMAT, Field, Kind, Section, Value, limits};
 
@@ -58,7 +58,7 @@ fn object(section: Section, group: Option<&str>) -> Json {
     if group == Some("settings") {
         let modelled = [Section::Node, Section::Standby].into_iter().flat_map(Section::fields);
         let modelled = modelled.filter(|field| field.group() == group).map(Field::name);
-        for name in modelled.chain(UNMODELLED_SETTINGS.iter().copied()) {
+        for name in modelled.chain(NEARBY.iter().copied()) {
             properties.entry(name).or_insert_with(|| json!({"description": "The model does not use this here."}));
         }
     }

@@ -1,6 +1,6 @@
 //! A scenario accepts, rounds and refuses as a real server did.
 
-use pghorizon_scenario::{Field, Kind, Liveness, Value, fields};
+use pghorizon_scenario::{Field, Kind, Liveness, Scenario, Setting, Value, fields};
 use serde_json::Value as Json;
 
 use crate::{assert_refused, collapse, full, with};
@@ -19,7 +19,10 @@ fn every_setting_has_the_servers_default_unit_and_range() {
     for field in settings() {
         let real = &recorded["settings"][field.name()];
         let text = |key: &str| real[key].as_str().unwrap_or_default();
-        assert_eq!(field.parse(field.default.unwrap()), field.parse(text("default")), "{}", field.key);
+        // One with no default is left out of the model until it is set.
+        if let Some(default) = field.default {
+            assert_eq!(field.parse(default), field.parse(text("default")), "{}", field.key);
+        }
         assert_eq!(field.liveness != Liveness::Live, text("context") == "postmaster", "{}", field.key);
         if let Kind::Number(quantity) = field.kind {
             let range = (text("unit"), text("min").parse().unwrap(), text("max").parse().unwrap());
@@ -40,6 +43,35 @@ fn values_are_read_rounded_and_refused_as_the_server_did() {
         }
     }
     assert!(tried > 60);
+}
+
+#[test]
+fn a_setting_is_shown_as_the_server_showed_it() {
+    let recorded = recorded();
+    let cases = recorded["values"].as_array().unwrap().iter();
+    let known: Vec<_> = cases.filter_map(|case| Some((Setting::find(case[0].as_str()?)?, case))).collect();
+    assert!(known.len() > 60);
+    for (setting, case) in known {
+        assert_eq!(setting.read(case[1].as_str().unwrap()).ok().as_deref(), case[2].as_str(), "{case}");
+    }
+}
+
+#[test]
+fn what_only_a_scenario_takes_is_no_value_for_a_server() {
+    let keep = Setting::find("MAX_SLOT_WAL_KEEP_SIZE").unwrap();
+    for text in ["none", "off", "", "1_000"] {
+        assert!(keep.read(text).is_err(), "{text}");
+    }
+    assert_eq!(keep.read("5gb").unwrap_err().fix.unwrap(), "write '5GB'");
+}
+
+/// An export leaves out whatever equals the model's default.
+#[test]
+fn the_models_defaults_are_those_of_the_table() {
+    let text = "format = 1\nduration = 1\nlimits = 'default'\nnode.a = {}\nstandby.b = { of = 'a' }";
+    let scenario = Scenario::parse(text).unwrap();
+    assert_eq!(scenario.model().nodes[0].settings, Default::default());
+    assert_eq!(scenario.model().standbys[0].settings, Default::default());
 }
 
 #[test]

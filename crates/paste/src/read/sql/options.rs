@@ -1,16 +1,12 @@
 //! A subscription's options, after `parse_subscription_options`.
 
+use pghorizon_scenario::released_name;
+
 use super::cursor::{Parameter, Refusal};
 use super::lexer::Kind;
 use crate::read::{Reader, conf};
 use crate::reading::Subscription;
 
-/// Names from the mailing list's drafts, and what they were released as.
-const DRAFT_NAMES: [(&str, &str); 3] = [
-    ("detect_update_deleted", "retain_dead_tuples"),
-    ("retain_conflict_info", "retain_dead_tuples"),
-    ("max_conflict_retention_duration", "max_retention_duration"),
-];
 const ONLY_ON_CREATE: [&str; 4] = ["connect", "create_slot", "enabled", "copy_data"];
 const COMMIT_MODES: [&str; 11] =
     ["on", "off", "local", "remote_write", "remote_apply", "true", "false", "yes", "no", "1", "0"];
@@ -32,8 +28,7 @@ impl Reader {
     ) -> Result<Creation, Refusal> {
         let mut creation = Creation::default();
         for parameter in parameters {
-            let released =
-                DRAFT_NAMES.iter().find(|(draft, _)| *draft == parameter.name).map(|&(_, released)| released);
+            let released = released_name(&parameter.name);
             let name = released.unwrap_or(&parameter.name);
             if released.is_some() {
                 self.warn(format!("{} is a draft name, read as {name}. Released servers refuse it.", parameter.name));
@@ -73,7 +68,7 @@ fn check_unused(parameter: &Parameter) -> Result<(), Refusal> {
         }
         "synchronous_commit" => parameter.choice(&COMMIT_MODES).map(drop),
         "wal_receiver_timeout" => match conf::milliseconds(parameter.text()?) {
-            Some(timeout_ms) if timeout_ms >= -1.0 => Ok(()),
+            Ok(timeout_ms) if timeout_ms >= -1.0 => Ok(()),
             _ => Err("wal_receiver_timeout must be a time, or -1".to_owned()),
         },
         name if conf::is_modelled(name) => {

@@ -1,0 +1,71 @@
+//! The words that fields choose between, each with the variant that it stands for.
+
+use pghorizon_sim::model::{ReplicaIdentity, SplitBy, Streaming};
+
+use super::Choice;
+
+/// Gives every variant of an enum its word. With `enum`, it also declares the enum.
+macro_rules! words {
+    ($(#[$doc:meta])* enum $type:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum $type { $($variant),* }
+
+        words!($type { $($variant = $word),* });
+    };
+    ($type:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+        impl Choice for $type {
+            const ALL: &[Self] = &[$(Self::$variant),*];
+            const WORDS: &[&str] = &[$($word),*];
+
+            fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),* }
+            }
+        }
+    };
+}
+
+words! { ReplicaIdentity { Key = "key", FullIndexed = "full", FullUnindexed = "full-no-index" } }
+words! { SplitBy { Remainder = "remainder", Range = "range", Table = "table" } }
+words! { Streaming { Off = "off", On = "on", Parallel = "parallel" } }
+
+words! { enum Origin { Any = "any", None = "none" } }
+words! { enum WalLevel { Minimal = "minimal", Replica = "replica", Logical = "logical" } }
+
+words! {
+    /// What becomes of the worker, slot and sender limits that a file leaves unset.
+    enum UnsetLimits { Raise = "raise", Default = "default" }
+}
+
+words! {
+    /// One of pgbench's scripts, or none of them.
+    enum Script {
+        TpcbLike = "tpcb-like",
+        SimpleUpdate = "simple-update",
+        SelectOnly = "select-only",
+        Custom = "custom",
+    }
+}
+
+words! {
+    enum Patch {
+        ParallelApplyV1 = "parallel-apply-v1",
+        ParallelApplyV23 = "parallel-apply-v23",
+        RetentionFirstDraft = "retention-first-draft",
+        SyncReuseWorker = "sync-reuse-worker",
+        SyncReuseConnection = "sync-reuse-connection",
+    }
+}
+
+words! {
+    /// What an event does besides `set`. Each word is a group of the event's keys.
+    enum Verb {
+        HoldSnapshot = "hold_snapshot",
+        OpenTransaction = "open_transaction",
+        BigTransaction = "big_transaction",
+        Crash = "crash",
+        Outage = "outage",
+        Vacuum = "vacuum",
+        Drop = "drop",
+    }
+}

@@ -1,0 +1,140 @@
+//! The words in which the tables of fields are written.
+
+use std::marker::PhantomData;
+
+use super::{Choice, Field, Key, Kind, Liveness, Names, Section, Text};
+use crate::units::{Dimension, Quantity, Rounding};
+use crate::{Value, limits};
+
+pub(super) const INT_MAX: f64 = i32::MAX as f64;
+/// An exabyte.
+pub(super) const MOST_BYTES: f64 = (1u64 << 60) as f64;
+const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
+
+/// A field in the making, whose value is a `T`. That is an `Option` until the field has a default or is required.
+pub(super) struct Row<T>(Field, PhantomData<T>);
+
+impl<T> Row<T> {
+    pub fn new(kind: Kind, help: &'static str) -> Self {
+        Self::of(Field {
+            section: Section::Run,
+            key: "",
+            kind,
+            default: None,
+            required: false,
+            liveness: Liveness::Fixed,
+            main: false,
+            help,
+            rival: None,
+            default_value: Value::None,
+        })
+    }
+
+    fn of(field: Field) -> Self {
+        Self(field, PhantomData)
+    }
+
+    pub fn named(self, key: Key<T>) -> Field {
+        Field { key: key.name, ..self.0 }
+    }
+
+    pub fn main(self) -> Self {
+        Self::of(Field { main: true, ..self.0 })
+    }
+
+    pub fn live(self) -> Self {
+        self.changed_by(Liveness::Live)
+    }
+
+    pub fn changed_by(self, liveness: Liveness) -> Self {
+        Self::of(Field { liveness, ..self.0 })
+    }
+
+    pub fn rival<U>(self, key: Key<U>) -> Self {
+        Self::of(Field { rival: Some(key.name), ..self.0 })
+    }
+}
+
+impl<T> Row<Option<T>> {
+    pub fn default(self, text: &'static str) -> Row<T> {
+        Row::of(with_default(self.0, text))
+    }
+
+    /// The default of a limit, which stays an `Option` because -1 lifts it.
+    pub fn default_limit(self, text: &'static str) -> Self {
+        Self::of(with_default(self.0, text))
+    }
+
+    pub fn required(self) -> Row<T> {
+        Row::of(Field { required: true, ..self.0 })
+    }
+}
+
+/// Unset text reads as empty, so it needs no `Option`.
+impl Row<Text> {
+    pub fn default(self, text: &'static str) -> Self {
+        Self::of(with_default(self.0, text))
+    }
+
+    pub fn required(self) -> Self {
+        Self::of(Field { required: true, ..self.0 })
+    }
+}
+
+fn with_default(field: Field, text: &'static str) -> Field {
+    let default_value = field.parse(text).expect("a test reads every default");
+    Field { default: Some(text), default_value, ..field }
+}
+
+pub(super) fn flag(help: &'static str) -> Row<Option<bool>> {
+    Row::new(Kind::Bool, help)
+}
+
+pub(super) fn text(help: &'static str) -> Row<Text> {
+    Row::new(Kind::Text, help)
+}
+
+pub(super) fn profile(help: &'static str) -> Row<Text> {
+    Row::<Text>::new(Kind::Choice(crate::machine::NAMES), help).default(crate::machine::NAMES[0])
+}
+
+pub(super) fn reference(sections: &'static [Section], help: &'static str) -> Row<Text> {
+    Row::new(Kind::Reference(sections), help)
+}
+
+pub(super) fn references(section: Section, help: &'static str) -> Row<Option<Names>> {
+    Row::new(Kind::References(section), help)
+}
+
+pub(super) fn choice<T: Choice>(help: &'static str) -> Row<Option<T>> {
+    Row::new(Kind::Choice(T::WORDS), help)
+}
+
+pub(super) fn choices<T: Choice>(help: &'static str) -> Row<Option<Vec<T>>> {
+    Row::new(Kind::Choices(T::WORDS), help)
+}
+
+/// The types that a whole number may be read as.
+pub(super) trait Whole {}
+impl Whole for u32 {}
+impl Whole for f64 {}
+
+pub(super) fn whole<T: Whole>(min: f64, max: f64, help: &'static str) -> Row<Option<T>> {
+    rounded(Rounding::Whole, Quantity::new(Dimension::Count, "", min, max), help)
+}
+
+pub(super) fn rounded<T: Whole>(rounding: Rounding, quantity: Quantity, help: &'static str) -> Row<Option<T>> {
+    Row::new(Kind::Number(Quantity { rounding, ..quantity }), help)
+}
+
+pub(super) fn number(of: Dimension, base: &'static str, min: f64, max: f64, help: &'static str) -> Row<Option<f64>> {
+    Row::new(Kind::Number(Quantity::new(of, base, min, max)), help)
+}
+
+pub(super) fn seconds(min: f64, help: &'static str) -> Row<Option<f64>> {
+    number(Dimension::Time, "s", min, LONGEST_S, help)
+}
+
+pub(super) fn bytes(help: &'static str) -> Row<Option<f64>> {
+    number(Dimension::Size, "B", 0.0, MOST_BYTES, help)
+}

@@ -1,0 +1,128 @@
+//! The table of PostgreSQL's settings. Units, ranges and defaults are those of `pg_settings` in 18 and 19.
+//!
+//! A row is all that files, the inspector, import and export need. It names the servers that have the setting, and
+//! its place in the model on each. With no default, a setting is an `Option` there, and is exported only when set.
+
+use pghorizon_sim::model::NodeSettings;
+
+use super::row::{INT_MAX, Row, Whole, choice, flag, number, rounded};
+use super::setting::{Setting, SettingRow};
+use super::{Field, Liveness, WalLevel, keys};
+use crate::limits;
+use crate::units::Dimension::{self, Count, Size, Time};
+use crate::units::{Quantity, Rounding};
+
+/// `MAX_BACKENDS`.
+const BACKENDS: f64 = 262_143.0;
+/// The most seconds that fit an integer of milliseconds.
+const INT_MAX_S: f64 = 2_147_483.0;
+
+keys! {
+    fn rows() -> Setting;
+    _: bool = "settings.autovacuum" => flag("Whether VACUUM runs by itself.")
+        .default("true").live().main().on_node(|it| &mut it.autovacuum);
+    _: f64 = "settings.autovacuum_naptime" => amount(Time, "s", 1.0, INT_MAX_S, "The time between autovacuum's visits.")
+        .default("1min").live().on_node(|it| &mut it.autovacuum_naptime_s);
+    _: f64 = "settings.autovacuum_vacuum_threshold" =>
+        count(0.0, INT_MAX, "Dead rows that a table needs before autovacuum takes it.")
+        .default("50").live().on_node(|it| &mut it.autovacuum_vacuum_threshold);
+    _: f64 = "settings.autovacuum_vacuum_scale_factor" =>
+        number(Count, "", 0.0, 100.0, "The share of a table's rows that is added to that threshold.")
+        .default("0.2").live().on_node(|it| &mut it.autovacuum_vacuum_scale_factor);
+    _: Option<f64> = "settings.autovacuum_vacuum_max_threshold" =>
+        count(-1.0, INT_MAX, "The most dead rows that autovacuum waits for; -1 is no cap.")
+        .default_limit("100000000").live().on_node(|it| &mut it.autovacuum_vacuum_max_threshold);
+    _: f64 = "settings.logical_decoding_work_mem" =>
+        amount(Size, "kB", 64.0, INT_MAX, "Changes that a sender buffers before it streams or spills a transaction.")
+        .default("64MB").live().on_node(|it| &mut it.logical_decoding_work_mem_bytes).for_publishers();
+    _: Option<f64> = "settings.max_slot_wal_keep_size" =>
+        amount(Size, "MB", -1.0, INT_MAX, "WAL that a slot may keep before it is lost; -1 is no limit.")
+        .default_limit("-1").live().on_node(|it| &mut it.max_slot_wal_keep_size_bytes).for_publishers();
+    _: u32 = "settings.max_parallel_apply_workers_per_subscription" => count(0.0, limits::WORKERS.max as f64,
+        "Parallel apply workers. Released servers give them large streamed transactions only.")
+        .default("2").live().on_node(|it| &mut it.max_parallel_apply_workers_per_subscription);
+    _: u32 = "settings.max_sync_workers_per_subscription" =>
+        count(0.0, BACKENDS, "Tables that one subscription copies at once.")
+        .default("2").live().on_node(|it| &mut it.max_sync_workers_per_subscription);
+    _: u32 = "settings.max_logical_replication_workers" =>
+        pool("4", "The pool of apply, sync and parallel workers.", |it| &mut it.limits.max_logical_replication_workers);
+    _: u32 = "settings.max_worker_processes" => pool("8",
+        "All background workers, the launcher and that pool among them.", |it| &mut it.limits.max_worker_processes);
+    _: u32 = "settings.max_active_replication_origins" =>
+        pool("10", "Origins: one for each apply or sync worker.", |it| &mut it.limits.max_active_replication_origins);
+    _: u32 = "settings.max_replication_slots" => pool("10",
+        "Slots, pg_conflict_detection and those of copies among them.", |it| &mut it.limits.max_replication_slots)
+        .for_publishers();
+    MAX_WAL_SENDERS: u32 = "settings.max_wal_senders" =>
+        pool("10", "Senders: one for each subscription, copy and standby.", |it| &mut it.limits.max_wal_senders)
+        .for_publishers();
+    TRACK_COMMIT_TIMESTAMP: bool = "settings.track_commit_timestamp" =>
+        flag("Records commit times, without which update_deleted is never reported.")
+        .default("false").changed_by(Liveness::Restart).checked_on_node();
+    WAL_LEVEL: WalLevel = "settings.wal_level" =>
+        choice("What WAL holds. A publisher on 18 needs logical, and is given it where this is unset.")
+        .default("replica").checked_on_node().for_publishers();
+    _: bool = "settings.hot_standby_feedback" => flag("Whether the primary keeps the rows that queries here may need.")
+        .default("false").live().main().on_standby(|it| &mut it.hot_standby_feedback);
+    _: f64 = "settings.wal_receiver_status_interval" => amount(Time, "s", 0.0, INT_MAX_S,
+        "The time between apply's reports, and the longest pause between idle retention rounds.")
+        .default("10s").live().on_node(|it| &mut it.wal_receiver_status_interval_s)
+        .and_standby(|it| &mut it.wal_receiver_status_interval_s, |field| Field {
+            help: "The time between feedback messages. At 0 the first one stands for good.", main: true, ..field
+        });
+    _: f64 = "settings.wal_retrieve_retry_interval" =>
+        amount(Time, "ms", 1.0, INT_MAX, "The least time between two starts of a failing worker.")
+        .default("5s").live().on_node(|it| &mut it.wal_retrieve_retry_interval_s);
+    _: f64 = "settings.wal_writer_delay" => amount(Time, "ms", 1.0, 10_000.0,
+        "How long applied commits may wait for a flush, which a retention round needs.")
+        .default("200ms").live().on_node(|it| &mut it.wal_writer_delay_s);
+    _: f64 = "settings.recovery_min_apply_delay" =>
+        amount(Time, "ms", 0.0, INT_MAX, "How long replay holds back each commit.")
+        .default("0").live().main().on_standby(|it| &mut it.recovery_min_apply_delay_s);
+    _: Option<f64> = "settings.max_standby_streaming_delay" =>
+        amount(Time, "ms", -1.0, INT_MAX, "How long replay waits for a query before cancelling it; -1 waits for ever.")
+        .default_limit("30s").live().on_standby(|it| &mut it.max_standby_streaming_delay_s);
+}
+
+/// Settings near the subject. A file may carry one that has no row, and gets a note; one that has a row is modelled.
+pub(crate) const NEARBY: &[&str] = &[
+    "autovacuum_max_workers",
+    "checkpoint_timeout",
+    "debug_logical_replication_streaming",
+    "fsync",
+    "hot_standby",
+    "idle_replication_slot_timeout",
+    "max_connections",
+    "max_wal_size",
+    "min_wal_size",
+    "shared_buffers",
+    "synchronous_commit",
+    "wal_keep_size",
+    "wal_receiver_timeout",
+    "wal_sender_timeout",
+    "wal_writer_flush_after",
+];
+
+/// What drafts of the feature called a subscription's options, and their released names.
+pub(crate) const DRAFT_NAMES: [(&str, &str); 3] = [
+    ("detect_update_deleted", "retain_dead_tuples"),
+    ("retain_conflict_info", "retain_dead_tuples"),
+    ("max_conflict_retention_duration", "max_retention_duration"),
+];
+
+/// The released name of a subscription's option, given the name that a draft of PostgreSQL had for it.
+pub fn released_name(draft: &str) -> Option<&'static str> {
+    DRAFT_NAMES.iter().find(|names| names.0 == draft).map(|names| names.1)
+}
+
+fn amount(of: Dimension, base: &'static str, min: f64, max: f64, help: &'static str) -> Row<Option<f64>> {
+    rounded(Rounding::Setting, Quantity::new(of, base, min, max), help)
+}
+
+fn count<T: Whole>(min: f64, max: f64, help: &'static str) -> Row<Option<T>> {
+    rounded(Rounding::Setting, Quantity::new(Count, "", min, max), help)
+}
+
+fn pool(default: &'static str, help: &'static str, place: fn(&mut NodeSettings) -> &mut u32) -> SettingRow<u32> {
+    count(0.0, BACKENDS, help).default(default).changed_by(Liveness::Restart).on_node(place).pool()
+}

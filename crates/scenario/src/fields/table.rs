@@ -1,0 +1,31 @@
+//! The fields of a workload's table.
+
+use pghorizon_sim::model::ReplicaIdentity;
+
+use super::row::{Row, choice, number, text, whole};
+use super::{Field, Text, keys};
+use crate::limits;
+use crate::units::Dimension::{Count, Size};
+
+pub(super) const MOST_ROWS: f64 = 1e13;
+
+keys! {
+    fn fields() -> Field;
+    ROWS: f64 = "rows" => whole(0.0, MOST_ROWS, "Rows at the start.").default("1000000").main();
+    HOT_ROWS: Option<f64> = "hot_rows" =>
+        whole(1.0, MOST_ROWS, "The rows that reads, updates and deletes fall on. Unset, all of them.").main();
+    ROW_BYTES: f64 = "row_bytes" => number(Size, "B", 1.0, 1_073_741_824.0, "The data in one row.").default("100B");
+    COUNT: u32 = "count" =>
+        whole(1.0, limits::TABLES.max as f64, "This many like tables share the changes evenly.").default("1");
+    READS: f64 = "reads" => per_transaction("Rows that one transaction reads, on average.");
+    INSERTS: f64 = "inserts" => per_transaction("Rows that one transaction inserts, on average.").main();
+    UPDATES: f64 = "updates" => per_transaction("Rows that one transaction updates, on average.").main();
+    DELETES: f64 = "deletes" => per_transaction("Rows that one transaction deletes, on average.").main();
+    REPLICA_IDENTITY: ReplicaIdentity = "replica_identity" =>
+        choice("How apply finds a row. With full-no-index every change scans the table.").default("key");
+    _: Text = "key" => text("The integer column that an exported split filters on.").default("id");
+}
+
+fn per_transaction(help: &'static str) -> Row<f64> {
+    number(Count, "rows", 0.0, 1e9, help).default("0")
+}

@@ -1,0 +1,39 @@
+//! The fields of a workload, besides its tables.
+
+use super::Section::{Node, Standby, Workload};
+use super::row::{MOST_BYTES, choice, number, reference, seconds, whole};
+use super::{Field, Script, Text, keys};
+use crate::limits;
+use crate::units::Dimension::{Count, Fraction, HourlySize};
+
+pub(super) const MOST_TPS: f64 = 1e9;
+const MOST_CLIENTS: f64 = limits::CLIENTS.max as f64;
+
+keys! {
+    fn fields() -> Field;
+    NODE: Text = "node" => reference(&[Node, Standby], "Where it runs. On a standby it only reads.").required();
+    CLIENTS: u32 = "clients" => whole(0.0, MOST_CLIENTS,
+        "Sessions that each run one transaction after another; 0 pauses it. Unset under a rate, 64.")
+        .default("1").live().main();
+    SCALE: f64 = "scale" =>
+        whole(1.0, 1e7, "pgbench's scale: one branch, 10 tellers and 100,000 accounts for each unit.")
+        .default("1").main();
+    SCRIPT: Script = "script" =>
+        choice("pgbench's script, or custom for the workload's own tables alone.").default("tpcb-like");
+    RATE: Option<f64> = "rate" => number(Count, "TPS", 0.0, MOST_TPS, "The most transactions a second, as pgbench -R.")
+        .live().main().rival(WAL_PER_HOUR);
+    WAL_PER_HOUR: Option<f64> = "wal_per_hour" =>
+        number(HourlySize, "B", 0.0, MOST_BYTES, "The same limit, as WAL written an hour.").live().rival(RATE);
+    MEASURED_TPS: Option<f64> = "measured_tps" => number(Count, "TPS", 0.001, MOST_TPS,
+        "Its unthrottled TPS with nothing retained. Overrides the profile.").live();
+    MEASURED_CLIENTS: Option<u32> = "measured_clients" =>
+        whole(1.0, MOST_CLIENTS, "The clients that reached measured_tps. Unset, those that it starts with.").live();
+    TABLES_OF: Text = "tables_of" => reference(&[Workload],
+        "Runs another workload's transaction on that workload's tables, as in two-way replication.");
+    CYCLE_PERIOD: Option<f64> = "cycle.period" =>
+        seconds(1.0, "The length of a load cycle, such as 1d. Unset, load is steady.").live();
+    CYCLE_PEAK_AT: f64 = "cycle.peak_at" =>
+        seconds(0.0, "When in the cycle the load is at its full size.").default("0").live();
+    CYCLE_TROUGH: f64 = "cycle.trough" =>
+        number(Fraction, "", 0.0, 1.0, "The lowest load, as a fraction of the highest.").default("0.5").live();
+}
