@@ -1,24 +1,23 @@
 //! Text as editors, terminals and chat programs hand it over, and as a terminal may safely show it.
 
+use std::borrow::Cow;
+
+// Not `encoding_rs`: any one of its decoders links the tables of all, which adds 125 kB to the gzipped page.
+use yore::code_pages::CP1252;
+
 use crate::Problem;
 
-/// What Windows-1252 has where Latin-1 has control characters.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-
-/// Reads UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark, and then does as [`tidy_text`].
+/// Reads UTF-8, Windows-1252, or UTF-16 with its byte-order mark, and then does as [`tidy_text`].
 pub fn decode_text(bytes: &[u8]) -> Result<String, Problem> {
-    let zeros = |parity: usize| bytes.iter().skip(parity).step_by(2).filter(|byte| **byte == 0).count();
     let text = match bytes {
-        [0xff, 0xfe, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ if zeros(1) > bytes.len() / 4 => utf16(bytes, u16::from_le_bytes)?,
-        _ if zeros(0) > bytes.len() / 4 => utf16(bytes, u16::from_be_bytes)?,
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            Err(_) => bytes.iter().map(|byte| windows_1252(*byte)).collect(),
-        },
+        [0xff, 0xfe, ..] => utf16(bytes, u16::from_le_bytes).map(Cow::Owned),
+        [0xfe, 0xff, ..] => utf16(bytes, u16::from_be_bytes).map(Cow::Owned),
+        _ => Some(str::from_utf8(bytes).map_or_else(|_| CP1252.decode(bytes), Cow::Borrowed)),
     };
-    if text.contains('\0') { Err(not_text()) } else { Ok(tidy_text(&text)) }
+    text.filter(|text| !text.contains('\0')).map(|text| tidy_text(&text)).ok_or_else(|| {
+        Problem::new("this is not a text file, or it is UTF-16 with no byte-order mark")
+            .fix("save it as plain text, in UTF-8")
+    })
 }
 
 /// Drops byte-order marks and Markdown fences, ends every line with `\n`, and makes no-break spaces outside double
@@ -75,17 +74,7 @@ fn is_fence(line: &str) -> bool {
     (line.starts_with("```") || line.starts_with("~~~")) && language.chars().all(|c| c.is_alphanumeric() || c == '-')
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Problem> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().map(|pair| unit(*pair))).collect();
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(not_text)
-}
-
-fn windows_1252(byte: u8) -> char {
-    let special = byte.checked_sub(0x80).filter(|index| *index < 32);
-    special.and_then(|index| WINDOWS_1252.chars().nth(index.into())).unwrap_or(byte.into())
-}
-
-fn not_text() -> Problem {
-    Problem::new("this is not a text file").fix("save it as plain text, in UTF-8")
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
+    let (pairs, []) = bytes.as_chunks::<2>() else { return None };
+    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }

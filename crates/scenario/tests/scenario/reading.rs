@@ -96,12 +96,23 @@ fn a_file_reads_the_same_however_it_was_saved() {
         text.chars().map(|c| c as u8).collect(),
         utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        utf16(&text, u16::to_le_bytes),
     ];
     for bytes in saved {
         let scenario = parse(&decode_text(&bytes).unwrap());
         assert_eq!(scenario.model(), collapse().model());
         assert!(scenario.title().ends_with("Zürich"));
+    }
+}
+
+#[test]
+fn windows_1252_has_its_own_signs_where_latin_1_has_controls() {
+    assert_eq!(decode_text(b"\x80 \x93caf\xe9\x94").unwrap(), "€ “café”");
+}
+
+#[test]
+fn utf_16_that_is_unmarked_or_broken_is_refused() {
+    for bytes in [&b"a\0=\x001\0"[..], b"\0a\0=\x001", b"\xff\xfea\0b", b"\xff\xfe\0\xd8a\0"] {
+        assert!(decode_text(bytes).unwrap_err().message.contains("UTF-16 with no byte-order mark"), "{bytes:?}");
     }
 }
 
