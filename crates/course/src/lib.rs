@@ -19,6 +19,6 @@ pub use control::Control;
 pub use figure::{Condition, Measure, Played};
 pub use glossary::{Term, glossary};
 pub use lesson::{Chart, FORMAT, Flow, Goal, Lesson, Prediction, Rows, Scene, Step, Task};
-pub use pghorizon_rows::Problem;
+pub use pghorizon_scenario::Problem;
 pub use progress::Progress;
 pub use prose::{Paragraph, Prose, Span};

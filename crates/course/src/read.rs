@@ -1,4 +1,4 @@
-//! Reads a lesson, naming the step and the cause of whatever is wrong.
+//! Reads a lesson, naming the step and the cause of the first thing that is wrong.
 
 mod scene;
 
@@ -15,7 +15,7 @@ const LIST: usize = limits::LESSON_LIST.max;
 
 impl Lesson {
     pub fn parse(text: &str) -> Result<Self, Problem> {
-        limits::LESSON_BYTES.check(text.len()).map_err(|problem| Problem::new("", problem.message))?;
+        limits::LESSON_BYTES.check(text.len())?;
         let value = toml::parse(&tidy_text(text))?;
         let mut fields = Fields::of(&value, "the lesson".into())?;
         fields.need("format", |fields, _| fields.format(FORMAT))?;

@@ -10,12 +10,12 @@ pub(crate) fn parse(text: &str) -> Result<Value, Problem> {
         Ok(document) => Ok(table(document.as_table())),
         Err(error) => {
             let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
-            let line = format!("line {}", before.matches('\n').count() + 1);
-            let place = match before.lines().filter(|line| line.trim_start().starts_with("[[step]]")).count() {
-                0 => line,
-                step => format!("step {step}, {line}"),
+            let step = match before.lines().filter(|line| line.trim_start().starts_with("[[step]]")).count() {
+                0 => String::new(),
+                number => format!("step {number}"),
             };
-            Err(Problem::new(place, format!("this is not valid TOML: {}", error.message().trim().replace('\n', "; "))))
+            let message = format!("this is not valid TOML: {}", error.message().trim().replace('\n', "; "));
+            Err(Problem::new(message).at(Some(before.matches('\n').count() + 1), step))
         }
     }
 }

@@ -8,27 +8,32 @@ use crate::names::Named;
 /// A JSON object that remembers which keys were asked for, so that it can refuse the others.
 pub struct Fields<'a> {
     map: &'a Map<String, Value>,
+    /// Where the object is, such as `step 3 (resume_apply)`. It is the path of each of its problems.
     pub place: String,
     known: Vec<&'static str>,
 }
 
 impl<'a> Fields<'a> {
+    /// Refuses any value but an object.
     pub fn of(value: &'a Value, place: String) -> Result<Self, Problem> {
         match value {
             Value::Object(map) => Ok(Self { map, place, known: Vec::new() }),
-            _ => Err(Problem::new(place, format!("must be an object in braces, not {}", brief(value)))),
+            _ => Err(Problem::new(format!("must be an object in braces, not {}", brief(value))).at(None, place)),
         }
     }
 
+    /// A problem at this object.
     pub fn problem(&self, cause: impl Into<String>) -> Problem {
-        Problem::new(&self.place, cause)
+        Problem::new(cause).at(None, &self.place)
     }
 
+    /// A value of any kind. From now on its key is a known one.
     pub fn take(&mut self, key: &'static str) -> Option<&'a Value> {
         self.known.push(key);
         self.map.get(key).filter(|value| !value.is_null())
     }
 
+    /// A value that `convert` accepts; `expected` describes those, as in "a whole number".
     pub fn read<T>(
         &mut self,
         key: &'static str,
@@ -41,10 +46,12 @@ impl<'a> Fields<'a> {
             .ok_or_else(|| self.problem(format!("{key:?} must be {expected}, not {}", brief(value))))
     }
 
+    /// Refuses a value that is absent.
     pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T, Problem> {
         value.ok_or_else(|| self.problem(format!("{key:?} is missing")))
     }
 
+    /// Reads a key with `read`, and refuses it if absent.
     pub fn need<T>(
         &mut self,
         key: &'static str,
@@ -72,10 +79,12 @@ impl<'a> Fields<'a> {
         Ok(op.to_ascii_lowercase())
     }
 
+    /// Empty where it is absent.
     pub fn text(&mut self, key: &'static str) -> Result<String, Problem> {
         Ok(self.read(key, "text", Value::as_str)?.unwrap_or_default().into())
     }
 
+    /// Also takes `on`, `off`, `true` and `false` as text.
     pub fn flag(&mut self, key: &'static str) -> Result<Option<bool>, Problem> {
         self.read(key, "true or false", |value| match value.as_str() {
             Some("on" | "true") => Some(true),
@@ -84,6 +93,7 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// Also takes a whole number in quotes or with a point.
     pub fn integer(&mut self, key: &'static str, min: i64, max: i64) -> Result<Option<i64>, Problem> {
         let range = if max < i64::MAX { format!(" from {min} to {max}") } else { String::new() };
         self.read(key, &format!("a whole number{range}"), |value| {
@@ -101,6 +111,7 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// A list of at most `limit` entries.
     pub fn list(&mut self, key: &'static str, limit: usize) -> Result<Option<&'a [Value]>, Problem> {
         match self.read(key, "a list in brackets", Value::as_array)? {
             Some(list) if list.len() > limit => {
@@ -110,6 +121,7 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// Returns `value`, unless the object has a key that nothing asked for.
     pub fn finish<T>(self, value: T) -> Result<T, Problem> {
         match self.map.keys().find(|key| !self.known.contains(&key.as_str())) {
             Some(key) => Err(self.problem(format!("unknown key {:?}; use {}", shorten(key), self.known.join(", ")))),

@@ -1,9 +1,7 @@
 //! What a history file says.
 
-use std::fmt;
-
 use crate::names::named;
-use crate::{Assignments, Row, World};
+use crate::{Assignments, Problem, Row, World};
 
 /// The newest version of the file format.
 pub const FORMAT: u32 = 1;
@@ -212,25 +210,3 @@ impl Write {
         }
     }
 }
-
-/// Why a history cannot be read or played.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    /// Such as `step 3 (resume_apply)`; empty for the file as a whole. Steps count from 0.
-    pub place: String,
-    pub cause: String,
-}
-
-impl Problem {
-    pub fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self { place: place.into(), cause: cause.into() }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.place.is_empty() { f.write_str(&self.cause) } else { write!(f, "{}: {}", self.place, self.cause) }
-    }
-}
-
-impl std::error::Error for Problem {}

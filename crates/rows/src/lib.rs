@@ -9,13 +9,12 @@
 //!     "steps": [{"op": "delete", "node": "subscriber", "id": 1},
 //!               {"op": "update", "node": "publisher", "id": 1, "set": {"v": "b"}}]}"#)?;
 //! assert_eq!(history.play()?.observed()["conflict_types"][0], "update_missing");
-//! # Ok::<(), pghorizon_rows::Problem>(())
+//! # Ok::<(), pghorizon_scenario::Problem>(())
 //! ```
 
 mod apply;
 mod conflict;
 pub mod demos;
-#[doc(hidden)]
 pub mod fields;
 mod history;
 pub mod limits;
@@ -34,9 +33,10 @@ mod write;
 
 pub use conflict::{Conflict, ConflictType};
 pub use history::{
-    Action, Delivery, FORMAT, History, InitialLoad, Node, OriginFilter, Pause, Problem, Session, Settings, SplitInto,
-    Step, Topology, Write,
+    Action, Delivery, FORMAT, History, InitialLoad, Node, OriginFilter, Pause, Session, Settings, SplitInto, Step,
+    Topology, Write,
 };
+pub use pghorizon_scenario::Problem;
 pub use row::{Assignments, Row, Text};
 pub use server::{Holder, Server};
 pub use subscription::{Change, InFlight, Outcome, Subscription};

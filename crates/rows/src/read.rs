@@ -1,4 +1,4 @@
-//! Reads a history from JSON, naming the place and cause of whatever is wrong.
+//! Reads a history from JSON, naming the place and cause of the first thing that is wrong.
 
 use serde_json::Value;
 
@@ -12,10 +12,10 @@ const OPS: &str = "insert, update, delete, transaction, truncate, reindex, vacuu
 impl History {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         if text.len() > limits::FILE_BYTES {
-            return Err(Problem::new("", format!("a history may have at most {} bytes", limits::FILE_BYTES)));
+            return Err(Problem::new(format!("a history may have at most {} bytes", limits::FILE_BYTES)));
         }
         let value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| Problem::new("", format!("this is not JSON: {error}")))?;
+            .map_err(|error| Problem::new(format!("this is not JSON: {error}")))?;
         Self::from_json(&value)
     }
 
@@ -59,7 +59,7 @@ fn settings(value: &Value) -> Result<Settings, Problem> {
 
 fn initial_row((index, value): (usize, &Value)) -> Result<Row, Problem> {
     let place = format!("initial row {index}");
-    assignments(value, place.clone())?.onto(None).map_err(|refusal| Problem::new(place, refusal))
+    assignments(value, place.clone())?.onto(None).map_err(|refusal| Problem::new(refusal).at(None, place))
 }
 
 fn step((number, value): (usize, &Value)) -> Result<Step, Problem> {

@@ -71,7 +71,7 @@ impl World {
         let [mut publisher, mut subscriber] = FIRST_XIDS.map(Server::new);
         let stamp = publisher.begin(Origin::Local, 0.0, None);
         for (index, row) in initial_rows.iter().enumerate() {
-            let refuse = |clashes| Problem::new(format!("initial row {index}"), duplicate_key(clashes));
+            let refuse = |clashes| Problem::new(duplicate_key(clashes)).at(None, format!("initial row {index}"));
             publisher.table.insert(row.clone(), stamp).map_err(refuse)?;
         }
         for (part, subscription) in Subscription::all(settings).into_iter().enumerate() {
@@ -95,15 +95,16 @@ impl World {
     /// Takes one step. After an error the world is no longer of use; clone it first to try a step out.
     pub fn step(&mut self, step: &Step) -> Result<(), Problem> {
         let place = format!("step {} ({})", self.steps_done, step.action.op());
+        let refuse = |cause: String| Problem::new(cause).at(None, &place);
         if self.steps_done >= limits::STEPS {
-            return Err(Problem::new(place, format!("a history may have at most {} steps", limits::STEPS)));
+            return Err(refuse(format!("a history may have at most {} steps", limits::STEPS)));
         }
-        self.act(step).map_err(|cause| Problem::new(&place, cause))?;
+        self.act(step).map_err(refuse)?;
         self.replicate();
         self.sleep(STEP_S);
         self.steps_done += 1;
         if self.is_too_large() {
-            return Err(Problem::new(place, format!("the nodes may commit at most {} row changes", limits::CHANGES)));
+            return Err(refuse(format!("the nodes may commit at most {} row changes", limits::CHANGES)));
         }
         Ok(())
     }

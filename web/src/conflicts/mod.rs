@@ -79,7 +79,7 @@ fn boards(place: &Shared<Place>) -> Html {
         let place = place.clone();
         Callback::from(move |step: Step| match place.after(step) {
             Ok(next) => next.go(),
-            Err(problem) => notify(Tone::Warn, format!("That cannot happen now: {}.", problem.cause)),
+            Err(problem) => notify(Tone::Warn, format!("That cannot happen now: {}.", problem.message)),
         })
     };
     let board = |history: &History, label: &'static str| match history.play_first(place.step) {

@@ -25,7 +25,7 @@ pub fn RowsStep(props: &Props) -> Html {
         let (taken, world) = (taken.clone(), world.clone());
         move |step: Step| match (*world).clone().step(&step) {
             Ok(()) => taken.set([&taken[..], &[step]].concat()),
-            Err(problem) => notify(Tone::Warn, format!("That cannot happen now: {}.", problem.cause)),
+            Err(problem) => notify(Tone::Warn, format!("That cannot happen now: {}.", problem.message)),
         }
     };
     let only = if props.is_waiting() { Vec::new() } else { rows.controls.clone() };

@@ -56,7 +56,7 @@ impl Stage {
             Some(Self::Rows(history)) => {
                 let mut json = history.to_json();
                 set.iter().for_each(|(key, value)| json["settings"][key] = value.clone());
-                History::from_json(&json).map(Self::Rows).map_err(|problem| problem.cause)
+                History::from_json(&json).map(Self::Rows).map_err(|problem| problem.message)
             }
         };
         changed.map(Some).map_err(|cause| fields.problem(format!("in \"set\", {cause}")))

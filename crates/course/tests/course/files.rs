@@ -51,7 +51,7 @@ fn a_broken_lesson_names_the_step_and_the_cause() {
         ("format = 1\ntitle", "format = 2\ntitle", "the lesson", "from a newer pghorizon"),
         ("format = 1\ntitle", "title", "the lesson", "\"format\" is missing"),
         ("duration = \"1min\"", "duration = \"soon\"", "the lesson", "in its scenario, line 2"),
-        ("hint = \"Sell less.\"", "hint = Sell", "step 2, line 37", "not valid TOML"),
+        ("hint = \"Sell less.\"", "hint = Sell", "line 37: step 2", "not valid TOML"),
         ("hint =", "hunt =", "step 2 (Reach)", "unknown key \"hunt\""),
         ("answer = 2", "answer = 3", "step 1 (Predict)", "from 1 to 2"),
         ("{workload.orders.rate}", "{workload.orders.rat}", "step 1 (Predict)", "workload.orders.rat"),
@@ -76,9 +76,9 @@ fn a_broken_lesson_names_the_step_and_the_cause() {
 #[test]
 fn each_limit_is_named_just_past_it() {
     let padding = "#".repeat(limits::LESSON_BYTES.max + 1 - FORMAT_1.len());
-    assert!(Lesson::parse(&format!("{FORMAT_1}{padding}")).unwrap_err().cause.contains(limits::LESSON_BYTES.name));
+    assert!(Lesson::parse(&format!("{FORMAT_1}{padding}")).unwrap_err().message.contains(limits::LESSON_BYTES.name));
     let steps = "[[step]]\ntitle = \"More\"\n".repeat(limits::LESSON_STEPS.max + 1 - 3);
-    assert!(Lesson::parse(&format!("{FORMAT_1}{steps}")).unwrap_err().cause.contains("the limit is 50"));
+    assert!(Lesson::parse(&format!("{FORMAT_1}{steps}")).unwrap_err().message.contains("the limit is 50"));
     let choices = format!("{:?}", vec!["Maybe"; limits::LESSON_LIST.max + 1]);
     assert!(problem("[\"Yes\", \"No\"]", &choices).contains("the limit is 100"));
     let controls = format!("controls = [{}{{ path", "{}, ".repeat(limits::LESSON_CONTROLS.max));

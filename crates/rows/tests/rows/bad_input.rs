@@ -91,7 +91,7 @@ fn each_limit_is_named_just_past_it() {
         let problem = problem(&history);
         assert!(problem.contains(&format!(" {limit}")), "{problem}");
     }
-    assert!(History::parse(&"[".repeat(10_000)).unwrap_err().cause.contains("recursion limit"));
+    assert!(History::parse(&"[".repeat(10_000)).unwrap_err().message.contains("recursion limit"));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn format_1_opens_and_saves_unchanged() {
 #[test]
 fn a_newer_format_is_refused_as_such() {
     let problem = History::parse(r#"{"format": 2, "moves": []}"#).unwrap_err();
-    assert!(problem.cause.contains("newer pghorizon"), "{problem}");
+    assert!(problem.message.contains("newer pghorizon"), "{problem}");
 }
 
 #[test]
