@@ -61,7 +61,7 @@ enum Format {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         if self.query {
-            self.destination.write(&collect_sql())?;
+            self.destination.write(collect_sql().as_str())?;
             return Ok(ExitCode::SUCCESS);
         }
         let into = self.into.as_deref().map(input::scenario).transpose()?;

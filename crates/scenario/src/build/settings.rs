@@ -47,15 +47,17 @@ impl Builder<'_> {
         let own = NodeSettings {
             patches: patches(part),
             disk_free_bytes: part.get(node::DISK_FREE),
-            limits: match self.draft.run.get(run::LIMITS) {
-                UnsetLimits::Raise => Limits::RAISED,
-                UnsetLimits::Default => Limits::POSTGRES,
-            },
+            limits: Limits::RAISED,
             ..NodeSettings::default()
+        };
+        let raises = match self.draft.run.get(run::LIMITS) {
+            UnsetLimits::Raise => true,
+            UnsetLimits::Default => false,
         };
         let settings = Setting::all().iter().filter_map(|setting| {
             let on_node = setting.node.as_ref()?;
-            (!setting.is_pool() || part.entry(on_node.field.key).is_some()).then_some(on_node)
+            let stays_raised = raises && setting.is_pool() && part.entry(on_node.field.key).is_none();
+            (!stays_raised).then_some(on_node)
         });
         fill(own, part, settings)
     }
