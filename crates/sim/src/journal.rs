@@ -12,6 +12,8 @@ pub(crate) struct Journal {
     now_s: f64,
     /// The last time at which rates may have jumped. Steps start short again from there.
     disturbed_s: f64,
+    /// A look ahead may pass over what is shorter than this. It is 0 in a run whose readings are kept.
+    blur_s: f64,
     occurrences: Vec<Occurrence>,
     table_syncs: Vec<TableSync>,
 }
@@ -23,6 +25,14 @@ impl Journal {
 
     pub(crate) fn advance(&mut self, to_s: f64) {
         self.now_s = to_s;
+    }
+
+    pub(crate) fn blur_s(&self) -> f64 {
+        self.blur_s
+    }
+
+    pub(crate) fn set_blur_s(&mut self, blur_s: f64) {
+        self.blur_s = blur_s;
     }
 
     /// Logs what happens now.
@@ -54,7 +64,7 @@ impl Journal {
 
     /// Whether a sawtooth has repeated so often since the last disturbance that its mean may stand for it.
     pub(crate) fn is_too_fine(&self, period_s: f64) -> bool {
-        period_s < FINEST_PERIOD_S.max(self.undisturbed_for_s() / MOST_TEETH)
+        period_s < FINEST_PERIOD_S.max(self.undisturbed_for_s() / MOST_TEETH).max(self.blur_s)
     }
 
     /// Returns the record's number, for [`Self::table_sync`].

@@ -21,7 +21,6 @@ use self::recorder::Recorder;
 pub use self::sequel::Sequel;
 pub use self::simulation::{Options, Simulation, TooLarge, run};
 use self::solver::Solver;
-use self::stepping::Stride;
 use crate::Model;
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, TIME};
@@ -43,6 +42,8 @@ struct Engine {
     journal: Journal,
     solver: Solver,
     recorder: Recorder,
+    /// What counts towards [`TooLarge::Work`].
+    size: u64,
 }
 
 impl Engine {
@@ -50,13 +51,13 @@ impl Engine {
     fn new(model: &Model, options: Options) -> Self {
         let catalog = Arc::new(Catalog::new(model));
         let (mut ledger, mut journal) = (Ledger::new(catalog.width()), Journal::default());
-        let mut all = start::components(model, &catalog, &mut ledger, &mut journal);
+        let mut all = start::components(model, options, &catalog, &mut ledger, &mut journal);
         let mut solver = Solver::new(model, &ledger);
         all.configure(0, &catalog);
-        solver.solve(0.0, &mut all, &ledger, &catalog.machine);
+        solver.guess(&mut all, &ledger, &catalog.machine);
         start::write_backlogs(model, &mut all, &catalog, &mut ledger);
         let recorder = Recorder::new(&all, &ledger, solver.rates());
-        Self { options, catalog, script: Script::new(model), all, ledger, journal, solver, recorder }
+        Self { options, catalog, script: Script::new(model), all, ledger, journal, solver, recorder, size: 0 }
     }
 
     fn now_s(&self) -> f64 {
@@ -78,9 +79,9 @@ impl Engine {
     }
 
     /// The end of the longest step that passes no timer, and over which the rates change little.
-    fn plan_step(&self, stride: Stride) -> f64 {
+    fn plan_step(&self) -> f64 {
         let (all, mut timers) = (&self.all, self.timers());
-        let step_s = stride.step_s(all, &self.journal, self.solver.rates(), self.options.step_scale);
+        let step_s = stepping::longest_step_s(all, &self.journal, self.solver.rates(), self.options.step_scale);
         timers.set(Timer::Accuracy, self.now_s() + step_s);
         self.script.schedule(&mut timers);
         all.primaries.iter().for_each(|primary| primary.schedule(&self.journal, &mut timers));
@@ -124,14 +125,16 @@ impl Engine {
         journal.advance(to_s);
 
         let work = 1 + all.parts.len() + all.workloads.len() + catalog.width() / COLUMNS_PER_UNIT_OF_WORK;
-        self.recorder.record(from_s, work as u64 + rounds, all, ledger, solver);
+        self.size += work as u64 + rounds;
+        // A step takes two solutions, of at least a turn each.
+        self.recorder.record(from_s, work as u64 * solver.take_turns() / 2 + rounds, all, ledger, solver);
         if self.recorder.totals().steps.is_multiple_of(STEPS_BETWEEN_FORGETTING) {
             self.forget_history();
         }
     }
 
     fn check_size(&self) -> Result<(), TooLarge> {
-        TooLarge::Work.check(self.recorder.totals().work as f64)?;
+        TooLarge::Work.check(self.size as f64)?;
         TooLarge::History.check((self.ledger.cells() + self.recorder.cells()) as f64)
     }
 

@@ -73,6 +73,7 @@ impl Recorder {
     pub(super) fn forget_peaks(&mut self) {
         self.totals.busiest.fill(Busiest::default());
         self.totals.peak_lag_s.fill(0.0);
+        self.totals.peak_lag_txns.fill(0.0);
     }
 
     pub(super) fn close(self) -> (Totals, Timelines) {

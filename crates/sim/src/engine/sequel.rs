@@ -1,13 +1,13 @@
 //! What would happen after the end of a run, if nothing more were changed.
 
-use super::stepping::Stride;
 use super::{Engine, TooLarge};
 use crate::output::{Occurrence, Timelines, Totals};
 
-/// A run that goes on with no further events and no readings.
-///
-/// It takes the very steps of a longer run for its first hours, or the first eighth of a load cycle, and longer ones
-/// after that.
+/// A sequel draws no chart, so its steps may grow to this fraction of the way that it has come.
+const BLUR: f64 = 0.02;
+
+/// A run that goes on with no further events and no readings. It begins with the very steps of a longer run, and takes
+/// longer ones as it goes.
 #[derive(Clone, Debug)]
 pub struct Sequel {
     /// Always settled, and ready for its next step.
@@ -31,8 +31,9 @@ impl Sequel {
     /// Takes one step.
     pub fn step(&mut self) -> Result<(), TooLarge> {
         let engine = &mut self.engine;
-        let to_s = engine.open_step(engine.plan_step(Stride::Growing { from_s: self.from_s }));
+        let to_s = engine.open_step(engine.plan_step());
         engine.close_step(to_s);
+        engine.journal.set_blur_s(BLUR * (to_s - self.from_s));
         engine.settle();
         engine.check_size()
     }
@@ -47,7 +48,7 @@ impl Sequel {
         self.engine.journal.occurrences()
     }
 
-    /// From the start of the run, but for `busiest` and `peak_lag_s`, which are of the sequel alone.
+    /// From the start of the run, but for `busiest` and the peaks of lag, which are of the sequel alone.
     pub fn totals(&self) -> &Totals {
         self.engine.recorder.totals()
     }

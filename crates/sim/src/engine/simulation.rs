@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Engine;
 use super::sequel::Sequel;
-use super::stepping::Stride;
 use super::tracks::Tracks;
+use crate::model::SubscriptionId;
 use crate::output::sampler::{Edge, Track, output_times_s};
 use crate::output::{NodeReading, Occurrence, Reading, StandbyReading, SubscriptionReading, Totals, WorkloadReading};
 use crate::{Model, Run};
@@ -19,11 +19,13 @@ pub struct Options {
     pub step_scale: f64,
     /// How late the first round comes once apply begins to lag. It sets the phase of xmin's staircase.
     pub phase_s: f64,
+    /// Multiplies the load of the workloads that feed one subscription, as so many times the users would.
+    pub scaled_input: Option<(SubscriptionId, f64)>,
 }
 
 impl Options {
     pub fn new(interval_s: f64) -> Self {
-        Self { interval_s, step_scale: 1.0, phase_s: 0.0 }
+        Self { interval_s, step_scale: 1.0, phase_s: 0.0, scaled_input: None }
     }
 }
 
@@ -173,7 +175,7 @@ impl Simulation {
     fn step(&mut self) {
         let (from_s, engine) = (self.now_s(), &mut self.engine);
         engine.settle();
-        let planned_s = engine.plan_step(Stride::Fine);
+        let planned_s = engine.plan_step();
         if planned_s >= self.duration_s && std::mem::take(&mut self.wants_sequel) {
             self.sequel = Some(Sequel::new(engine.clone(), self.duration_s));
         }

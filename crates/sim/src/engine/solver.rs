@@ -25,6 +25,7 @@ pub(super) struct Solver {
     hosts: ById<HostId, Host>,
     backends: Backends,
     has_converged: bool,
+    turns: u64,
 }
 
 /// How many backends of each server are inside a transaction.
@@ -55,6 +56,7 @@ impl Solver {
                 standbys: vec![0.0; model.standbys.len()].into(),
             },
             has_converged: true,
+            turns: 0,
         }
     }
 
@@ -71,14 +73,31 @@ impl Solver {
         self.has_converged
     }
 
+    /// The turns taken since this was last asked.
+    pub(super) fn take_turns(&mut self) -> u64 {
+        std::mem::take(&mut self.turns)
+    }
+
+    /// A rough solution from idle hosts, which the first step refines. It is the rate at which a starting backlog was
+    /// written, before the standbys connected.
+    pub(super) fn guess(&mut self, all: &mut Components, ledger: &Ledger, machine: &Machine) {
+        let standbys = std::mem::take(&mut all.standbys);
+        self.has_converged = (0..PLAIN_TURNS).any(|_| self.turn(0.0, 1.0, all, ledger, machine));
+        all.standbys = standbys;
+    }
+
     /// Works out the rates at `t_s`, which may lie ahead of the ledger.
     pub(super) fn solve(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, machine: &Machine) {
-        self.has_converged = (0..PLAIN_TURNS + DAMPED_TURNS).any(|turn| {
-            self.flow(t_s, all, ledger, machine);
-            self.gather_demands(all, ledger, machine);
-            let step = if turn < PLAIN_TURNS { 1.0 } else { DAMPING };
-            self.hosts.iter_mut().map(|host| host.share_out(step, machine)).fold(0.0, f64::max) < AGREEMENT
-        });
+        let mut steps = (0..PLAIN_TURNS + DAMPED_TURNS).map(|turn| if turn < PLAIN_TURNS { 1.0 } else { DAMPING });
+        self.has_converged = steps.any(|step| self.turn(t_s, step, all, ledger, machine));
+    }
+
+    /// Moves contention `step` of the way to what the present throughput causes. Returns whether the two agreed.
+    fn turn(&mut self, t_s: f64, step: f64, all: &mut Components, ledger: &Ledger, machine: &Machine) -> bool {
+        self.turns += 1;
+        self.flow(t_s, all, ledger, machine);
+        self.gather_demands(all, ledger, machine);
+        self.hosts.iter_mut().map(|host| host.share_out(step, machine)).fold(0.0, f64::max) < AGREEMENT
     }
 
     /// Every component's throughput under the last turn's contention.

@@ -1,5 +1,6 @@
 //! The state in which a run begins.
 
+use super::Options;
 use super::components::Components;
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, Records, TIME, Terms};
@@ -9,13 +10,17 @@ use crate::subscription::Subscription;
 use crate::workload::Clients;
 
 /// Also enters the tables' rows in the ledger.
-pub(super) fn components(model: &Model, catalog: &Catalog, ledger: &mut Ledger, journal: &mut Journal) -> Components {
+pub(super) fn components(model: &Model, options: Options, catalog: &Catalog, ledger: &mut Ledger, journal: &mut Journal) -> Components {
     let primary = |node| Primary::new(NodeId(node), model, catalog, ledger.latest_mut());
     let standby = |(index, spec)| Standby::new(StandbyId(index), spec, catalog);
+    let clients = |workload| {
+        let scaled = options.scaled_input.filter(|(subscription, _)| model.subscriptions[subscription.0].is_fed_by(workload));
+        Clients::new(workload, scaled.map_or(1.0, |(_, scale)| scale), model, catalog)
+    };
     let mut all = Components {
         primaries: (0..model.nodes.len()).map(primary).collect(),
         standbys: model.standbys.iter().enumerate().map(standby).collect(),
-        workloads: model.workloads.iter().map(|workload| Clients::new(workload, model, catalog)).collect(),
+        workloads: model.workloads.iter().map(clients).collect(),
         parts: ById::new(),
         splits: ById::new(),
         apply_order: Vec::new(),

@@ -17,43 +17,32 @@ const LONGEST_STEP_S: f64 = 300.0;
 /// Keeps the load of a step within 1% of that of its middle.
 const STEPS_PER_CYCLE: f64 = 400.0;
 
-/// A look ahead draws no chart, so its steps may be this fraction of the way that it has come. A time that it finds is
-/// out by no more than that.
-const AHEAD_SHARE: f64 = 0.02;
-/// Keeps the highest load of a cycle's steps within 0.1% of its peak.
-const FEWEST_STEPS_PER_CYCLE: f64 = 50.0;
+/// In a look ahead, the bounds on cost and on cycles may be this much coarser: a 12% change of cost, and 50 steps to a cycle, of which the
+/// highest is within 0.1% of the peak.
+const MOST_COST_BLUR: f64 = 4.0;
+const MOST_CYCLE_BLUR: f64 = 8.0;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Stride {
-    /// For a run whose readings are kept.
-    Fine,
-    /// For a look ahead from this time.
-    Growing { from_s: f64 },
-}
+/// `scale` is as `Options::step_scale`.
+pub(super) fn longest_step_s(all: &Components, journal: &Journal, rates: &Row, scale: f64) -> f64 {
+    let (now_s, blur_s) = (journal.now_s(), journal.blur_s());
+    let blurred = |step_s: f64, most: f64| SHORTEST_STEP_S.max(blur_s.clamp(step_s, most * step_s));
+    let mut step_s = LONGEST_STEP_S.max(blur_s).min(SHORTEST_STEP_S.max(GROWTH * journal.undisturbed_for_s()));
 
-impl Stride {
-    pub(super) fn step_s(self, all: &Components, journal: &Journal, rates: &Row, scale: f64) -> f64 {
-        let now_s = journal.now_s();
-        let allowed_s = if let Self::Growing { from_s } = self { AHEAD_SHARE * (now_s - from_s) } else { 0.0 };
-        let mut step_s = LONGEST_STEP_S.max(allowed_s).min(SHORTEST_STEP_S.max(GROWTH * journal.undisturbed_for_s()));
-
-        let probe_s = now_s + step_s * scale;
-        let stands = |node: NodeId| all.primaries[node].horizon().stands(now_s, probe_s);
-        let clients = all.workloads.iter().filter(|it| stands(it.node())).filter_map(|it| it.cost_growth(rates));
-        let workers = all.splits.keys().flat_map(|subscription| {
-            let parts = all.parts_of(subscription);
-            let stands = stands(parts[0].subscriber());
-            parts.iter().flat_map(move |part| part.cost_growth(rates, stands))
-        });
-        clients.chain(workers).for_each(|(cost_s, growth)| {
-            if growth * step_s > COST_CHANGE * cost_s {
-                step_s = SHORTEST_STEP_S.max(COST_CHANGE * cost_s / growth);
-            }
-        });
-        for cycle in all.workloads.iter().filter_map(|clients| clients.settings().cycle) {
-            let of_cycle_s = allowed_s.clamp(cycle.period_s / STEPS_PER_CYCLE, cycle.period_s / FEWEST_STEPS_PER_CYCLE);
-            step_s = step_s.min(SHORTEST_STEP_S.max(of_cycle_s));
+    let probe_s = now_s + step_s * scale;
+    let stands = |node: NodeId| all.primaries[node].horizon().stands(now_s, probe_s);
+    let clients = all.workloads.iter().filter(|it| stands(it.node())).filter_map(|it| it.cost_growth(rates));
+    let workers = all.splits.keys().flat_map(|subscription| {
+        let parts = all.parts_of(subscription);
+        let stands = stands(parts[0].subscriber());
+        parts.iter().flat_map(move |part| part.cost_growth(rates, stands))
+    });
+    clients.chain(workers).for_each(|(cost_s, growth)| {
+        if growth * step_s > COST_CHANGE * cost_s {
+            step_s = step_s.min(blurred(COST_CHANGE * cost_s / growth, MOST_COST_BLUR));
         }
-        step_s * scale
+    });
+    for cycle in all.workloads.iter().filter_map(|clients| clients.settings().cycle) {
+        step_s = step_s.min(blurred(cycle.period_s / STEPS_PER_CYCLE, MOST_CYCLE_BLUR));
     }
+    step_s * scale
 }

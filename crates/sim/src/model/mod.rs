@@ -175,6 +175,15 @@ impl Model {
     }
 }
 
+impl Subscription {
+    /// Whether it carries a workload's changes, straight from its publisher or relayed by it.
+    pub fn is_fed_by(&self, workload: &Workload) -> bool {
+        let Server::Node(node) = workload.server else { return false };
+        let reaches_publisher = node == self.from || (node != self.to && !self.local_origin_only);
+        reaches_publisher && self.table_sets.contains(&workload.table_set)
+    }
+}
+
 impl Default for Split {
     fn default() -> Self {
         Self { parts: 1, by: SplitBy::Remainder, skew: 0.0 }

@@ -52,7 +52,7 @@ pub struct Totals {
     pub busiest: Vec<Busiest>,
     /// By node: the least limits that would hold all the workers, slots and walsenders that it had at once.
     pub limits_used: Vec<Limits>,
-    /// What the run cost: its steps, each weighted by how much it had to move.
+    /// What the run cost: its steps, each weighted by how much it had to move and solve.
     pub work: u64,
     /// Whether the phase of retention's rounds had any effect. If not, every phase gives this same run.
     pub depends_on_phase: bool,

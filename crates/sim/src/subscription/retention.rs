@@ -6,7 +6,7 @@
 /// `MIN_XID_ADVANCE_INTERVAL`.
 pub const MIN_INTERVAL_S: f64 = 0.1;
 /// `MAX_XID_ADVANCE_INTERVAL`.
-const MAX_INTERVAL_S: f64 = 180.0;
+pub(super) const MAX_INTERVAL_S: f64 = 180.0;
 
 /// The settings that the rounds obey.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! Drives [`Retention`] through a step, or takes its rounds in closed form while they are healthy.
 
-use super::retention::{MIN_INTERVAL_S, Outcome, Phase, Retention, Rules};
+use super::retention::{MAX_INTERVAL_S, MIN_INTERVAL_S, Outcome, Phase, Retention, Rules};
 use crate::journal::Journal;
 use crate::server::Hold;
 
@@ -130,7 +130,12 @@ impl Rounds {
                 }
             };
             if let Some(outcome) = outcome {
-                return Some((self.clock_s, outcome));
+                let t_s = self.clock_s;
+                if outcome == Outcome::Abandoned {
+                    // Only the long steps of a look ahead hold this many, and the last few stand for them all.
+                    self.clock_s = t_s.max(until_s - PICKS_KEPT * MAX_INTERVAL_S.max(rules.limit_s));
+                }
+                return Some((t_s, outcome));
             }
         }
         None

@@ -18,6 +18,8 @@ pub(crate) struct Clients {
     host: HostId,
     table_set: usize,
     settings: WorkloadSettings,
+    /// How many times the load of its settings it has.
+    scale: f64,
     /// What one transaction adds to the ledger.
     effects: Terms,
     /// What it pays for each dead version of each table.
@@ -39,7 +41,7 @@ pub(crate) struct Clients {
 }
 
 impl Clients {
-    pub(crate) fn new(workload: &Workload, model: &Model, catalog: &Catalog) -> Self {
+    pub(crate) fn new(workload: &Workload, scale: f64, model: &Model, catalog: &Catalog) -> Self {
         let node = NodeId(model.primary(workload.server));
         let (set, columns) = (&catalog.table_sets[workload.table_set], catalog.columns(node, workload.table_set));
         let version_costs = set.tables.iter().zip(&columns.tables).map(|(table, columns)| {
@@ -62,6 +64,7 @@ impl Clients {
             host: model.host(workload.server),
             table_set: workload.table_set,
             settings: workload.settings.clone(),
+            scale,
             effects,
             version_costs: version_costs.collect(),
             commits,
@@ -107,10 +110,10 @@ impl Clients {
         self.version_cost_s = self.version_cost_s(tuples);
         self.latency_s = self.base_s * stretch + self.version_cost_s;
 
-        let load = self.settings.cycle.map_or(1.0, |cycle| load_at(cycle, t_s));
+        let load = self.scale * self.settings.cycle.map_or(1.0, |cycle| load_at(cycle, t_s));
         let clients = if server_is_up { f64::from(self.settings.clients) } else { 0.0 };
         self.busy = match self.settings.rate_tps {
-            Some(rate_tps) => clients.min(rate_tps * load * self.latency_s),
+            Some(rate_tps) => (clients * self.scale).min(rate_tps * load * self.latency_s),
             None => clients * load,
         };
         self.tps = self.busy.min(cpu_share * self.processes()) / self.latency_s;
@@ -188,7 +191,7 @@ impl Clients {
 
     /// Under a rate every client is connected and wakes in turn; otherwise a load cycle changes their number.
     fn processes(&self) -> f64 {
-        if self.settings.rate_tps.is_some() { self.settings.clients.into() } else { self.busy }
+        if self.settings.rate_tps.is_some() { f64::from(self.settings.clients) * self.scale } else { self.busy }
     }
 
     fn version_cost_s(&self, tuples: &Row) -> f64 {
