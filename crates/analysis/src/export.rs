@@ -1,6 +1,6 @@
 //! A report as JSON, as CSV and as a digest.
 
-use std::fmt::Write;
+use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
@@ -27,6 +27,11 @@ struct Json<'a> {
 impl Report {
     /// The verdict at the end, the summary, the events and all series.
     pub fn to_json(&self) -> String {
+        written(|text| self.write_json(text))
+    }
+
+    /// [`Self::to_json`] in many small writes, each of whole characters, so that it is never all in memory.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
         let json = Json {
             format: FORMAT,
             title: self.scenario.title(),
@@ -38,23 +43,28 @@ impl Report {
             events: self.events(),
             series: self,
         };
-        serde_json::to_string(&json).expect("every key is a string")
+        Ok(serde_json::to_writer(out, &json)?)
     }
 
     /// A row for each reading and a column for each series.
     pub fn to_csv(&self) -> String {
+        written(|text| self.write_csv(text))
+    }
+
+    /// [`Self::to_csv`], written as [`Self::write_json`] is.
+    pub fn write_csv(&self, mut out: impl Write) -> io::Result<()> {
         let series = self.series();
-        let mut csv = String::from("t_s");
+        write!(out, "t_s")?;
         for column in &series {
-            let _ = write!(csv, ",{}", csv_cell(&column.path));
+            write!(out, ",{}", csv_cell(&column.path))?;
         }
         for (index, t_s) in self.run.t_s.iter().enumerate() {
-            let _ = write!(csv, "\n{t_s}");
+            write!(out, "\n{t_s}")?;
             for column in &series {
-                let _ = write!(csv, ",{}", column.at(index));
+                write!(out, ",{}", column.at(index))?;
             }
         }
-        csv + "\n"
+        writeln!(out)
     }
 
     /// Sixteen hex digits that change with any bit of any reading or event (FNV-1a).
@@ -73,6 +83,14 @@ impl Report {
         }
         format!("{hash:016x}")
     }
+}
+
+/// What a writer of text writes, as one string.
+#[doc(hidden)]
+pub fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+    let mut text = Vec::new();
+    write(&mut text).expect("memory takes every write, and every key is a string");
+    String::from_utf8(text).expect("only text is written")
 }
 
 fn as_map<S: Serializer>(pairs: &[(String, Figure)], serializer: S) -> Result<S::Ok, S::Error> {

@@ -41,7 +41,7 @@ pub mod words;
 pub use check::{Check, Checked};
 pub use compare::{changes, compare};
 pub use events::Event;
-pub use export::csv_cell;
+pub use export::{csv_cell, written};
 pub use job::{Job, Progress, finish};
 pub use log::{LogLine, server_log};
 pub use path::UnknownOutput;

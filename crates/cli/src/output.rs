@@ -2,7 +2,7 @@
 //! replaced whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -36,13 +36,8 @@ impl Text {
         self
     }
 
-    /// A reader that has gone, as `head` does, is no error: the command still ends with its own status.
     pub fn print(&self) -> Result<()> {
-        let mut stdout = anstream::stdout().lock();
-        match stdout.write_all(self.0.as_bytes()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
-            _ => Ok(()),
-        }
+        write_stdout(|out| out.write_all(self.0.as_bytes()))
     }
 
     pub fn eprint(&self) {
@@ -102,23 +97,72 @@ pub struct Destination {
 impl Destination {
     pub fn write(&self, text: impl Into<Text>) -> Result<()> {
         let text = text.into();
-        match self.output.as_deref().filter(|path| *path != Path::new("-")) {
+        match self.file() {
             Some(path) => write_file(path, anstream::adapter::strip_str(&text.0).to_string()),
             None => text.print(),
         }
+    }
+
+    /// Writes a result as it is made, for one that may be too large to hold. Its control characters are spelled out.
+    pub fn stream(&self, make: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let write = |out: &mut dyn Write| {
+            let mut out = Printable(BufWriter::new(out));
+            make(&mut out)?;
+            out.flush()
+        };
+        match self.file() {
+            Some(path) => replace_file(path, write),
+            None => write_stdout(write),
+        }
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+}
+
+/// Passes text through [`printable`]. Each write must be of whole characters.
+struct Printable<W>(W);
+
+impl<W: Write> Write for Printable<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // Nearly every write is a number, and needs no copy.
+        if bytes.iter().all(u8::is_ascii_graphic) {
+            self.0.write_all(bytes)?;
+        } else {
+            self.0.write_all(printable(str::from_utf8(bytes).map_err(io::Error::other)?).as_bytes())?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A reader that has gone, as `head` does, is no error: the command still ends with its own status.
+fn write_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        _ => Ok(()),
     }
 }
 
 /// Replaces a file in one step, so that a failure leaves the old one as it was.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, contents.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+    replace_file(path, |out| out.write_all(contents.as_ref()))
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe is written to, never replaced.
-        return fs::write(path, contents);
+        return write(&mut fs::File::create(path)?);
     }
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
@@ -132,7 +176,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    draft.write_all(contents)?;
+    write(draft.as_file_mut())?;
     draft.as_file().sync_all()?;
     draft.persist(&path).map(drop).map_err(|failure| failure.error)
 }

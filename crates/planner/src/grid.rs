@@ -1,8 +1,9 @@
 //! A sweep's results, whole or so far.
 
-use std::fmt::Write;
+use std::io::{self, Write};
 
-use pghorizon_analysis::{Figure, csv_cell};
+use pghorizon_analysis::{Figure, csv_cell, written};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::{Axis, Cell, Outcome, Sweep};
@@ -106,6 +107,11 @@ impl Grid {
 
     /// A row for each cell. A range takes two columns, and what never happens is left empty.
     pub fn to_csv(&self) -> String {
+        written(|text| self.write_csv(text))
+    }
+
+    /// [`Self::to_csv`], a value at a time.
+    pub fn write_csv(&self, mut csv: impl Write) -> io::Result<()> {
         let sweep = &self.sweep;
         let is_range = |path: &str| path.ends_with("_range_s");
         let mut header: Vec<String> = sweep.settings(0).into_iter().map(|(path, _)| path.into()).collect();
@@ -113,45 +119,64 @@ impl Grid {
             let ends: &[&str] = if is_range(path) { &[".earliest", ".latest"] } else { &[""] };
             header.extend(ends.iter().map(|end| format!("{path}{end}")));
         }
-        let mut csv = header.iter().map(|name| csv_cell(name) + ",").collect::<String>() + "outcome\n";
+        writeln!(csv, "{}outcome", header.iter().map(|name| csv_cell(name) + ",").collect::<String>())?;
         for cell in 0..self.cells.len() {
             for (_, value) in sweep.settings(cell) {
                 let is_number = value.parse::<f64>().is_ok();
-                let _ = write!(csv, "{},", if is_number { value.into() } else { csv_cell(value) });
+                write!(csv, "{},", if is_number { value.into() } else { csv_cell(value) })?;
             }
             for (index, output) in sweep.outputs.iter().enumerate() {
-                let _ = match self.cell(cell).map(|cell| cell.figures[index]) {
+                match self.cell(cell).map(|cell| cell.figures[index]) {
                     Some(Figure::Number(value)) => write!(csv, "{value},"),
                     Some(Figure::Range([low, high])) => write!(csv, "{low},{high},"),
                     _ => write!(csv, "{}", if is_range(&output.path) { ",," } else { "," }),
-                };
+                }?;
             }
-            let _ = match &self.cells[cell] {
+            match &self.cells[cell] {
                 Some(Ok(cell)) => writeln!(csv, "{}", cell.outcome.label()),
                 Some(Err(refusal)) => writeln!(csv, "{}", csv_cell(&format!("refused: {refusal}"))),
                 None => writeln!(csv),
-            };
+            }?;
         }
-        csv
+        Ok(())
     }
 
-    pub fn to_json(&self) -> String {
-        let sweep = &self.sweep;
-        let cell = |index: usize| {
-            let settings = sweep.settings(index).into_iter().map(|(path, value)| (path.to_owned(), json!(value)));
-            let set = Value::Object(settings.collect());
-            match &self.cells[index] {
-                Some(Ok(cell)) => {
-                    let figures = sweep.outputs.iter().zip(&cell.figures);
-                    let summary: Map<_, _> =
-                        figures.map(|(output, figure)| (output.path.clone(), json!(figure))).collect();
-                    json!({ "set": set, "outcome": cell.outcome, "summary": summary })
-                }
-                Some(Err(refusal)) => json!({ "set": set, "refused": refusal }),
-                None => json!({ "set": set }),
-            }
-        };
-        let cells: Vec<_> = (0..self.cells.len()).map(cell).collect();
-        json!({ "format": FORMAT, "x": sweep.x, "y": sweep.y, "cells": cells, "cliff": self.cliff() }).to_string()
+    /// The axes, the cells and the cliff as JSON, a cell at a time.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        let json = Json { format: FORMAT, x: &self.sweep.x, y: &self.sweep.y, cells: self, cliff: self.cliff() };
+        Ok(serde_json::to_writer(out, &json)?)
     }
+
+    /// [`Self::write_json`] as one string.
+    pub fn to_json(&self) -> String {
+        written(|text| self.write_json(text))
+    }
+
+    fn cell_json(&self, index: usize) -> Value {
+        let settings = self.sweep.settings(index).into_iter().map(|(path, value)| (path.to_owned(), json!(value)));
+        let set = Value::Object(settings.collect());
+        match &self.cells[index] {
+            Some(Ok(cell)) => {
+                let figures = self.sweep.outputs.iter().zip(&cell.figures);
+                let summary: Map<_, _> = figures.map(|(output, figure)| (output.path.clone(), json!(figure))).collect();
+                json!({ "set": set, "outcome": cell.outcome, "summary": summary })
+            }
+            Some(Err(refusal)) => json!({ "set": set, "refused": refusal }),
+            None => json!({ "set": set }),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    format: u32,
+    x: &'a Axis,
+    y: &'a Option<Axis>,
+    #[serde(serialize_with = "each_cell")]
+    cells: &'a Grid,
+    cliff: Vec<Edge>,
+}
+
+fn each_cell<S: Serializer>(grid: &&Grid, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq((0..grid.cells.len()).map(|index| grid.cell_json(index)))
 }

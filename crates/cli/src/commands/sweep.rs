@@ -74,8 +74,8 @@ impl Args {
         }
         match self.format {
             Format::Text => self.destination.write(draw(&grid)),
-            Format::Json => self.destination.write(grid.to_json() + "\n"),
-            Format::Csv => self.destination.write(grid.to_csv()),
+            Format::Json => self.destination.stream(|out| grid.write_json(&mut *out).and_then(|()| writeln!(out))),
+            Format::Csv => self.destination.stream(|out| grid.write_csv(out)),
         }?;
         Ok(ExitCode::SUCCESS)
     }

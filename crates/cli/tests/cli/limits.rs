@@ -1,19 +1,25 @@
-//! Hostile input is refused by name, by a command that may use no more than 256 MB.
+//! With no more than 256 MB, the command refuses hostile input by name and writes the largest results.
 #![cfg(target_os = "linux")]
 
 use std::process::Command;
 
 use pghorizon_scenario::{limits, link};
 
-use crate::support::{Folder, outcome};
+use crate::support::{Folder, Outcome, outcome};
 
+const MEMORY: &str = "ulimit -v 262144";
 const START: &str = "format = 1\nduration = 60\n[node.a]\n[node.b]\n";
+
+/// Runs the command after the shell has set these limits.
+fn limited(folder: &Folder, limits: &str, args: &[&str]) -> Outcome {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{limits} && exec \"$@\""), "sh", env!("CARGO_BIN_EXE_pghorizon")]).args(args);
+    outcome(command.current_dir(folder.path()))
+}
 
 /// The message of a refusal.
 fn capped(folder: &Folder, args: &[&str]) -> String {
-    let mut command = Command::new("sh");
-    command.args(["-c", "ulimit -v 262144 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_pghorizon")]).args(args);
-    outcome(command.current_dir(folder.path())).refused()
+    limited(folder, MEMORY, args).refused()
 }
 
 fn repeat(count: usize, text: &str) -> String {
@@ -68,4 +74,46 @@ fn an_endless_file_and_a_link_that_unpacks_to_too_much() {
 fn a_run_within_each_limit_but_too_large_as_a_whole() {
     let args = ["run", "collapse", "--set", "subscription.feed.split=256", "--interval", "10ms"];
     assert!(capped(&Folder::new(), &args).contains("the run is too large"));
+}
+
+/// The most readings, of an apply worker that falls ever further behind, so that most of them have every digit.
+fn long_run(options: &[&str]) -> (Folder, String) {
+    let folder = Folder::new();
+    folder.write(
+        "long.toml",
+        r#"
+        format = 1
+        duration = "100000s"
+        node = { a = {}, b = {} }
+        workload = { orders = { node = "a", clients = 9 }, local = { node = "b", clients = 9 } }
+        subscription.feed = { from = "a", to = "b", workloads = ["orders"], copy_data = false, split = 2 }
+        "#,
+    );
+    let stdout = limited(&folder, MEMORY, &[&["run", "long.toml", "--interval", "1s"], options].concat()).ok();
+    (folder, stdout)
+}
+
+#[test]
+fn json_with_the_most_readings() {
+    let (_, json) = long_run(&["--format", "json"]);
+    assert!(json.len() > 80_000_000 && json.ends_with("]}}\n"), "{}", json.len());
+}
+
+#[test]
+fn csv_with_the_most_readings_into_a_file() {
+    let csv = long_run(&["--format", "csv", "-o", "out.csv"]).0.read("out.csv");
+    assert!(csv.len() > 80_000_000, "{}", csv.len());
+    assert_eq!(csv.lines().count(), 1 + limits::OUTPUT_POINTS.max);
+}
+
+#[test]
+fn a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else() {
+    let folder = Folder::new();
+    folder.write("out", "earlier work");
+    for format in ["json", "csv"] {
+        let args = ["run", "collapse", "--format", format, "-o", "out"];
+        assert!(limited(&folder, "trap '' XFSZ && ulimit -f 64", &args).refused().contains("cannot write out"));
+        assert_eq!(folder.read("out"), "earlier work");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 }

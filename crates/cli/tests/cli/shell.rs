@@ -46,8 +46,11 @@ fn a_closed_pipe_is_no_error_and_keeps_the_checks_status() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let folder = Folder::new();
-        let done = outcome(folder.command(&["run", "collapse", "--format", "csv", "--check", check]).stdout(writer));
-        assert_eq!((done.status, done.stderr.lines().count()), (status, 1), "{done:?}");
+        for format in ["text", "json", "csv"] {
+            let mut command = folder.command(&["run", "collapse", "--format", format, "--check", check]);
+            let done = outcome(command.stdout(writer.try_clone().unwrap()));
+            assert_eq!((done.status, done.stderr.lines().count()), (status, 1), "{done:?}");
+        }
     }
 }
 
@@ -93,7 +96,9 @@ fn control_characters_in_a_title_or_an_error_are_spelled_out() {
     let coloured = |args: &[&str]| outcome(folder.command(args).env("CLICOLOR_FORCE", "1"));
     let text = coloured(&["run", "collapse", "--set", title]).ok();
     assert!(text.contains("a\\u001B]0;owned\\u0007\\u009B2J\\u202Eb\\u000Dc"), "{text}");
-    let json = folder.run(&["run", "collapse", "--set", title, "--format", "json"]).json();
+    let json = coloured(&["run", "collapse", "--set", title, "--format", "json"]).ok();
+    assert!(json.contains("\\u009B2J\\u202Eb"));
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert_eq!(json["title"], "a\x1b]0;owned\x07\u{9b}2J\u{202e}b\rc");
     folder.write("bad.toml", "format = 1\n\"\x1b[2J\" = 1\n");
     assert!(!coloured(&["run", "bad.toml"]).refused().contains("\x1b[2J"));

@@ -60,11 +60,11 @@ impl Args {
         let checks: Vec<Check> = self.check.iter().map(parse).collect::<Result<_>>()?;
 
         let report = Report::new(&scenario, interval_s)?;
-        self.destination.write(match self.format {
-            Format::Text => summary::write(&report),
-            Format::Json => (report.to_json() + "\n").into(),
-            Format::Csv => report.to_csv().into(),
-        })?;
+        match self.format {
+            Format::Text => self.destination.write(summary::write(&report)),
+            Format::Json => self.destination.stream(|out| report.write_json(&mut *out).and_then(|()| writeln!(out))),
+            Format::Csv => self.destination.stream(|out| report.write_csv(out)),
+        }?;
         let checked: Vec<Checked> = checks.iter().map(|check| check.judge(&report)).collect();
         for check in &checked {
             let (style, word) = if check.passed { (style::GOOD, "passed: ") } else { (style::BAD, "failed: ") };
