@@ -1,4 +1,4 @@
-//! A condition on the summary, such as `workload.local.mean_tps>=15000`.
+//! Conditions on figures, such as `workload.local.mean_tps>=15000`. Checks and the goals of lessons share them.
 
 use std::fmt;
 
@@ -7,18 +7,53 @@ use pghorizon_sim::Model;
 
 use crate::{Figure, Output, Report, Unit};
 
-type Holds = fn(&f64, &f64) -> bool;
+/// How a condition compares a figure with its bound.
+#[derive(Clone, Copy, Debug)]
+pub struct Sign(&'static str, fn(&f64, &f64) -> bool);
 
-/// Longer signs first, so that `>=` is not read as `>`.
-const COMPARISONS: [(&str, Holds); 7] = [
-    (">=", f64::ge),
-    ("<=", f64::le),
-    ("==", f64::eq),
-    ("!=", f64::ne),
-    (">", f64::gt),
-    ("<", f64::lt),
-    ("=", f64::eq),
+/// Longer signs first, so that `>=` is not read as `=`.
+const SIGNS: [Sign; 7] = [
+    Sign(">=", f64::ge),
+    Sign("<=", f64::le),
+    Sign("==", f64::eq),
+    Sign("!=", f64::ne),
+    Sign(">", f64::gt),
+    Sign("<", f64::lt),
+    Sign("=", f64::eq),
 ];
+
+impl Sign {
+    /// Both ends of a range must pass. The time of something that never happens is later than any bound.
+    pub fn holds(self, figure: Figure, bound: f64) -> bool {
+        let ends = match figure {
+            Figure::Number(value) => [value; 2],
+            Figure::Range(ends) => ends,
+            Figure::Never => [f64::INFINITY; 2],
+        };
+        ends.iter().all(|end| (self.1)(end, &bound))
+    }
+}
+
+/// Reads `NAME SIGN VALUE` as what `find` makes of the name, the sign, and the bound in the unit that `find` gives.
+/// The error is a message for the user.
+pub fn parse_condition<T>(
+    text: &str,
+    find: impl FnOnce(&str) -> Result<(T, Unit), String>,
+) -> Result<(T, Sign, f64), String> {
+    // A quoted name may hold these signs, and a value never does.
+    let (head, value) = text.split_at(text.rfind(['<', '>', '=']).map_or(0, |at| at + 1));
+    let (name, sign) = SIGNS.into_iter().find_map(|sign| Some((head.strip_suffix(sign.0)?, sign))).ok_or(
+        "a check is a path, a sign and a value, such as 'workload.orders.mean_tps>=1000', \
+         and needs one of >=, <=, >, <, == and !=",
+    )?;
+    if name.ends_with(['<', '>', '=', '!']) {
+        return Err("the sign must be one of >=, <=, >, <, == and !=".into());
+    }
+    let (name, value) = (name.trim(), value.trim());
+    let (found, unit) = find(name)?;
+    let bound = bound(unit, value).map_err(|cause| format!("`{value}` is no value for `{name}`: {cause}"))?;
+    Ok((found, sign, bound))
+}
 
 /// `PATH>=VALUE`, or the same with `<=`, `>`, `<`, `==` or `!=`.
 ///
@@ -27,8 +62,7 @@ const COMPARISONS: [(&str, Holds); 7] = [
 pub struct Check {
     pub output: Output,
     pub bound: f64,
-    sign: &'static str,
-    holds: Holds,
+    sign: Sign,
 }
 
 /// What a [`Check`] found.
@@ -43,43 +77,36 @@ pub struct Checked {
 impl Check {
     /// Reads a check on one of `model`'s outputs. The error is a message for the user.
     pub fn parse(model: &Model, text: &str) -> Result<Self, String> {
-        // A quoted name may hold these signs, and a value never does.
-        let value_at = text.rfind(['<', '>', '=']).map_or(0, |at| at + 1);
-        let (head, value) = text.split_at(value_at);
-        let (path, (sign, holds)) = COMPARISONS
-            .into_iter()
-            .find_map(|comparison| Some((head.strip_suffix(comparison.0)?, comparison)))
-            .ok_or("a check is a path, a sign and a value, such as 'workload.orders.mean_tps>=1000'")?;
-        if path.ends_with(['<', '>', '=', '!']) {
-            return Err("the sign must be one of >=, <=, >, <, == and !=".into());
-        }
-        let output = Output::find(model, path).map_err(|unknown| unknown.to_string())?;
-        let bound = bound(output.unit, value.trim()).map_err(|cause| format!("the value for {output}: {cause}"))?;
-        Ok(Self { output, bound, sign, holds })
+        let (output, sign, bound) = parse_condition(text, |path| {
+            let output = Output::find(model, path).map_err(|unknown| unknown.to_string())?;
+            let unit = output.unit;
+            Ok((output, unit))
+        })?;
+        Ok(Self { output, bound, sign })
     }
 
     pub fn judge(&self, report: &Report) -> Checked {
         let figure = self.output.read(report);
         let plain = |value: f64| crate::words::significant(value, 6);
-        let (ends, found) = match figure {
-            Figure::Number(value) => ([value; 2], format!("it is {}", plain(value))),
-            Figure::Range(ends) => (ends, format!("it is {} to {}", plain(ends[0]), plain(ends[1]))),
-            Figure::Never => ([f64::INFINITY; 2], "that does not happen in the run".into()),
+        let found = match figure {
+            Figure::Number(value) => format!("it is {}", plain(value)),
+            Figure::Range([low, high]) => format!("it is {} to {}", plain(low), plain(high)),
+            Figure::Never => "that does not happen in the run".into(),
         };
-        let passed = ends.iter().all(|end| (self.holds)(end, &self.bound));
+        let passed = self.sign.holds(figure, self.bound);
         Checked { passed, figure, text: format!("{self} {}: {found}", if passed { "holds" } else { "fails" }) }
     }
 }
 
 impl fmt::Display for Check {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {} {}", self.output, self.sign, self.bound)
+        write!(formatter, "{} {} {}", self.output, self.sign.0, self.bound)
     }
 }
 
 /// A bare number is in the unit that ends the path.
 fn bound(unit: Unit, text: &str) -> Result<f64, String> {
-    let bare = if unit == Unit::Percent { text.trim_end_matches('%').trim_end() } else { text };
+    let bare = text.trim_end_matches('%').trim_end();
     match (bare.parse::<f64>(), unit) {
         (Ok(number), _) if number.is_finite() => Ok(number),
         (_, Unit::Flag) => match text.to_lowercase().as_str() {

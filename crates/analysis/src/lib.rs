@@ -38,7 +38,7 @@ mod verdict;
 mod views;
 pub mod words;
 
-pub use check::{Check, Checked};
+pub use check::{Check, Checked, Sign, parse_condition};
 pub use compare::{changes, compare};
 pub use events::Event;
 pub use export::{csv_cell, written};

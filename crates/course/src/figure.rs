@@ -1,6 +1,6 @@
 //! Figures that are read from a scene, and conditions on them.
 
-use pghorizon_analysis::{Figure, Output, Report, Unit};
+use pghorizon_analysis::{Figure, Output, Report, Sign, Unit, parse_condition};
 use pghorizon_rows::{ConflictType, Event, Node, World};
 use pghorizon_scenario::{Scenario, path, units};
 use pghorizon_sim::output::{NodeReading, Reading, StandbyReading, SubscriptionReading, WorkloadReading};
@@ -114,45 +114,26 @@ impl Measure {
     }
 }
 
-/// `FIGURE SIGN VALUE`. The time of something that never happens is later than any value.
+/// `FIGURE SIGN VALUE`, read and judged as `pghorizon run --check` does.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub measure: Measure,
-    compare: Compare,
+    sign: Sign,
     bound: f64,
 }
 
-type Compare = fn(&f64, &f64) -> bool;
-
 impl Condition {
     pub(crate) fn parse(text: &str, scene: &Scene) -> Result<Self, String> {
-        // Longer signs first, so that `>=` is not read as `>`.
-        const SIGNS: [(&str, Compare); 6] =
-            [(">=", f64::ge), ("<=", f64::le), ("==", f64::eq), (">", f64::gt), ("<", f64::lt), ("=", f64::eq)];
-        let split = SIGNS.into_iter().find_map(|(sign, compare)| Some((text.split_once(sign)?, compare)));
-        let ((figure, value), compare) = split.ok_or_else(|| format!("`{text}` needs one of >=, <=, >, < and ="))?;
-        let (measure, value) = (Measure::parse(figure, scene)?, value.trim());
-        let bound = match (value.trim_end_matches('%').parse::<f64>(), measure.unit) {
-            (Ok(number), _) => Some(number).filter(|number| number.is_finite()),
-            (_, Unit::Flag) => value.parse::<bool>().ok().map(f64::from),
-            (_, Unit::Seconds) => units::parse_duration(value).ok(),
-            (_, Unit::Bytes) => units::parse_size(value).ok(),
-            _ => None,
-        };
-        Ok(Self {
-            measure,
-            compare,
-            bound: bound.ok_or_else(|| format!("`{value}` is no value for `{}`", figure.trim()))?,
-        })
+        let (measure, sign, bound) = parse_condition(text, |figure| {
+            let measure = Measure::parse(figure, scene)?;
+            let unit = measure.unit;
+            Ok((measure, unit))
+        })?;
+        Ok(Self { measure, sign, bound })
     }
 
     pub fn holds(&self, played: Played) -> bool {
-        let ends = match self.measure.read(played) {
-            Figure::Number(number) => [number; 2],
-            Figure::Range(ends) => ends,
-            Figure::Never => [f64::INFINITY; 2],
-        };
-        ends.iter().all(|end| (self.compare)(end, &self.bound))
+        self.sign.holds(self.measure.read(played), self.bound)
     }
 }
 

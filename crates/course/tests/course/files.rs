@@ -14,6 +14,21 @@ fn problem(old: &str, new: &str) -> String {
 }
 
 #[test]
+fn a_proof_takes_every_sign_and_value_of_a_check() {
+    for (check, holds) in [
+        ("keeps_up != yes", true),
+        ("keeps_up == No", true),
+        ("keeps_up != false", false),
+        ("lag_s@30s < 1min", true),
+        ("split >= 1%", true),
+        ("split != 1", false),
+    ] {
+        let lesson = Lesson::parse(&FORMAT_1.replacen("keeps_up = false", check, 1)).expect(check);
+        assert_eq!(faults(&lesson).is_empty(), holds, "{check}");
+    }
+}
+
+#[test]
 fn format_1_opens_however_it_was_saved() {
     let windows = format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"));
     for text in [FORMAT_1, &windows, &format!("```toml\n{FORMAT_1}```\n")] {
