@@ -1,7 +1,7 @@
 //! Predicts a case's points, and holds each to its bound.
 
 use pghorizon_sim::output::Kind;
-use pghorizon_sim::{Machine, Model, Options, Run};
+use pghorizon_sim::{Machine, Model, Options, Run, TooLarge};
 
 use crate::figure::{Bound, Figure, Point, Unit, Value, curve_error};
 use crate::recording::Recording;
@@ -18,8 +18,10 @@ pub struct Outcome {
     pub unit: Unit,
     /// `None` where the figure is itself an error.
     pub measured: Option<Value>,
-    /// `None` where the model cannot express the case.
+    /// `None` where the model cannot express the case, or its run failed.
     pub predicted: Option<Value>,
+    /// Why the run failed. That is a miss, whatever the bound.
+    pub failure: Option<TooLarge>,
     pub status: Status,
     pub(crate) figure: Figure,
     pub(crate) bound: Option<Bound>,
@@ -53,7 +55,8 @@ impl Outcome {
         let error = self.error().map_or_else(String::new, |error| {
             format!("{:+.1}%", 100.0 * error).replace("+0.0", "0.0").replace("-0.0", "0.0")
         });
-        let (measured, predicted) = (show(self.measured), show(self.predicted));
+        let measured = show(self.measured);
+        let predicted = self.failure.map_or_else(|| show(self.predicted), |_| "run too large".to_owned());
         [self.case.clone(), self.role.name().to_owned(), self.label.clone(), measured, predicted, error, self.bound()]
     }
 
@@ -147,17 +150,19 @@ impl Trial {
     /// Each figure is the mean over `phases_s` of the staircase, of which there is at least one.
     pub fn judge(&self, machine: Option<&Machine>, phases_s: &[f64]) -> Vec<Outcome> {
         let Self { study, case, .. } = self;
-        let mut last: Option<(Model, Vec<Run>)> = None;
+        let mut last: Option<(Model, Result<Vec<Run>, TooLarge>)> = None;
         let judge_point = |(point, model): (&Point, &Model)| {
             let model = Model { machine: machine.unwrap_or(&model.machine).clone(), ..model.clone() };
             if last.as_ref().is_none_or(|(known, _)| *known != model) {
                 let runs = phases_s.iter().map(|&phase_s| simulate(&model, point, &case.recording, phase_s)).collect();
                 last = Some((model, runs));
             }
-            let predicted = last
+            let prediction = last
                 .as_ref()
                 .filter(|_| !case.unmodelled)
-                .map(|(model, runs)| predict(point, model, runs, &case.recording));
+                .map(|(model, runs)| predict(point, model, runs.as_ref().map_err(|failure| *failure)?, &case.recording))
+                .transpose();
+            let (predicted, failure) = (prediction.ok().flatten(), prediction.err());
             let measured = point.measured.or_else(|| point.read(&case.recording)).map_or(Value::Never, Value::Number);
             let measured = (point.figure != Figure::LagError).then_some(measured);
 
@@ -170,6 +175,7 @@ impl Trial {
                 None => name.to_owned(),
             };
             let status = match point.bound.zip(predicted) {
+                None if failure.is_some() => Status::Miss,
                 None => Status::Shown,
                 Some((bound, predicted)) if bound.admits(measured, predicted) => Status::Met,
                 Some(_) => {
@@ -185,6 +191,7 @@ impl Trial {
                 unit,
                 measured,
                 predicted,
+                failure,
                 status,
                 figure,
                 bound,
@@ -194,25 +201,26 @@ impl Trial {
     }
 }
 
-fn simulate(model: &Model, point: &Point, recording: &Recording, phase_s: f64) -> Run {
+fn simulate(model: &Model, point: &Point, recording: &Recording, phase_s: f64) -> Result<Run, TooLarge> {
     let needs_curves = !matches!(point.figure, Figure::Speedup | Figure::SyncS);
     let interval_s = if needs_curves { recording.interval_s } else { model.duration_s };
-    pghorizon_sim::run(model, Options { phase_s, ..Options::new(interval_s) }).unwrap_or_default()
+    pghorizon_sim::run(model, Options { phase_s, ..Options::new(interval_s) })
 }
 
-fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) -> Value {
+fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) -> Result<Value, TooLarge> {
     if point.figure == Figure::StopS {
-        return pghorizon_sim::stop_range_s(model, 0).ok().flatten().map_or(Value::Never, Value::Range);
+        return Ok(pghorizon_sim::stop_range_s(model, 0)?.map_or(Value::Never, Value::Range));
     }
-    let sum: Option<f64> = runs.iter().map(|run| read(point, model, run, recording)).sum();
-    sum.map_or(Value::Never, |sum| Value::Number(sum / runs.len() as f64))
+    let values: Result<Vec<_>, _> = runs.iter().map(|run| read(point, model, run, recording)).collect();
+    let sum: Option<f64> = values?.into_iter().sum();
+    Ok(sum.map_or(Value::Never, |sum| Value::Number(sum / runs.len() as f64)))
 }
 
-fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Option<f64> {
+fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Result<Option<f64>, TooLarge> {
     let times_s = |kind: Kind| run.occurrences.iter().filter(move |it| it.kind == kind).map(|it| it.t_s);
     let drain_s = |run: &Run| Some((*run.totals.caught_up_s.first()?)? - point.from_s);
     let curves = || Recording::of(run, recording.interval_s);
-    match point.figure {
+    Ok(match point.figure {
         Figure::ResumeS => times_s(Kind::RetentionResumed).next(),
         Figure::StopsAndResumes => {
             Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64)
@@ -222,12 +230,12 @@ fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Optio
         Figure::Speedup => {
             let mut released = model.clone();
             released.nodes.iter_mut().for_each(|node| node.settings.patches.parallel_apply = None);
-            drain_s(&simulate(&released, point, recording, 0.0))
+            drain_s(&simulate(&released, point, recording, 0.0)?)
                 .zip(drain_s(run))
                 .map(|(serial_s, own_s)| serial_s / own_s)
         }
         Figure::Commits => run.totals.commits.first().copied(),
         Figure::LagError => curve_error(&recording.lag_txns, &curves().lag_txns),
         _ => point.read(&curves()),
-    }
+    })
 }

@@ -27,8 +27,9 @@ pub struct Criterion {
 }
 
 impl Criterion {
+    /// A bound on a group with no points does not hold: nothing was checked.
     pub fn holds(&self) -> bool {
-        self.at_most.is_none_or(|most| self.value <= most)
+        self.at_most.is_none_or(|most| self.points > 0 && self.value <= most)
     }
 
     /// Writes its value or its bound.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pghorizon_evidence::fit::least_squares;
 use pghorizon_evidence::{Fit, Preset, Role, Status, Validation, find, presets, studies};
 use pghorizon_scenario::{Scenario, machine};
-use pghorizon_sim::{Options, Run, run};
+use pghorizon_sim::{Options, Run, TooLarge, run};
 
 static VALIDATION: LazyLock<Validation> = LazyLock::new(Validation::run);
 
@@ -30,7 +30,31 @@ fn a_wrong_machine_fails_validation() {
     let mut study = studies()[0].clone();
     study.unknowns.insert("machine.apply_row_us".into(), 5.0);
     let wrong = Validation { outcomes: study.presets().flat_map(|preset| preset.judge()).collect() };
-    assert!(wrong.outcomes.iter().any(|it| it.status == Status::Miss) && !wrong.passes());
+    let failed: Vec<_> = wrong.criteria().into_iter().filter(|it| it.points > 0 && !it.holds()).collect();
+    assert!(failed.iter().any(|it| it.label == "Other misses") && failed.iter().any(|it| !it.is_count), "{failed:#?}");
+    assert!(!wrong.passes());
+}
+
+#[test]
+fn a_run_that_fails_misses_every_point_even_that_retention_never_stops() {
+    let mut study = studies().iter().find(|study| study.name == "retention-limit").unwrap().clone();
+    // More readings than a run may have.
+    study.unknowns.insert("duration".into(), 3e7);
+    let outcomes: Vec<_> = study.presets().flat_map(|preset| preset.judge()).collect();
+    assert!(outcomes.iter().any(|it| it.bound() == "no stop"));
+    for outcome in outcomes {
+        assert_eq!((outcome.status, outcome.predicted), (Status::Miss, None), "{outcome:?}");
+        assert_eq!((outcome.failure, outcome.cells()[4].as_str()), (Some(TooLarge::Output), "run too large"));
+    }
+}
+
+#[test]
+fn a_group_with_no_points_does_not_hold() {
+    let mut without_syncs = VALIDATION.clone();
+    without_syncs.outcomes.retain(|outcome| outcome.label != "Sync time");
+    let failed: Vec<_> = without_syncs.criteria().into_iter().filter(|it| !it.holds()).map(|it| it.points).collect();
+    assert_eq!(failed, [0, 0]);
+    assert!(!without_syncs.passes() && !Validation::default().passes());
 }
 
 #[test]
@@ -115,18 +139,17 @@ fn the_trap_stays_shut_until_retention_stops_or_the_load_eases() {
 }
 
 #[test]
-fn halving_the_step_moves_no_preset_by_a_percent_or_past_its_spread_over_the_phase() {
+fn halving_the_step_moves_no_preset_by_a_percent_at_any_phase_or_by_half_of_one_over_all() {
     for preset in pghorizon_scenario::presets::all() {
-        let scenario = preset.scenario();
+        let model = preset.scenario().model().clone();
         let txns = |step_scale, phase_s| {
-            let options = Options { step_scale, phase_s, ..Options::new(scenario.model().duration_s) };
-            run(scenario.model(), options).unwrap().totals.txns
+            run(&model, Options { step_scale, phase_s, ..Options::new(model.duration_s) }).unwrap().totals.txns
         };
-        let phases = [0.0, 0.1, 0.25, 0.5, 1.0].map(|phase_s| txns(1.0, phase_s));
-        for (workload, half) in txns(0.5, 0.0).into_iter().enumerate() {
-            let whole = phases[0][workload];
-            let spread = phases.iter().map(|txns| (txns[workload] - whole).abs()).fold(0.0, f64::max);
-            assert!((half - whole).abs() <= spread.max(0.01 * whole), "{}: {whole}, then {half}", preset.name);
+        let phases = [0.0, 0.1, 0.25, 0.5, 1.0].map(|phase_s| (txns(1.0, phase_s), txns(0.5, phase_s)));
+        for workload in 0..model.workloads.len() {
+            let moves = phases.each_ref().map(|(whole, half)| half[workload] / whole[workload] - 1.0);
+            let mean = moves.iter().sum::<f64>() / moves.len() as f64;
+            assert!(moves.iter().all(|it| it.abs() <= 0.01) && mean.abs() <= 0.005, "{}: {moves:?}", preset.name);
         }
     }
 }
