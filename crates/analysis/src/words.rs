@@ -1,7 +1,7 @@
 //! Figures as a person would say them: rounded to what a model can claim, with their units.
 
 use pghorizon_scenario::units::show_whole;
-pub use pghorizon_scenario::units::{show_count as count, show_duration as duration, show_size as size};
+pub use pghorizon_scenario::units::{show_count as count, show_duration as duration, show_size as size, significant};
 
 const HOUR: f64 = 3_600.0;
 
@@ -32,9 +32,4 @@ pub fn list(items: &[String]) -> String {
         [only] => only.clone(),
         [first @ .., last] => format!("{} and {last}", first.join(", ")),
     }
-}
-
-/// Rounds through decimal text, which is exact and the same on every platform.
-pub fn significant(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
 }

@@ -62,7 +62,7 @@ pub fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static st
     }
     for constant in free {
         let value = (constant.get)(&best.machine);
-        (constant.set)(&mut best.machine, format!("{value:.3e}").parse().unwrap_or(value));
+        (constant.set)(&mut best.machine, pghorizon_scenario::units::significant(value, 4));
     }
     Some((best.machine, spreads))
 }

@@ -1,5 +1,6 @@
 //! The figures that are compared. One that comes from a curve is worked out alike for a recording and for a run.
 
+use pghorizon_scenario::units::{Precision, show_whole};
 use serde::Deserialize;
 
 use crate::recording::Recording;
@@ -77,22 +78,15 @@ pub enum Unit {
 impl Unit {
     pub fn show(self, value: Value) -> String {
         let number = |value: f64| match self {
-            Self::Tps | Self::Count => pghorizon_scenario::units::show_whole(value),
-            Self::Seconds if value >= 100.0 => format!("{value:.0}"),
-            Self::Seconds if value >= 10.0 => format!("{value:.1}"),
-            Self::Seconds | Self::Factor => format!("{value:.2}"),
-            Self::Fraction => format!("{:.1}", 100.0 * value),
-        };
-        let suffix = match self {
-            Self::Tps => " TPS",
-            Self::Seconds => " s",
-            Self::Count => "",
-            Self::Factor => "×",
-            Self::Fraction => "%",
+            Self::Tps => format!("{} TPS", show_whole(value)),
+            Self::Count => show_whole(value),
+            Self::Seconds => Precision::Readout.duration(value),
+            Self::Factor => format!("{}×", Precision::Readout.number(value)),
+            Self::Fraction => format!("{}%", Precision::Readout.number(100.0 * value)),
         };
         match value {
-            Value::Number(value) => format!("{}{suffix}", number(value)),
-            Value::Range([low, high]) => format!("{} to {}{suffix}", number(low), number(high)),
+            Value::Number(value) => number(value),
+            Value::Range(ends) => ends.map(number).join(" to "),
             Value::Never => "never".to_owned(),
         }
     }

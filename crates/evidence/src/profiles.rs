@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pghorizon_scenario::units::significant;
 use pghorizon_sim::{Constant, Machine};
 use serde::Deserialize;
 
@@ -100,7 +101,7 @@ impl Fit {
         });
 
         let values = fitted.expect("the residuals are finite").values;
-        let values: Vec<f64> = values.into_iter().map(three_digits).collect();
+        let values: Vec<f64> = values.into_iter().map(|value| significant(value, 3)).collect();
         for (_, machine) in self.profiles.iter_mut().filter(|(name, _)| stage.profiles.contains(name)) {
             assign(machine, &values);
         }
@@ -129,10 +130,8 @@ fn residual(outcome: &Outcome, end_s: f64) -> f64 {
     };
     match outcome.measured.map(number) {
         Some(measured) if measured > 0.0 => libm::log(predicted.max(1e-3 * measured) / measured) / tolerance,
+        // Or a run that failed would fit a figure of 0 perfectly.
+        _ if outcome.failure.is_some() => 1.0 / tolerance,
         _ => predicted / tolerance,
     }
-}
-
-fn three_digits(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
 }

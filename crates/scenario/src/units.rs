@@ -4,7 +4,9 @@
 
 mod show;
 
-pub use show::{show_count, show_duration, show_size, show_whole};
+pub use show::{
+    Precision, show_count, show_duration, show_moment, show_moment_tick, show_size, show_whole, significant,
+};
 
 use crate::Problem;
 use crate::problem::excerpt;

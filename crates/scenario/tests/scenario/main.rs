@@ -9,6 +9,7 @@ mod links;
 mod postgres;
 mod properties;
 mod reading;
+mod showing;
 mod units;
 
 use pghorizon_scenario::{Problems, Scenario, presets};
