@@ -39,12 +39,12 @@ mod verdict;
 mod views;
 pub mod words;
 
-pub use check::{Check, Checked};
+pub use check::{Check, Checked, Sign, parse_condition};
 pub use compare::{changes, compare};
 #[doc(hidden)]
 pub use ensemble::stop_range_s;
 pub use events::Event;
-pub use export::csv_cell;
+pub use export::{csv_cell, written};
 pub use job::{Job, Progress, finish};
 pub use log::{LogLine, server_log};
 pub use path::UnknownOutput;
