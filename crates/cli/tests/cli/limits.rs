@@ -3,6 +3,7 @@
 
 use std::process::Command;
 
+use pghorizon_analysis::TooLarge;
 use pghorizon_scenario::{limits, link};
 
 use crate::support::{Folder, Outcome, outcome};
@@ -76,34 +77,38 @@ fn a_run_within_each_limit_but_too_large_as_a_whole() {
     assert!(capped(&Folder::new(), &args).contains("the run is too large"));
 }
 
-/// The most readings, of an apply worker that falls ever further behind, so that most of them have every digit.
-fn long_run(options: &[&str]) -> (Folder, String) {
+/// A file `long.toml` with as many output figures as a run may have at one reading a second, and its readings.
+/// Apply falls ever further behind, so that many figures have every digit.
+fn longest_run(folder: &Folder) -> usize {
+    let write = |duration_s: usize| {
+        let parts = r#"
+            node = { a = {}, b = {} }
+            workload = { orders = { node = "a", clients = 9 }, local = { node = "b", clients = 9 } }
+            subscription.feed = { from = "a", to = "b", workloads = ["orders"], copy_data = false, split = 3 }
+        "#;
+        folder.write("long.toml", format!("format = 1\nduration = {duration_s}\n{parts}"));
+    };
+    write(10);
+    let columns = folder.run(&["run", "long.toml", "--format", "csv"]).ok().lines().next().unwrap().split(',').count();
+    let readings = TooLarge::Output.limit() as usize / columns;
+    write(readings);
+    readings
+}
+
+#[test]
+fn json_with_the_most_figures() {
     let folder = Folder::new();
-    folder.write(
-        "long.toml",
-        r#"
-        format = 1
-        duration = "100000s"
-        node = { a = {}, b = {} }
-        workload = { orders = { node = "a", clients = 9 }, local = { node = "b", clients = 9 } }
-        subscription.feed = { from = "a", to = "b", workloads = ["orders"], copy_data = false, split = 2 }
-        "#,
-    );
-    let stdout = limited(&folder, MEMORY, &[&["run", "long.toml", "--interval", "1s"], options].concat()).ok();
-    (folder, stdout)
+    let readings = longest_run(&folder);
+    let json = limited(&folder, MEMORY, &["run", "long.toml", "--interval", "1s", "--format", "json"]).ok();
+    assert!(json.contains(&format!(",{readings}.0],")) && json.ends_with("]}}\n"));
 }
 
 #[test]
-fn json_with_the_most_readings() {
-    let (_, json) = long_run(&["--format", "json"]);
-    assert!(json.len() > 80_000_000 && json.ends_with("]}}\n"), "{}", json.len());
-}
-
-#[test]
-fn csv_with_the_most_readings_into_a_file() {
-    let csv = long_run(&["--format", "csv", "-o", "out.csv"]).0.read("out.csv");
-    assert!(csv.len() > 80_000_000, "{}", csv.len());
-    assert_eq!(csv.lines().count(), 1 + limits::OUTPUT_POINTS.max);
+fn csv_with_the_most_figures_into_a_file() {
+    let folder = Folder::new();
+    let readings = longest_run(&folder);
+    limited(&folder, MEMORY, &["run", "long.toml", "--interval", "1s", "--format", "csv", "-o", "out.csv"]).ok();
+    assert_eq!(folder.read("out.csv").lines().count(), 1 + readings);
 }
 
 #[test]
