@@ -40,10 +40,15 @@ test("the heat map works by keyboard, and its figures can be saved", async ({ pa
   await expect(field(page, "Scale")).toHaveValue("20");
 });
 
-test("one path makes a curve, and workers turn the patch on", async ({ page }) => {
+test("one path makes a curve, and only the axis of workers turns the patch on", async ({ page }) => {
   await visit(page, "planner");
   await setAxis(page, "Up", "");
-  await setAxis(page, "Across", "node.sub.settings.max_parallel_apply_workers_per_subscription", "1,4,8,16");
+  await setAxis(page, "Across", "node.sub.settings.max_parallel_apply_workers_per_subscription", "1,4,8");
+  await swept(page, 3);
+  await expect(sweepCard(page)).toContainText("changes nothing: small transactions need the patch");
+  await expect(sweepCard(page)).not.toContainText("unreleased parallel-apply patch");
+
+  await setAxis(page, "Across", "node.sub.workers", "1,4,8,16");
   await swept(page, 4);
   await expect(sweepCard(page)).toContainText("copes at 4, and never catches up at 1");
   await expect(sweepCard(page)).toContainText("unreleased parallel-apply patch");

@@ -1,6 +1,6 @@
 //! One value of a scenario that the reader may change.
 
-use pghorizon_scenario::{Kind, Problems, Scenario, Value};
+use pghorizon_scenario::{Kind, Problems, Scenario};
 
 #[derive(Clone, Debug)]
 pub struct Control {
@@ -13,18 +13,13 @@ pub struct Control {
     pub start: usize,
 }
 
-/// `node.NAME.workers` is no value of a file: it stands for the parallel-apply patch and its setting together.
-pub(crate) fn workers_node<'a>(scenario: &Scenario, path: &'a str) -> Option<&'a str> {
-    let name = path.strip_prefix("node.")?.strip_suffix(".workers")?;
-    scenario.model().nodes.iter().any(|node| node.name == name).then_some(name)
+pub(crate) fn workers_node<'a>(scenario: &'a Scenario, path: &str) -> Option<&'a str> {
+    scenario.workers_node(path)
 }
 
 /// The scenario with one value changed.
 pub(crate) fn set(scenario: &Scenario, path: &str, value: &str) -> Result<Scenario, Problems> {
-    match (workers_node(scenario, path), value.parse()) {
-        (Some(node), Ok(workers)) => scenario.with_workers(node, workers),
-        _ => scenario.with(path, value),
-    }
+    scenario.with_controls(&[(path, value)])
 }
 
 impl Control {
@@ -41,15 +36,9 @@ impl Control {
         for end in [0, self.values.len() - 1] {
             self.apply(scenario, end).map_err(|problems| problems.to_string())?;
         }
-        let read = |text: &str| match field {
-            Some(field) => field.parse(text).map_err(|problem| problem.to_string()),
-            None => text.parse::<u32>().map(|workers| Value::Number(workers.into())).map_err(|error| error.to_string()),
-        };
-        let values = self.values.iter().map(|text| read(text)).collect::<Result<Vec<_>, _>>()?;
-        let now = match workers_node(scenario, &self.path) {
-            Some(node) => Some(Value::Number(scenario.workers(node).into())),
-            None => scenario.get(&self.path),
-        };
+        let parser = scenario.control_field(&self.path).map_err(|problem| problem.to_string())?;
+        let values = self.values.iter().map(|text| parser.parse(text).map_err(|problem| problem.to_string()));
+        let (values, now) = (values.collect::<Result<Vec<_>, _>>()?, scenario.control_value(&self.path, None));
         let start = values.iter().position(|value| Some(value) == now.as_ref());
         self.start = start.ok_or("the value that the scene starts with must be among its \"values\"")?;
         if self.label.is_empty() {

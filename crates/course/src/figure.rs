@@ -138,10 +138,7 @@ impl Condition {
 }
 
 fn input(scenario: &Scenario, path: &str) -> Option<f64> {
-    match crate::control::workers_node(scenario, path) {
-        Some(node) => Some(scenario.workers(node).into()),
-        None => scenario.get(path)?.number(),
-    }
+    scenario.control_value(path, None)?.number()
 }
 
 fn has_series(scenario: &Scenario, wanted: &str) -> bool {

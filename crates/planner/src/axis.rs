@@ -1,4 +1,4 @@
-//! One path of a scenario, and the values that a sweep gives it.
+//! One path of a scenario, or `node.NAME.workers`, and the values that a sweep gives it.
 
 use pghorizon_analysis::words::significant;
 use pghorizon_scenario::units::{Dimension, Quantity, Rounding};
@@ -25,7 +25,7 @@ impl Axis {
         match path::split_assignment(text) {
             Ok((path, values)) => Self::new(scenario, path, values),
             Err(_) => {
-                let field = scenario.field(text.trim()).map_err(|problem| problem.to_string())?;
+                let field = scenario.control_field(text.trim()).map_err(|problem| problem.to_string())?;
                 let values = Self::usual_values(scenario, text.trim());
                 let values =
                     values.ok_or_else(|| format!("{} needs values: write PATH=A,B,C or PATH=FROM..TO", field.key))?;
@@ -36,7 +36,7 @@ impl Axis {
 
     /// `values` is a list, `a,b,c`, or a range, `FROM..TO`, which may be followed by `:STEPS` and by `:log`.
     pub fn new(scenario: &Scenario, path: &str, values: &str) -> Result<Self, String> {
-        let field = scenario.field(path).map_err(|problem| problem.to_string())?;
+        let field = scenario.control_field(path).map_err(|problem| problem.to_string())?;
         let path = path::split(path).map_or_else(|_| path.to_owned(), |keys| path::join(&keys));
         let quantity = field.quantity().copied();
         let values = match (values.split_once(".."), quantity) {
@@ -59,15 +59,25 @@ impl Axis {
             _ => false,
         };
         for value in values.iter().filter(is_odd).take(8) {
-            scenario.with(&path, value).map_err(|problems| problems.to_string())?;
+            scenario.with_controls(&[(&path, value)]).map_err(|problems| problems.to_string())?;
         }
         let numbers = values.iter().map(read).collect::<Option<Vec<_>>>().filter(|all| all.is_sorted_by(|a, b| a < b));
         Ok(Self { path, values, numbers, dimension: quantity.map_or(Dimension::Count, |quantity| quantity.dimension) })
     }
 
+    /// Every path that has [`Self::usual_values`]: the main ones, the workers of each subscriber, and then the rest.
+    pub fn paths(scenario: &Scenario) -> Vec<String> {
+        let model = scenario.model();
+        let paths = scenario.paths().into_iter().filter(|path| Self::usual_values(scenario, path).is_some());
+        let (main, rest): (Vec<_>, Vec<_>) = paths.partition(|path| scenario.field(path).is_ok_and(|field| field.main));
+        let subscribers = (0..model.nodes.len()).filter(|&node| model.subscriptions.iter().any(|feed| feed.to == node));
+        let workers = subscribers.map(|node| path::join(&["node", &model.nodes[node].name, "workers"]));
+        main.into_iter().chain(workers).chain(rest).collect()
+    }
+
     /// Values worth a first look: every choice, or a range around the scenario's own value.
     pub fn usual_values(scenario: &Scenario, path: &str) -> Option<String> {
-        let field = scenario.field(path).ok()?;
+        let field = scenario.control_field(path).ok()?;
         let quantity = match field.kind {
             Kind::Bool => return Some("false,true".into()),
             Kind::Choice(choices) => return Some(choices.join(",")),
@@ -76,8 +86,9 @@ impl Axis {
             Kind::Text | Kind::Reference(_) | Kind::References(_) => return None,
         };
         let (least, most) = quantity.range();
-        let present = scenario.get(path).and_then(|value| value.number()).filter(|&value| value > 0.0);
+        let present = scenario.control_value(path, None).and_then(|value| value.number()).filter(|&value| value > 0.0);
         let (from, to) = match (quantity.dimension, present) {
+            _ if scenario.workers_node(path).is_some() => (0.0, present.unwrap_or(0.0).max(8.0) * 2.0),
             (Dimension::Fraction, _) => (0.0, 1.0),
             (Dimension::Count, Some(value)) if quantity.rounding != Rounding::None && value <= 8.0 => (1.0, 16.0),
             (Dimension::Count, Some(value)) if quantity.rounding != Rounding::None && value <= 16.0 => (1.0, 32.0),

@@ -83,15 +83,22 @@ impl Grid {
             })),
             _ => findings.push(format!("Replication never catches up in {over} of {count} runs.")),
         }
-        findings.extend(self.idle_axes(output).map(|axis| {
-            match axis.path.ends_with("parallel_apply_workers_per_subscription") {
-                true => format!("{} changes nothing: small transactions need the patch parallel-apply-v1.", axis.path),
-                false => format!("{} does not change it.", axis.path),
-            }
+        findings.extend(self.idle_axes(output).map(|axis| match self.lacks_patch(axis) {
+            true => format!("{} changes nothing: small transactions need the patch parallel-apply-v1.", axis.path),
+            false => format!("{} does not change it.", axis.path),
         }));
         let refusals: Vec<_> = self.refusals().collect();
         findings.extend(refusals.first().map(|first| format!("{} could not run. The first: {first}", refusals.len())));
         findings
+    }
+
+    /// Whether an axis sets the number of parallel apply workers on a node that has the patch in no cell.
+    fn lacks_patch(&self, axis: &Axis) -> bool {
+        let node = axis.path.strip_suffix(".settings.max_parallel_apply_workers_per_subscription");
+        node.is_some_and(|node| {
+            let workers = self.sweep.scenario.control_value(&format!("{node}.workers"), None);
+            workers.and_then(|workers| workers.number()) == Some(0.0) && self.sweep.patch_note().is_none()
+        })
     }
 
     /// The axes along which an output stays the same.

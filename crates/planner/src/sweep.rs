@@ -112,9 +112,16 @@ impl Sweep {
         places.map(|(axis, place)| (axis.path.as_str(), axis.values[place].as_str())).collect()
     }
 
+    /// A sentence that says so, if an axis `node.NAME.workers` turns on the unreleased patch.
+    pub fn patch_note(&self) -> Option<String> {
+        let mut axes = std::iter::once(&self.x).chain(&self.y);
+        let axis = axes.find(|axis| self.scenario.workers_node(&axis.path).is_some())?;
+        Some(format!("Above 0, {} runs the unreleased parallel-apply patch.", axis.path))
+    }
+
     /// What a cell runs. The error is why the scenario refuses its values.
     pub fn scenario_at(&self, cell: usize) -> Result<Scenario, String> {
-        self.scenario.with_all(self.settings(cell)).map_err(|problems| problems.to_string())
+        self.scenario.with_controls(&self.settings(cell)).map_err(|problems| problems.to_string())
     }
 
     /// Runs one cell, inside a [`pghorizon_analysis::Job`].

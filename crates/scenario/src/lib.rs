@@ -34,6 +34,7 @@ mod text;
 pub mod units;
 mod value;
 
+pub use edit::{Addition, Undo};
 pub use events::EventEntry;
 pub use fields::{Field, Kind, Liveness, Section, fields};
 pub use problem::{Problem, Problems, may_hold_password, nearest};

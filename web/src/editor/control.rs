@@ -4,7 +4,7 @@ use pghorizon_scenario::units::Dimension;
 use pghorizon_scenario::{Field, Kind, Liveness, Section, Value, path, quote};
 use yew::prelude::*;
 
-use super::{cause, stops};
+use super::cause;
 use crate::store::{Action, Store, use_store};
 use crate::ui::{Button, Icon, Select, Slider, Switch, TextField};
 
@@ -33,7 +33,7 @@ struct Target {
 impl Target {
     fn value(&self) -> Value {
         let scenario = self.store.scenario();
-        self.t_s.map_or_else(|| scenario.get(&self.path), |t_s| scenario.get_at(&self.path, t_s)).unwrap_or(Value::None)
+        scenario.control_value(&self.path, self.t_s).unwrap_or(Value::None)
     }
 
     /// An emptied field goes back to its default.
@@ -158,7 +158,8 @@ fn typed(target: &Target, label: AttrValue, is_set: bool, choose: Callback<Strin
     let (field, value) = (target.field, target.value());
     let text = if field.kind == Kind::Text { value.text().to_owned() } else { field.spell(&value) };
     let changed = target.t_s.is_some() && target.store.scenario().get(&target.path).unwrap_or(Value::None) != value;
-    let slider = stops::of(field).map(|stops| {
+    // A slider has no place for a rate that is unset, which is no limit rather than 0.
+    let slider = field.stops().filter(|_| value != Value::None).map(|stops| {
         let oninput = choose.reform(move |stop| field.spell(&Value::Number(stop)));
         html! { <Slider label={&label} {stops} value={value.number().unwrap_or(0.0)} text={text.clone()} {oninput} /> }
     });

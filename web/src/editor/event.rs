@@ -4,7 +4,7 @@ use pghorizon_scenario::{Field, Liveness, Scenario, Section, Value, path};
 use yew::prelude::*;
 
 use super::control::Control;
-use super::faults::{ACTIONS, first_values};
+use super::faults::ACTIONS;
 use super::fold::controls;
 use crate::instrument::Part;
 use crate::store::Store;
@@ -57,7 +57,10 @@ fn adders(store: &Store, event: &str, has: &[(String, &Field)]) -> Html {
         .collect();
     let absent = ACTIONS.iter().filter(|(action, _)| has.iter().all(|(_, field)| field.group() != Some(action)));
     let actions = absent.filter_map(|(action, words)| {
-        Some(((*words).to_owned(), parts.iter().find_map(|part| first_values(scenario, action, part))?))
+        Some((
+            (*words).to_owned(),
+            parts.iter().find_map(|part| scenario.action_values(action, part.section, &part.name))?,
+        ))
     });
     let at_s = scenario.get(&format!("{event}.at")).and_then(|at| at.number()).unwrap_or(0.0);
     let changeable = parts.iter().flat_map(|part| scenario.paths_of(&part.path()));

@@ -1,7 +1,6 @@
 //! What can be done to a part at the playhead. Each adds an event, which can then be dragged, changed or removed.
 
-use pghorizon_scenario::units::spell_duration;
-use pghorizon_scenario::{Kind, Scenario, Section, Value, quote};
+use pghorizon_scenario::Section;
 use yew::prelude::*;
 
 use crate::instrument::Part;
@@ -19,21 +18,12 @@ pub const ACTIONS: [(&str, &str); 7] = [
     ("drop", "Drop"),
 ];
 
-/// The switch that a part has, and what turning it off and on is called.
-const SWITCHES: [(Section, &str, &str, &str); 2] =
-    [(Section::Subscription, "enabled", "Disable", "Enable"), (Section::Standby, "connected", "Disconnect", "Connect")];
-
-/// The values that an action on a part starts with; `None` where it cannot be done to that part.
-pub fn first_values(scenario: &Scenario, action: &str, part: &Part) -> Option<Vec<(String, String)>> {
-    let fields = || Section::Event.fields().iter().filter(|field| field.group() == Some(action));
-    let subject =
-        fields().find(|field| matches!(field.kind, Kind::Reference(sections) if sections.contains(&part.section)))?;
-    // A tenth of the run shows on the charts and leaves time to recover.
-    let span = spell_duration((scenario.model().duration_s / 10.0).ceil());
-    let amounts = fields().filter(|field| field.required && field.quantity().is_some());
-    let amounts = amounts.map(|field| (field.key, if field.name() == "for" { span.clone() } else { "5000000".into() }));
-    Some([(subject.key, quote(&part.name))].into_iter().chain(amounts).map(|(key, text)| (key.into(), text)).collect())
-}
+/// What stopping a part and starting it again are called.
+const TOGGLES: [(Section, &str, &str); 3] = [
+    (Section::Subscription, "Disable", "Enable"),
+    (Section::Standby, "Disconnect", "Connect"),
+    (Section::Workload, "Pause clients", "Resume clients"),
+];
 
 #[derive(Properties, PartialEq)]
 pub struct FaultsProps {
@@ -45,22 +35,13 @@ pub fn Faults(FaultsProps { part }: &FaultsProps) -> Html {
     let store = use_store();
     use_playhead_s();
     let (scenario, t_s) = (store.scenario(), store.playhead_s());
-    let switch = SWITCHES.iter().find(|switch| switch.0 == part.section).map(|(_, key, off, on)| {
-        let path = format!("{}.{key}", part.path());
-        let is_on = scenario.get_at(&path, t_s) == Some(Value::Bool(true));
-        (if is_on { *off } else { *on }, vec![(format!("set.{path}"), (!is_on).to_string())])
+    let toggle = TOGGLES.iter().find(|toggle| toggle.0 == part.section).and_then(|&(section, stop, start)| {
+        let (is_running, values) = scenario.toggle_values(section, &part.name, t_s)?;
+        Some((if is_running { stop } else { start }, values))
     });
-    // A workload is paused by having no clients, and resumes with those that it began with.
-    let pause = (part.section == Section::Workload).then(|| {
-        let path = format!("{}.clients", part.path());
-        let clients = |value: Option<Value>| value.and_then(|clients| clients.number()).unwrap_or(0.0);
-        let (label, clients) = match clients(scenario.get_at(&path, t_s)) {
-            0.0 => ("Resume clients", clients(scenario.get(&path)).max(1.0)),
-            _ => ("Pause clients", 0.0),
-        };
-        (label, vec![(format!("set.{path}"), clients.to_string())])
-    });
-    let actions = ACTIONS.iter().filter_map(|(action, words)| Some((*words, first_values(scenario, action, part)?)));
+    let actions = ACTIONS
+        .iter()
+        .filter_map(|(action, words)| Some((*words, scenario.action_values(action, part.section, &part.name)?)));
     let button = |(label, values): (&'static str, Vec<(String, String)>)| {
         let store = store.clone();
         let onclick = move |()| {
@@ -75,7 +56,7 @@ pub fn Faults(FaultsProps { part }: &FaultsProps) -> Html {
     html! {
         <div class="faults" role="group" aria-label="At the playhead">
             <p class="eyebrow">{format!("At the playhead, {}", Unit::Seconds.place(t_s))}</p>
-            <div class="row">{for switch.or(pause).into_iter().chain(actions).map(button)}</div>
+            <div class="row">{for toggle.into_iter().chain(actions).map(button)}</div>
         </div>
     }
 }

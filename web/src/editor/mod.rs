@@ -7,7 +7,6 @@ mod event;
 pub mod faults;
 mod fold;
 mod inspector;
-mod stops;
 mod tables;
 mod text;
 mod workers;

@@ -1,9 +1,9 @@
 //! A node's parallel apply patch and its number of workers, as one control.
 
-use pghorizon_scenario::limits;
+use pghorizon_scenario::{Field, path};
 use yew::prelude::*;
 
-use super::{cause, stops};
+use super::cause;
 use crate::store::use_store;
 use crate::ui::{Slider, TextField};
 
@@ -16,16 +16,13 @@ pub struct WorkersProps {
 #[component]
 pub fn Workers(props: &WorkersProps) -> Html {
     let store = use_store();
-    let workers = store.scenario().workers_at(&props.node, props.t_s.unwrap_or(-1.0));
-    let (node, t_s) = (props.node.clone(), props.t_s);
+    let control = path::join(&["node", &props.node, "workers"]);
+    let workers = store.scenario().control_value(&control, props.t_s).and_then(|it| it.number()).unwrap_or(0.0);
+    let stops = store.scenario().control_field(&control).ok().and_then(Field::stops).unwrap_or_default();
+    let t_s = props.t_s;
     let onchange = Callback::from(move |text: String| {
-        let workers =
-            text.trim().parse().map_err(|_| format!("give a whole number from 0 to {}", limits::WORKERS.max))?;
-        let edited = match t_s {
-            Some(t_s) => store.scenario().with_workers_at(t_s, &node, workers),
-            None => store.scenario().with_workers(&node, workers),
-        };
-        store.adjust(&node, edited.map_err(|problems| cause(&problems, ""))?);
+        let edited = store.scenario().adjust_control(&control, &text, t_s);
+        store.adjust(&control, edited.map_err(|problems| cause(&problems, &control))?);
         Ok(())
     });
     let slid = onchange.clone();
@@ -35,7 +32,7 @@ pub fn Workers(props: &WorkersProps) -> Html {
     html! {
         <div class="control">
             <TextField label={&label} {help} value={&text} {onchange}>
-                <Slider {label} stops={stops::workers()} value={f64::from(workers)} {text} {oninput} />
+                <Slider {label} {stops} value={workers} {text} {oninput} />
             </TextField>
         </div>
     }

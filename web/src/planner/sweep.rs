@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::convert::Infallible;
 
 use pghorizon_analysis::{Job, Output, words};
-use pghorizon_planner::{Axis, Grid};
+use pghorizon_planner::{Axis, Grid, Sweep};
 use pghorizon_scenario::units::Dimension;
 use yew::prelude::*;
 
@@ -25,14 +25,14 @@ pub fn SweepCard() -> Html {
     let scenario = store.scenario();
     let lists = use_memo(scenario.clone(), |scenario| {
         let outputs = Output::all(scenario.model()).into_iter().map(|output| (output.path.into(), output.label.into()));
-        (options(choice::paths(scenario).iter().map(String::as_str)), outputs.collect::<Vec<_>>())
+        (options(Axis::paths(scenario).iter().map(String::as_str)), outputs.collect::<Vec<_>>())
     });
     let planned = use_memo((scenario.clone(), (*chosen).clone()), |(scenario, chosen)| {
         let choice = Choice::suited(chosen.as_ref(), scenario);
         choice.remember();
-        (choice.sweep(scenario), choice.patched(scenario).is_some(), choice)
+        (choice.sweep(scenario), choice)
     });
-    let (sweep, patched, choice) = &*planned;
+    let (sweep, choice) = &*planned;
     let grid =
         use_memo(sweep.clone(), |sweep| sweep.clone().map(|sweep| Shared::new(RefCell::new(Grid::empty(sweep)))));
     let work = use_job(grid.as_ref().clone().ok(), 0.0, |grid| fill(grid.clone()));
@@ -79,7 +79,7 @@ pub fn SweepCard() -> Html {
                 {axis(0, "Across", &[])}
                 {axis(1, "Up", &[("".into(), "nothing: draw a curve".into())])}
                 <p class="field-help">{"Values are a list, 1,2,4, or a range: 1..32, 0..90s:10 in ten steps, or 1GB..1TB:log."}</p>
-                if *patched { <p class="note tone-warn">{"These runs use the unreleased parallel-apply patch, v1."}</p> }
+                if let Some(note) = sweep.as_ref().ok().and_then(Sweep::patch_note) { <p class="note tone-warn">{note}</p> }
             </div>
             {match &*grid {
                 Ok(grid) => picture(grid, &choice.output, onopen),

@@ -1,84 +1,24 @@
 //! The few controls that tell the story, for one subscription and the workloads at its ends.
 
-use pghorizon_scenario::{Scenario, Section, Value, limits, path};
+use pghorizon_scenario::{Scenario, Value, path};
 use pghorizon_sim::model::{Server, Subscription};
 use yew::prelude::*;
 
 use super::cause;
-use crate::instrument::{Part, server_tone};
+use crate::instrument::server_tone;
 use crate::store::{Action, Store, use_playhead_s, use_store};
 use crate::ui::{Select, Slider, Switch, TextField, Tone, Unit, notify};
 
-const LIMITS: &str = "0 5s 10s 20s 30s 1min 2min 5min 10min 30min 1h 6h";
-/// What sets the pace of a workload that has it: its key, its name and its stops.
-const THROTTLES: [(&str, &str, &str); 2] = [
-    ("rate", "TPS", "0 10 20 50 100 200 300 500 700 1000 1500 2000 3000 4000 5000 7000 10000 15000 20000 30000"),
-    ("wal_per_hour", "WAL/h", "100MB 500MB 1GB 2GB 3GB 5GB 7GB 10GB 15GB 20GB 25GB 30GB 40GB 50GB 70GB 100GB 200GB"),
-];
-const SCALES: [f64; 13] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 100.0, 200.0, 300.0, 500.0, 1000.0, 3000.0];
+/// What limits the throughput of a workload that has it: its key and its name.
+const THROTTLES: [(&str, &str); 2] = [("rate", "TPS"), ("wal_per_hour", "WAL/h")];
 
 /// A slider with its exact value.
 struct Knob {
     label: String,
     help: String,
     tone: Tone,
-    stops: Vec<f64>,
-    setting: Setting,
-}
-
-#[derive(Clone)]
-enum Setting {
     /// The first is shown, and all are set.
-    Counts(Vec<String>),
-    /// One with a unit.
-    Amount(String),
-    /// Of a node: the patch and its setting together.
-    Workers(String),
-}
-
-impl Setting {
-    fn value(&self, scenario: &Scenario, t_s: Option<f64>) -> f64 {
-        let number = |path| read(scenario, path, t_s).number().unwrap_or(0.0);
-        match self {
-            Self::Counts(paths) => number(&paths[0]),
-            Self::Amount(path) => number(path),
-            Self::Workers(node) => scenario.workers_at(node, t_s.unwrap_or(-1.0)).into(),
-        }
-    }
-
-    fn spell(&self, scenario: &Scenario, value: f64) -> String {
-        let field = if let Self::Amount(path) = self { scenario.field(path).ok() } else { None };
-        field.map_or_else(|| value.to_string(), |field| field.spell(&Value::Number(value)))
-    }
-
-    fn set(&self, store: &Store, text: &str) -> Result<(), String> {
-        let (scenario, t_s) = (store.scenario(), store.edit_time_s());
-        let values = |paths: &[String]| {
-            paths.iter().try_fold(scenario.clone(), |scenario, path| match t_s {
-                Some(t_s) => scenario.with_all_at(t_s, &[(path, text)]),
-                None => scenario.adjust(path, text),
-            })
-        };
-        let (control, edited) = match self {
-            Self::Counts(paths) => (&paths[0], values(paths)),
-            Self::Amount(path) => (path, values(std::slice::from_ref(path))),
-            Self::Workers(node) => {
-                let workers = text
-                    .trim()
-                    .parse()
-                    .map_err(|_| format!("give a whole number from 0 to {}", limits::WORKERS.max))?;
-                (
-                    node,
-                    t_s.map_or_else(
-                        || scenario.with_workers(node, workers),
-                        |t_s| scenario.with_workers_at(t_s, node, workers),
-                    ),
-                )
-            }
-        };
-        store.adjust(control, edited.map_err(|problems| cause(&problems))?);
-        Ok(())
-    }
+    controls: Vec<String>,
 }
 
 #[component]
@@ -120,45 +60,18 @@ pub fn Controls() -> Html {
 
 fn knobs(scenario: &Scenario, feed: Option<&Subscription>) -> Vec<Knob> {
     let model = scenario.model();
-    let up_to = |last: u32, more: &[f64]| (0..=last).map(f64::from).chain(more.iter().copied()).collect::<Vec<_>>();
-    let amounts = |path: &str, stops: &str| -> Vec<f64> {
-        stops.split(' ').filter_map(|stop| scenario.field(path).ok()?.parse(stop).ok()?.number()).collect()
-    };
     let mut knobs = Vec::new();
-    let mut add = |label: &str, help: &str, server, stops, setting| {
-        knobs.push(Knob {
-            label: label.to_owned(),
-            help: help.to_owned(),
-            tone: server_tone(model, server),
-            stops,
-            setting,
-        });
+    let mut add = |label: &str, help: &str, server, control| {
+        let (label, help) = (label.to_owned(), help.to_owned());
+        knobs.push(Knob { label, help, tone: server_tone(model, server), controls: vec![control] });
     };
     let mut workloads: Vec<_> = model.workloads.iter().take(2).collect();
     if let Some(feed) = feed {
-        let (to, own) =
-            (Server::Node(feed.to), |key| format!("{}.{key}", Part::new(Section::Subscription, &feed.name).path()));
-        add(
-            "Parallel workers",
-            "unreleased patch; 0 is none",
-            to,
-            up_to(16, &[]),
-            Setting::Workers(model.nodes[feed.to].name.clone()),
-        );
-        add(
-            "Split",
-            "subscriptions that share the rows",
-            to,
-            up_to(16, &[20.0, 24.0, 32.0]).split_off(1),
-            Setting::Counts(vec![own("split")]),
-        );
-        add(
-            "Retention limit",
-            "max_retention_duration; 0 is none",
-            to,
-            amounts(&own("max_retention_duration"), LIMITS),
-            Setting::Amount(own("max_retention_duration")),
-        );
+        let (to, own) = (Server::Node(feed.to), |key| path::join(&["subscription", &feed.name, key]));
+        let workers = path::join(&["node", &model.nodes[feed.to].name, "workers"]);
+        add("Parallel workers", "unreleased patch; 0 is none", to, workers);
+        add("Split", "subscriptions that share the rows", to, own("split"));
+        add("Retention limit", "max_retention_duration; 0 is none", to, own("max_retention_duration"));
         let published = model
             .workloads
             .iter()
@@ -168,28 +81,21 @@ fn knobs(scenario: &Scenario, feed: Option<&Subscription>) -> Vec<Knob> {
     let field = |workload: &str, key: &str| path::join(&["workload", workload, key]);
     for workload in &workloads {
         let on = read(scenario, &field(&workload.name, "node"), None);
-        for (key, name, stops) in THROTTLES {
+        for (key, name) in THROTTLES {
             let path = field(&workload.name, key);
             if scenario.get(&path).is_some() {
                 let (label, help) = (format!("{name} on {}", on.text()), format!("{key} of {}", workload.name));
-                add(&label, &help, workload.server, amounts(&path, stops), Setting::Amount(path));
+                add(&label, &help, workload.server, path);
             }
         }
-        let clients = Setting::Counts(vec![field(&workload.name, "clients")]);
-        let stops = up_to(32, &[40.0, 48.0, 64.0, 96.0, 128.0]);
-        add(
-            &format!("Clients on {}", on.text()),
-            &format!("workload {}", workload.name),
-            workload.server,
-            stops,
-            clients,
-        );
+        let (label, help) = (format!("Clients on {}", on.text()), format!("workload {}", workload.name));
+        add(&label, &help, workload.server, field(&workload.name, "clients"));
     }
     let scales: Vec<_> =
         workloads.iter().map(|it| field(&it.name, "scale")).filter(|path| scenario.is_set(path)).collect();
     if !scales.is_empty() {
         let (label, help) = ("Scale".to_owned(), "of pgbench; fewer rows are hotter".to_owned());
-        knobs.push(Knob { label, help, tone: Tone::Muted, stops: SCALES.to_vec(), setting: Setting::Counts(scales) });
+        knobs.push(Knob { label, help, tone: Tone::Muted, controls: scales });
     }
     knobs
 }
@@ -204,16 +110,25 @@ fn retention(store: &Store, feed: &Subscription) -> Html {
     html! { <Switch label="retain_dead_tuples" help="keeps dead rows, to detect update_deleted" {on} {onchange} /> }
 }
 
-fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Html {
-    let inviting = matches!(setting, Setting::Workers(_)) && store.document.preset.as_deref() == Some("collapse");
+fn slider(store: &Store, Knob { label, help, tone, controls }: Knob) -> Html {
+    let scenario = store.scenario();
+    let Ok(field) = scenario.control_field(&controls[0]) else { return Html::default() };
+    let inviting =
+        scenario.workers_node(&controls[0]).is_some() && store.document.preset.as_deref() == Some("collapse");
     let help = if inviting { "Drag to rescue it (unreleased patch)".to_owned() } else { help };
-    let value = setting.value(store.scenario(), store.edit_time_s());
-    let text = AttrValue::from(setting.spell(store.scenario(), value));
-    let (scenario, store, spelling) = (store.scenario().clone(), store.clone(), setting.clone());
-    let onchange = Callback::from(move |text: String| setting.set(&store, &text));
+    let value = read(scenario, &controls[0], store.edit_time_s()).number().unwrap_or(0.0);
+    let (stops, text) = (field.stops().unwrap_or_default(), AttrValue::from(field.spell(&Value::Number(value))));
+    let store = store.clone();
+    let onchange = Callback::from(move |text: String| {
+        let set = |scenario: Scenario, control: &String| scenario.adjust_control(control, &text, store.edit_time_s());
+        let edited = controls.iter().try_fold(store.scenario().clone(), set);
+        store.adjust(&controls[0], edited.map_err(|problems| cause(&problems))?);
+        Ok(())
+    });
     let typed = onchange.clone();
-    let oninput =
-        move |value| typed.emit(spelling.spell(&scenario, value)).unwrap_or_else(|problem| notify(Tone::Bad, problem));
+    let oninput = move |value| {
+        typed.emit(field.spell(&Value::Number(value))).unwrap_or_else(|problem| notify(Tone::Bad, problem))
+    };
     html! {
         <div class={classes!("knob", tone.class(), inviting.then_some("inviting"))}>
             <TextField label={label.clone()} {help} value={text.clone()} {onchange}>
@@ -224,5 +139,5 @@ fn slider(store: &Store, Knob { label, help, tone, stops, setting }: Knob) -> Ht
 }
 
 fn read(scenario: &Scenario, path: &str, t_s: Option<f64>) -> Value {
-    t_s.map_or_else(|| scenario.get(path), |t_s| scenario.get_at(path, t_s)).unwrap_or(Value::None)
+    scenario.control_value(path, t_s).unwrap_or(Value::None)
 }

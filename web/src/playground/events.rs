@@ -4,7 +4,7 @@ use pghorizon_scenario::units::spell_duration;
 use pghorizon_scenario::{Scenario, Section};
 use yew::prelude::*;
 
-use crate::editor::faults::{ACTIONS, first_values};
+use crate::editor::faults::ACTIONS;
 use crate::instrument::Part;
 use crate::store::{Action, use_store};
 use crate::ui::{Dialog, Select, TextField};
@@ -36,7 +36,9 @@ fn choices(scenario: &Scenario) -> Vec<Choice> {
     let mut choices = Vec::new();
     for section in Section::PARTS.into_iter().rev() {
         for part in scenario.names(section).into_iter().map(|name| Part::new(section, name)) {
-            let actions = ACTIONS.iter().filter_map(|(key, words)| Some((words, first_values(scenario, key, &part)?)));
+            let actions = ACTIONS
+                .iter()
+                .filter_map(|(key, words)| Some((words, scenario.action_values(key, section, &part.name)?)));
             let changes = CHANGES.iter().filter(|change| change.0 == section);
             let changes = changes
                 .map(|(_, words, key, value)| (words, vec![(format!("set.{}.{key}", part.path()), value.to_string())]));

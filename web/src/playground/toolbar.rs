@@ -103,8 +103,8 @@ fn Tools() -> Html {
     html! {
         <div class="toolbar-tools">
             <Presets />
-            <Button label="Undo" icon={Icon::UNDO} look="quiet square" disabled={!store.can_undo()} onclick={store.on(|()| Action::Undo)} />
-            <Button label="Redo" icon={Icon::REDO} look="quiet square" disabled={!store.can_redo()} onclick={store.on(|()| Action::Redo)} />
+            <Button label="Undo" icon={Icon::UNDO} look="quiet square" disabled={!store.steps.can_undo()} onclick={store.on(|()| Action::Undo)} />
+            <Button label="Redo" icon={Icon::REDO} look="quiet square" disabled={!store.steps.can_redo()} onclick={store.on(|()| Action::Redo)} />
             <Button label="Pin" title="Keep this run on the charts, to compare the next with" icon={Icon::PIN} look="quiet"
                 pressed={store.pinned.is_some()} disabled={idle} onclick={act(pin)} />
             <FileButton label="Open" look="quiet" {onfile} />

@@ -68,7 +68,7 @@ pub(super) fn use_keeping(store: &Store) {
             with_case(&store, name, Action::Overlay);
         }
         // Merely looking at the page replaces nothing that was kept.
-        if route.is_embedded() || (first && !store.can_undo()) {
+        if route.is_embedded() || (first && !store.steps.can_undo()) {
             return;
         }
         storage::save(SCENARIO_KEY, document.scenario.text());

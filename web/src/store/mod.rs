@@ -70,11 +70,7 @@ impl Store {
 
     /// What a control does: sets a value for the whole run or, on request, by an event at the playhead.
     pub fn set(&self, path: &str, value: &str) -> Result<(), Problems> {
-        let edited = match self.edit_time_s() {
-            Some(t_s) => self.scenario().with_all_at(t_s, &[(path, value)]),
-            None => self.scenario().adjust(path, value),
-        };
-        self.adjust(path, edited?);
+        self.adjust(path, self.scenario().adjust_control(path, value, self.edit_time_s())?);
         Ok(())
     }
 

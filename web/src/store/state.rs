@@ -3,15 +3,11 @@
 use std::rc::Rc;
 
 use pghorizon_analysis::Report;
-use pghorizon_scenario::{Scenario, Section};
+use pghorizon_scenario::{Scenario, Section, Undo};
 use yew::prelude::*;
 
 use crate::instrument::{Measured, Part};
 use crate::ui::Shared;
-
-const MOST_UNDOS: usize = 200;
-/// Moves of one control that come closer together than this are one step to undo.
-const GESTURE_MS: f64 = 1200.0;
 
 /// What undo brings back.
 #[derive(Clone, PartialEq)]
@@ -68,37 +64,19 @@ pub struct State {
     pub edits_at_playhead: bool,
     /// How many scenarios have been opened, and where the last one's playhead starts.
     pub(super) opened: (u32, Option<f64>),
-    past: Vec<Rc<Document>>,
-    future: Vec<Rc<Document>>,
-    /// The control that made the last edit, and when.
-    gesture: Option<(String, f64)>,
+    pub steps: Undo<Document>,
 }
 
 impl State {
     pub(super) fn new(document: Document) -> Self {
-        let (past, future) = (Vec::new(), Vec::new());
-        Self {
-            document,
-            selection: None,
-            pinned: None,
-            edits_at_playhead: false,
-            opened: (0, None),
-            past,
-            future,
-            gesture: None,
-        }
-    }
-
-    pub fn can_undo(&self) -> bool {
-        !self.past.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.future.is_empty()
+        let steps = Undo::default();
+        Self { document, selection: None, pinned: None, edits_at_playhead: false, opened: (0, None), steps }
     }
 
     pub(super) fn apply(&mut self, action: Action) {
-        let gesture = self.gesture.take();
+        if !matches!(action, Action::Adjust { .. }) {
+            self.steps.end_gesture();
+        }
         match action {
             Action::Open(document) => self.open(document, None),
             Action::OpenAt(document, t_s) => self.open(document, Some(t_s)),
@@ -107,17 +85,18 @@ impl State {
                     (case.measured, case.scenario != self.document.scenario);
             }
             Action::Overlay(_) => {}
-            Action::Edit(scenario) => self.edit(scenario, false),
-            Action::Adjust { scenario, .. } if scenario == self.document.scenario => self.gesture = gesture,
-            Action::Adjust { scenario, control, at_ms } => {
-                self.edit(
-                    scenario,
-                    gesture.is_some_and(|(last, last_ms)| last == control && at_ms - last_ms < GESTURE_MS),
-                );
-                self.gesture = Some((control, at_ms));
+            Action::Edit(scenario) => {
+                if let Some(before) = self.edit(scenario) {
+                    self.steps.record(before);
+                }
             }
-            Action::Undo => travel(&mut self.document, &mut self.past, &mut self.future),
-            Action::Redo => travel(&mut self.document, &mut self.future, &mut self.past),
+            Action::Adjust { scenario, control, at_ms } => {
+                if let Some(before) = self.edit(scenario) {
+                    self.steps.record_move(before, &control, at_ms);
+                }
+            }
+            Action::Undo => self.steps.undo(&mut self.document),
+            Action::Redo => self.steps.redo(&mut self.document),
             Action::Select(part) => self.selection = part,
             Action::Pin(report) => self.pinned = report,
             Action::EditAtPlayhead(on) => self.edits_at_playhead = on,
@@ -130,31 +109,19 @@ impl State {
     }
 
     fn open(&mut self, document: Document, t_s: Option<f64>) {
-        self.replace(document);
+        let before = std::mem::replace(&mut self.document, document);
+        if before.scenario != self.document.scenario {
+            self.steps.record(before);
+        }
         (self.selection, self.edits_at_playhead, self.opened) = (None, false, (self.opened.0 + 1, t_s));
     }
 
-    fn edit(&mut self, scenario: Scenario, continues: bool) {
-        if scenario == self.document.scenario {
-            return;
-        }
-        let document = Document { scenario, preset: None, edited: true, ..self.document.clone() };
-        if continues { self.document = document } else { self.replace(document) }
-    }
-
-    fn replace(&mut self, document: Document) {
-        let before = std::mem::replace(&mut self.document, document);
-        if before.scenario != self.document.scenario {
-            self.past.drain(..self.past.len().saturating_sub(MOST_UNDOS - 1));
-            self.past.push(Rc::new(before));
-            self.future.clear();
-        }
-    }
-}
-
-fn travel(document: &mut Document, from: &mut Vec<Rc<Document>>, to: &mut Vec<Rc<Document>>) {
-    if let Some(other) = from.pop() {
-        to.push(Rc::new(std::mem::replace(document, Rc::unwrap_or_clone(other))));
+    /// Gives the document as it was, unless nothing changes.
+    fn edit(&mut self, scenario: Scenario) -> Option<Document> {
+        (scenario != self.document.scenario).then(|| {
+            let edited = Document { scenario, preset: None, edited: true, ..self.document.clone() };
+            std::mem::replace(&mut self.document, edited)
+        })
     }
 }
 

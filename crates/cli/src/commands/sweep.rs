@@ -9,7 +9,7 @@ use pghorizon_planner::{Axis, Grid, Sweep};
 use rayon::prelude::*;
 
 use crate::input::ScenarioArgs;
-use crate::output::{Destination, Text, style};
+use crate::output::{self, Destination, Text, style};
 
 const EXAMPLES: &str = "Examples:
   pghorizon sweep collapse -x workload.orders.clients=1..16
@@ -18,7 +18,9 @@ const EXAMPLES: &str = "Examples:
       --show workload.local.loss_pct --show subscription.feed.stop_s --format csv
 
 VALUES is a list, A,B,C, or a range, FROM..TO. A range has 32 steps unless :STEPS follows it, and :log spaces them by
-equal ratios. A path alone takes a range around the scenario's own value.";
+equal ratios. A path alone takes a range around the scenario's own value.
+
+PATH may also be node.NAME.workers: 0 is a released server, and more turns on the unreleased parallel-apply patch.";
 
 /// From the least figure to the greatest.
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
@@ -67,7 +69,11 @@ impl Args {
             [] => Sweep::default_output(&scenario).into_iter().collect(),
             paths => paths.iter().map(|path| Output::find(scenario.model(), path)).collect::<Result<_, _>>()?,
         };
-        let grid = fill(Sweep::new(scenario, x, y, outputs).map_err(Error::msg)?);
+        let sweep = Sweep::new(scenario, x, y, outputs).map_err(Error::msg)?;
+        if let Some(note) = sweep.patch_note() {
+            output::note(&note);
+        }
+        let grid = fill(sweep);
         if let (None, Some(refusal)) = ((0..grid.cells.len()).find_map(|cell| grid.cell(cell)), grid.refusals().next())
         {
             anyhow::bail!("no cell could run: {refusal}");

@@ -50,3 +50,11 @@ fn bad_input_is_refused_with_its_cause() {
     );
     assert!(refusal(&["-x", "node.sub.version=18"]).contains("no cell could run"));
 }
+
+#[test]
+fn an_axis_of_workers_notes_the_patch_in_any_format() {
+    let outcome = pghorizon(&["sweep", "collapse", "-x", "node.sub.workers=0,4", "--format", "json"]);
+    assert!(outcome.stderr.contains("unreleased parallel-apply patch"), "{outcome:?}");
+    let cells = &outcome.json()["cells"];
+    assert_eq!([&cells[0]["outcome"], &cells[1]["outcome"]], ["falls_behind", "keeps_up"]);
+}

@@ -37,7 +37,7 @@ fn values_are_lists_or_ranges_in_the_fields_own_units() {
 fn every_path_that_has_usual_values_can_be_swept_over_them() {
     for preset in ["collapse", "report-on-standby", "huge-transaction"] {
         let scenario = pghorizon_scenario::presets::find(preset).unwrap().scenario();
-        for path in scenario.paths().iter().filter(|path| Axis::usual_values(&scenario, path).is_some()) {
+        for path in &Axis::paths(&scenario) {
             let axis = Axis::parse(&scenario, path).unwrap_or_else(|why| panic!("{path}: {why}"));
             assert!((2..=32).contains(&axis.values.len()), "{path}: {:?}", axis.values);
         }
@@ -56,6 +56,9 @@ fn a_bad_axis_is_refused_before_any_run() {
         ("workload.orders.clients=", "needs values"),
         ("subscription.feed.split_by=a..b", "not a number"),
         ("subscription.feed.split_by=range,rnage", "rnage"),
+        ("node.sub.workers=0,many", "a whole number from 0 to 1024"),
+        ("node.sub.workers=0..2000", "node.sub.workers"),
+        ("node.absent.workers=0..2", "absent"),
         ("subscription.feed.split=1..2", "two different paths"),
     ] {
         let refusal = sweep(&collapse(&[]), x, Some("subscription.feed.split=1,2"), TPS).unwrap_err();
@@ -115,6 +118,46 @@ fn an_axis_that_changes_nothing_is_pointed_out() {
         sweep(&collapse(&[]), "node.sub.settings.max_parallel_apply_workers_per_subscription=2,8", None, TPS).unwrap(),
     );
     assert!(grid.findings(0).last().unwrap().contains("need the patch"));
+    assert_eq!(grid.sweep.patch_note(), None);
+
+    let patched = collapse(&[]).with_workers("sub", 4).unwrap();
+    let ample = "node.sub.settings.max_parallel_apply_workers_per_subscription=8,16";
+    let grid = fill(sweep(&patched, ample, None, "subscription.feed.keeps_up").unwrap());
+    assert!(grid.findings(0).last().unwrap().ends_with("does not change it."));
+}
+
+#[test]
+fn an_axis_of_workers_turns_the_patch_on_and_says_so() {
+    let scenario = collapse(&[]);
+    let grid = fill(sweep(&scenario, "node.sub.workers=0,4", None, TPS).unwrap());
+    assert_eq!(grid.sweep.scenario_at(0).unwrap().model(), scenario.model());
+    assert_eq!(grid.sweep.scenario_at(1), Ok(scenario.with_workers("sub", 4).unwrap()));
+    assert_eq!(grid.cliff(), [[0, 1]]);
+    assert!(grid.sweep.patch_note().unwrap().contains("node.sub.workers runs the unreleased"));
+
+    let offered: Vec<_> = Axis::paths(&scenario).into_iter().filter(|path| path.ends_with(".workers")).collect();
+    assert_eq!(offered, ["node.sub.workers"]);
+    assert_eq!(Axis::usual_values(&scenario, &offered[0]).unwrap(), "0..16");
+}
+
+#[test]
+fn the_largest_sweep_is_written_in_small_pieces() {
+    struct Largest(usize);
+    impl std::io::Write for Largest {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0 = self.0.max(bytes.len());
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let (x, y) = ("workload.orders.clients=1..256:256", Some("subscription.feed.split=1..256:256"));
+    let sweep = sweep(&collapse(&[]), x, y, TPS).unwrap();
+    let grid = Grid { cells: vec![Some(sweep.cell(0)); limits::SWEEP_CELLS.max], sweep };
+    let mut largest = Largest(0);
+    grid.write_json(&mut largest).and_then(|()| grid.write_csv(&mut largest)).unwrap();
+    assert!((1..200).contains(&largest.0), "{}", largest.0);
 }
 
 #[test]

@@ -1,11 +1,18 @@
 //! Edits. Each changes the text as a careful person would, and the result is read and checked like any file.
 
+mod additions;
+mod controls;
 mod document;
 mod editor;
+mod faults;
 mod parts;
 mod shortcuts;
+mod stops;
+mod undo;
 
+pub use self::additions::Addition;
 use self::editor::Editor;
+pub use self::undo::Undo;
 use crate::problem::excerpt;
 use crate::units::spell_duration;
 use crate::{Problems, Scenario, Section, path};

@@ -5,7 +5,9 @@ use pghorizon_sim::Machine;
 use crate::Section::{Subscription, Workload};
 use crate::{Problems, Scenario, Value, path};
 
-const WORKERS: &str = "settings.max_parallel_apply_workers_per_subscription";
+pub(super) const WORKERS: &str = "settings.max_parallel_apply_workers_per_subscription";
+/// A time before any event, even one at 0.
+pub(super) const START_S: f64 = -1.0;
 
 impl Scenario {
     /// [`Self::with`] for a control on a form: it also makes the change that this one calls for.
@@ -55,12 +57,12 @@ impl Scenario {
 
     /// [`Self::workers_at`] the start, before any event.
     pub fn workers(&self, node: &str) -> u32 {
-        self.workers_at(node, -1.0)
+        self.workers_at(node, START_S)
     }
 
     /// Gives a node this many parallel apply workers, with patch v1 unless it has another. 0 is a released server.
     pub fn with_workers(&self, node: &str, workers: u32) -> Result<Self, Problems> {
-        let [patches, setting] = self.worker_values(node, workers, -1.0);
+        let [patches, setting] = self.worker_values(node, workers, START_S);
         match workers {
             0 if patches.1 == "[]" => self.without(&setting.0)?.without(&patches.0),
             0 => self.without(&setting.0)?.with(&patches.0, &patches.1),

@@ -1,15 +1,19 @@
 //! One module for each behaviour.
 
+mod additions;
 mod controls;
 mod edits;
 mod errors;
 mod events;
+mod faults;
 mod limits;
 mod links;
 mod postgres;
 mod properties;
 mod reading;
 mod showing;
+mod sliders;
+mod undo;
 mod units;
 
 use pghorizon_scenario::{Problems, Scenario, presets};

@@ -124,12 +124,10 @@ impl Layout {
     }
 }
 
-/// An insertion sort, since the library's would add kilobytes to the page for a handful of cards.
-fn in_order(wanted: Vec<(f64, usize)>) -> Vec<(f64, usize)> {
-    wanted.into_iter().fold(Vec::new(), |mut sorted, card| {
-        sorted.insert(sorted.partition_point(|other: &(f64, usize)| other.0 <= card.0), card);
-        sorted
-    })
+/// Cards from the top down, by the height that each wants. Those that want the same keep their order.
+fn in_order(mut wanted: Vec<(f64, usize)>) -> Vec<(f64, usize)> {
+    wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    wanted
 }
 
 /// Each node's column: the longest chain of subscriptions that ends there, leaving out any that would close a loop.
