@@ -2,55 +2,53 @@
 
 use pghorizon_scenario::Scenario;
 
-use crate::words::duration;
-use crate::words::{percent, significant};
-use crate::{Feed, Figure, Output, Report};
+use crate::ensemble::Findings;
+use crate::moment::Moment;
+use crate::summary::Better;
+use crate::words::{duration, percent, significant};
+use crate::{Figure, Measure, Output, Report, Verdict, finish};
 
-/// The outputs worth a sentence, each with the least difference that counts.
-const COMPARED: [(&str, f64); 9] = [
-    (".mean_tps", 0.01),
-    (".final_lag_s", 1.0),
-    (".peak_lag_s", 1.0),
-    (".peak_horizon_age_s", 1.0),
-    (".peak_retained_wal_bytes", 16e6),
-    (".stop_s", 1.0),
-    (".sync_s", 0.01),
-    (".slot_lost_s", 1.0),
-    (".disk_full_s", 1.0),
+/// The values worth a sentence, in order.
+const COMPARED: [Measure; 10] = [
+    Measure::MeanTps,
+    Measure::FinalLag,
+    Measure::PeakLag,
+    Measure::PeakHorizonAge,
+    Measure::PeakRetainedWal,
+    Measure::Stop,
+    Measure::Sync,
+    Measure::SlotLost,
+    Measure::StandbySlotLost,
+    Measure::DiskFull,
 ];
 /// Smaller changes are within what repeated benchmarks differ by.
 const LEAST_CHANGE: f64 = 0.02;
 
 /// Sentences that say how `after` differs from `before`, the verdicts first. There is always at least one.
 pub fn compare(before: &Report, after: &Report) -> Vec<String> {
+    finish(compare_in_slices(before, after))
+}
+
+/// The same inside a [`crate::Job`].
+pub async fn compare_in_slices(before: &Report, after: &Report) -> Vec<String> {
     let mut sentences = Vec::new();
-    let earlier_feeds = Feed::all(before, f64::INFINITY);
-    for feed in Feed::all(after, f64::INFINITY) {
+    let feeds = async |report| {
+        let now = Moment::last(report);
+        Verdict::judge(now, &Findings::brief(report, now).await).subscriptions
+    };
+    let earlier_feeds = feeds(before).await;
+    for feed in feeds(after).await {
         let earlier = earlier_feeds.iter().find(|earlier| earlier.name == feed.name && earlier.state != feed.state);
         sentences.extend(earlier.map(|earlier| {
-            let [was, is] = [earlier.state, feed.state].map(|state| state.label().to_lowercase());
+            let [was, is] = [earlier.label(), feed.label()].map(str::to_lowercase);
             format!("Subscription {} goes from “{was}” to “{is}”.", feed.name)
         }));
     }
-    let (earlier_outputs, outputs) = (Output::all(before.model()), Output::all(after.model()));
-    let mut shared = 0;
-    for (suffix, least) in COMPARED {
-        for output in outputs.iter().filter(|output| output.path.ends_with(suffix)) {
-            let Some(earlier) = earlier_outputs.iter().find(|earlier| earlier.path == output.path) else { continue };
-            shared += 1;
-            let (was, is) = (earlier.read(before), output.read(after));
-            let repeats_final_lag = suffix == ".peak_lag_s" && {
-                let path = output.path.replace(".peak_lag_s", ".final_lag_s");
-                let same = |report: &Report, peak| report.figure(&path).is_ok_and(|last| !differ(last, peak, least));
-                same(before, was) && same(after, is)
-            };
-            if differ(was, is, least) && !repeats_final_lag {
-                sentences.push(format!("{} {}.", output.label, change(output, was, is)));
-            }
-        }
-    }
+    let shifts = Shift::all(before, after, &COMPARED);
+    sentences.extend(shifts.iter().filter(|shift| shift.is_news_among(&shifts)).map(|shift| format!("{shift}.")));
     if sentences.is_empty() {
-        let why = if shared == 0 { "have no parts of the same name to compare" } else { "differ by less than 2%" };
+        let why =
+            if shifts.is_empty() { "have no parts of the same name to compare" } else { "differ by less than 2%" };
         sentences.push(format!("The two runs {why}."));
     }
     sentences
@@ -75,22 +73,66 @@ pub fn changes(before: &Scenario, after: &Scenario) -> Vec<String> {
     values.chain(gone).chain(added).collect()
 }
 
-pub(crate) fn differ(was: Figure, is: Figure, least: f64) -> bool {
-    match (was.number(), is.number()) {
-        (Some(was), Some(is)) => (is - was).abs() > least.max(LEAST_CHANGE * was),
-        (was, is) => was.is_some() != is.is_some(),
+/// One output in two runs. It reads as `Mean throughput of local rises from 4,400 TPS to 16,700 TPS (3.8 times)`.
+#[derive(Clone, Debug)]
+pub(crate) struct Shift {
+    pub output: Output,
+    pub was: Figure,
+    pub is: Figure,
+}
+
+impl Shift {
+    /// For each of these measures, and each part that both runs have.
+    pub(crate) fn all(before: &Report, after: &Report, measures: &[Measure]) -> Vec<Self> {
+        let (earlier_outputs, outputs) = (Output::all(before.model()), Output::all(after.model()));
+        let wanted = measures.iter().flat_map(|&measure| outputs.iter().filter(move |it| it.measure() == measure));
+        let shifts = wanted.filter_map(|output| {
+            let earlier =
+                earlier_outputs.iter().find(|it| it.measure() == output.measure() && it.path == output.path)?;
+            Some(Self { output: output.clone(), was: earlier.read(before), is: output.read(after) })
+        });
+        shifts.collect()
+    }
+
+    /// How much better it is, in its own unit: negative where it is worse, and 0 where nobody would notice.
+    pub(crate) fn gain(&self) -> f64 {
+        let (sign, least) = match self.output.measure().row().better {
+            Better::More(least) => (1.0, least),
+            Better::Less(least) => (-1.0, least),
+            Better::Neither => return 0.0,
+        };
+        match (self.was.number(), self.is.number()) {
+            (Some(was), Some(is)) if (is - was).abs() > least.max(LEAST_CHANGE * was) => sign * (is - was),
+            (Some(_), Some(_)) | (None, None) => 0.0,
+            (Some(_), None) => sign * f64::INFINITY,
+            (None, Some(_)) => -sign * f64::INFINITY,
+        }
+    }
+
+    /// Whether it is noticeable, and not a peak of lag that the final lag among `all` tells already.
+    pub(crate) fn is_news_among(&self, all: &[Self]) -> bool {
+        let is_alike = |was, is| Self { was, is, output: self.output.clone() }.gain() == 0.0;
+        let repeats = |other: &Self| {
+            (other.output.measure(), other.output.part()) == (Measure::FinalLag, self.output.part())
+                && is_alike(other.was, self.was)
+                && is_alike(other.is, self.is)
+        };
+        self.gain() != 0.0 && !(self.output.measure() == Measure::PeakLag && all.iter().any(repeats))
     }
 }
 
-/// Such as `rises from 4,400 TPS to 16,700 TPS (3.8 times)`.
-pub(crate) fn change(output: &Output, was: Figure, is: Figure) -> String {
-    let (from, to) = (output.unit.say(was), output.unit.say(is));
-    let (Some(was), Some(is)) = (was.number(), is.number()) else { return format!("goes from {from} to {to}") };
-    let size = match is / was {
-        ratio if !(0.01..=1_000.0).contains(&ratio) => String::new(),
-        ratio if ratio >= 2.0 => format!(" ({} times)", significant(ratio, 2)),
-        ratio if ratio >= 1.0 => format!(" (+{})", percent(ratio - 1.0)),
-        ratio => format!(" (−{})", percent(1.0 - ratio)),
-    };
-    format!("{} from {from} to {to}{size}", if is > was { "rises" } else { "falls" })
+impl std::fmt::Display for Shift {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (label, from, to) = (&self.output.label, self.output.unit.say(self.was), self.output.unit.say(self.is));
+        let (Some(was), Some(is)) = (self.was.number(), self.is.number()) else {
+            return write!(formatter, "{label} goes from {from} to {to}");
+        };
+        let size = match is / was {
+            ratio if !(0.01..=1_000.0).contains(&ratio) => String::new(),
+            ratio if ratio >= 2.0 => format!(" ({} times)", significant(ratio, 2)),
+            ratio if ratio >= 1.0 => format!(" (+{})", percent(ratio - 1.0)),
+            ratio => format!(" (−{})", percent(1.0 - ratio)),
+        };
+        write!(formatter, "{label} {} from {from} to {to}{size}", if is > was { "rises" } else { "falls" })
+    }
 }

@@ -76,3 +76,12 @@ pub(crate) fn subscription_of(occurrence: &Occurrence) -> Option<usize> {
         Subject::Node(_) | Subject::Standby(_) => None,
     }
 }
+
+/// `The disk of pub fills`, or `The slot of feed is lost`.
+pub(crate) fn loss_in_words(model: &Model, loss: &Occurrence) -> String {
+    match loss.subject {
+        Subject::Node(node) => format!("The disk of {} fills", model.nodes[node].name),
+        Subject::Standby(standby) => format!("The slot of {} is lost", model.standbys[standby].name),
+        Subject::Part { subscription, .. } => format!("The slot of {} is lost", model.subscriptions[subscription].name),
+    }
+}

@@ -8,13 +8,6 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use pghorizon_sim::{Model, Options, Run, Simulation, TooLarge};
-
-use crate::variants;
-
-/// Steps of one part in a slice: about a millisecond in a browser.
-const PART_STEPS_PER_SLICE: u64 = 2_000;
-
 /// Work that is done a slice at a time. Dropping it cancels it.
 pub struct Job<T> {
     work: Pin<Box<dyn Future<Output = T>>>,
@@ -86,26 +79,15 @@ impl Progress {
         Self { done: Rc::clone(&self.done), start: self.start + width * index as f64, width }
     }
 
-    fn set(&self, fraction: f64) {
+    /// Reports this fraction of the piece as done.
+    #[doc(hidden)]
+    pub fn set(&self, fraction: f64) {
         self.done.set(self.done.get().max(self.start + self.width * fraction.min(1.0)));
     }
 }
 
-/// Runs a model, pausing after each slice.
-pub(crate) async fn simulate(model: &Model, interval_s: f64, progress: Progress) -> Result<Run, TooLarge> {
-    let mut simulation = Simulation::new(model, Options::new(interval_s))?;
-    let steps = (PART_STEPS_PER_SLICE / variants::part_count(model)).max(1);
-    loop {
-        let done = simulation.advance(steps)?;
-        progress.set(simulation.now_s() / model.duration_s);
-        pause().await;
-        if done {
-            return Ok(simulation.finish());
-        }
-    }
-}
-
-fn pause() -> impl Future<Output = ()> {
+/// Ends a slice.
+pub(crate) fn pause() -> impl Future<Output = ()> {
     let mut paused = false;
     std::future::poll_fn(move |_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending })
 }

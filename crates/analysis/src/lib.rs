@@ -21,37 +21,36 @@
 
 mod check;
 mod compare;
-mod ensemble;
+#[doc(hidden)]
+pub mod ensemble;
 mod events;
 mod export;
 mod job;
 mod log;
 mod moment;
-mod order;
-mod outlook;
 mod path;
 mod remedy;
 mod report;
 mod series;
 mod summary;
-mod variants;
 mod verdict;
 mod views;
 pub mod words;
 
 pub use check::{Check, Checked, Sign, parse_condition};
-pub use compare::{changes, compare};
-#[doc(hidden)]
-pub use ensemble::stop_range_s;
+pub use compare::{changes, compare, compare_in_slices};
+pub use ensemble::Peak;
 pub use events::Event;
 pub use export::{csv_cell, written};
 pub use job::{Job, Progress, finish};
 pub use log::{LogLine, server_log};
 pub use path::UnknownOutput;
 pub use pghorizon_sim::TooLarge;
-pub use remedy::{Remedy, RemedyKind, remedies, remedies_job};
+pub use remedy::{Advice, Remedy, RemedyKind, remedies, remedies_job};
 pub use report::{Report, Trial, default_interval_s};
 pub use series::Series;
+#[doc(hidden)]
+pub use summary::Measure;
 pub use summary::{Figure, Output, Unit};
 pub use verdict::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Warning, WarningKind};
 pub use views::View;

@@ -1,18 +1,14 @@
-//! One instant of a run: its readings, and the settings and faults that events had brought by then.
+//! One instant of a run: its readings, the states that it reports, and the settings that events had brought by then.
 
-use pghorizon_sim::model::{
-    Action, Event, Link, NodeSettings, Server, StandbySettings, SubscriptionSettings, WorkloadSettings,
-};
+use pghorizon_sim::model::{Action, Event, NodeSettings, StandbySettings, SubscriptionSettings, WorkloadSettings};
 use pghorizon_sim::output::{
-    Kind, NodeReading, Occurrence, Pool, StandbyReading, SubscriptionReading, WorkloadReading,
+    Bottleneck, Holder, NodeReading, Occurrence, Pool, Stall, StandbyReading, SubscriptionReading, WorkerState,
+    WorkloadReading,
 };
 use pghorizon_sim::{Model, Run};
 
 use crate::Report;
-use crate::events::subscription_of;
-
-/// Lag below this is the ordinary delay of a healthy subscription, not a backlog.
-const HEALTHY_LAG_S: f64 = 1.0;
+use crate::ensemble::{Forecast, Outlook};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Moment<'a> {
@@ -22,26 +18,10 @@ pub(crate) struct Moment<'a> {
     pub t_s: f64,
 }
 
-/// Why a subscription, or a part of it, has no apply worker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stall {
-    Dropped,
-    DiskFull(usize),
-    SlotLost,
-    Disabled,
-    Outage,
-    Crashed,
-    Starved(Pool),
-    Restarting,
-}
-
 impl<'a> Moment<'a> {
-    pub fn new(model: &'a Model, run: &'a Run, index: usize) -> Self {
-        Self { model, run, index, t_s: run.t_s[index] }
-    }
-
     pub fn at(report: &'a Report, t_s: f64) -> Self {
-        Self::new(report.model(), &report.run, report.index_at(t_s))
+        let index = report.index_at(t_s);
+        Self { model: report.model(), run: &report.run, index, t_s: report.run.t_s[index] }
     }
 
     pub fn last(report: &'a Report) -> Self {
@@ -113,66 +93,49 @@ impl<'a> Moment<'a> {
         self.past_events().iter().rev().find_map(|event| set_by(&event.action)).unwrap_or(initial)
     }
 
-    /// The held snapshots, open transactions, crashes and outages that have begun and not ended.
-    pub fn ongoing(self) -> impl Iterator<Item = &'a Action> {
-        let ongoing = self.past_events().iter().filter(move |event| self.t_s <= event.at_s + length_s(&event.action));
-        ongoing.map(|event| &event.action)
-    }
-
     /// The node whose horizon a workload lives under.
     pub fn node_of(self, workload: usize) -> usize {
-        match self.model.workloads[workload].server {
-            Server::Node(node) => node,
-            Server::Standby(standby) => self.model.standbys[standby].of,
-        }
+        self.model.primary(self.model.workloads[workload].server)
     }
 
-    pub fn is_dropped(self, subscription: usize) -> bool {
-        self.past_events().iter().any(|event| event.action == Action::DropSubscription(subscription))
+    /// The worst state among a subscription's apply workers.
+    pub fn worker(self, subscription: usize) -> WorkerState {
+        self.run.timelines.workers[subscription].at(self.t_s)
     }
 
     pub fn stall(self, subscription: usize) -> Option<Stall> {
-        let (described, reading) = (&self.model.subscriptions[subscription], self.subscription(subscription));
-        if reading.leaders >= f64::from(described.split.parts) {
-            return None;
-        }
-        let full = [described.to, described.from].into_iter().find(|&node| self.node(node).running == 0.0);
-        let fault = self.ongoing().find_map(|action| match *action {
-            Action::Outage { link, .. } if link == Link::Subscription(subscription) => Some(Stall::Outage),
-            Action::Crash { subscription: crashed, .. } if crashed == subscription => Some(Stall::Crashed),
-            _ => None,
-        });
-        let stall = (self.is_dropped(subscription).then_some(Stall::Dropped))
-            .or(full.map(Stall::DiskFull))
-            .or(self.parts(subscription).iter().any(|part| part.slot_lost > 0.0).then_some(Stall::SlotLost))
-            .or((!self.subscription_settings(subscription).enabled).then_some(Stall::Disabled))
-            .or(fault)
-            .or_else(|| self.short_pool(subscription).map(Stall::Starved));
-        Some(stall.unwrap_or(Stall::Restarting))
+        self.worker(subscription).stall()
     }
 
-    /// The pool that last kept a worker of this subscription from starting.
-    pub fn short_pool(self, subscription: usize) -> Option<Pool> {
-        self.past_occurrences().iter().rev().find_map(|occurrence| match occurrence.kind {
-            Kind::Starved(pool) if subscription_of(occurrence) == Some(subscription) => Some(pool),
-            _ => None,
-        })
+    pub fn is_dropped(self, subscription: usize) -> bool {
+        self.stall(subscription) == Some(Stall::Dropped)
     }
 
-    /// Whether every part is applying, with all tables ready and no backlog.
     pub fn is_caught_up(self, subscription: usize) -> bool {
-        let reading = self.subscription(subscription);
-        let healthy_lag_s = HEALTHY_LAG_S + 2.0 * self.subscription_settings(subscription).network_latency_s;
-        reading.leaders >= f64::from(self.model.subscriptions[subscription].split.parts)
-            && reading.tables_pending == 0.0
-            && reading.lag_s <= healthy_lag_s
-            && load(reading) <= 1.0
+        self.worker(subscription).is_caught_up()
     }
-}
 
-/// Input over what the slowest stage can take.
-pub(crate) fn load(reading: &SubscriptionReading) -> f64 {
-    reading.apply_load.max(reading.decode_load).max(reading.network_load)
+    pub fn bottleneck(self, subscription: usize) -> Bottleneck {
+        self.run.timelines.bottlenecks[subscription].at(self.t_s)
+    }
+
+    /// The limit that keeps a worker of this subscription from starting.
+    pub fn shortage(self, subscription: usize) -> Option<Pool> {
+        self.run.timelines.shortages[subscription].at(self.t_s)
+    }
+
+    pub fn holder(self, node: usize) -> Option<Holder> {
+        self.run.timelines.holders[node].at(self.t_s)
+    }
+
+    /// The run has the last word on the present: a forecast does not cut a step short where the run ends.
+    pub fn outlook(self, forecast: &Forecast, subscription: usize) -> Outlook {
+        let outlook = forecast.outlook(subscription, self.t_s);
+        Outlook {
+            catches_up_in_s: self.is_caught_up(subscription).then_some(0.0).or(outlook.catches_up_in_s),
+            ..outlook
+        }
+    }
 }
 
 /// How long an event lasts; 0 for one that is over at once.
@@ -183,6 +146,12 @@ pub(crate) fn length_s(action: &Action) -> f64 {
         | Action::BigTransaction { for_s: Some(for_s), .. }
         | Action::Crash { for_s, .. }
         | Action::Outage { for_s, .. } => for_s,
-        _ => 0.0,
+        Action::BigTransaction { for_s: None, .. }
+        | Action::SetNode(..)
+        | Action::SetStandby(..)
+        | Action::SetWorkload(..)
+        | Action::SetSubscription(..)
+        | Action::Vacuum { .. }
+        | Action::DropSubscription(_) => 0.0,
     }
 }

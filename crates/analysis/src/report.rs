@@ -1,16 +1,21 @@
 //! A scenario with its run.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use pghorizon_scenario::Scenario;
-use pghorizon_sim::{Model, Run, TooLarge};
+use pghorizon_sim::{Model, Options, Run, Sequel, Simulation, TooLarge};
 
-use crate::job::{Job, Progress, finish, simulate};
-use crate::outlook::Forecast;
-use crate::variants;
+use crate::ensemble::variant::{self, Without};
+use crate::ensemble::{Cache, Ensemble, Outlook};
+use crate::job::{Job, Progress, finish};
+use crate::moment::Moment;
 
-/// Enough readings for a verdict's trends, and few enough to cost nothing.
+/// Enough readings to see a run's shape, and few enough to cost nothing.
 const TRIAL_READINGS: f64 = 40.0;
+/// A run with more history than this is made again for a look ahead, so that the report stays small.
+const LARGEST_KEPT_SEQUEL_BYTES: usize = 8 << 20;
+/// A time this little past a reading is that reading's own, however it was added up.
+const SAME_TIME_S: f64 = 1e-9;
 /// The most readings that the default interval gives a run of over an hour.
 const DEFAULT_READINGS: f64 = 1_500.0;
 
@@ -23,12 +28,10 @@ pub struct Report {
     pub baseline: Option<Run>,
     pub interval_s: f64,
     model: Model,
-    /// By subscription. Each takes several runs, so it waits until it is asked for.
-    stop_ranges_s: Vec<OnceLock<Option<[f64; 2]>>>,
-    /// By the number of events that have happened.
-    pub(crate) forecasts: Vec<OnceLock<Forecast>>,
-    /// The same run with apply a little slower, and a little faster.
-    pub(crate) neighbours: [OnceLock<Option<Box<Report>>>; 2],
+    /// The run as it would go on.
+    pub(crate) sequel: Option<Arc<Sequel>>,
+    /// Further runs, which wait until they are asked for.
+    pub(crate) cache: Cache,
 }
 
 /// A cheap run for searches and sweeps. Its summary is that of the full report, but it keeps few readings.
@@ -49,7 +52,7 @@ impl Default for Trial {
 impl Trial {
     /// Runs it, inside a [`Job`].
     pub async fn run(self, scenario: Scenario, progress: Progress) -> Result<Report, TooLarge> {
-        let model = variants::with_apply_speed(scenario.model(), self.apply_speed);
+        let model = variant::with_apply_speed(scenario.model(), self.apply_speed);
         let interval_s = model.duration_s / TRIAL_READINGS;
         Report::build(scenario, model, interval_s, self.baseline, progress).await
     }
@@ -73,32 +76,31 @@ impl Report {
         Job::start(|progress| Self::build(scenario.clone(), model, interval_s, true, progress))
     }
 
-    pub(crate) async fn build(
+    async fn build(
         scenario: Scenario,
         model: Model,
         interval_s: f64,
         with_baseline: bool,
         progress: Progress,
     ) -> Result<Self, TooLarge> {
-        let unretained = with_baseline.then(|| variants::without_retention(&model)).flatten();
+        let (ensemble, options) = (Ensemble::unlimited(), Options::new(interval_s));
+        let unretained = (with_baseline && variant::retains(&model)).then(|| Without::RETENTION.apply(&model));
         let runs = 1 + usize::from(unretained.is_some());
-        let run = simulate(&model, interval_s, progress.piece(0, runs)).await?;
+        let (run, sequel) =
+            ensemble.run(Simulation::new(&model, options)?.with_sequel(), &progress.piece(0, runs)).await?;
+        let sequel = sequel.filter(|sequel| sequel.bytes() <= LARGEST_KEPT_SEQUEL_BYTES).map(Arc::new);
         let baseline = match unretained {
-            Some(model) => Some(simulate(&model, interval_s, progress.piece(1, runs)).await?),
+            Some(model) => Some(ensemble.run(Simulation::new(&model, options)?, &progress.piece(1, runs)).await?.0),
             None => None,
         };
-        let stop_ranges_s = vec![OnceLock::new(); model.subscriptions.len()];
-        let forecasts = vec![OnceLock::new(); model.events.len() + 1];
-        Ok(Self {
-            scenario,
-            run,
-            baseline,
-            interval_s,
-            model,
-            stop_ranges_s,
-            forecasts,
-            neighbours: Default::default(),
-        })
+        Ok(Self { scenario, run, baseline, interval_s, cache: Cache::new(&model), model, sequel })
+    }
+
+    /// For reading the summary of a run that has been made already.
+    pub(crate) fn of_run(scenario: Scenario, run: Run) -> Self {
+        let model = scenario.model().clone();
+        let (interval_s, cache) = (model.duration_s, Cache::new(&model));
+        Self { scenario, run, baseline: None, interval_s, model, sequel: None, cache }
     }
 
     /// What was run.
@@ -108,17 +110,25 @@ impl Report {
 
     /// The index of the reading whose interval holds `t_s`.
     pub fn index_at(&self, t_s: f64) -> usize {
-        self.run.t_s.partition_point(|&end_s| end_s < t_s - 1e-9).min(self.run.t_s.len().saturating_sub(1))
+        index_at(&self.run.t_s, t_s)
     }
 
     /// The earliest and latest first stop of retention, over the phase of its rounds. The first call takes several runs.
     pub fn stop_range_s(&self, subscription: usize) -> Option<[f64; 2]> {
-        *self.stop_ranges_s[subscription].get_or_init(|| {
-            let limited = variants::settings_over_time(&self.model, subscription)
-                .any(|settings| settings.retain_dead_tuples && settings.max_retention_duration_s > 0.0);
-            limited.then(|| crate::stop_range_s(&self.model, subscription).ok().flatten()).flatten()
-        })
+        finish(self.find_stop_range_s(subscription))
     }
+
+    /// Where each subscription that still exists is heading at the end of the run.
+    #[doc(hidden)]
+    pub async fn outlooks(&self) -> Vec<Outlook> {
+        let (now, subscriptions) = (Moment::last(self), 0..self.model.subscriptions.len());
+        let forecast = self.forecast(now).await;
+        subscriptions.filter(|&index| !now.is_dropped(index)).map(|index| now.outlook(forecast, index)).collect()
+    }
+}
+
+pub(crate) fn index_at(times_s: &[f64], t_s: f64) -> usize {
+    times_s.partition_point(|&end_s| end_s < t_s - SAME_TIME_S).min(times_s.len().saturating_sub(1))
 }
 
 /// One second for runs of ten seconds to an hour; beyond that, a round interval that gives at most 1,500 readings.

@@ -3,6 +3,8 @@
 use pghorizon_scenario::units::show_whole;
 pub use pghorizon_scenario::units::{show_count as count, show_duration as duration, show_size as size, significant};
 
+use crate::ensemble::Margin;
+
 const HOUR: f64 = 3_600.0;
 
 /// `18,300 TPS`.
@@ -31,5 +33,34 @@ pub fn list(items: &[String]) -> String {
         [] => String::new(),
         [only] => only.clone(),
         [first @ .., last] => format!("{} and {last}", first.join(", ")),
+    }
+}
+
+/// The greatest number of so many significant digits that is not above `value`, which must be positive or 0.
+#[doc(hidden)]
+pub fn round_down(value: f64, digits: usize) -> f64 {
+    let nearest = significant(value, digits);
+    // A value that is short of a round number by rounding alone is that number.
+    if nearest <= value * (1.0 + 1e-9) {
+        return nearest;
+    }
+    let last_digit = libm::pow(10.0, libm::log10(value).floor() + 1.0 - digits as f64);
+    significant(nearest - last_digit, digits)
+}
+
+/// `within 40 days`, rounded down so that it stays true.
+pub(crate) fn within(seconds: f64) -> String {
+    let unit_s = [86_400.0, HOUR, 60.0].into_iter().find(|unit_s| seconds >= 3.0 * unit_s).unwrap_or(1.0);
+    format!("within {}", duration(if seconds < 1.0 { seconds } else { (seconds / unit_s).floor() * unit_s }))
+}
+
+/// `9% more` or `at least 2.1 times as much`, rounded down so that it stays true.
+#[doc(hidden)]
+pub fn more(margin: Margin) -> String {
+    let at_least = if margin.is_exact { "" } else { "at least " };
+    match margin.share {
+        ..0.01 => "hardly any more".into(),
+        ..1.0 => format!("{at_least}{} more", percent((100.0 * margin.share).floor() / 100.0)),
+        share => format!("{at_least}{} times as much", count(round_down(1.0 + share, 2))),
     }
 }

@@ -5,9 +5,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
-use pghorizon_analysis::Report;
+use pghorizon_analysis::{Advice, Report, Verdict};
+use pghorizon_generated::Generated;
 use pghorizon_paste::{Source, Target, import, read};
-use pghorizon_planner::{Axis, Sweep};
+use pghorizon_planner::{Axis, Question, Solver, Sweep};
 use pghorizon_scenario::{Scenario, presets};
 use pghorizon_sim::{Options, run};
 use rayon::prelude::*;
@@ -73,6 +74,32 @@ fn measure_import(seconds: u32) -> (f64, f64) {
     measure(|| import(read(&[Source { name: "pgbench", text: &text }], None), Target::default()))
 }
 
+/// What `pghorizon why` does, once for each of so many generated scenarios.
+fn show_why(scenarios: u64) {
+    let mut untried = 0;
+    let mut why = |seed| {
+        let (scenario, start) = (Generated::new(seed).scenario(), Instant::now());
+        let report = Report::new(&scenario, None).expect("it is within the limits");
+        black_box(Verdict::last(&report));
+        untried += usize::from(!Advice::new(&report).untried.is_empty());
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let mut times_ms: Vec<_> = (0..scenarios).map(&mut why).collect();
+    times_ms.sort_by(f64::total_cmp);
+    let [median, ninth, worst] = [5, 9, 10].map(|tenths| times_ms[times_ms.len() * tenths / 10 - 1]);
+    println!("\nWhy, with remedies, over {scenarios} generated scenarios");
+    println!(
+        "  median {median:.0} ms, nine in ten {ninth:.0} ms, worst {worst:.0} ms; {untried} left some remedy untried"
+    );
+}
+
+/// The longest outage of two-way replication under a daily cycle, which is tried at each hour.
+fn solve_daily_peak() -> Option<f64> {
+    let scenario =
+        Scenario::parse(include_str!("../../analysis/tests/scenarios/daily-peak.toml")).expect("it is valid");
+    Solver { subscription: Some("e2w".into()), ..Solver::new(scenario, Question::Outage) }.solve().ok()?.value
+}
+
 fn compare(what: &str, (usual_ms, usual_mb): (f64, f64), (time_ms, heap_mb): (f64, f64)) {
     println!("  {what:<56} {:>8.1}x time {:>4.1}x memory", time_ms / usual_ms, heap_mb / usual_mb);
 }
@@ -89,6 +116,9 @@ fn main() {
     show("  with its baseline, as a report", measure(|| Report::new(&collapse, None)));
     show("30 days, 16 subscriptions, a daily cycle, an outage", measure_run(&estate(30, 16, 4, 0), 1800.0));
     show("A 32 x 32 sweep of the collapse, on all cores", measure(|| sweep(&collapse)));
+
+    show("The longest outage under a daily peak", measure(solve_daily_peak));
+    show_why(1_000);
 
     println!("\nTen times as much, with an hourly reading");
     let usual = measure_run(&estate(3, 3, 4, 50), 3600.0);

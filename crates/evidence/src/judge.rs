@@ -1,5 +1,7 @@
 //! Predicts a case's points, and holds each to its bound.
 
+use pghorizon_analysis::ensemble::Ensemble;
+use pghorizon_analysis::finish;
 use pghorizon_sim::output::Kind;
 use pghorizon_sim::{Machine, Model, Options, Run, TooLarge};
 
@@ -209,7 +211,7 @@ fn simulate(model: &Model, point: &Point, recording: &Recording, phase_s: f64) -
 
 fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) -> Result<Value, TooLarge> {
     if point.figure == Figure::StopS {
-        return Ok(pghorizon_analysis::stop_range_s(model, 0)?.map_or(Value::Never, Value::Range));
+        return Ok(finish(Ensemble::unlimited().stop_range_s(model, 0))?.map_or(Value::Never, Value::Range));
     }
     let values: Result<Vec<_>, _> = runs.iter().map(|run| read(point, model, run, recording)).collect();
     let sum: Option<f64> = values?.into_iter().sum();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pghorizon_analysis::ensemble::PHASES_S;
 use pghorizon_scenario::units::significant;
 use pghorizon_sim::{Constant, Machine};
 use serde::Deserialize;
@@ -26,7 +27,9 @@ struct Recipe {
 struct Stage {
     studies: Vec<String>,
     constants: Vec<String>,
-    phases_s: Option<Vec<f64>>,
+    /// Whether each prediction is the mean over the phases of retention's rounds.
+    #[serde(default)]
+    over_phases: bool,
     /// What moving a value by a factor of e from its start costs, in tolerances.
     #[serde(default)]
     pull: f64,
@@ -85,7 +88,7 @@ impl Fit {
         let mut machine = self.profiles[&stage.profiles[0]].clone();
         let known = constants.iter().map(|constant| (constant.get)(start));
         let first_guess: Vec<f64> = known.chain(stage.unknowns.values().copied()).collect();
-        let phases_s = stage.phases_s.as_deref().unwrap_or(&[0.0]);
+        let phases_s = if stage.over_phases { &PHASES_S[..] } else { &PHASES_S[..1] };
         let mut trials = Vec::new();
         let fitted = least_squares(&first_guess, |values| {
             assign(&mut machine, values);

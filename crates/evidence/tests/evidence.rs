@@ -145,7 +145,7 @@ fn halving_the_step_moves_no_preset_by_a_percent_at_any_phase_or_by_half_of_one_
         let txns = |step_scale, phase_s| {
             run(&model, Options { step_scale, phase_s, ..Options::new(model.duration_s) }).unwrap().totals.txns
         };
-        let phases = [0.0, 0.1, 0.25, 0.5, 1.0].map(|phase_s| (txns(1.0, phase_s), txns(0.5, phase_s)));
+        let phases = pghorizon_analysis::ensemble::PHASES_S.map(|phase_s| (txns(1.0, phase_s), txns(0.5, phase_s)));
         for workload in 0..model.workloads.len() {
             let moves = phases.each_ref().map(|(whole, half)| half[workload] / whole[workload] - 1.0);
             let mean = moves.iter().sum::<f64>() / moves.len() as f64;

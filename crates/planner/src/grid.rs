@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pghorizon_analysis::{Figure, csv_cell, written};
+use pghorizon_analysis::{Figure, Measure, Output, csv_cell, written};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -83,15 +83,22 @@ impl Grid {
             })),
             _ => findings.push(format!("Replication never catches up in {over} of {count} runs.")),
         }
-        findings.extend(self.idle_axes(output).map(|axis| {
-            match axis.path.ends_with("parallel_apply_workers_per_subscription") {
-                true => format!("{} changes nothing: small transactions need the patch parallel-apply-v1.", axis.path),
-                false => format!("{} does not change it.", axis.path),
-            }
+        findings.extend(self.idle_axes(output).map(|axis| match self.lacks_patch(axis) {
+            true => format!("{} changes nothing: small transactions need the patch parallel-apply-v1.", axis.path),
+            false => format!("{} does not change it.", axis.path),
         }));
         let refusals: Vec<_> = self.refusals().collect();
         findings.extend(refusals.first().map(|first| format!("{} could not run. The first: {first}", refusals.len())));
         findings
+    }
+
+    /// Whether an axis sets the number of parallel apply workers on a node that has the patch in no cell.
+    fn lacks_patch(&self, axis: &Axis) -> bool {
+        let node = axis.path.strip_suffix(".settings.max_parallel_apply_workers_per_subscription");
+        node.is_some_and(|node| {
+            let workers = self.sweep.scenario.control_value(&format!("{node}.workers"), None);
+            workers.and_then(|workers| workers.number()) == Some(0.0) && self.sweep.patch_note().is_none()
+        })
     }
 
     /// The axes along which an output stays the same.
@@ -113,11 +120,11 @@ impl Grid {
     /// [`Self::to_csv`], a value at a time.
     pub fn write_csv(&self, mut csv: impl Write) -> io::Result<()> {
         let sweep = &self.sweep;
-        let is_range = |path: &str| path.ends_with("_range_s");
+        let is_range = |output: &Output| output.measure() == Measure::StopRange;
         let mut header: Vec<String> = sweep.settings(0).into_iter().map(|(path, _)| path.into()).collect();
-        for path in sweep.outputs.iter().map(|output| &output.path) {
-            let ends: &[&str] = if is_range(path) { &[".earliest", ".latest"] } else { &[""] };
-            header.extend(ends.iter().map(|end| format!("{path}{end}")));
+        for output in &sweep.outputs {
+            let ends: &[&str] = if is_range(output) { &[".earliest", ".latest"] } else { &[""] };
+            header.extend(ends.iter().map(|end| format!("{output}{end}")));
         }
         writeln!(csv, "{}outcome", header.iter().map(|name| csv_cell(name) + ",").collect::<String>())?;
         for cell in 0..self.cells.len() {
@@ -129,7 +136,7 @@ impl Grid {
                 match self.cell(cell).map(|cell| cell.figures[index]) {
                     Some(Figure::Number(value)) => write!(csv, "{value},"),
                     Some(Figure::Range([low, high])) => write!(csv, "{low},{high},"),
-                    _ => write!(csv, "{}", if is_range(&output.path) { ",," } else { "," }),
+                    _ => write!(csv, "{}", if is_range(output) { ",," } else { "," }),
                 }?;
             }
             match &self.cells[cell] {

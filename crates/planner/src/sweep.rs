@@ -1,6 +1,7 @@
 //! A scenario run at every value of one or two paths.
 
-use pghorizon_analysis::{Feed, Figure, Output, Progress, Trial};
+use pghorizon_analysis::ensemble::Outlook;
+use pghorizon_analysis::{Figure, Measure, Output, Progress, Trial};
 use pghorizon_scenario::{Scenario, limits, path};
 use pghorizon_sim::model::{Server, Workload};
 use serde::Serialize;
@@ -24,6 +25,7 @@ pub enum Outcome {
     KeepsUp,
     /// It has a backlog that will drain.
     CatchesUp,
+    /// It stays behind, or falls behind after the run, as far ahead as a verdict looks.
     FallsBehind,
 }
 
@@ -36,11 +38,11 @@ impl Outcome {
         }
     }
 
-    fn of(feed: &Feed) -> Self {
-        match feed.catches_up_in_s {
+    fn of(outlook: Outlook) -> Self {
+        match outlook.catches_up_in_s {
+            _ if !outlook.holds() => Self::FallsBehind,
             Some(0.0) => Self::KeepsUp,
-            Some(_) => Self::CatchesUp,
-            None => Self::FallsBehind,
+            _ => Self::CatchesUp,
         }
     }
 }
@@ -71,14 +73,11 @@ impl Sweep {
     /// throughput that there is.
     pub fn default_output(scenario: &Scenario) -> Option<Output> {
         let model = scenario.model();
-        let outputs = Output::all(model);
-        let with = |suffix: &'static str| outputs.iter().filter(move |output| output.path.ends_with(suffix));
-        let on_subscriber = model
-            .workloads
-            .iter()
-            .position(|workload| model.subscriptions.iter().any(|feed| workload.server == Server::Node(feed.to)));
-        let local = on_subscriber.and_then(|index| with(".mean_tps").nth(index));
-        local.or(with(".final_lag_s").next()).or(outputs.first()).cloned()
+        let is_on_subscriber =
+            |it: &Workload| model.subscriptions.iter().any(|feed| it.server == Server::Node(feed.to));
+        let local = model.workloads.iter().position(is_on_subscriber).map(|it| Output::of(model, Measure::MeanTps, it));
+        let lag = model.subscriptions.first().map(|_| Output::of(model, Measure::FinalLag, 0));
+        local.or(lag).or_else(|| Output::all(model).into_iter().next())
     }
 
     /// The paths that most often decide whether a scenario keeps up: its load, and then its split.
@@ -112,17 +111,28 @@ impl Sweep {
         places.map(|(axis, place)| (axis.path.as_str(), axis.values[place].as_str())).collect()
     }
 
+    /// A sentence that says so, if an axis `node.NAME.workers` turns on the unreleased patch.
+    pub fn patch_note(&self) -> Option<String> {
+        let mut axes = std::iter::once(&self.x).chain(&self.y);
+        let axis = axes.find(|axis| self.scenario.workers_node(&axis.path).is_some())?;
+        Some(format!("Above 0, {} runs the unreleased parallel-apply patch.", axis.path))
+    }
+
     /// What a cell runs. The error is why the scenario refuses its values.
     pub fn scenario_at(&self, cell: usize) -> Result<Scenario, String> {
-        self.scenario.with_all(self.settings(cell)).map_err(|problems| problems.to_string())
+        self.scenario.with_controls(&self.settings(cell)).map_err(|problems| problems.to_string())
     }
 
     /// Runs one cell, inside a [`pghorizon_analysis::Job`].
     pub async fn run_cell(&self, cell: usize, progress: Progress) -> Result<Cell, String> {
         let trial = Trial { baseline: self.outputs.iter().any(Output::needs_baseline), ..Trial::default() };
         let report = trial.run(self.scenario_at(cell)?, progress).await.map_err(|error| error.to_string())?;
-        let outcome = Feed::all(&report, f64::INFINITY).iter().map(Outcome::of).max().unwrap_or(Outcome::KeepsUp);
-        Ok(Cell { outcome, figures: self.outputs.iter().map(|output| output.read(&report)).collect() })
+        let outcome = report.outlooks().await.into_iter().map(Outcome::of).max().unwrap_or(Outcome::KeepsUp);
+        let mut figures = Vec::with_capacity(self.outputs.len());
+        for output in &self.outputs {
+            figures.push(output.read_in_slices(&report).await);
+        }
+        Ok(Cell { outcome, figures })
     }
 
     /// Runs one cell at once.

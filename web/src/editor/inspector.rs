@@ -1,6 +1,6 @@
 //! The fields of the selected part: the few main ones first, and the rest on request.
 
-use pghorizon_scenario::{Field, Liveness, Scenario, Section};
+use pghorizon_scenario::{Field, Scenario, Section, Setting};
 use pghorizon_sim::model::Server;
 use yew::prelude::*;
 
@@ -19,7 +19,7 @@ type Takes = fn(&Field) -> bool;
 /// The folds, from the bottom up. The first that takes a field has it.
 const FOLDS: [(&str, Takes); 9] = [
     ("Machine constants", |field| field.section == Section::Machine),
-    ("Worker and slot limits", |field| field.liveness == Liveness::Restart && field.quantity().is_some()),
+    ("Worker and slot limits", |field| Setting::find(field.name()).is_some_and(|setting| setting.is_pool())),
     ("PostgreSQL settings", |field| field.group() == Some("settings")),
     ("Load cycle", |field| field.group() == Some("cycle")),
     ("Extra cost of a row", |field| field.group() == Some("extra_row_cost")),

@@ -13,7 +13,7 @@ mod time_bar;
 pub use clock::{Clock, SPEEDS, Transport, use_clock, use_clock_from};
 pub use curves::{Measured, Quantity};
 pub use diagram::{Diagram, Gesture};
-pub use job::{Running, Work, use_job, use_report};
+pub use job::{AT_ONCE_MS, Running, Work, use_job, use_report};
 pub use part::Part;
 pub use run_chart::RunChart;
 pub use servers::server_tone;

@@ -1,10 +1,13 @@
 //! The charts of the store's run, and how it differs from the pinned one.
 
-use pghorizon_analysis::compare;
+use std::convert::Infallible;
+
+use pghorizon_analysis::{Job, compare_in_slices};
 use yew::prelude::*;
 
-use crate::instrument::{Quantity, RunChart, SyncTimeline, Transport};
+use crate::instrument::{AT_ONCE_MS, Quantity, RunChart, SyncTimeline, Transport, Work, use_job};
 use crate::store::{use_playhead, use_store};
+use crate::ui::Shared;
 
 const LESSER: [Quantity; 6] = [
     Quantity::LagTxns,
@@ -50,16 +53,31 @@ pub fn Charts(props: &Props) -> Html {
 fn Comparison() -> Html {
     let store = use_store();
     let runs = store.pinned.clone().zip(store.report().cloned());
-    let sentences = use_memo(runs, |runs| match runs {
-        Some((pinned, now)) if pinned.scenario != now.scenario => compare(pinned, now),
-        Some(_) => vec!["This run is pinned. Change something, and it stays on the charts as a pale band.".to_owned()],
-        None => Vec::new(),
+    let last = use_mut_ref(|| Shared::new(Vec::new()));
+    let work = use_job(runs, AT_ONCE_MS, |runs| {
+        let runs = runs.clone();
+        Job::start(|_| async move {
+            Ok::<_, Infallible>(match runs {
+                Some((pinned, now)) if pinned.scenario != now.scenario => compare_in_slices(&pinned, &now).await,
+                Some(_) => {
+                    vec!["This run is pinned. Change something, and it stays on the charts as a pale band.".into()]
+                }
+                None => Vec::new(),
+            })
+        })
     });
+    let is_stale = if let Work::Done(sentences) = work {
+        last.replace(sentences);
+        false
+    } else {
+        true
+    };
+    let sentences = last.borrow().clone();
     if sentences.is_empty() {
         return Html::default();
     }
     html! {
-        <section class="note tone-muted" aria-label="Against the pinned run">
+        <section class="note tone-muted" aria-label="Against the pinned run" aria-busy={is_stale.to_string()}>
             <h2 class="eyebrow">{"Against the pinned run"}</h2>
             <p>{sentences.join(" ")}</p>
         </section>

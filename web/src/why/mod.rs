@@ -2,12 +2,13 @@
 
 mod remedies;
 mod server_views;
+mod verdict;
 
 use pghorizon_analysis::{State, Verdict, Warning, WarningKind, words};
 use yew::prelude::*;
 
 pub use self::server_views::ServerViews;
-use crate::store::{use_playhead_s, use_store};
+use crate::store::use_store;
 use crate::ui::{Tone, use_id};
 
 /// Where the hazards of a split are shown row by row.
@@ -16,30 +17,38 @@ pub const SPLIT_HAZARDS: &str = "#conflicts/splits";
 /// The verdict, its causes and the remedies.
 #[component]
 pub fn Why() -> Html {
-    let (store, t_s, id) = (use_store(), use_playhead_s(), use_id());
+    let (store, id) = (use_store(), use_id());
     let open = use_state(|| false);
-    let report = store.report().cloned();
     let offers = remedies::use_offers(&store);
-    let reading = report.as_ref().map(|report| report.index_at(t_s));
-    let verdict = use_memo((report, reading), |(report, _)| report.as_ref().map(|report| Verdict::at(report, t_s)));
-    let Some(verdict) = &*verdict else { return Html::default() };
+    let (verdict, is_stale) = verdict::use_verdict(&store);
+    let Some(verdict) = verdict.as_deref() else { return Html::default() };
     let toggle = {
         let open = open.clone();
         move |_| open.set(!*open)
     };
     html! {
-        <section class={classes!("card", "why", tone(verdict.state).class())} aria-label="Why">
-            <div class="why-head">
+        <section class={classes!("card", "why", tone(verdict).class())} aria-label="Why">
+            <div class="why-head" aria-busy={is_stale.to_string()}>
                 <div class="why-state">
-                    <p class="badge" role="status">{verdict.state.label()}</p>
+                    <p class="badge" role="status">{verdict.label()}</p>
                     <button type="button" class="button small quiet" aria-expanded={open.to_string()}
                         aria-controls={open.then(|| id.clone())} onclick={toggle}>{"Why?"}</button>
                 </div>
                 <p class="why-headline">
                     {&verdict.headline}{" "}
-                    for flag in verdict.warnings.iter().filter_map(|warning| flag(warning, verdict.state)) { <span class="badge tone-warn">{flag}</span> }
+                    for flag in flags(verdict) { <span class="badge tone-warn">{flag}</span> }
                 </p>
             </div>
+            if !verdict.subscriptions_to_list().is_empty() {
+                <dl class="why-each">
+                    for feed in verdict.subscriptions_to_list() {
+                        <div class={tone_of(feed.state, feed.falls_behind_in_s.is_some()).class()}>
+                            <dt class="badge">{feed.label()}</dt>
+                            <dd>{&feed.headline}</dd>
+                        </div>
+                    }
+                </dl>
+            }
             {offers.buttons(&store, verdict)}
             if *open {
                 <div id={id} class="why-more">
@@ -51,15 +60,26 @@ pub fn Why() -> Html {
     }
 }
 
-fn tone(state: State) -> Tone {
+fn tone(verdict: &Verdict) -> Tone {
+    tone_of(verdict.state, verdict.foresees_trouble())
+}
+
+fn tone_of(state: State, foresees_trouble: bool) -> Tone {
     match state {
+        State::KeepsUp if foresees_trouble => Tone::Warn,
         State::Steady | State::KeepsUp => Tone::Good,
         State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => Tone::Warn,
         State::Stalled | State::NeverCatchesUp | State::Collapsed | State::DiskFull => Tone::Bad,
     }
 }
 
-/// The warnings that must be seen without asking, in a few words.
+/// The warnings that must be seen without asking, each once and in a few words.
+fn flags(verdict: &Verdict) -> Vec<String> {
+    let mut flags: Vec<_> = verdict.warnings.iter().filter_map(|warning| flag(warning, verdict.state)).collect();
+    flags.dedup();
+    flags
+}
+
 fn flag(warning: &Warning, state: State) -> Option<String> {
     let wait = warning.in_s.map(words::duration);
     match (warning.kind, wait) {

@@ -1,36 +1,52 @@
 //! What an expert would try. Each ladder is one idea, from its mildest form to its strongest.
 
-use pghorizon_scenario::Scenario;
-use pghorizon_sim::model::{Action, Limits, ReplicaIdentity, Server, Streaming};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Scenario, Section};
+use pghorizon_sim::model::{Action, ReplicaIdentity, Server, Streaming, Subscription};
+use pghorizon_sim::output::{Bottleneck, Stall, WorkerState};
 
 use super::RemedyKind;
-use crate::moment::{Moment, Stall};
-use crate::words::{duration, significant, size, tps};
-use crate::{Bottleneck, Feed, Holder, Report, State, Verdict, WarningKind, path};
+use crate::moment::Moment;
+use crate::words::{duration, list, round_down, significant, size, tps};
 
 const COUNTS: [u32; 4] = [2, 4, 8, 16];
+/// Of the most that a subscription could take from a clean start. A backlog or an outage needs some to spare.
+const LOAD_SHARES: [f64; 4] = [0.85, 0.6, 0.4, 0.2];
+const RETENTION_LIMITS_S: [f64; 3] = [60.0, 10.0, 1.0];
+/// A retention limit must fit this many times into the run for its effect to show.
+const LIMITS_PER_RUN: f64 = 5.0;
+/// A query, or a spell of being disabled, is cut to this fraction of its length.
+const SHORTENED: f64 = 0.1;
+const MB: f64 = 1024.0 * 1024.0;
+pub(super) const SPLIT_PRICE: &str =
+    "Transactions that span parts are no longer atomic, and each part's walsender decodes all WAL.";
 
-pub(super) struct Candidate {
+pub(super) struct Ladder {
     pub kind: RemedyKind,
-    pub title: String,
+    /// The idea in a few words, such as `a split`.
+    pub idea: &'static str,
     pub price: &'static str,
+    pub rungs: Vec<Rung>,
+    /// Whether the first rung that works is wanted, since each costs more than the last however much it gains.
+    pub wants_mildest: bool,
+}
+
+pub(super) struct Rung {
+    pub title: String,
     edits: Vec<Edit>,
 }
 
 enum Edit {
-    Set(String, String),
+    Set(Path, String),
     /// By an event at this time.
-    SetAt(f64, String, String),
-    Unset(String),
+    SetAt(f64, Path, String),
     /// Parallel workers on a node, with the patch that they need.
     Workers(String, u32),
 }
 
-type Ladder = Vec<Candidate>;
-
-impl Candidate {
+impl Rung {
     /// For the whole run, or by an event at `from_s`.
-    pub fn apply(&self, scenario: &Scenario, from_s: Option<f64>) -> Option<Scenario> {
+    pub(super) fn apply(&self, scenario: &Scenario, from_s: Option<f64>) -> Option<Scenario> {
         self.edits.iter().try_fold(scenario.clone(), |scenario, edit| {
             let edited = match (edit, from_s) {
                 (Edit::Set(path, value), None) => scenario.with(path, value),
@@ -38,249 +54,286 @@ impl Candidate {
                 (Edit::SetAt(t_s, path, value), _) => scenario.with_all_at(from_s.unwrap_or(*t_s), &[(path, value)]),
                 (Edit::Workers(node, workers), None) => scenario.with_workers(node, *workers),
                 (Edit::Workers(node, workers), Some(t_s)) => scenario.with_workers_at(t_s, node, *workers),
-                (Edit::Unset(path), _) => scenario.without(path).or(Ok(scenario)),
             };
             edited.ok()
         })
     }
 }
 
-fn set(prefix: &str, key: &str, value: impl ToString) -> Edit {
-    Edit::Set(format!("{prefix}.{key}"), value.to_string())
+fn set(part: &Path, key: &str, value: impl ToString) -> Edit {
+    Edit::Set(part.field(key), value.to_string())
 }
 
-fn candidate(kind: RemedyKind, title: impl Into<String>, price: &'static str, edits: Vec<Edit>) -> Candidate {
-    Candidate { kind, title: title.into(), price, edits }
+fn rung(title: impl Into<String>, edits: Vec<Edit>) -> Rung {
+    Rung { title: title.into(), edits }
 }
 
-pub(super) fn all(report: &Report, verdict: &Verdict) -> Vec<Ladder> {
-    let now = Moment::at(report, verdict.t_s);
-    let mut ladders = Vec::new();
-    if let Some(feed) = verdict.worst_feed().filter(|feed| feed.state != State::KeepsUp) {
-        let feed = Troubled { now, feed, path: path::of("subscription", &feed.name) };
-        ladders.extend([feed.enable(), feed.raise_limits(), feed.index(), feed.streaming(), feed.sync_workers()]);
-        if feed.is_applying() {
-            ladders.extend([feed.parallel_workers(), feed.split()]);
+fn ladder(kind: RemedyKind, idea: &'static str, price: &'static str, rungs: impl IntoIterator<Item = Rung>) -> Ladder {
+    Ladder { kind, idea, price, rungs: rungs.into_iter().collect(), wants_mildest: false }
+}
+
+fn path_of(now: Moment, subscription: usize) -> Path {
+    Path::of(Section::Subscription, &now.model.subscriptions[subscription].name)
+}
+
+/// Their names after `lead`, where the scenario has several subscriptions.
+fn naming(now: Moment, lead: &str, subscriptions: &[usize]) -> String {
+    let names: Vec<_> = subscriptions.iter().map(|&index| now.model.subscriptions[index].name.clone()).collect();
+    if now.model.subscriptions.len() > 1 { format!("{lead}{}", list(&names)) } else { String::new() }
+}
+
+/// One subscription at its worst moment.
+pub(super) struct Replication<'a> {
+    pub now: Moment<'a>,
+    pub index: usize,
+}
+
+impl Replication<'_> {
+    /// `highest_input_tps` is the most that it could take from a clean start, where that is known.
+    pub(super) fn ladders(&self, highest_input_tps: Option<f64>) -> Vec<Ladder> {
+        let (now, own) = (self.now, [self.index]);
+        let is_applying = now.stall(self.index).is_none_or(Stall::passes);
+        let mut ladders =
+            Vec::from_iter([self.enable(), self.raise_limits(), self.index(), self.streaming()].into_iter().flatten());
+        ladders.extend(self.sync_workers());
+        if is_applying && now.bottleneck(self.index) == Bottleneck::Apply {
+            ladders.extend([split(now, &own), self.parallel_workers()]);
         }
-        ladders.extend(retention(now, feed.feed.index));
-        ladders.push(feed.ease_load());
-    }
-    for horizon in verdict.horizons.iter().filter(|horizon| horizon.is_held()) {
-        match horizon.holder {
-            Some(Holder::StandbyFeedback { index, .. }) => ladders.extend(feedback(now, index)),
-            Some(Holder::ConflictSlot { index, .. }) if ladders.is_empty() => ladders.extend(retention(now, index)),
-            _ => {}
-        }
-    }
-    ladders.push(shorter_queries(&report.scenario, now));
-    if verdict.state == State::DiskFull || verdict.warning(WarningKind::DiskFills).is_some() {
-        ladders.extend((0..now.model.nodes.len()).map(|node| slot_limit(now, node)));
-    }
-    ladders.retain(|ladder| !ladder.is_empty());
-    ladders
-}
-
-struct Troubled<'a> {
-    now: Moment<'a>,
-    feed: &'a Feed,
-    path: String,
-}
-
-impl Troubled<'_> {
-    fn subscription(&self) -> &pghorizon_sim::model::Subscription {
-        &self.now.model.subscriptions[self.feed.index]
+        ladders.extend(
+            self.lower_rate(highest_input_tps)
+                .filter(|_| is_applying && now.worker(self.index) != WorkerState::Copying),
+        );
+        ladders.extend(retention(now, &own));
+        ladders
     }
 
-    fn subscriber(&self) -> String {
-        path::of("node", &self.now.model.nodes[self.subscription().to].name)
-    }
-
-    fn is_applying(&self) -> bool {
-        let stall = self.feed.stall;
-        stall.is_none_or(|stall| matches!(stall, Stall::Outage | Stall::Crashed | Stall::Restarting))
-            && self.feed.bottleneck == Bottleneck::Apply
-    }
-
-    /// The publisher's workloads that write what it carries.
-    fn writers(&self) -> impl Iterator<Item = usize> {
-        (0..self.now.model.workloads.len()).filter(|&index| {
-            let workload = &self.now.model.workloads[index];
-            workload.server == Server::Node(self.subscription().from)
-                && self.subscription().table_sets.contains(&workload.table_set)
-        })
-    }
-
-    fn enable(&self) -> Ladder {
-        let price = "It has all that was written meanwhile to apply.";
-        let disabled_s = self.now.past_events().iter().rev().find_map(|event| {
-            matches!(event.action, Action::SetSubscription(index, _) if index == self.feed.index).then_some(event.at_s)
+    pub(super) fn fewer_parts(&self) -> Ladder {
+        let (present, name) = (self.subscription().split.parts, naming(self.now, " ", &[self.index]));
+        let rungs = [1].into_iter().chain(COUNTS).filter(|&parts| parts < present).map(|parts| {
+            let title = match parts {
+                1 => format!("No split{}", naming(self.now, " for ", &[self.index])),
+                _ => format!("Split{name} in {parts}, not {present}"),
+            };
+            rung(title, vec![set(&self.path(), "split", parts)])
         });
-        let (title, edit) = match disabled_s {
-            Some(t_s) => {
-                let wait_s = significant((self.now.t_s - t_s) / 10.0, 1);
-                let edit = Edit::SetAt(t_s + wait_s, format!("{}.enabled", self.path), "true".into());
-                (format!("Enable {} after {}", self.feed.name, duration(wait_s)), edit)
-            }
-            None => (format!("Enable {}", self.feed.name), set(&self.path, "enabled", true)),
+        let price = "There is less capacity to spare.";
+        Ladder { wants_mildest: true, ..ladder(RemedyKind::Split, "a smaller split", price, rungs) }
+    }
+
+    fn subscription(&self) -> &Subscription {
+        &self.now.model.subscriptions[self.index]
+    }
+
+    fn path(&self) -> Path {
+        path_of(self.now, self.index)
+    }
+
+    fn subscriber(&self) -> &str {
+        &self.now.model.nodes[self.subscription().to].name
+    }
+
+    /// ` on sub`, where the scenario has several subscriptions.
+    fn on_subscriber(&self) -> String {
+        if self.now.model.subscriptions.len() > 1 { format!(" on {}", self.subscriber()) } else { String::new() }
+    }
+
+    fn enable(&self) -> Option<Ladder> {
+        let (states, name) = (&self.now.run.timelines.workers[self.index], &self.subscription().name);
+        let (since_s, _) = states.from(self.now.t_s).first().filter(|(_, it)| it.stall() == Some(Stall::Disabled))?;
+        let only = if *since_s > 0.0 {
+            let wait_s = significant(SHORTENED * (self.now.t_s - since_s), 1);
+            let edit = Edit::SetAt(since_s + wait_s, self.path().field("enabled"), "true".into());
+            rung(format!("Enable {name} after {}", duration(wait_s)), vec![edit])
+        } else {
+            rung(format!("Enable {name}"), vec![set(&self.path(), "enabled", true)])
         };
-        let disabled = self.feed.stall == Some(Stall::Disabled);
-        disabled.then(|| candidate(RemedyKind::Enable, title, price, vec![edit])).into_iter().collect()
+        Some(ladder(RemedyKind::Enable, "enabling it", "It has all that was written meanwhile to apply.", [only]))
     }
 
-    fn raise_limits(&self) -> Ladder {
-        let Some(pool) = self.now.short_pool(self.feed.index) else { return Vec::new() };
-        let ends = [self.subscription().from, self.subscription().to].map(|node| &self.now.model.nodes[node].name);
-        let unset = ends.map(|name| Edit::Unset(format!("{}.settings.{}", path::of("node", name), pool.setting())));
-        let edits = unset.into_iter().chain([Edit::Set("limits".into(), "raise".into())]).collect();
-        vec![candidate(RemedyKind::RaiseLimits, format!("Raise {}", pool.setting()), "It takes a restart.", edits)]
+    /// It edits nothing itself: every remedy gets the limits that its workers need.
+    fn raise_limits(&self) -> Option<Ladder> {
+        let shortages = self.now.run.timelines.shortages[self.index].from(0.0);
+        let title = format!("Raise {}", shortages.iter().find_map(|(_, pool)| *pool)?.setting());
+        Some(ladder(RemedyKind::RaiseLimits, "higher limits", "", [rung(title, Vec::new())]))
     }
 
-    fn index(&self) -> Ladder {
+    fn index(&self) -> Option<Ladder> {
         let model = self.now.model;
         let mut edits = Vec::new();
         for &set_index in &self.subscription().table_sets {
             let Some(owner) = model.workloads.iter().find(|workload| workload.table_set == set_index) else { continue };
             let tables = model.table_sets[set_index].tables.iter();
             for table in tables.filter(|table| table.replica_identity == ReplicaIdentity::FullUnindexed) {
-                let table = path::of(&format!("{}.table", path::of("workload", &owner.name)), &table.name);
-                edits.push(set(&table, "replica_identity", "full"));
+                edits.push(set(
+                    &Path::of(Section::Workload, &owner.name).table(&table.name),
+                    "replica_identity",
+                    "full",
+                ));
             }
         }
         let price = "The subscriber has one more index to keep. The publisher still logs each old row whole.";
-        (!edits.is_empty()).then(|| candidate(RemedyKind::Index, "Add an index", price, edits)).into_iter().collect()
+        let title = format!("Add an index{}", self.on_subscriber());
+        (!edits.is_empty()).then(|| ladder(RemedyKind::Index, "an index", price, [rung(title, edits)]))
     }
 
-    fn streaming(&self) -> Ladder {
+    fn streaming(&self) -> Option<Ladder> {
         let has_burst = self.now.model.events.iter().any(|event| matches!(event.action, Action::BigTransaction { .. }));
-        let price = "A large transaction takes a worker from the pool, and holds its locks while it is open.";
-        let edits = vec![set(&self.path, "streaming", "parallel")];
-        let helps = has_burst && self.subscription().settings.streaming != Streaming::Parallel;
-        helps.then(|| candidate(RemedyKind::Streaming, "streaming = parallel", price, edits)).into_iter().collect()
+        let price = "A large transaction takes a parallel worker, and holds its locks while it is open.";
+        let title = format!("streaming = parallel{}", naming(self.now, " for ", &[self.index]));
+        let only = rung(title, vec![set(&self.path(), "streaming", "parallel")]);
+        let may_help = has_burst && self.subscription().settings.streaming != Streaming::Parallel;
+        may_help.then(|| ladder(RemedyKind::Streaming, "streaming = parallel", price, [only]))
     }
 
-    fn sync_workers(&self) -> Ladder {
+    fn sync_workers(&self) -> Option<Ladder> {
         let workers = 2 * self.now.node_settings(self.subscription().to).max_sync_workers_per_subscription.max(1);
-        let price = "Each takes a slot and a sender on the publisher, and a share of its disks.";
-        let edits = vec![set(&self.subscriber(), "settings.max_sync_workers_per_subscription", workers)];
-        let more = candidate(RemedyKind::SyncWorkers, format!("{workers} sync workers"), price, self.with_room(edits));
-        (self.feed.state == State::Copying).then_some(more).into_iter().collect()
+        let price = "Each takes a slot and a walsender on the publisher, and a share of its disks.";
+        let edit =
+            set(&Path::of(Section::Node, self.subscriber()), "settings.max_sync_workers_per_subscription", workers);
+        let only = rung(format!("{workers} sync workers{}", self.on_subscriber()), vec![edit]);
+        let is_copying = self.now.worker(self.index) == WorkerState::Copying;
+        is_copying.then(|| ladder(RemedyKind::SyncWorkers, "more sync workers", price, [only]))
     }
 
     fn parallel_workers(&self) -> Ladder {
-        let (node, price) = (self.subscription().to, "It needs the parallel-apply patch, which is not released.");
-        let settings = self.now.node_settings(node);
+        let settings = self.now.node_settings(self.subscription().to);
         let present =
             settings.patches.parallel_apply.map_or(0, |_| settings.max_parallel_apply_workers_per_subscription);
         let rungs = COUNTS.into_iter().filter(|&workers| workers > present).map(|workers| {
-            let edits = self.with_room(vec![Edit::Workers(self.now.model.nodes[node].name.clone(), workers)]);
-            candidate(RemedyKind::ParallelWorkers, format!("{workers} parallel workers"), price, edits)
+            let title = format!("{workers} parallel workers{}", self.on_subscriber());
+            rung(title, vec![Edit::Workers(self.subscriber().to_owned(), workers)])
         });
-        rungs.collect()
+        let price = "It needs the parallel-apply patch, which is not released.";
+        ladder(RemedyKind::ParallelWorkers, "parallel workers", price, rungs)
     }
 
-    fn split(&self) -> Ladder {
-        let price = "Transactions that span parts are no longer atomic, and each part's sender decodes all WAL.";
-        let rungs = COUNTS.into_iter().filter(|&parts| parts > self.subscription().split.parts).map(|parts| {
-            let edits = self.with_room(vec![set(&self.path, "split", parts)]);
-            candidate(RemedyKind::Split, format!("Split in {parts}"), price, edits)
-        });
-        rungs.collect()
-    }
+    fn lower_rate(&self, highest_input_tps: Option<f64>) -> Option<Ladder> {
+        let (now, reading) = (self.now, self.now.subscription(self.index));
+        let writers =
+            (0..now.model.workloads.len()).filter(|&it| self.subscription().is_fed_by(&now.model.workloads[it]));
+        let writer = writers.max_by(|&a, &b| now.workload(a).tps_now.total_cmp(&now.workload(b).tps_now))?;
+        let (name, settings, tps_now) =
+            (&now.model.workloads[writer].name, now.workload_settings(writer), now.workload(writer).tps_now);
+        // A rate is that of the cycle's peak.
+        let present_tps = settings.cycle.and(settings.rate_tps).unwrap_or(tps_now);
+        let others_tps = (reading.published_tps_now - tps_now).max(0.0);
+        let room_tps = (highest_input_tps.unwrap_or(reading.clean_capacity_tps_now) - others_tps).min(present_tps);
 
-    fn ease_load(&self) -> Ladder {
-        let busiest = self.writers().max_by(|&a, &b| self.now.workload(a).tps.total_cmp(&self.now.workload(b).tps));
-        let Some(writer) = busiest.filter(|_| self.feed.stall.is_none()) else { return Vec::new() };
-        let (workload, present_tps) = (&self.now.model.workloads[writer].name, self.now.workload(writer).tps);
-        let room_tps = (self.feed.highest_input_tps - (self.feed.input_tps - present_tps)).min(present_tps);
-        let prefix = path::of("workload", workload);
-        let rates = [0.85, 0.6, 0.4, 0.2].map(|share| significant(share * room_tps, 2));
-        let rungs = rates.into_iter().filter(|&rate| rate > 0.0).map(|rate| {
-            let edits = vec![set(&prefix, "rate", rate)];
-            candidate(RemedyKind::EaseLoad, format!("Ease {workload} to {}", tps(rate)), "Less work gets done.", edits)
+        // A starting backlog was written at the old rate, and a later event would undo a change at the start.
+        let sets_it = |action: &Action| matches!(action, Action::SetWorkload(other, _) if *other == writer);
+        let last_set_s = now.past_events().iter().rfind(|event| sets_it(&event.action)).map(|event| event.at_s);
+        let at_s = last_set_s.or((self.subscription().backlog_bytes > 0.0).then_some(0.0));
+        let rungs = LOAD_SHARES.into_iter().filter(|_| room_tps > 0.0).map(|share| {
+            let (path, rate) = (Path::of(Section::Workload, name).field("rate"), significant(share * room_tps, 2));
+            let edit = match at_s {
+                Some(at_s) => Edit::SetAt(at_s, path, rate.to_string()),
+                None => Edit::Set(path, rate.to_string()),
+            };
+            rung(format!("Ease {name} to {}", tps(rate)), vec![edit])
         });
-        rungs.collect()
-    }
-
-    /// More workers are no use in a pool that cannot hold them.
-    fn with_room(&self, mut edits: Vec<Edit>) -> Vec<Edit> {
-        if self.now.model.nodes.iter().any(|node| node.settings.limits != Limits::RAISED) {
-            edits.push(Edit::Set("limits".into(), "raise".into()));
-        }
-        edits
+        Some(Ladder {
+            wants_mildest: true,
+            ..ladder(RemedyKind::EaseLoad, "a lower rate", "Less work gets done.", rungs)
+        })
     }
 }
 
-fn retention(now: Moment, subscription: usize) -> Vec<Ladder> {
-    let settings = now.subscription_settings(subscription);
-    if !settings.retain_dead_tuples {
+/// For subscriptions that all hold one subscriber's conflict slot.
+pub(super) fn together(now: Moment, subscriptions: &[usize]) -> Vec<Ladder> {
+    [split(now, subscriptions)].into_iter().chain(retention(now, subscriptions)).collect()
+}
+
+fn split(now: Moment, subscriptions: &[usize]) -> Ladder {
+    let present = subscriptions.iter().map(|&index| now.model.subscriptions[index].split.parts).max().unwrap_or(1);
+    let rungs = COUNTS.into_iter().filter(|&parts| parts > present).map(|parts| {
+        let edits = subscriptions.iter().map(|&index| set(&path_of(now, index), "split", parts));
+        rung(format!("Split{} in {parts}", naming(now, " ", subscriptions)), edits.collect())
+    });
+    ladder(RemedyKind::Split, "a split", SPLIT_PRICE, rungs)
+}
+
+pub(super) fn retention(now: Moment, subscriptions: &[usize]) -> Vec<Ladder> {
+    let settings = || subscriptions.iter().map(|&index| now.subscription_settings(index));
+    if !settings().all(|settings| settings.retain_dead_tuples) {
         return Vec::new();
     }
-    let prefix = path::of("subscription", &now.model.subscriptions[subscription].name);
-    let present_s = settings.max_retention_duration_s;
-    let limit_s = [60.0, 10.0, 1.0]
-        .into_iter()
-        .find(|&limit_s| limit_s <= now.model.duration_s / 5.0 && (present_s == 0.0 || limit_s < present_s));
-    let limit = limit_s.map(|limit_s| {
-        let price = "While retention is stopped, update_deleted conflicts are not detected.";
-        let edits = vec![set(&prefix, "max_retention_duration", format!("{limit_s}s"))];
-        candidate(RemedyKind::RetentionLimit, format!("Stop retaining after {limit_s} s"), price, edits)
+    let set_all = |key, value: &str| subscriptions.iter().map(|&index| set(&path_of(now, index), key, value)).collect();
+    let names = naming(now, " for ", subscriptions);
+    let limit_s = RETENTION_LIMITS_S.into_iter().find(|&limit_s| {
+        let is_stricter = |present_s: f64| present_s == 0.0 || limit_s < present_s;
+        LIMITS_PER_RUN * limit_s <= now.model.duration_s
+            && settings().all(|it| is_stricter(it.max_retention_duration_s))
     });
-    let price = "update_deleted conflicts are never detected: they are reported as update_missing.";
-    let off =
-        candidate(RemedyKind::RetentionOff, "Retention off", price, vec![set(&prefix, "retain_dead_tuples", false)]);
-    vec![limit.into_iter().collect(), vec![off]]
+    let limit = limit_s.map(|limit_s| {
+        rung(
+            format!("Stop retaining{names} after {limit_s} s"),
+            set_all("max_retention_duration", &format!("{limit_s}s")),
+        )
+    });
+    let off = rung(format!("Retention off{names}"), set_all("retain_dead_tuples", "false"));
+    let while_stopped = "While retention is stopped, update_deleted conflicts are not detected.";
+    let never = "update_deleted conflicts are never detected: they are reported as update_missing.";
+    vec![
+        ladder(RemedyKind::RetentionLimit, "a retention limit", while_stopped, limit),
+        ladder(RemedyKind::RetentionOff, "retention off", never, [off]),
+    ]
 }
 
-fn feedback(now: Moment, standby: usize) -> Vec<Ladder> {
-    let (settings, owner) = (now.standby_settings(standby), path::of("standby", &now.model.standbys[standby].name));
+pub(super) fn feedback(now: Moment, standby: usize) -> Vec<Ladder> {
+    let (settings, name) = (now.standby_settings(standby), &now.model.standbys[standby].name);
+    let path = Path::of(Section::Standby, name);
+    let on = if now.model.standbys.len() > 1 { format!(" on {name}") } else { String::new() };
     if now.standby(standby).connected == 0.0 {
         let price = "The primary no longer keeps WAL for the standby, which may have to be rebuilt.";
-        return vec![vec![candidate(RemedyKind::DropSlot, "Drop its slot", price, vec![set(&owner, "slot", false)])]];
+        let only = rung(format!("Drop the slot of {name}"), vec![set(&path, "slot", false)]);
+        return vec![ladder(RemedyKind::DropSlot, "dropping the standby's slot", price, [only])];
     }
-    let prefix = format!("{owner}.settings");
-    let option = |applies: bool, title, price, key, value| {
-        let candidate = candidate(RemedyKind::Feedback, title, price, vec![set(&prefix, key, value)]);
-        applies.then_some(candidate).into_iter().collect()
+    let option = |applies: bool, title: &str, price, key, value| {
+        let only = rung(format!("{title}{on}"), vec![set(&path.field("settings"), key, value)]);
+        ladder(RemedyKind::Feedback, "the standby's settings", price, applies.then_some(only))
     };
-    let (delayed, seldom) = (settings.recovery_min_apply_delay_s > 0.0, settings.wal_receiver_status_interval_s != 1.0);
+    let (is_delayed, is_seldom) =
+        (settings.recovery_min_apply_delay_s > 0.0, settings.wal_receiver_status_interval_s != 1.0);
+    let unguarded = "The standby no longer guards against mistakes.";
     vec![
-        option(seldom, "Feedback every second", "A few more messages.", "wal_receiver_status_interval", "1s"),
-        option(
-            delayed,
-            "No apply delay",
-            "The standby no longer guards against mistakes.",
-            "recovery_min_apply_delay",
-            "0",
-        ),
+        option(is_seldom, "Feedback every second", "A few more messages.", "wal_receiver_status_interval", "1s"),
+        option(is_delayed, "No apply delay", unguarded, "recovery_min_apply_delay", "0"),
         option(true, "Feedback off", "Replay may cancel long queries on the standby.", "hot_standby_feedback", "false"),
     ]
 }
 
-/// Cuts each snapshot and transaction that is open now to a tenth of its length.
-fn shorter_queries(scenario: &Scenario, now: Moment) -> Ladder {
-    let open =
-        scenario.events().into_iter().filter(|event| event.at_s < now.t_s && now.t_s <= event.at_s + 1.1 * event.for_s);
+/// Cuts short each snapshot and transaction that holds a node's horizon now. A standby reports the end of its query
+/// late, so one that has just ended counts too.
+pub(super) fn shorter_queries(scenario: &Scenario, now: Moment, node: usize) -> Option<Ladder> {
+    let is_under = |server: Server, name: &str| match server {
+        Server::Node(other) => other == node && now.model.nodes[other].name == name,
+        Server::Standby(standby) => now.model.standbys[standby].of == node && now.model.standbys[standby].name == name,
+    };
+    let servers = || (0..now.model.standbys.len()).map(Server::Standby).chain([Server::Node(node)]);
     let (mut edits, mut longest_s) = (Vec::new(), 0.0_f64);
-    for event in open {
-        for key in ["hold_snapshot.for", "open_transaction.for"] {
-            if scenario.is_set(&format!("{}.{key}", event.path)) {
-                let for_s = significant(event.for_s / 10.0, 1);
-                edits.push(set(&event.path, key, format!("{for_s}s")));
+    let events = scenario.events().into_iter().zip(scenario.names(Section::Event));
+    for (event, name) in events.filter(|(it, _)| it.at_s < now.t_s && now.t_s <= it.at_s + (1.0 + SHORTENED) * it.for_s)
+    {
+        let path = Path::of(Section::Event, name);
+        for action in ["hold_snapshot", "open_transaction"].map(|action| path.field(action)) {
+            if scenario.get(&action.field("node")).is_some_and(|on| servers().any(|server| is_under(server, on.text())))
+            {
+                let for_s = significant(SHORTENED * event.for_s, 1);
+                edits.push(set(&action, "for", format!("{for_s}s")));
                 longest_s = longest_s.max(for_s);
             }
         }
     }
-    let price = "A query or transaction that needs longer is cancelled, as transaction_timeout would do.";
-    let title = format!("End the query after {}", duration(longest_s));
-    (!edits.is_empty()).then(|| candidate(RemedyKind::ShorterQuery, title, price, edits)).into_iter().collect()
+    let (title, price) = (format!("End the query after {}", duration(longest_s)), "One that needs longer fails.");
+    (!edits.is_empty()).then(|| ladder(RemedyKind::ShorterQuery, "a shorter query", price, [rung(title, edits)]))
 }
 
-fn slot_limit(now: Moment, node: usize) -> Ladder {
-    let Some(free_bytes) = now.node_settings(node).disk_free_bytes else { return Vec::new() };
-    let keep_mb =
-        significant(free_bytes.min(now.node(node).retained_wal_bytes) / 2.0 / 1_048_576.0, 2).floor().max(1.0);
-    let prefix = path::of("node", &now.model.nodes[node].name);
-    let edits = vec![set(&prefix, "settings.max_slot_wal_keep_size", format!("{keep_mb}MB"))];
+/// Half of what the slots keep or the disk has free.
+pub(super) fn slot_limit(now: Moment, node: usize) -> Option<Ladder> {
+    let most_bytes = now.node_settings(node).disk_free_bytes?.min(now.node(node).retained_wal_bytes);
+    let (keep_mb, name) = (round_down(most_bytes / 2.0 / MB, 2).floor(), &now.model.nodes[node].name);
+    let edit = set(&Path::of(Section::Node, name), "settings.max_slot_wal_keep_size", format!("{keep_mb}MB"));
+    let only = rung(format!("Cap slots on {name} at {}", size(keep_mb * MB)), vec![edit]);
     let price = "A slot that falls further behind is lost, and its subscriber must be copied afresh.";
-    vec![candidate(RemedyKind::SlotLimit, format!("Cap slots at {}", size(keep_mb * 1_048_576.0)), price, edits)]
+    (keep_mb >= 1.0).then(|| ladder(RemedyKind::SlotLimit, "max_slot_wal_keep_size", price, [only]))
 }

@@ -1,6 +1,7 @@
 //! The chain from the publisher's load to what clients feel.
 
-use pghorizon_sim::model::{Action, ReplicaIdentity, Server, Table};
+use pghorizon_sim::model::{Action, ReplicaIdentity, StandbyId, SubscriptionId, Table};
+use pghorizon_sim::output::{self, WorkerState};
 
 use super::headline::{most_held, why_stalled};
 use super::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict};
@@ -36,7 +37,7 @@ pub(super) fn chain(verdict: &Verdict, now: Moment) -> Vec<Cause> {
 
 fn input(feed: &Feed, now: Moment) -> Cause {
     let publisher = now.model.subscriptions[feed.index].from;
-    let (name, wal) = (&now.model.nodes[publisher].name, per_hour(now.node(publisher).wal_bytes_per_s));
+    let (name, wal) = (&now.model.nodes[publisher].name, per_hour(now.node(publisher).wal_bytes_per_s_now));
     let text = format!("Publisher {name} commits {} for {}, and writes {wal} of WAL.", tps(feed.input_tps), feed.name);
     Cause { topic: "Input", figure: tps(feed.input_tps), text }
 }
@@ -94,7 +95,7 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
     if feed.state == State::KeepsUp || reading.lag_bytes < 1.0 {
         return None;
     }
-    let growth_tps = reading.published_tps - reading.applied_tps;
+    let growth_tps = reading.published_tps_now - reading.applied_tps_now;
     let mut text = format!(
         "{} transactions wait, the oldest for {}, and their number {} by {} a second.",
         count(reading.lag_txns.round()),
@@ -105,14 +106,19 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
     if feed.stall.is_none() && feed.bottleneck == Bottleneck::Apply && reading.unsent_bytes > reading.lag_bytes / 2.0 {
         text += " The sender waits for apply to read, so most of this shows as WAL not yet sent.";
     }
-    let burst = now.past_events().iter().rev().find_map(|event| match event.action {
-        Action::BigTransaction { rows, .. } if feed.stall.is_none() && feed.load < 1.0 && growth_tps > 0.0 => {
-            Some(rows)
-        }
-        _ => None,
-    });
-    if let Some(rows) = burst {
-        text += &format!(" They queue behind one transaction of {} rows.", count(rows));
+    if now.worker(feed.index) == WorkerState::InBigTransaction {
+        let subscription = &now.model.subscriptions[feed.index];
+        let sizes: Vec<_> = (now.past_events().iter())
+            .filter_map(|event| match event.action {
+                Action::BigTransaction { workload, rows, .. } => Some((&now.model.workloads[workload], rows)),
+                _ => None,
+            })
+            .filter_map(|(workload, rows)| subscription.is_fed_by(workload).then_some(rows))
+            .collect();
+        text += &match sizes[..] {
+            [rows] => format!(" They queue behind one transaction of {} rows.", count(rows)),
+            _ => " They queue behind one big transaction.".into(),
+        };
     }
     Some(Cause { topic: "Backlog", figure: size(reading.lag_bytes), text })
 }
@@ -131,22 +137,30 @@ fn slot(verdict: &Verdict, feed: &Feed, now: Moment) -> Option<Cause> {
 }
 
 fn holder(horizon: &Horizon, node: usize, now: Moment) -> Option<Cause> {
-    let holder = horizon.holder.as_ref()?;
     let name = &horizon.node;
-    let how = match holder {
-        Holder::ConflictSlot { subscription, index } if now.stall(*index).is_some() => {
-            format!("pg_conflict_detection is frozen on {name} while {subscription} has no worker to move it.")
+    let subscription = |id: SubscriptionId| &now.model.subscriptions[id.0].name;
+    let through_feedback = |id: StandbyId, why: &str| {
+        format!("Standby {} holds xmin on {name} through hot_standby_feedback{why}.", now.model.standbys[id.0].name)
+    };
+    let how = match now.holder(node)? {
+        output::Holder::FrozenConflictSlot(id) => {
+            format!("pg_conflict_detection is frozen on {name} while {} has no worker to move it.", subscription(id))
         }
-        Holder::ConflictSlot { subscription, .. } => format!(
-            "pg_conflict_detection moves xmin on {name} only once {subscription} has applied what the publisher had \
-             committed by then."
+        output::Holder::ConflictSlot(id) => format!(
+            "pg_conflict_detection moves xmin on {name} only once {} has applied what the publisher had committed by \
+             then.",
+            subscription(id)
         ),
-        Holder::StandbyFeedback { standby, index } => {
-            format!("Standby {standby} holds xmin on {name} through hot_standby_feedback{}.", feedback(*index, now))
+        output::Holder::Feedback(id) => through_feedback(id, &feedback(id.0, now)),
+        output::Holder::StandbyQuery(id) => through_feedback(id, ", for a query that runs on it"),
+        output::Holder::Snapshot => {
+            format!("A long query or read-only transaction on {name} may still need old versions.")
         }
-        Holder::Snapshot => format!("A long query or read-only transaction on {name} may still need old versions."),
-        Holder::OpenTransaction => format!("A transaction that has written is still open on {name}."),
-        Holder::InitialCopy => format!("An initial copy holds xmin on {name} until its table is copied."),
+        output::Holder::OpenTransaction => format!("A transaction that has written is still open on {name}."),
+        output::Holder::Apply(id) => {
+            format!("Subscription {} is applying one big transaction on {name}.", subscription(id))
+        }
+        output::Holder::Copy(_) => format!("An initial copy holds xmin on {name} until its table is copied."),
     };
     let text = format!("{how} {} row versions are dead but not yet removable.", count(horizon.dead_versions.round()));
     (now.node(node).running > 0.0).then(|| Cause { topic: "Horizon", figure: duration(horizon.age_s), text })
@@ -155,14 +169,10 @@ fn holder(horizon: &Horizon, node: usize, now: Moment) -> Option<Cause> {
 /// Why a standby's feedback is as old as it is.
 fn feedback(standby: usize, now: Moment) -> String {
     let (reading, settings) = (now.standby(standby), now.standby_settings(standby));
-    let runs_query =
-        |action: &Action| matches!(action, Action::HoldSnapshot { server, .. } if *server == Server::Standby(standby));
     if reading.connected == 0.0 {
         ": it is disconnected, and its slot keeps the last xmin that it sent".into()
     } else if settings.wal_receiver_status_interval_s == 0.0 {
         ": with wal_receiver_status_interval at 0 it reported once, on connecting, and never again".into()
-    } else if now.ongoing().any(runs_query) {
-        ", for a query that runs on it".into()
     } else if settings.recovery_min_apply_delay_s > 0.0 {
         format!(": recovery_min_apply_delay keeps its replay {} behind", duration(reading.replay_lag_s))
     } else {
@@ -173,10 +183,8 @@ fn feedback(standby: usize, now: Moment) -> String {
 fn clients(slowdown: &Slowdown, now: Moment) -> Cause {
     let reading = now.workload(slowdown.index);
     let tables = &now.model.table_sets[now.model.workloads[slowdown.index].table_set].tables;
-    let cost = |table: &Table| {
-        (table.reads + table.updates + table.deletes) * (table.updates + table.deletes) / table.target_rows()
-    };
-    let hottest = tables.iter().max_by(|a, b| cost(a).total_cmp(&cost(b))).map_or_else(String::new, |table| {
+    let costliest = now.run.timelines.costliest_tables[slowdown.index].at(now.t_s);
+    let hottest = costliest.map(|table| &tables[table]).map_or_else(String::new, |table| {
         format!(", mostly on the {} of {}", plural(table.target_rows(), "hot row"), table.name)
     });
     let text = format!(
@@ -198,9 +206,10 @@ fn feedback_loop(feed: &Feed, now: Moment) -> Option<Cause> {
             State::Collapsed => ", which adds lag, which holds the horizon longer.",
             _ => ".",
         };
-        if feed.state != State::KeepsUp && feed.highest_input_tps > feed.capacity_tps {
-            let enough = if feed.highest_input_tps > feed.input_tps { "enough" } else { "still too few" };
-            text += &format!(" Without them it could take {}, which is {enough}.", tps(feed.highest_input_tps));
+        let clean_tps = reading.clean_capacity_tps_now;
+        if feed.state != State::KeepsUp && clean_tps > feed.capacity_tps {
+            let enough = if clean_tps > feed.input_tps { "enough" } else { "still too few" };
+            text += &format!(" Without them it could take {}, which is {enough}.", tps(clean_tps));
         }
         Cause { topic: "Loop", figure: share, text }
     })

@@ -1,17 +1,14 @@
 //! Whether one subscription keeps up.
 
-use pghorizon_sim::retention::MIN_INTERVAL_S;
+use pghorizon_sim::output::{self, Stall, WorkerState};
 use serde::Serialize;
 
 use super::{Slowdown, State};
-use crate::moment::{Moment, Stall, load};
-use crate::outlook::{Outlook, is_light, is_plainly_overloaded};
-use crate::{Progress, Report, finish, variants};
+use crate::ensemble::variant::LIKELY_ERROR;
+use crate::ensemble::{Findings, Margin, Peak};
+use crate::moment::Moment;
+use crate::{Report, Verdict};
 
-/// An error in apply's speed that the model may well have: its bound against the published figures.
-pub(super) const SMALL_ERROR: f64 = 0.1;
-/// The cost of a version is less certain: recordings on one machine put it anywhere from 11 to 35 ns.
-const VERSION_SPREAD: f64 = 1.5;
 /// The share of its time that apply must lose to dead versions for falling behind to count as a collapse.
 const COLLAPSED_SHARE: f64 = 0.2;
 
@@ -40,9 +37,17 @@ pub struct Feed {
     pub index: usize,
     pub name: String,
     pub state: State,
-    /// How long until it has no backlog: 0 if it has none, and absent if it never gets there.
+    /// This subscription's verdict in one sentence.
+    pub headline: String,
+    /// How long until it has no backlog: 0 if it has none, and absent if it is not seen to get there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub catches_up_in_s: Option<f64>,
+    /// How long until, though it keeps up or catches up first, it falls behind and stays so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub falls_behind_in_s: Option<f64>,
+    /// Present where it stays behind as far ahead as it was followed, but might catch up later: how far that was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub looked_ahead_s: Option<f64>,
     /// How long until its initial copy is done.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub synced_in_s: Option<f64>,
@@ -57,21 +62,25 @@ pub struct Feed {
     pub highest_input_tps: f64,
     /// The same in the publisher's WAL.
     pub highest_input_bytes_per_s: f64,
-    /// How much more input it can take now, as a fraction of the input; absent with no input or no room.
+    /// How much more input it could take throughout the scenario so far, as a fraction of the input. It is absent with
+    /// no input or no room, and where the runs that find it would take too long.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub headroom: Option<f64>,
-    /// Whether a likely error in apply's costs would decide if it catches up.
+    /// The worst moment of the next load cycle, where there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peak: Option<Peak>,
+    /// Whether it will fall behind for good, or a likely error in the model would decide if it catches up.
     pub near_cliff: bool,
     #[serde(skip)]
     pub(crate) stall: Option<Stall>,
+    #[serde(skip)]
+    pub(crate) margin: Option<Margin>,
 }
 
 impl Feed {
-    /// Each subscription that still exists at `t_s`. Cheaper than a whole verdict, it leaves `near_cliff` false.
+    /// Each subscription that still exists at `t_s`.
     pub fn all(report: &Report, t_s: f64) -> Vec<Self> {
-        let now = Moment::at(report, t_s);
-        let existing = (0..now.model.subscriptions.len()).filter(|&index| !now.is_dropped(index));
-        existing.map(|index| Self::of(report, now, index)).collect()
+        Verdict::at(report, t_s).subscriptions
     }
 
     /// Whether it keeps up, or will catch up.
@@ -79,124 +88,76 @@ impl Feed {
         self.catches_up_in_s.is_some()
     }
 
-    fn of(report: &Report, now: Moment, index: usize) -> Self {
+    /// Its state in a word or two, which says "never" only where that is known.
+    pub fn label(&self) -> &'static str {
+        match self.state {
+            State::NeverCatchesUp if self.looked_ahead_s.is_some() => "Stays behind",
+            State::KeepsUp if self.falls_behind_in_s.is_some() => "Keeps up for now",
+            state => state.label(),
+        }
+    }
+
+    /// With no headline yet.
+    pub(super) fn of(now: Moment, index: usize, findings: &Findings, slowdowns: &[Slowdown]) -> Self {
         let (subscription, reading) = (&now.model.subscriptions[index], now.subscription(index));
-        let (outlook, stall) = (Outlook::new(report, now), now.stall(index));
-        let wait_s = |t_s: f64| (t_s - now.t_s).max(0.0);
-        let lasting = matches!(stall, Some(Stall::Disabled | Stall::SlotLost | Stall::DiskFull(_)));
-        let catches_up_in_s = if lasting { None } else { outlook.caught_up_s(index).map(wait_s) };
-        let copying = reading.tables_pending > 0.0;
-        let synced_in_s = (copying && !lasting).then(|| outlook.synced_s(index)).flatten().map(wait_s);
-        let state = match catches_up_in_s {
-            _ if stall.is_some_and(|stall| stall != Stall::Restarting) => State::Stalled,
-            _ if copying && synced_in_s.is_none() && reading.sync_workers == 0.0 => State::Stalled,
-            _ if copying => State::Copying,
-            _ if now.is_caught_up(index) => State::KeepsUp,
-            Some(_) => State::CatchesUp,
-            None if suffers_from_retention(report, now, index) => State::Collapsed,
-            None => State::NeverCatchesUp,
+        let (outlook, stall, load) = (now.outlook(findings.forecast, index), now.stall(index), reading.load());
+        let is_copying = reading.tables_pending > 0.0;
+        let synced_in_s =
+            findings.forecast.synced_in_s(index, subscription.split.parts, now.t_s).filter(|_| is_copying);
+        let slows_clients = slowdowns.iter().any(|slowdown| slowdown.node == subscription.to);
+        let state = match now.worker(index) {
+            WorkerState::Stalled(stall) if stall != Stall::Restarting => State::Stalled,
+            _ if is_copying && synced_in_s.is_none() && reading.sync_workers == 0.0 => State::Stalled,
+            _ if is_copying => State::Copying,
+            worker if worker.is_caught_up() => State::KeepsUp,
+            _ if outlook.catches_up_in_s.is_some() => State::CatchesUp,
+            _ if reading.retaining > 0.0 && (reading.version_cost_share >= COLLAPSED_SHARE || slows_clients) => {
+                State::Collapsed
+            }
+            _ => State::NeverCatchesUp,
         };
-        let bottleneck = match load(reading) {
-            worst if worst == reading.apply_load => Bottleneck::Apply,
-            worst if worst == reading.network_load => Bottleneck::Network,
-            _ => Bottleneck::Decoding,
+        let could_go_either_way = match findings.neighbours[usize::from(!outlook.holds())] {
+            _ if stall.is_some_and(|stall| !stall.passes()) => false,
+            Some(other) => other.outlook(index, now.t_s).holds() != outlook.holds(),
+            None => (load - 1.0).abs() <= LIKELY_ERROR,
         };
-        let highest_input_tps = highest_input_tps(report, now, index);
-        let wal_bytes_per_s = now.node(subscription.from).wal_bytes_per_s;
-        let bytes_per_txn = if reading.published_tps > 0.0 { wal_bytes_per_s / reading.published_tps } else { 0.0 };
+        let (highest_input_tps, highest_input_bytes_per_s) = match findings.highest_inputs.get(index) {
+            Some(Some(highest)) => (highest.tps, highest.wal_bytes_per_s),
+            _ => capacity_without_dead_versions(now, index),
+        };
+        let margin = findings.margins.get(index).copied().flatten();
+        let margin = margin.filter(|_| outlook.holds() && stall.is_none() && reading.published_tps_now > 0.0);
         Self {
             index,
             name: subscription.name.clone(),
             state,
-            catches_up_in_s,
+            headline: String::new(),
+            catches_up_in_s: outlook.catches_up_in_s,
+            falls_behind_in_s: outlook.falls_behind_in_s,
+            looked_ahead_s: outlook.looked_ahead_s,
             synced_in_s,
-            bottleneck,
-            input_tps: reading.published_tps,
+            bottleneck: match now.bottleneck(index) {
+                output::Bottleneck::Decoding => Bottleneck::Decoding,
+                output::Bottleneck::Network => Bottleneck::Network,
+                output::Bottleneck::Apply => Bottleneck::Apply,
+            },
+            input_tps: reading.published_tps_now,
             capacity_tps: reading.capacity_tps,
-            load: load(reading),
+            load,
             highest_input_tps,
-            highest_input_bytes_per_s: highest_input_tps * bytes_per_txn,
-            headroom: (stall.is_none() && reading.published_tps > 0.0 && load(reading) > 0.0 && load(reading) <= 1.0)
-                .then(|| 1.0 / load(reading) - 1.0),
-            near_cliff: false,
+            highest_input_bytes_per_s,
+            headroom: margin.map(|margin| margin.share),
+            peak: findings.forecast.peak(index),
+            near_cliff: could_go_either_way || outlook.falls_behind_in_s.is_some(),
             stall,
+            margin,
         }
     }
-
-    /// With retention the cliff is not where input meets capacity, so the run is tried again on its other side.
-    pub(super) fn is_near_cliff(&self, report: &Report, now: Moment) -> bool {
-        let reading = now.subscription(self.index);
-        if self.stall.is_some() && !matches!(self.stall, Some(Stall::Outage | Stall::Crashed)) {
-            return false;
-        }
-        let steady = (0..now.model.workloads.len()).all(|workload| now.workload_settings(workload).cycle.is_none());
-        let looping = now.subscription_settings(self.index).retain_dead_tuples;
-        let on_the_edge = (1.0 - SMALL_ERROR..=1.0 + SMALL_ERROR).contains(&self.load);
-        if steady && !looping {
-            return on_the_edge;
-        }
-        let never_behind = report.run.totals.peak_lag_s[self.index] < 2.0;
-        let relaxed = never_behind && self.load < 0.9 - reading.version_cost_share * 2.0;
-        if relaxed || is_plainly_overloaded(now, self.index) {
-            return false;
-        }
-        neighbour(report, !self.copes()).map_or(on_the_edge, |other| {
-            Self::of(other, Moment::at(other, now.t_s), self.index).copes() != self.copes()
-        })
-    }
 }
 
-/// Even healthy rounds of retention leave versions, more of them the higher the input. The highest input is the one
-/// that fills apply together with its own versions: input x (1 + cost x input) = capacity with none.
-fn highest_input_tps(report: &Report, now: Moment, index: usize) -> f64 {
-    let reading = now.subscription(index);
-    let Some(baseline) = report.baseline.as_ref().filter(|_| reading.retaining > 0.0) else {
-        return reading.capacity_tps;
-    };
-    let free_tps = baseline.subscriptions[index][now.index].capacity_tps;
-    let age_s = now.node(now.model.subscriptions[index].to).conflict_slot_age_s;
-    let retained_txns = applied_txns_since(now, index, now.t_s - age_s);
-    if reading.capacity_tps <= 0.0 || retained_txns <= 0.0 || free_tps <= reading.capacity_tps {
-        return free_tps;
-    }
-    let healthy_age_s = if now.is_caught_up(index) { age_s } else { healthy_age_s(now, index) };
-    let cost = (free_tps / reading.capacity_tps - 1.0) / retained_txns * healthy_age_s;
-    2.0 * free_tps / (1.0 + (1.0 + 4.0 * cost * free_tps).sqrt())
-}
-
-/// A round, and half the time between two. With no local commit to flush apply's, a round waits for the WAL writer.
-fn healthy_age_s(now: Moment, index: usize) -> f64 {
-    let subscriber = now.model.subscriptions[index].to;
-    let local = (0..now.model.workloads.len()).filter(|&workload| now.node_of(workload) == subscriber);
-    let local_tps: f64 = local.map(|workload| now.workload(workload).tps).sum();
-    let flush_s = now.node_settings(subscriber).wal_writer_delay_s.min(1.0 / local_tps);
-    let round_s = 2.0 * now.subscription_settings(index).network_latency_s + flush_s;
-    round_s + 0.5 * round_s.max(MIN_INTERVAL_S)
-}
-
-fn applied_txns_since(now: Moment, index: usize, since_s: f64) -> f64 {
-    let start_s = |at: usize| at.checked_sub(1).map_or(0.0, |before| now.run.t_s[before]);
-    let intervals = (0..=now.index).rev().take_while(|&at| now.run.t_s[at] > since_s);
-    intervals
-        .map(|at| now.run.subscriptions[index][at].applied_tps * (now.run.t_s[at] - start_s(at).max(since_s)))
-        .sum()
-}
-
-fn suffers_from_retention(report: &Report, now: Moment, index: usize) -> bool {
-    let (subscriber, reading) = (now.model.subscriptions[index].to, now.subscription(index));
-    let slows_clients = || Slowdown::all(report, now).iter().any(|slowdown| slowdown.node == subscriber);
-    reading.retaining > 0.0 && (reading.version_cost_share >= COLLAPSED_SHARE || slows_clients())
-}
-
-/// The same run with apply a little faster or slower, unless that would take too long.
-fn neighbour(report: &Report, faster: bool) -> Option<&Report> {
-    let run = || {
-        let speed = if faster { 1.0 + SMALL_ERROR } else { 1.0 - SMALL_ERROR };
-        let (scenario, mut model) = (report.scenario.clone(), variants::with_apply_speed(report.model(), speed));
-        model.machine.apply_version_ns =
-            report.model().machine.apply_version_ns * if faster { 1.0 / VERSION_SPREAD } else { VERSION_SPREAD };
-        finish(Report::build(scenario, model, report.interval_s, false, Progress::default())).ok()
-    };
-    let light = is_light(report.model(), &report.run);
-    report.neighbours[usize::from(faster)].get_or_init(|| light.then(run).flatten().map(Box::new)).as_deref()
+/// In transactions, and in the publisher's WAL, a second.
+fn capacity_without_dead_versions(now: Moment, index: usize) -> (f64, f64) {
+    let (reading, publisher) = (now.subscription(index), now.node(now.model.subscriptions[index].from));
+    let (tps, input_tps) = (reading.clean_capacity_tps_now, reading.published_tps_now);
+    (tps, if input_tps > 0.0 { tps * publisher.wal_bytes_per_s_now / input_tps } else { 0.0 })
 }

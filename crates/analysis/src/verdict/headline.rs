@@ -1,24 +1,78 @@
-//! The verdict in one sentence.
+//! A verdict in one sentence.
+
+use pghorizon_sim::output::Stall;
 
 use super::{Feed, Horizon, Slowdown, State, Verdict};
-use crate::moment::{Moment, Stall};
-use crate::words::{count, duration, per_hour, percent, size, tps};
+use crate::moment::Moment;
+use crate::words::{count, duration, list, more, per_hour, percent, plural, size, tps, within};
 
-pub(super) fn write(verdict: &Verdict, now: Moment) -> String {
-    let feed = verdict.worst_feed();
-    let sentence = match (verdict.state, feed) {
-        (State::DiskFull, _) => disk_full(verdict, now),
-        (State::Slowed, _) => slowed(verdict, &verdict.slowdowns[0]),
-        (_, None) => no_feed(verdict),
-        (State::Steady | State::KeepsUp | State::HorizonHeld, Some(feed)) => keeps_up(verdict, feed),
-        (State::Copying, Some(feed)) => copying(feed, now),
-        (State::CatchesUp, Some(feed)) => catches_up(feed, now),
-        (State::Stalled, Some(feed)) => stalled(verdict, feed, now),
-        (State::NeverCatchesUp, Some(feed)) => never(feed, now),
-        (State::Collapsed, Some(feed)) => collapsed(verdict, feed, now),
+/// The headline names this many further subscriptions that are in trouble, and counts the rest.
+const MOST_OTHERS: usize = 3;
+/// A cycle's worst moment is news if its load is this many times the present.
+const NOTABLE_PEAK: f64 = 1.05;
+
+/// For the whole run.
+pub(super) fn of_all(verdict: &Verdict, now: Moment) -> String {
+    let worst = verdict.worst_feed();
+    let (sentence, named) = match (verdict.state, worst) {
+        (State::DiskFull, _) => (disk_full(verdict, now), None),
+        (State::Slowed, _) => (slowed(verdict, &verdict.slowdowns[0]), None),
+        (_, None) => (no_feed(verdict), None),
+        (State::Steady | State::KeepsUp | State::HorizonHeld, Some(feed)) => (all_keep_up(verdict, feed), worst),
+        (_, Some(feed)) => (about(verdict, feed, now), worst),
     };
-    let near_cliff = verdict.subscriptions.iter().any(|feed| feed.near_cliff);
-    format!("{sentence}{}.", if near_cliff { ", but this is near the cliff and could go either way" } else { "" })
+    let is_other =
+        |feed: &&Feed| named.is_none_or(|named| named.index != feed.index) && verdict.state != State::DiskFull;
+    let mut others: Vec<_> = verdict.subscriptions.iter().filter(is_other).filter_map(in_brief).collect();
+    if others.len() > MOST_OTHERS + 1 {
+        let rest = others.split_off(MOST_OTHERS);
+        others.push(format!("{} more need a look", rest.len()));
+    }
+    let others = if others.is_empty() { String::new() } else { format!("; meanwhile {}", list(&others)) };
+    format!("{sentence}{}{others}.", named.map_or_else(String::new, caveat))
+}
+
+pub(super) fn of_one(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
+    format!("{}{}.", about(verdict, feed, now), caveat(feed))
+}
+
+fn about(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
+    match feed.state {
+        State::Copying => copying(feed, now),
+        State::CatchesUp => catches_up(feed, now),
+        State::Stalled => stalled(verdict, feed, now),
+        State::NeverCatchesUp => never(feed, now),
+        State::Collapsed => collapsed(verdict, feed, now),
+        State::Steady | State::KeepsUp | State::HorizonHeld | State::Slowed | State::DiskFull => {
+            format!("Subscription {} {}", feed.name, input_and_room(feed, "keeps up with"))
+        }
+    }
+}
+
+fn caveat(feed: &Feed) -> String {
+    match feed.falls_behind_in_s {
+        Some(wait_s) => format!(", but in {} it falls behind and {}", duration(wait_s), no_catch_up(feed)),
+        None if feed.near_cliff => ", but this is near the cliff and could go either way".into(),
+        None => String::new(),
+    }
+}
+
+/// What is wrong with a subscription that the headline is not about.
+fn in_brief(feed: &Feed) -> Option<String> {
+    let trouble = match (feed.state, feed.falls_behind_in_s) {
+        (State::Collapsed, _) => "has collapsed".into(),
+        (State::NeverCatchesUp, _) => no_catch_up(feed),
+        (State::Stalled, _) => "is stalled".into(),
+        (_, Some(wait_s)) => format!("will fall behind in {}", duration(wait_s)),
+        _ if feed.near_cliff => "is near the cliff".into(),
+        _ => return None,
+    };
+    Some(format!("{} {trouble}", feed.name))
+}
+
+/// "Never" is said only where it is known.
+pub(super) fn no_catch_up(feed: &Feed) -> String {
+    feed.looked_ahead_s.map_or("never catches up".into(), |seen_s| format!("does not catch up {}", within(seen_s)))
 }
 
 fn disk_full(verdict: &Verdict, now: Moment) -> String {
@@ -46,28 +100,41 @@ fn no_feed(verdict: &Verdict) -> String {
     }
 }
 
-fn keeps_up(verdict: &Verdict, feed: &Feed) -> String {
-    let who = match verdict.subscriptions.len() {
-        1 => format!("Subscription {}", feed.name),
-        2 => format!("Both subscriptions keep up; the busier, {},", feed.name),
-        all => format!("All {all} subscriptions keep up; the busiest, {},", feed.name),
-    };
-    let pace = match feed.headroom {
-        Some(_) if verdict.subscriptions.len() == 1 => {
-            format!("keeps up with {} and could take {}", tps(feed.input_tps), count(feed.highest_input_tps))
-        }
-        Some(_) => format!("gets {} and could take {}", tps(feed.input_tps), count(feed.highest_input_tps)),
-        None => "has no backlog and no input".into(),
+fn all_keep_up(verdict: &Verdict, feed: &Feed) -> String {
+    let (who, verb) = match verdict.subscriptions.len() {
+        1 => (format!("Subscription {}", feed.name), "keeps up with"),
+        2 => (format!("Both subscriptions keep up; the busier, {},", feed.name), "gets"),
+        all => (format!("All {all} subscriptions keep up; the busiest, {},", feed.name), "gets"),
     };
     let held = most_held(verdict).map_or_else(String::new, |horizon| format!(", while {}", holds(horizon)));
-    format!("{who} {pace}{held}")
+    format!("{who} {}{held}", input_and_room(feed, verb))
+}
+
+fn input_and_room(feed: &Feed, verb: &str) -> String {
+    let input = match feed.input_tps {
+        0.0 => "has no backlog and no input".into(),
+        input_tps => format!("{verb} {}", tps(input_tps)),
+    };
+    let room = feed.margin.map_or_else(String::new, |margin| format!(" and could take {}", more(margin)));
+    match feed.peak.filter(|peak| peak.load > NOTABLE_PEAK * feed.load && feed.falls_behind_in_s.is_none()) {
+        None => format!("{input}{room}"),
+        Some(peak) => {
+            let strain = match peak.load {
+                ..=1.0 => format!("is {} busy", percent(peak.load)),
+                _ => format!("falls up to {} behind", duration(peak.lag_s)),
+            };
+            let (when, peak_tps) = (duration(peak.at_s), tps(peak.input_tps));
+            let and = if room.is_empty() { " and" } else { "," };
+            format!("{input} now; at the peak, {when} into each cycle, it gets {peak_tps}{and} {strain}{room}")
+        }
+    }
 }
 
 fn copying(feed: &Feed, now: Moment) -> String {
-    let pending = crate::words::plural(now.subscription(feed.index).tables_pending, "table");
+    let pending = plural(now.subscription(feed.index).tables_pending, "table");
     let end = match (feed.synced_in_s, feed.copes()) {
         (Some(wait_s), true) => format!(" and is done in {}", duration(wait_s)),
-        (Some(wait_s), false) => format!(" and is done in {}, yet will never catch up", duration(wait_s)),
+        (Some(wait_s), false) => format!(" and is done in {}, yet {}", duration(wait_s), no_catch_up(feed)),
         (None, _) => String::new(),
     };
     format!("Subscription {} has {pending} left to copy{end}", feed.name)
@@ -83,9 +150,7 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let (subscriber, kept) = (&verdict.horizons[subscription.to], now.subscription(feed.index).retained_wal_bytes);
     let effect = match feed.catches_up_in_s {
         Some(wait_s) => format!("it catches up in {}", duration(wait_s)),
-        None if matches!(feed.stall, Some(Stall::Outage | Stall::Crashed)) => {
-            "even once that ends it will never catch up".into()
-        }
+        None if feed.stall.is_some_and(Stall::passes) => format!("even once that ends it {}", no_catch_up(feed)),
         None if feed.stall == Some(Stall::SlotLost) => "it must be set up and copied afresh".into(),
         None if subscriber.is_held() && now.subscription(feed.index).retaining > 0.0 => holds(subscriber),
         None => format!("its slot keeps {} of WAL on {}", size(kept), now.model.nodes[subscription.from].name),
@@ -99,7 +164,7 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
     let idle = parts - now.subscription(feed.index).leaders;
     match feed.stall {
         Some(Stall::Dropped) => "has been dropped".into(),
-        Some(Stall::DiskFull(node)) => format!("has stopped with {}, whose disk is full", now.model.nodes[node].name),
+        Some(Stall::DiskFull(node)) => format!("has stopped with {}, whose disk is full", now.model.nodes[node.0].name),
         Some(Stall::SlotLost) => "has lost its slot".into(),
         Some(Stall::Disabled) => "is disabled".into(),
         Some(Stall::Outage) => "cannot reach its publisher for now".into(),
@@ -109,7 +174,7 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
         }
         Some(Stall::Starved(pool)) => format!("has no worker because {} is too low", pool.setting()),
         Some(Stall::Restarting) => "waits for its worker to start".into(),
-        None => match now.short_pool(feed.index) {
+        None => match now.shortage(feed.index) {
             Some(pool) => format!("cannot copy its tables because {} is too low", pool.setting()),
             None => "has no worker to copy its tables".into(),
         },
@@ -117,23 +182,23 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
 }
 
 fn never(feed: &Feed, now: Moment) -> String {
-    if feed.load <= 1.0 {
-        return format!("Subscription {} is {} behind, and its backlog never runs out", feed.name, behind(feed, now));
+    if feed.load <= 1.0 || feed.stall.is_some() {
+        return format!("Subscription {} is {} behind, and {}", feed.name, behind(feed, now), no_catch_up(feed));
     }
-    format!(
-        "Subscription {} never catches up: {}, so input must stay under {} ({})",
-        feed.name,
-        manages(feed),
-        tps(feed.highest_input_tps),
-        per_hour(feed.highest_input_bytes_per_s)
-    )
+    let (most, most_wal) = (tps(feed.highest_input_tps), per_hour(feed.highest_input_bytes_per_s));
+    let is_the_cause = feed.highest_input_tps > 0.0 && feed.highest_input_tps < feed.input_tps;
+    let limit = if is_the_cause { format!(", so input must stay under {most} ({most_wal})") } else { String::new() };
+    format!("Subscription {} {}: {}{limit}", feed.name, no_catch_up(feed), manages(feed))
 }
 
 fn collapsed(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let subscriber = now.model.subscriptions[feed.index].to;
     let held = holds(&verdict.horizons[subscriber]);
     match verdict.slowdowns.iter().find(|slowdown| slowdown.node == subscriber) {
-        Some(slowdown) => format!("{}: {}, so {held}", loses(slowdown), manages(feed)),
+        Some(slowdown) if verdict.subscriptions.len() == 1 => {
+            format!("{}: {}, so {held}", loses(slowdown), manages(feed))
+        }
+        Some(slowdown) => format!("{}: for {}, {}, so {held}", loses(slowdown), feed.name, manages(feed)),
         None => {
             format!("Subscription {} has collapsed: {held}, and among the dead versions {}", feed.name, manages(feed))
         }
@@ -146,11 +211,8 @@ fn loses(slowdown: &Slowdown) -> String {
 
 fn manages(feed: &Feed) -> String {
     if feed.load < 1.0 {
-        return format!(
-            "apply is down to {} and will fall below the input of {}",
-            tps(feed.capacity_tps),
-            count(feed.input_tps)
-        );
+        let (capacity, input) = (tps(feed.capacity_tps), count(feed.input_tps));
+        return format!("apply is down to {capacity} against an input of {input}, and {}", no_catch_up(feed));
     }
     format!("{} manages {} of {}", feed.bottleneck.label(), count(feed.capacity_tps), tps(feed.input_tps))
 }

@@ -1,12 +1,15 @@
 //! Who holds each horizon, and which clients pay for it.
 
-use pghorizon_sim::model::{Action, Server};
+use pghorizon_sim::output;
 use serde::Serialize;
 
+use crate::Report;
+use crate::ensemble::Unheld;
 use crate::moment::Moment;
 use crate::summary::shortfall;
-use crate::{Report, order};
 
+/// Healthy rounds of retention leave a horizon younger than this, unless the link is very slow.
+const HEALTHY_AGE_S: f64 = 1.5;
 /// A loss below this is within the run-to-run noise of a benchmark, twice over.
 const NOTICEABLE_LOSS: f64 = 0.1;
 
@@ -58,32 +61,27 @@ pub struct Horizon {
 }
 
 impl Horizon {
+    /// A node's horizon at the reading whose interval holds `t_s`.
+    pub fn at(report: &Report, node: usize, t_s: f64) -> Self {
+        Self::of(Moment::at(report, t_s), node)
+    }
+
     pub(crate) fn of(now: Moment, node: usize) -> Self {
         let (model, reading) = (now.model, now.node(node));
-        let subscriptions = (0..model.subscriptions.len()).filter(|&index| model.subscriptions[index].to == node);
-        // One with no worker freezes the slot for all, so it is the one to name.
-        let blame = |index: usize| {
-            let reading = now.subscription(index);
-            (reading.retaining > 0.0, now.stall(index).is_some(), reading.horizon_age_s)
-        };
-        let conflict_slot = oldest(subscriptions, blame)
-            .map(|index| Holder::ConflictSlot { subscription: model.subscriptions[index].name.clone(), index });
-        let standbys = (0..model.standbys.len()).filter(|&index| model.standbys[index].of == node);
-        let feedback = oldest(standbys, |index| now.standby(index).feedback_age_s)
-            .map(|index| Holder::StandbyFeedback { standby: model.standbys[index].name.clone(), index });
-        let is_query =
-            |action: &Action| matches!(action, Action::HoldSnapshot { server, .. } if *server == Server::Node(node));
-        let snapshot = if now.ongoing().any(is_query) { Holder::Snapshot } else { Holder::OpenTransaction };
-        let holders = [
-            (reading.copy_age_s, Some(Holder::InitialCopy)),
-            (reading.conflict_slot_age_s, conflict_slot),
-            (reading.feedback_age_s, feedback),
-            (reading.snapshot_age_s, Some(snapshot)),
-        ];
-        let holder = holders.into_iter().filter(|(age_s, _)| *age_s > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+        let holder = now.holder(node).map(|holder| match holder {
+            output::Holder::ConflictSlot(id) | output::Holder::FrozenConflictSlot(id) => {
+                Holder::ConflictSlot { subscription: model.subscriptions[id.0].name.clone(), index: id.0 }
+            }
+            output::Holder::Feedback(id) | output::Holder::StandbyQuery(id) => {
+                Holder::StandbyFeedback { standby: model.standbys[id.0].name.clone(), index: id.0 }
+            }
+            output::Holder::Snapshot => Holder::Snapshot,
+            output::Holder::OpenTransaction | output::Holder::Apply(_) => Holder::OpenTransaction,
+            output::Holder::Copy(_) => Holder::InitialCopy,
+        });
         Self {
             node: model.nodes[node].name.clone(),
-            holder: holder.and_then(|(_, holder)| holder),
+            holder,
             age_s: reading.horizon_age_s,
             dead_versions: reading.dead_versions,
             catalog_age_s: reading.catalog_horizon_age_s,
@@ -92,13 +90,9 @@ impl Horizon {
     }
 
     /// Whether it is older than healthy rounds of retention leave it.
-    pub(crate) fn is_held(&self) -> bool {
-        self.holder.is_some() && self.age_s >= 1.5
+    pub fn is_held(&self) -> bool {
+        self.holder.is_some() && self.age_s >= HEALTHY_AGE_S
     }
-}
-
-fn oldest<K: PartialOrd>(indexes: impl Iterator<Item = usize>, age: impl Fn(usize) -> K) -> Option<usize> {
-    indexes.reduce(|best, next| if age(next) > age(best) { next } else { best })
 }
 
 /// A workload that dead versions slow.
@@ -110,37 +104,24 @@ pub struct Slowdown {
     pub node: usize,
     pub workload: String,
     pub tps: f64,
-    /// What it would do without them.
+    /// What it does in the same scenario without the holders of its horizon.
     pub unheld_tps: f64,
     /// The fraction of that which it loses.
     pub loss: f64,
 }
 
 impl Slowdown {
-    pub(crate) fn all(report: &Report, now: Moment) -> Vec<Self> {
-        let slowdowns = (0..now.model.workloads.len()).filter_map(|index| Self::of(report, now, index));
-        order::by(slowdowns, |slowdown| -slowdown.loss)
+    /// Worst first. `unheld` is by workload.
+    pub(crate) fn all(now: Moment, unheld: &[Option<Unheld>]) -> Vec<Self> {
+        let slowdowns = unheld.iter().enumerate().filter_map(|(index, unheld)| Self::of(now, index, (*unheld)?));
+        let mut slowdowns: Vec<_> = slowdowns.collect();
+        slowdowns.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        slowdowns
     }
 
-    fn of(report: &Report, now: Moment, index: usize) -> Option<Self> {
-        let (node, reading, settings) = (now.node_of(index), now.workload(index), now.workload_settings(index));
-        if reading.version_cost_s <= 0.0 || reading.tps <= 0.0 {
-            return None;
-        }
-        let by_retention = now.node(node).conflict_slot_age_s >= now.node(node).horizon_age_s;
-        let unheld_tps = match &report.baseline {
-            // The dashed line of the charts.
-            Some(baseline) if by_retention => baseline.workloads[index][now.index].tps,
-            _ => {
-                let free_tps = reading.tps / (1.0 - reading.version_cost_s / reading.latency_s).max(1e-9);
-                let has_idle_time = reading.tps * reading.latency_s < 0.9 * f64::from(settings.clients);
-                match settings.rate_tps {
-                    Some(_) if has_idle_time => reading.tps,
-                    rate_tps => free_tps.min(rate_tps.unwrap_or(f64::INFINITY)),
-                }
-            }
-        };
-        let (workload, loss) = (now.model.workloads[index].name.clone(), shortfall(reading.tps, unheld_tps));
-        (loss >= NOTICEABLE_LOSS).then_some(Self { index, node, workload, tps: reading.tps, unheld_tps, loss })
+    pub(crate) fn of(now: Moment, index: usize, unheld: Unheld) -> Option<Self> {
+        let (workload, tps) = (now.model.workloads[index].name.clone(), now.workload(index).tps_now);
+        let (node, loss) = (now.node_of(index), shortfall(tps, unheld.tps));
+        (loss >= NOTICEABLE_LOSS).then_some(Self { index, node, workload, tps, unheld_tps: unheld.tps, loss })
     }
 }

@@ -11,12 +11,12 @@ use serde::Serialize;
 
 pub use self::feed::{Bottleneck, Feed};
 pub use self::horizon::{Holder, Horizon, Slowdown};
-use crate::Report;
+use crate::ensemble::Findings;
 use crate::moment::Moment;
-use crate::outlook::Outlook;
+use crate::{Report, finish};
 
 /// Horizons younger than this are everyday life, unless they slow somebody.
-const HARMLESS_AGE_S: f64 = 120.0;
+pub(crate) const HARMLESS_AGE_S: f64 = 120.0;
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -35,6 +35,7 @@ pub enum State {
     Slowed,
     /// A subscription, or a part of one, has no worker.
     Stalled,
+    /// The backlog does not drain: never, or as far ahead as [`Feed::looked_ahead_s`].
     NeverCatchesUp,
     /// It never catches up, and the dead versions that it retains slow the subscriber.
     Collapsed,
@@ -72,7 +73,7 @@ pub struct Cause {
 pub struct Warning {
     pub kind: WarningKind,
     pub text: String,
-    /// How long until it happens, for a disk that will fill or a slot that will be lost.
+    /// How long until it happens, for a disk that will fill, a slot that will be lost or a backlog that will stay.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub in_s: Option<f64>,
 }
@@ -82,7 +83,7 @@ pub struct Warning {
 pub enum WarningKind {
     DiskFills,
     SlotLost,
-    /// A small error in the model would change the verdict.
+    /// A small error in the model would change the verdict, or a subscription is about to fall behind for good.
     NearCliff,
     Starved,
     RetentionStopped,
@@ -92,7 +93,7 @@ pub enum WarningKind {
     NoEffect,
     Split,
     UnreleasedPatch,
-    /// The scenario lies outside what the model was checked against.
+    /// The scenario lies outside what the model was checked against, or the answer is less certain in another way.
     Extrapolation,
 }
 
@@ -125,13 +126,23 @@ pub struct Verdict {
 impl Verdict {
     /// The verdict at the reading whose interval holds `t_s`.
     ///
-    /// Where the run alone cannot tell, the first call makes a few short runs of its own, which the report keeps.
+    /// It rests on some further runs, which the first call makes and the report keeps.
     pub fn at(report: &Report, t_s: f64) -> Self {
+        finish(Self::in_slices(report, t_s))
+    }
+
+    /// The same inside a [`crate::Job`].
+    pub async fn in_slices(report: &Report, t_s: f64) -> Self {
         let now = Moment::at(report, t_s);
-        let mut subscriptions = Feed::all(report, now.t_s);
-        subscriptions.iter_mut().for_each(|feed| feed.near_cliff = feed.is_near_cliff(report, now));
+        Self::judge(now, &Findings::full(report, now).await)
+    }
+
+    /// Puts finished runs into words. It runs nothing.
+    pub(crate) fn judge(now: Moment, findings: &Findings) -> Self {
+        let slowdowns = Slowdown::all(now, &findings.unheld);
+        let existing = (0..now.model.subscriptions.len()).filter(|&index| !now.is_dropped(index));
+        let subscriptions: Vec<_> = existing.map(|index| Feed::of(now, index, findings, &slowdowns)).collect();
         let horizons: Vec<_> = (0..now.model.nodes.len()).map(|node| Horizon::of(now, node)).collect();
-        let slowdowns = Slowdown::all(report, now);
         let disk_full = (0..now.model.nodes.len()).any(|node| now.node(node).running == 0.0);
         let state = (subscriptions.iter().map(|feed| feed.state))
             .chain(horizons.iter().any(|horizon| horizon.age_s > HARMLESS_AGE_S).then_some(State::HorizonHeld))
@@ -141,10 +152,18 @@ impl Verdict {
             .unwrap_or(State::Steady);
         let (headline, causes, warnings) = Default::default();
         let mut verdict = Self { t_s: now.t_s, state, headline, causes, warnings, subscriptions, horizons, slowdowns };
-        verdict.headline = headline::write(&verdict, now);
+        for index in 0..verdict.subscriptions.len() {
+            verdict.subscriptions[index].headline = headline::of_one(&verdict, &verdict.subscriptions[index], now);
+        }
+        verdict.headline = headline::of_all(&verdict, now);
         verdict.causes = causes::chain(&verdict, now);
-        verdict.warnings = warnings::all(&verdict, now, Outlook::new(report, now));
+        verdict.warnings = warnings::all(&verdict, now, findings.forecast);
         verdict
+    }
+
+    /// Its state in a word or two, which says "never" only where that is known.
+    pub fn label(&self) -> &'static str {
+        self.worst_feed().filter(|feed| feed.state == self.state).map_or(self.state.label(), Feed::label)
     }
 
     /// The verdict at the end of the run.
@@ -152,10 +171,27 @@ impl Verdict {
         Self::at(report, f64::INFINITY)
     }
 
-    /// The subscription in the worst state, and of those the last to finish its copy or the one with the least headroom.
+    /// The subscription in the worst state. Of those it is one that will fall behind, the last to finish its copy, or the
+    /// busiest at its peak.
     pub fn worst_feed(&self) -> Option<&Feed> {
-        let trouble = |feed: &Feed| feed.synced_in_s.unwrap_or(feed.load);
-        self.subscriptions.iter().rev().max_by(|a, b| a.state.cmp(&b.state).then(trouble(a).total_cmp(&trouble(b))))
+        let rank = |feed: &Feed| (feed.state, feed.falls_behind_in_s.is_some());
+        let strain = |feed: &Feed| feed.synced_in_s.unwrap_or(feed.peak.map_or(feed.load, |peak| peak.load));
+        self.subscriptions.iter().rev().max_by(|a, b| rank(a).cmp(&rank(b)).then(strain(a).total_cmp(&strain(b))))
+    }
+
+    /// The subscriptions whose own verdicts add to the headline: all of them, where there are several and one is in trouble.
+    pub fn subscriptions_to_list(&self) -> &[Feed] {
+        let is_in_trouble = |feed: &Feed| feed.state != State::KeepsUp || feed.near_cliff;
+        if self.subscriptions.len() > 1 && self.subscriptions.iter().any(is_in_trouble) {
+            &self.subscriptions
+        } else {
+            &[]
+        }
+    }
+
+    /// Whether a subscription that keeps up, or catches up, is going to fall behind for good.
+    pub fn foresees_trouble(&self) -> bool {
+        self.subscriptions.iter().any(|feed| feed.falls_behind_in_s.is_some())
     }
 
     pub fn warning(&self, kind: WarningKind) -> Option<&Warning> {

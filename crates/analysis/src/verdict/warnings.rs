@@ -1,29 +1,24 @@
 //! What else the reader must know: what is about to break, and how far to trust the verdict.
 
 use pghorizon_sim::model::{Action, ParallelApply, Patches, SyncReuse};
-use pghorizon_sim::output::{Kind, Subject};
+use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject};
 
-use super::feed::SMALL_ERROR;
+use super::headline::no_catch_up;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
-use crate::moment::{Moment, Stall};
-use crate::order;
-use crate::outlook::{Loss, Outlook};
-use crate::words::{duration, list, percent};
+use crate::ensemble::Forecast;
+use crate::ensemble::variant::{LIKELY_ERROR, VERSION_COST_ERROR};
+use crate::events::loss_in_words;
+use crate::moment::Moment;
+use crate::words::{duration, list, percent, within};
 
-pub(super) fn all(verdict: &Verdict, now: Moment, outlook: Outlook) -> Vec<Warning> {
-    let mut warnings: Vec<Warning> = Vec::new();
-    let mut owners = Vec::new();
-    for loss in outlook.losses() {
-        // The parts of a split lose their slots one after another; the first is the news.
-        let owner = match loss.subject {
-            Subject::Part { subscription, .. } => Subject::Part { subscription, part: 0 },
-            other => other,
-        };
-        if !owners.contains(&owner) {
-            owners.push(owner);
-            warnings.push(coming(loss, now));
-        }
-    }
+/// Rates that did not converge for less of the time than this leave no mark on a total.
+const NOTABLE_UNCONVERGED_SHARE: f64 = 0.01;
+
+pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast) -> Vec<Warning> {
+    let mut warnings: Vec<_> = forecast.losses(now.t_s).iter().map(|loss| coming(loss, now)).collect();
+    let unseen = forecast.losses_unknown_after_s(now.t_s).filter(|_| verdict.state != State::DiskFull);
+    let unseen = unseen.map(|seen_s| no_loss_within(seen_s, !warnings.is_empty()));
+    warnings.extend(verdict.subscriptions.iter().filter_map(falls_behind));
     let mut add = |kind, text: Option<String>| warnings.extend(text.map(|text| Warning { kind, text, in_s: None }));
     add(WarningKind::DiskFills, filled_earlier(now));
     for standby in (0..now.model.standbys.len()).filter(|&standby| now.standby(standby).slot_lost > 0.0) {
@@ -42,22 +37,19 @@ pub(super) fn all(verdict: &Verdict, now: Moment, outlook: Outlook) -> Vec<Warni
         add(WarningKind::UnreleasedPatch, patched(&described.name, now.node_settings(node).patches));
     }
     add(WarningKind::Extrapolation, extrapolation::note(now.model));
-    order::by(warnings, |warning| f64::from(!warning.kind.is_urgent()))
+    add(WarningKind::Extrapolation, unseen);
+    add(WarningKind::Extrapolation, unconverged(now));
+    warnings.sort_by_key(|warning| !warning.kind.is_urgent());
+    warnings
 }
 
-fn coming(loss: Loss, now: Moment) -> Warning {
+fn coming(loss: &Occurrence, now: Moment) -> Warning {
     let in_s = (loss.t_s - now.t_s).max(0.0);
-    let slot = |owner: &str| {
-        let text = format!("The slot of {owner} is lost in {}, when it passes max_slot_wal_keep_size.", duration(in_s));
-        (WarningKind::SlotLost, text)
+    let (kind, why) = match loss.kind {
+        Kind::DiskFull => (WarningKind::DiskFills, ""),
+        _ => (WarningKind::SlotLost, ", when it passes max_slot_wal_keep_size"),
     };
-    let (kind, text) = match loss.subject {
-        Subject::Node(node) => {
-            (WarningKind::DiskFills, format!("The disk of {} fills in {}.", now.model.nodes[node].name, duration(in_s)))
-        }
-        Subject::Standby(standby) => slot(&now.model.standbys[standby].name),
-        Subject::Part { subscription, .. } => slot(&now.model.subscriptions[subscription].name),
-    };
+    let text = format!("{} in {}{why}.", loss_in_words(now.model, loss), duration(in_s));
     Warning { kind, text, in_s: Some(in_s) }
 }
 
@@ -71,35 +63,56 @@ fn filled_earlier(now: Moment) -> Option<String> {
     })
 }
 
-fn near_cliff(feed: &Feed, now: Moment) -> Option<String> {
-    let (change, versions, result) = match feed.copes() {
-        true => ("slower", " and dead versions half as costly again", "never catch up"),
-        false => ("faster", " and dead versions a third cheaper", "catch up"),
-    };
-    let versions = if now.subscription_settings(feed.index).retain_dead_tuples { versions } else { "" };
-    feed.near_cliff.then(|| {
+fn no_loss_within(seen_s: f64, besides_others: bool) -> String {
+    let other = if besides_others { "other " } else { "" };
+    format!("No {other}disk fills and no {other}slot is lost {}. To see further, make the run longer.", within(seen_s))
+}
+
+fn unconverged(now: Moment) -> Option<String> {
+    let past = || now.run.timelines.unconverged_s.iter().filter(|[from_s, _]| *from_s < now.t_s);
+    let total_s: f64 = past().map(|[from_s, to_s]| to_s.min(now.t_s) - from_s).sum();
+    (total_s > NOTABLE_UNCONVERGED_SHARE * now.t_s || past().any(|[_, to_s]| *to_s >= now.t_s)).then(|| {
         format!(
-            "Subscription {} is near the cliff: with {} {} {change}{versions} it would {result}. \
+            "For {} the model found no steady throughput on a crowded host, so TPS is approximate.",
+            duration(total_s)
+        )
+    })
+}
+
+fn falls_behind(feed: &Feed) -> Option<Warning> {
+    let wait = duration(feed.falls_behind_in_s?);
+    let text = format!("Subscription {} falls behind in {wait}, and then {}.", feed.name, no_catch_up(feed));
+    Some(Warning { kind: WarningKind::NearCliff, text, in_s: feed.falls_behind_in_s })
+}
+
+fn near_cliff(feed: &Feed, now: Moment) -> Option<String> {
+    let (speed, version_cost, result) = match feed.copes() {
+        true => ("slower", format!("{} more", percent(VERSION_COST_ERROR - 1.0)), "fall behind for good"),
+        false => ("faster", format!("{} less", percent(1.0 - 1.0 / VERSION_COST_ERROR)), "catch up"),
+    };
+    let retains = now.subscription_settings(feed.index).retain_dead_tuples;
+    let versions = if retains { format!(" and each dead version costing {version_cost}") } else { String::new() };
+    (feed.near_cliff && feed.falls_behind_in_s.is_none()).then(|| {
+        format!(
+            "Subscription {} is near the cliff: with {} {} {speed}{versions} it would {result}. \
              The model can be that far out, so measure before you rely on this.",
             feed.name,
             feed.bottleneck.label(),
-            percent(SMALL_ERROR)
+            percent(LIKELY_ERROR)
         )
     })
 }
 
 fn starved(feed: &Feed, now: Moment) -> Option<String> {
-    let (subscription, reading) = (&now.model.subscriptions[feed.index], now.subscription(feed.index));
-    let allowed = now.node_settings(subscription.to).max_sync_workers_per_subscription * subscription.split.parts;
-    let wanted = reading.tables_pending.min(f64::from(allowed));
+    let (setting, reading) = (now.shortage(feed.index)?.setting(), now.subscription(feed.index));
     let effect = match feed.stall {
         Some(Stall::Starved(_)) => "is short of apply workers".into(),
-        None if reading.sync_workers < wanted => {
-            format!("has {} of the {wanted} sync workers that it could use", reading.sync_workers)
+        Some(_) => return None,
+        None if reading.tables_pending > 0.0 => {
+            format!("could use more sync workers than its {}", reading.sync_workers)
         }
-        _ => return None,
+        None => format!("could use more parallel workers than its {}", reading.parallel_workers),
     };
-    let setting = now.short_pool(feed.index)?.setting();
     Some(format!("Subscription {} {effect}. Raise {setting}, which takes a restart.", feed.name))
 }
 

@@ -1,5 +1,6 @@
 //! Reports, verdicts and remedies, through the public interface.
 
+mod answers;
 mod docs;
 mod properties;
 mod questions;

@@ -35,7 +35,7 @@ fn each_remedy_for_the_collapse_names_its_price() {
         assert_eq!((remedy.cures, remedy.output.path.as_str()), (cures, "workload.local.mean_tps"));
         assert_says(&remedy.price, price);
     }
-    assert!(offered.is_sorted_by_key(|remedy| !remedy.cures));
+    assert!(offered.is_sorted_by_key(|remedy| (remedy.kind.is_unreleased(), !remedy.cures)));
 }
 
 #[test]

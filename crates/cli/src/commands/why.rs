@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use pghorizon_analysis::{Remedy, RemedyKind, Report, Verdict, View, remedies, server_log, words};
+use pghorizon_analysis::{Advice, Remedy, Report, Verdict, View, server_log, words};
 use pghorizon_scenario::units::parse_duration;
 
-use super::run::summary::{table, tone, wrap};
+use super::run::summary::{subscriptions, table, tone, wrap};
 use crate::input::ScenarioArgs;
 use crate::output::{Text, style};
 
@@ -40,13 +40,16 @@ impl Args {
         let verdict = Verdict::at(&report, t_s);
 
         let mut text = Text::default();
-        let state = format!("{} at {}.", verdict.state.label(), words::duration(verdict.t_s));
-        text.styled(tone(verdict.state), &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
+        let state = format!("{} at {}.", verdict.label(), words::duration(verdict.t_s));
+        text.styled(tone(&verdict), &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
+        table(&mut text, subscriptions(&verdict));
         let causes =
             verdict.causes.iter().map(|cause| (format!("{:<8}  {}", cause.topic, cause.figure), cause.text.clone()));
         table(&mut text, causes.collect());
         table(&mut text, verdict.warnings.iter().map(|warning| ("Note".to_owned(), warning.text.clone())).collect());
-        remedies(&report).iter().for_each(|offer| remedy(&mut text, offer));
+        let advice = Advice::new(&report);
+        advice.remedies.iter().for_each(|offer| remedy(&mut text, offer));
+        table(&mut text, advice.caveat().map(|caveat| ("Note".to_owned(), caveat)).into_iter().collect());
         if self.servers {
             servers(&mut text, &report, verdict.t_s);
         }
@@ -56,7 +59,7 @@ impl Args {
 }
 
 fn remedy(text: &mut Text, remedy: &Remedy) {
-    let hazards = if remedy.kind == RemedyKind::Split { " See `pghorizon rows split-torn-transaction`." } else { "" };
+    let hazards = if remedy.splits_transactions() { " See `pghorizon rows split-torn-transaction`." } else { "" };
     let row = |head: &str, body: String| (format!("  {head}"), body);
     let mut rows = vec![row("Gain", remedy.gain.clone()), row("Price", format!("{}{hazards}", remedy.price))];
     rows.extend(remedy.changes.iter().map(|change| row("Edit", change.clone())));

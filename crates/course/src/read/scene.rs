@@ -6,7 +6,7 @@ use pghorizon_scenario::{Scenario, limits, presets};
 use serde_json::Value;
 
 use super::{LIST, table, texts};
-use crate::{Chart, Control, Flow, Problem, Rows, Scene, control, toml};
+use crate::{Chart, Control, Flow, Problem, Rows, Scene, toml};
 
 /// The buttons that a board of rows has.
 const ROW_CONTROLS: [&str; 12] = [
@@ -87,12 +87,8 @@ fn read_history(text: &str) -> Result<History, String> {
 }
 
 fn set_all(scenario: &Scenario, pairs: Vec<(String, String)>) -> Result<Scenario, String> {
-    let (workers, plain): (Vec<_>, Vec<_>) =
-        pairs.into_iter().partition(|(path, _)| control::workers_node(scenario, path).is_some());
-    let changed = scenario.with_all(plain).and_then(|scenario| {
-        workers.iter().try_fold(scenario, |scenario, (path, value)| control::set(&scenario, path, value))
-    });
-    changed.map_err(|problems| problems.to_string())
+    let pairs: Vec<_> = pairs.iter().map(|(path, value)| (path.as_str(), value.as_str())).collect();
+    scenario.with_controls(&pairs).map_err(|problems| problems.to_string())
 }
 
 fn flow(scenario: Scenario, fields: &mut Fields, has_goal: bool) -> Result<Flow, Problem> {

@@ -219,5 +219,5 @@ fn as_text<S: serde::Serializer>(scenario: &Option<Scenario>, serializer: S) -> 
 
 /// Four digits are as many as two samples can give.
 fn rounded(figure: f64) -> f64 {
-    format!("{figure:.3e}").parse().unwrap_or(figure)
+    pghorizon_scenario::units::significant(figure, 4)
 }

@@ -1,14 +1,20 @@
 //! A solver's result, in figures and in words.
 
-use pghorizon_analysis::words::{duration, list, per_hour, percent, plural, tps};
-use pghorizon_analysis::{Report, changes};
+use pghorizon_analysis::changes;
+use pghorizon_analysis::ensemble::{Ensemble, MS_OF_WORK, PHASES_S, Probe, Raise, with_raises};
+use pghorizon_analysis::words::{duration, list, more, per_hour, percent, plural, round_down, tps};
 use pghorizon_scenario::Scenario;
+use pghorizon_sim::Options;
+use pghorizon_sim::model::{Action, Link};
 use serde::Serialize;
 
 use super::Question;
+use super::judge::Finding;
 use super::knob::Knob;
-use super::search::{Domain, Search};
+use super::search::Search;
 
+/// What the search for a margin may cost.
+const MARGIN_WORK: u64 = 400 * MS_OF_WORK;
 /// The version of the JSON.
 const FORMAT: u32 = 1;
 
@@ -20,7 +26,7 @@ pub struct Answer {
     pub value: Option<f64>,
     /// The value is the greatest tried, so greater ones may pass too.
     pub open_ended: bool,
-    /// As a fraction: the spare capacity at the answer for workers and parts; how far the answer lies above the
+    /// As a fraction: how much more load the whole scenario can take, for workers and parts; how far the answer lies above the
     /// scenario's own load or outage; how far throughput stays above the floor.
     pub margin: Option<f64>,
     pub margin_text: String,
@@ -44,44 +50,96 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(super) fn new(knob: &Knob, search: &Search, best: Option<(f64, Report)>, shifted: [Option<f64>; 2]) -> Self {
-        let searched = match knob.domain {
-            Domain::Whole(least, most) => [least, most].map(f64::from),
-            Domain::Span(least, most) => [least, most].map(|end| pghorizon_analysis::words::significant(end, 3)),
-        };
-        let is_open = |value: f64| knob.wants_most() && value >= searched[1];
-        let value = best.as_ref().map(|(value, _)| *value);
-        let spread = [shifted[0], value, shifted[1]].map(|value| match value {
-            Some(value) if is_open(value) => format!("{} or more", say(knob, value)),
-            Some(value) => say(knob, value),
-            None => "none".into(),
-        });
-        let (margin, margin_text) =
-            best.as_ref().map_or_else(Default::default, |(value, report)| margin(knob, *value, report));
-        let changes = best.as_ref().map_or_else(Vec::new, |(_, report)| changes(&knob.original, &report.scenario));
-        let patched = knob.question == Question::Workers && value.is_some_and(|workers| workers > 0.0);
-        let patch = patched.then(|| "Parallel apply of small transactions needs a patch that is not released.".into());
-        let torn = knob.question == Question::Parts && value.is_some_and(|parts| parts > 1.0);
-        let split = torn.then(|| "A transaction that spans parts is no longer atomic on the subscriber.".into());
-        Self {
+    /// The findings are with apply slower, as modelled, and faster.
+    pub(super) async fn new(knob: &Knob, findings: [Finding; 3]) -> Result<Self, String> {
+        let values = findings.each_ref().map(|finding| finding.best.as_ref().map(|(value, ..)| *value));
+        let spread = findings.each_ref().map(|finding| in_brief(knob, finding));
+        let [_, Finding { search, best, .. }, _] = findings;
+        let open_ended = is_open_ended(knob, &search);
+        let mut answer = Self {
             format: FORMAT,
-            headline: match &best {
-                Some((value, report)) => found(knob, *value, is_open(*value), report),
-                None => not_found(knob, searched),
-            },
-            value,
-            open_ended: value.is_some_and(is_open),
-            margin,
-            margin_text,
-            if_slower: shifted[0],
-            if_faster: shifted[1],
+            headline: not_found(knob, search.searched()),
+            value: values[1],
+            open_ended,
+            margin: None,
+            margin_text: String::new(),
+            if_slower: values[0],
+            if_faster: values[2],
             spread,
             passing: search.ranges(true),
-            searched,
-            notes: [gaps(knob, search), patch, split].into_iter().flatten().chain(knob.notes.clone()).collect(),
-            changes,
-            scenario: best.map(|(_, report)| report.scenario),
+            searched: search.searched(),
+            notes: gaps(knob, &search),
+            changes: Vec::new(),
+            scenario: None,
+        };
+        if let Some((value, scenario, probe)) = best {
+            let raises = needed_raises(knob, &scenario, &probe).await;
+            let scenario = with_raises(&scenario, &raises, None).map_err(|problems| problems.to_string())?;
+            answer.headline = found(knob, value, open_ended, &probe);
+            (answer.margin, answer.margin_text) = margin(knob, value, &scenario, &probe).await;
+            if !raises.is_empty() {
+                answer.notes.push(format!("It also needs {}, which takes a restart.", Raise::say(&raises)));
+            }
+            answer.notes.extend(caveat(knob, value, &scenario));
+            answer.changes = changes(&knob.original, &scenario);
+            answer.scenario = Some(scenario);
         }
+        answer.notes.extend(knob.notes.clone());
+        Ok(answer)
+    }
+}
+
+/// Workers and parts are tried with no limits. Those that the answer would pass are raised, unless it works without.
+async fn needed_raises(knob: &Knob, scenario: &Scenario, unlimited: &Probe) -> Vec<Raise> {
+    let (model, mut raises) = (scenario.model(), Vec::new());
+    if !knob.wants_most() {
+        raises = Raise::all(model, &unlimited.forecast);
+    }
+    if !raises.is_empty() {
+        let case = (model, Options::new(model.duration_s), &knob.aim());
+        let as_soon = |probe: &Probe| {
+            let [limited, free] = [probe, unlimited].map(|it| it.outlook(knob.subscription));
+            limited.holds() && limited.catches_up_in_s <= free.catches_up_in_s
+        };
+        if let Ok(Ok(_)) = Ensemble::unlimited().at_each_phase(case, PHASES_S, as_soon).await {
+            raises.clear();
+        }
+    }
+    raises
+}
+
+fn is_open_ended(knob: &Knob, search: &Search) -> bool {
+    knob.wants_most() && search.best().is_some() && search.is_open()
+}
+
+fn in_brief(knob: &Knob, Finding { search, was_cut_short, .. }: &Finding) -> String {
+    match search.best() {
+        Some(value) if is_open_ended(knob, search) => format!("{} or more", say(knob, value)),
+        Some(value) => say(knob, value),
+        None if *was_cut_short => format!("none up to {}", say(knob, search.searched()[1])),
+        None => "none".into(),
+    }
+}
+
+fn caveat(knob: &Knob, value: f64, scenario: &Scenario) -> Option<String> {
+    match knob.question {
+        Question::Workers if value > 0.0 => {
+            Some("Parallel apply of small transactions needs a patch that is not released.".into())
+        }
+        Question::Parts if value > 1.0 => {
+            Some("A transaction that spans parts is no longer atomic on the subscriber.".into())
+        }
+        Question::Outage => {
+            let is_own = |action: &Action| matches!(action, Action::Outage { link, .. } if *link == Link::Subscription(knob.subscription));
+            let start = duration(scenario.model().events.iter().find(|event| is_own(&event.action))?.at_s);
+            let worst = if knob.outage_starts_s.len() > 1 { ", the worst time of the load cycle" } else { "" };
+            let instead = if knob.present.is_some() { ", in place of the scenario's own" } else { "" };
+            Some(format!(
+                "The outage starts at {start}{worst}{instead}. The worker is back at its next retry, and it heals if the \
+                 backlog runs out."
+            ))
+        }
+        _ => None,
     }
 }
 
@@ -90,22 +148,30 @@ fn say(knob: &Knob, value: f64) -> String {
         Question::Workers => plural(value, "worker"),
         Question::Parts => plural(value, "part"),
         Question::Load => tps(value),
-        // Exact where rounding up could name a value that fails.
-        Question::Outage | Question::RetentionLimit { .. } if value < 600.0 => format!("{value} s"),
-        Question::Outage | Question::RetentionLimit { .. } => duration(value),
+        // Exact, or rounded down: rounding up could name a value that fails.
+        Question::Outage | Question::RetentionLimit { .. } => match value {
+            ..600.0 => format!("{value} s"),
+            ..7_200.0 => duration(round_down(value / 60.0, 2) * 60.0),
+            _ => duration(round_down(value / 3_600.0, 2) * 3_600.0),
+        },
     }
 }
 
-fn found(knob: &Knob, value: f64, open_ended: bool, report: &Report) -> String {
+fn found(knob: &Knob, value: f64, open_ended: bool, probe: &Probe) -> String {
     let (name, said) = (&knob.model().subscriptions[knob.subscription].name, say(knob, value));
     let workload = || &knob.model().workloads[knob.workload].name;
     let wal = || per_hour(value * knob.model().table_sets[knob.model().workloads[knob.workload].table_set].wal_bytes());
-    let verb = if knob.feed(report).is_some_and(|feed| feed.catches_up_in_s > Some(0.0)) { "catches" } else { "keeps" };
+    let wait_s = probe.outlook(knob.subscription).catches_up_in_s.filter(|&wait_s| wait_s > 0.0);
+    let (verb, when) =
+        wait_s.map_or(("keep", String::new()), |s| ("catch", format!(", {} after the run ends", duration(s))));
+    let does = if wait_s.is_some() { "catches" } else { "keeps" };
     match knob.question {
-        Question::Workers if value == 0.0 => format!("Subscription {name} {verb} up with no parallel workers."),
-        Question::Workers => format!("Subscription {name} needs {} to keep up.", plural(value, "parallel worker")),
-        Question::Parts if value == 1.0 => format!("Subscription {name} {verb} up without a split."),
-        Question::Parts => format!("Subscription {name} needs {said} to keep up."),
+        Question::Workers if value == 0.0 => format!("Subscription {name} {does} up with no parallel workers{when}."),
+        Question::Workers => {
+            format!("Subscription {name} needs {} to {verb} up{when}.", plural(value, "parallel worker"))
+        }
+        Question::Parts if value == 1.0 => format!("Subscription {name} {does} up without a split{when}."),
+        Question::Parts => format!("Subscription {name} needs {said} to {verb} up{when}."),
         Question::Load if open_ended => {
             format!("Subscription {name} keeps up with all that {} can send, {said} ({}).", workload(), wal())
         }
@@ -141,8 +207,7 @@ fn not_found(knob: &Knob, [least, most]: [f64; 2]) -> String {
     }
 }
 
-fn margin(knob: &Knob, value: f64, report: &Report) -> (Option<f64>, String) {
-    let feed = knob.feed(report);
+async fn margin(knob: &Knob, value: f64, scenario: &Scenario, probe: &Probe) -> (Option<f64>, String) {
     let against = |present: f64, what: &str| {
         let (margin, said) = (value / present - 1.0, say(knob, present));
         let text = match margin {
@@ -153,40 +218,46 @@ fn margin(knob: &Knob, value: f64, report: &Report) -> (Option<f64>, String) {
     };
     match (&knob.question, knob.present.filter(|&present| present > 0.0)) {
         (Question::Workers | Question::Parts, _) => {
-            let peak_load = report.run.subscriptions[knob.subscription].iter().rev().take(20);
-            let peak_load = peak_load.map(|r| r.apply_load.max(r.decode_load).max(r.network_load)).fold(0.0, f64::max);
-            match feed.and_then(|feed| feed.headroom).map(|headroom| (headroom, 1.0 / peak_load - 1.0)) {
-                Some((last, least)) => {
-                    let headroom = if least > 0.0 { least.min(last) } else { last };
-                    (Some(headroom), format!("It then has room for {} more input.", percent(headroom)))
-                }
-                None => (None, "It then has no spare capacity to speak of.".into()),
+            match Ensemble::with_budget(MARGIN_WORK).margin(scenario.model(), knob.subscription).await {
+                Some(margin) => (
+                    Some(round_down(margin.share, 2)),
+                    format!("It could then take {} input throughout the scenario.", more(margin)),
+                ),
+                None => (None, "How much more input it could then take is not known.".into()),
             }
         }
         (Question::Load, Some(present)) => against(present, "load"),
         (Question::Outage, Some(present)) => against(present, "outage"),
         (Question::Load, None) => (None, "The scenario has no load to compare it with.".into()),
         (Question::Outage, None) => {
-            let end_s = report.model().duration_s + feed.and_then(|feed| feed.catches_up_in_s).unwrap_or_default();
-            let caught_up_s = report.run.totals.caught_up_s[knob.subscription].unwrap_or(end_s);
+            let wait_s = probe.outlook(knob.subscription).catches_up_in_s.unwrap_or_default();
+            let caught_up_s =
+                probe.run.totals.caught_up_s[knob.subscription].unwrap_or(probe.forecast.from_s() + wait_s);
             (None, format!("After such an outage it has caught up by {}.", duration(caught_up_s)))
         }
         (Question::RetentionLimit { .. }, _) => {
-            let margin = knob.mean_tps(report) / knob.floor_tps - 1.0;
+            let margin = knob.mean_tps(probe) / knob.floor_tps - 1.0;
             let above = if margin < 0.005 { "just".into() } else { percent(margin) };
-            (Some(margin), format!("It then does {}, {above} above the floor.", tps(knob.mean_tps(report))))
+            (Some(margin), format!("It then does {}, {above} above the floor.", tps(knob.mean_tps(probe))))
         }
     }
 }
 
-/// The values that fail on the side of the answer where one would expect all to pass.
-fn gaps(knob: &Knob, search: &Search) -> Option<String> {
-    let best = search.best()?;
-    let failing = search.ranges(false).into_iter().filter(|[least, _]| (*least < best) == knob.wants_most());
-    let say_range = |[least, most]: [f64; 2]| {
-        if least == most { say(knob, least) } else { format!("{} to {}", say(knob, least), say(knob, most)) }
+/// The values that do not do as the answer would lead one to expect.
+fn gaps(knob: &Knob, search: &Search) -> Vec<String> {
+    let Some(best) = search.best() else { return Vec::new() };
+    let sentence = |lead: &str, ranges: Vec<[f64; 2]>, is_above: bool| {
+        let odd = ranges.into_iter().filter(|[least, _]| (*least > best) == is_above).map(|[least, most]| {
+            if least == most { say(knob, least) } else { format!("{} to {}", say(knob, least), say(knob, most)) }
+        });
+        Some(list(&odd.collect::<Vec<_>>())).filter(|odd| !odd.is_empty()).map(|odd| format!("{lead} {odd}."))
     };
-    let gaps: Vec<_> = failing.map(say_range).collect();
-    let lead = if knob.wants_most() { "Less is not always safer" } else { "More is not always better" };
-    (!gaps.is_empty()).then(|| format!("{lead}: it fails with {}.", list(&gaps)))
+    let sentences = match knob.wants_most() {
+        true => [
+            sentence("Less is not always safer: it fails with", search.ranges(false), false),
+            sentence("Beyond values that fail, it passes again with", search.ranges(true), true),
+        ],
+        false => [sentence("More is not always better: it fails with", search.ranges(false), true), None],
+    };
+    sentences.into_iter().flatten().collect()
 }

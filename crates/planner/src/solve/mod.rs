@@ -1,18 +1,17 @@
-//! The four planning questions, each answered by trying values of one knob.
+//! The five planning questions, each answered by trying values of one knob.
 
 mod answer;
+mod judge;
 mod knob;
 mod search;
 
-use pghorizon_analysis::{Job, Progress, Report, Trial};
+use pghorizon_analysis::Job;
+use pghorizon_analysis::ensemble::variant::PLANNING_ERROR;
 use pghorizon_scenario::Scenario;
 
 pub use self::answer::Answer;
+use self::judge::Judge;
 use self::knob::Knob;
-use self::search::Search;
-
-/// How much faster and slower apply is made, to see how far an answer can be trusted.
-const APPLY_SHIFT: f64 = 0.2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
@@ -54,31 +53,10 @@ impl Solver {
     pub fn job(self) -> Job<Result<Answer, String>> {
         Job::start(|progress| async move {
             let knob = Knob::new(&self).await?;
-            let nominal = explore(&knob, 1.0, progress.piece(0, 2)).await?;
-            let slower = explore(&knob, 1.0 - APPLY_SHIFT, progress.piece(2, 4)).await?.best();
-            let faster = explore(&knob, 1.0 + APPLY_SHIFT, progress.piece(3, 4)).await?.best();
-            let best = match nominal.best() {
-                Some(value) => Some((value, try_value(&knob, value, 1.0, Progress::default()).await?)),
-                None => None,
-            };
-            Ok(Answer::new(&knob, &nominal, best, [slower, faster]))
+            let nominal = Judge::new(&knob, 1.0).explore(true, progress.piece(0, 2)).await?;
+            let slower = Judge::new(&knob, 1.0 - PLANNING_ERROR).explore(false, progress.piece(2, 4)).await?;
+            let faster = Judge::new(&knob, 1.0 + PLANNING_ERROR).explore(false, progress.piece(3, 4)).await?;
+            Answer::new(&knob, [slower, nominal, faster]).await
         })
     }
-}
-
-/// At apply's own speed every value is tried, to find gaps; at the others only the answer is wanted.
-async fn explore(knob: &Knob, apply_speed: f64, progress: Progress) -> Result<Search, String> {
-    let mut search = Search::new(knob.domain, knob.wants_most(), apply_speed != 1.0);
-    let mut tries = 0;
-    while let Some(value) = search.next_value() {
-        let report = try_value(knob, value, apply_speed, progress.piece(tries, search.expected() + 1)).await?;
-        search.record(value, knob.passes(&report));
-        tries += 1;
-    }
-    Ok(search)
-}
-
-async fn try_value(knob: &Knob, value: f64, apply_speed: f64, progress: Progress) -> Result<Report, String> {
-    let trial = Trial { apply_speed, ..Trial::default() };
-    trial.run(knob.set_to(value)?, progress).await.map_err(|error| error.to_string())
 }

@@ -1,8 +1,10 @@
 //! The exhaustive searches here use full reports and the summary, not the solver's own trials.
 
+use pghorizon_analysis::ensemble::PHASES_S;
 use pghorizon_analysis::{Report, Verdict};
 use pghorizon_planner::{Answer, Question, Solver};
-use pghorizon_scenario::Scenario;
+use pghorizon_scenario::{Scenario, presets};
+use pghorizon_sim::Options;
 
 use crate::collapse;
 
@@ -93,17 +95,67 @@ fn without_retention_any_outage_heals() {
     assert!(answer.open_ended && answer.headline.contains("the longest tried"));
 }
 
+/// The workload `local`'s mean TPS under a limit, at each phase of retention's rounds.
+fn limited_tps(scenario: &Scenario, limit_s: f64) -> [f64; 8] {
+    let limited = with(scenario, "subscription.feed.max_retention_duration", format!("{limit_s}s"));
+    let duration_s = limited.model().duration_s;
+    let run = |phase_s| pghorizon_sim::run(limited.model(), Options { phase_s, ..Options::new(duration_s) }).unwrap();
+    PHASES_S.map(|phase_s| run(phase_s).totals.txns[1] / duration_s)
+}
+
 #[test]
-fn the_longest_limit_agrees_with_exhaustive_search() {
+fn the_longest_limit_holds_at_every_phase_as_do_all_shorter_ones() {
     let (scenario, floor_tps) = (collapse(&[("duration", "5min")]), 11_000.0);
-    let mean_tps = |limit_s: f64| {
-        let limited = with(&scenario, "subscription.feed.max_retention_duration", format!("{limit_s}s"));
-        Report::new(&limited, Some(300.0)).unwrap().figure("workload.local.mean_tps").unwrap().number().unwrap()
-    };
-    let longest_s = (1..=300).map(f64::from).rfind(|&limit_s| mean_tps(limit_s) >= floor_tps).unwrap();
+    let holds = |limit_s: f64| limited_tps(&scenario, limit_s).iter().all(|&tps| tps >= floor_tps);
+    let longest_s = (1..=300).map(f64::from).take_while(|&limit_s| holds(limit_s)).last().unwrap();
     let answer = solve(&scenario, Question::RetentionLimit { floor_tps: Some(floor_tps) });
-    assert_eq!(answer.value.unwrap().floor(), longest_s);
-    assert_eq!(answer.margin, Some(mean_tps(answer.value.unwrap()) / floor_tps - 1.0));
+    let limit_s = answer.value.unwrap();
+    assert!((0.9 * longest_s..=longest_s).contains(&limit_s), "{limit_s} of {longest_s}");
+    assert_eq!(answer.margin, Some(limited_tps(&scenario, limit_s)[0] / floor_tps - 1.0));
+}
+
+#[test]
+fn a_limit_on_a_ragged_edge_has_no_false_digits_and_no_failure_beside_it() {
+    let trap = presets::find("trap").unwrap().scenario();
+    let limit_s = solve(&trap, Question::RetentionLimit { floor_tps: Some(15_100.0) }).value.unwrap();
+    assert!(limit_s.fract() == 0.0 && (13.0..=15.0).contains(&limit_s), "{limit_s}");
+    for tenths in 80..=(10.4 * limit_s) as u32 {
+        assert!(limited_tps(&trap, f64::from(tenths) / 10.0).iter().all(|&tps| tps >= 15_100.0), "{tenths}");
+    }
+}
+
+#[test]
+fn the_margin_of_workers_and_parts_is_that_of_the_whole_run() {
+    for question in [Question::Parts, Question::Workers] {
+        let answer = solve(&presets::find("trap").unwrap().scenario(), question);
+        let (margin, plan) = (answer.margin.unwrap(), answer.scenario.unwrap());
+        let copes_with = |more: f64| copes(&with(&plan, "workload.orders.rate", 4_000.0 * (1.0 + more)));
+        assert!(margin < 0.15 && copes_with(0.9 * margin) && !copes_with(margin + 0.02), "{margin}");
+    }
+}
+
+#[test]
+fn an_outage_must_heal_at_the_worst_time_of_day() {
+    let scenario = Scenario::parse(include_str!("../../../analysis/tests/scenarios/daily-peak.toml")).unwrap();
+    let answer = Solver { subscription: Some("e2w".into()), ..Solver::new(scenario.clone(), Question::Outage) };
+    let answer = answer.solve().unwrap();
+    let heals = |hour: u32, for_s: f64| {
+        let outage = [("outage.subscription", "e2w".into()), ("outage.for", format!("{for_s}s"))];
+        let cut =
+            Report::new(&scenario.add_event(3_600.0 * f64::from(hour), &outage).unwrap(), Some(86_400.0)).unwrap();
+        cut.figure("subscription.e2w.keeps_up").unwrap().number() == Some(1.0)
+    };
+    let longest_s = answer.value.unwrap();
+    assert!((1..=24).all(|hour| heals(hour, longest_s)) && !heals(14, 90.0) && heals(2, 90.0), "{longest_s}");
+    assert!(longest_s >= 45.0 && answer.notes[0].contains("14 h, the worst time of the load cycle"), "{answer:?}");
+}
+
+#[test]
+fn a_limit_that_is_in_the_way_is_raised_and_named() {
+    let answer = solve(&collapse(&[("node.sub.settings.max_logical_replication_workers", "2")]), Question::Parts);
+    assert_eq!(answer.changes, ["node.sub.settings.max_logical_replication_workers=3", "subscription.feed.split=3"]);
+    assert!(answer.notes[0].contains("max_logical_replication_workers = 3 on sub"), "{:?}", answer.notes);
+    assert!(copes(&answer.scenario.unwrap()));
 }
 
 #[test]

@@ -31,6 +31,9 @@ use crate::timers::{Timer, Timers};
 const STEPS_BETWEEN_FORGETTING: u64 = 64;
 /// Copying a row of the ledger costs about as much as moving one component, for each so many columns.
 const COLUMNS_PER_UNIT_OF_WORK: usize = 16;
+/// By profile, a subscription costs as much as so many workloads, and the rest of a step as so many turns of the solver.
+const PART_WEIGHT: u64 = 3;
+const TURNS_PER_STEP: u64 = 4;
 
 #[derive(Clone, Debug)]
 struct Engine {
@@ -54,7 +57,10 @@ impl Engine {
         let mut all = start::components(model, options, &catalog, &mut ledger, &mut journal);
         let mut solver = Solver::new(model, &ledger);
         all.configure(0, &catalog);
-        solver.guess(&mut all, &ledger, &catalog.machine);
+        // A starting backlog was written before the standbys connected.
+        let standbys = std::mem::take(&mut all.standbys);
+        solver.estimate(&mut all, &ledger, &catalog.machine);
+        all.standbys = standbys;
         start::write_backlogs(model, &mut all, &catalog, &mut ledger);
         let recorder = Recorder::new(&all, &ledger, solver.rates());
         Self { options, catalog, script: Script::new(model), all, ledger, journal, solver, recorder, size: 0 }
@@ -74,7 +80,7 @@ impl Engine {
         self.settle_servers();
         self.launch_workers();
         self.take_holds();
-        self.solve(self.now_s());
+        self.solver.estimate(&mut self.all, &self.ledger, &self.catalog.machine);
         self.all.workloads.iter_mut().for_each(|clients| clients.open_step());
     }
 
@@ -95,7 +101,7 @@ impl Engine {
     fn open_step(&mut self, planned_s: f64) -> f64 {
         let (now_s, mut timers) = (self.now_s(), self.timers());
         let planned_s = planned_s.max(now_s + INSTANT_S);
-        self.solve(now_s.midpoint(planned_s));
+        self.solver.solve(now_s.midpoint(planned_s), &mut self.all, &self.ledger, &self.catalog.machine);
         timers.set(Timer::Accuracy, planned_s);
         let Components { primaries, workloads, parts, .. } = &mut self.all;
         primaries.iter().for_each(|primary| primary.expect(&mut timers));
@@ -124,10 +130,11 @@ impl Engine {
         }
         journal.advance(to_s);
 
-        let work = 1 + all.parts.len() + all.workloads.len() + catalog.width() / COLUMNS_PER_UNIT_OF_WORK;
-        self.size += work as u64 + rounds;
-        // A step takes two solutions, of at least a turn each.
-        self.recorder.record(from_s, work as u64 * solver.take_turns() / 2 + rounds, all, ledger, solver);
+        let size = (1 + all.parts.len() + all.workloads.len() + catalog.width() / COLUMNS_PER_UNIT_OF_WORK) as u64;
+        self.size += size + rounds;
+        let weighted = size + (PART_WEIGHT - 1) * all.parts.len() as u64 + all.standbys.len() as u64;
+        let work = weighted * (TURNS_PER_STEP + solver.take_turns()) / TURNS_PER_STEP + rounds;
+        self.recorder.record(from_s, work, all, ledger, solver);
         if self.recorder.totals().steps.is_multiple_of(STEPS_BETWEEN_FORGETTING) {
             self.forget_history();
         }
@@ -135,15 +142,16 @@ impl Engine {
 
     fn check_size(&self) -> Result<(), TooLarge> {
         TooLarge::Work.check(self.size as f64)?;
-        TooLarge::History.check((self.ledger.cells() + self.recorder.cells()) as f64)
+        TooLarge::History.check(self.cells() as f64)
+    }
+
+    /// The memory that its history takes, in numbers.
+    fn cells(&self) -> usize {
+        self.ledger.cells() + self.recorder.cells()
     }
 
     fn timers(&self) -> Timers {
         Timers::new(self.now_s(), self.options.step_scale)
-    }
-
-    fn solve(&mut self, t_s: f64) {
-        self.solver.solve(t_s, &mut self.all, &self.ledger, &self.catalog.machine);
     }
 
     fn end_transactions(&mut self) {

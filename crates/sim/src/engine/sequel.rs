@@ -3,24 +3,22 @@
 use super::{Engine, TooLarge};
 use crate::output::{Occurrence, Timelines, Totals};
 
-/// A sequel draws no chart, so its steps may grow to this fraction of the way that it has come.
+/// A sequel draws no chart, so its steps may grow to this fraction of the time since they were last exact.
 const BLUR: f64 = 0.02;
 
-/// A run that goes on with no further events and no readings. It begins with the very steps of a longer run, and takes
-/// longer ones as it goes.
+/// A run that goes on with no further events and no readings.
 #[derive(Clone, Debug)]
 pub struct Sequel {
     /// Always settled, and ready for its next step.
     engine: Engine,
-    from_s: f64,
 }
 
 impl Sequel {
-    /// `engine` is about to take the step that the end of its run, at `from_s`, would cut short.
-    pub(super) fn new(mut engine: Engine, from_s: f64) -> Self {
+    /// `engine` is about to take the step that the end of its run would cut short.
+    pub(super) fn new(mut engine: Engine) -> Self {
         engine.script.cancel();
         engine.recorder.forget_peaks();
-        Self { engine, from_s }
+        Self { engine }
     }
 
     /// How far it has come. At first that is a little before the end of the run.
@@ -28,12 +26,17 @@ impl Sequel {
         self.engine.now_s()
     }
 
-    /// Takes one step.
-    pub fn step(&mut self) -> Result<(), TooLarge> {
+    /// The memory that it takes, roughly.
+    pub fn bytes(&self) -> usize {
+        size_of::<f64>() * self.engine.cells()
+    }
+
+    /// Takes one step. Up to `exact_until_s` they are the very steps of a longer run, and from there they grow.
+    pub fn step(&mut self, exact_until_s: f64) -> Result<(), TooLarge> {
         let engine = &mut self.engine;
         let to_s = engine.open_step(engine.plan_step());
         engine.close_step(to_s);
-        engine.journal.set_blur_s(BLUR * (to_s - self.from_s));
+        engine.journal.set_blur_s(BLUR * (to_s - exact_until_s));
         engine.settle();
         engine.check_size()
     }

@@ -42,7 +42,7 @@ impl TooLarge {
     pub const fn limit(self) -> u64 {
         match self {
             Self::Output => 12_000_000,
-            Self::History => 8_000_000,
+            Self::History => 9_000_000,
             Self::Work => 100_000_000,
             Self::TableSyncs => 200_000,
         }
@@ -118,6 +118,11 @@ impl Simulation {
         self.engine.now_s()
     }
 
+    /// How much of the run's time has passed, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.now_s() / self.duration_s
+    }
+
     /// What has happened so far.
     pub fn occurrences(&self) -> &[Occurrence] {
         self.engine.journal.occurrences()
@@ -177,7 +182,7 @@ impl Simulation {
         engine.settle();
         let planned_s = engine.plan_step();
         if planned_s >= self.duration_s && std::mem::take(&mut self.wants_sequel) {
-            self.sequel = Some(Sequel::new(engine.clone(), self.duration_s));
+            self.sequel = Some(Sequel::new(engine.clone()));
         }
         let to_s = engine.open_step(planned_s.min(self.duration_s));
         if self.t_s[self.recorded] > to_s {

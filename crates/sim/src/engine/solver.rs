@@ -78,12 +78,10 @@ impl Solver {
         std::mem::take(&mut self.turns)
     }
 
-    /// A rough solution from idle hosts, which the first step refines. It is the rate at which a starting backlog was
-    /// written, before the standbys connected.
-    pub(super) fn guess(&mut self, all: &mut Components, ledger: &Ledger, machine: &Machine) {
-        let standbys = std::mem::take(&mut all.standbys);
-        self.has_converged = (0..PLAIN_TURNS).any(|_| self.turn(0.0, 1.0, all, ledger, machine));
-        all.standbys = standbys;
+    /// The rates at the start of a step. They only choose its length and give a curve its slope, so they need not
+    /// converge.
+    pub(super) fn estimate(&mut self, all: &mut Components, ledger: &Ledger, machine: &Machine) {
+        self.has_converged = (0..PLAIN_TURNS).any(|_| self.turn(ledger.now_s(), 1.0, all, ledger, machine));
     }
 
     /// Works out the rates at `t_s`, which may lie ahead of the ledger.

@@ -10,11 +10,18 @@ use crate::subscription::Subscription;
 use crate::workload::Clients;
 
 /// Also enters the tables' rows in the ledger.
-pub(super) fn components(model: &Model, options: Options, catalog: &Catalog, ledger: &mut Ledger, journal: &mut Journal) -> Components {
+pub(super) fn components(
+    model: &Model,
+    options: Options,
+    catalog: &Catalog,
+    ledger: &mut Ledger,
+    journal: &mut Journal,
+) -> Components {
     let primary = |node| Primary::new(NodeId(node), model, catalog, ledger.latest_mut());
     let standby = |(index, spec)| Standby::new(StandbyId(index), spec, catalog);
     let clients = |workload| {
-        let scaled = options.scaled_input.filter(|(subscription, _)| model.subscriptions[subscription.0].is_fed_by(workload));
+        let scaled =
+            options.scaled_input.filter(|(subscription, _)| model.subscriptions[subscription.0].is_fed_by(workload));
         Clients::new(workload, scaled.map_or(1.0, |(_, scale)| scale), model, catalog)
     };
     let mut all = Components {
@@ -48,12 +55,14 @@ pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Cata
     for node in all.primaries.keys() {
         for (set, columns) in catalog.sets_on(node) {
             let (local_tps, received_tps) = (tps_on(set, &|it| it == node.0), tps_on(set, &|it| it != node.0));
-            for (traffic, tps) in [(columns.local, local_tps), (columns.received, received_tps)] {
+            for (traffic, tps, has_origin) in
+                [(columns.local, local_tps, false), (columns.received, received_tps, true)]
+            {
                 let Some(traffic) = traffic else { continue };
                 let mut effects = Terms::default();
                 effects.push(traffic.txns, 1.0);
                 // Xids are counted from the start of the run, so these commits count only as bytes.
-                let written = Records { row_bytes: catalog.table_sets[set].wal_bytes(), commits: 0.0 };
+                let written = Records { row_bytes: catalog.table_sets[set].wal_bytes(), commits: 0.0, has_origin };
                 catalog.wal(node).write(written, &mut effects);
                 effects.add_to(&mut rates, tps);
             }

@@ -74,7 +74,10 @@ impl Catalog {
                     tables: set.tables.iter().map(|_| TableColumns { dead: column(), live: column() }).collect(),
                 })
             });
-            nodes.push(NodeColumns { sets: sets.collect(), wal: Wal { bytes: column(), xids: column() } });
+            nodes.push(NodeColumns {
+                sets: sets.collect(),
+                wal: Wal { bytes: column(), origin_bytes: column(), xids: column() },
+            });
         }
 
         let mut has_big_transactions = vec![false; model.table_sets.len()];

@@ -11,6 +11,9 @@ use std::ops::{Index, IndexMut};
 pub(crate) use self::layout::{Catalog, TableColumns};
 pub(crate) use self::wal::{Records, Wal};
 
+/// The least that the ledger grows by.
+const ROWS_AT_ONCE: usize = 64;
+
 /// One of the things that the ledger counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Column(usize);
@@ -83,6 +86,10 @@ impl Ledger {
 
     /// Adds a row that starts with the totals so far.
     pub(crate) fn push(&mut self, t_s: f64) -> &mut Row {
+        if self.cells.len() + self.width > self.cells.capacity() {
+            // Doubling would make a ledger at its limit twice as large as that.
+            self.cells.reserve_exact(self.cells.len() / 4 + ROWS_AT_ONCE * self.width);
+        }
         self.cells.extend_from_within(self.cells.len() - self.width..);
         self.last_row += 1;
         let row = self.latest_mut();

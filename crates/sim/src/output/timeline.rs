@@ -123,6 +123,11 @@ impl Stall {
     pub fn passes(self) -> bool {
         matches!(self, Self::Restarting | Self::Crashed | Self::Outage)
     }
+
+    /// Whether only an event could end it.
+    pub fn is_final(self) -> bool {
+        self >= Self::Disabled
+    }
 }
 
 /// A stage that changes go through.

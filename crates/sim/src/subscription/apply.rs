@@ -37,6 +37,8 @@ pub(super) struct Apply {
     streams: Vec<Stream>,
     /// The publisher's.
     wal: Column,
+    /// With `origin = none`, the WAL that the walsender passes over undecoded (`decode.c`, `FilterByOrigin`).
+    skipped_wal: Option<Column>,
     sender: Sender,
     /// Whether a parallel worker takes streamed transactions as they arrive.
     applies_streamed: bool,
@@ -77,6 +79,7 @@ impl Apply {
             portions,
             streams,
             wal: catalog.wal(publisher).bytes,
+            skipped_wal: subscription.local_origin_only.then_some(catalog.wal(publisher).origin_bytes),
             sender: Sender::default(),
             applies_streamed: false,
             streaming_clients: 0,
@@ -190,7 +193,8 @@ impl Apply {
     }
 
     pub(super) fn decoded_bytes_per_s(&self, ledger: &Ledger, rates: &Row) -> f64 {
-        self.next_row(ledger).map_or(rates[self.wal], |(from, to)| to[self.wal] - from[self.wal]) * self.speed
+        let backlog = self.next_row(ledger);
+        self.decoded_bytes(|column| backlog.map_or(rates[column], |(from, to)| to[column] - from[column])) * self.speed
     }
 
     /// A sum over what it expects to apply each second.
@@ -332,13 +336,18 @@ impl Apply {
 
     /// The work in `amount` of each column.
     fn demand(&self, amount: impl Fn(Column) -> f64) -> Demand {
-        let mut demand = Demand { decode_s: amount(self.wal) * self.sender.decode_byte_s, ..Demand::default() };
+        let mut demand =
+            Demand { decode_s: self.decoded_bytes(&amount) * self.sender.decode_byte_s, ..Demand::default() };
         for stream in &self.streams {
             let units = amount(stream.column);
             demand.apply_s += units * stream.spacing_s;
             demand.network_s += units * stream.cost.sent_bytes * self.sender.network_byte_s;
         }
         demand
+    }
+
+    fn decoded_bytes(&self, amount: impl Fn(Column) -> f64) -> f64 {
+        (amount(self.wal) - self.skipped_wal.map_or(0.0, &amount)).max(0.0)
     }
 
     /// The rows of the ledger on either side of the cursor, if it has a backlog.

@@ -82,7 +82,7 @@ impl Cost {
             cost.cpu_s += cost.commits * row_s;
             cost.sent_bytes += cost.commits * SENT_COMMIT_BYTES;
         }
-        let written = Records { row_bytes: wal_bytes, commits: cost.commits };
+        let written = Records { row_bytes: wal_bytes, commits: cost.commits, has_origin: true };
         catalog.wal(NodeId(subscription.to)).write(written, &mut cost.effects);
         if let Some(received) = columns.received.filter(|_| cost.rows > 0.0) {
             let column = if unit == Unit::Transaction { received.txns } else { received.big_rows };

@@ -277,7 +277,9 @@ impl Job {
         if copy_s > 0.0 {
             // Rows inserted since the run began are counted as the leader passes them.
             effects_per_s.push(live(subscriber), table.rows * f64::from(table.count) * share / copy_s);
-            catalog.wal(subscriber).write(Records { row_bytes: bytes / copy_s, commits: 0.0 }, &mut effects_per_s);
+            catalog
+                .wal(subscriber)
+                .write(Records { row_bytes: bytes / copy_s, commits: 0.0, has_origin: true }, &mut effects_per_s);
         }
         self.stage = Stage::Copy { since_s: now_s, effects_per_s };
         (self.until_s, self.slot_position, self.slot_ready_s) = (now_s + copy_s, ledger.head(), now_s);

@@ -52,7 +52,9 @@ impl Clients {
         if let (Server::Node(_), Some(local)) = (workload.server, columns.local) {
             commits = set.commits();
             effects.push(local.txns, commits.ceil());
-            catalog.wal(node).write(Records { row_bytes: set.row_wal_bytes(), commits }, &mut effects);
+            catalog
+                .wal(node)
+                .write(Records { row_bytes: set.row_wal_bytes(), commits, has_origin: false }, &mut effects);
             for (table, columns) in set.tables.iter().zip(&columns.tables) {
                 columns.record(&mut effects, table, 1.0);
             }

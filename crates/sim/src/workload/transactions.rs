@@ -60,7 +60,7 @@ impl Transactions {
             columns.record(&mut effects_per_s, table, rows / for_s);
         }
         let wal_bytes = rows * one_row.row_wal_bytes();
-        catalog.wal(node).write(Records { row_bytes: wal_bytes / for_s, commits: 0.0 }, &mut effects_per_s);
+        catalog.wal(node).write(Records { row_bytes: wal_bytes / for_s, ..Records::default() }, &mut effects_per_s);
         at_commit.push(local.big_rows, rows);
         if wal_bytes >= work_mem_bytes {
             effects_per_s.push(columns.streamed_rows, rows / for_s);

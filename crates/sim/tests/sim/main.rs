@@ -8,3 +8,4 @@ mod standbys;
 mod storage;
 mod stories;
 mod sync;
+mod timelines;

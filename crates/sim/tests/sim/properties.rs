@@ -1,6 +1,6 @@
 //! What holds for every model.
 
-use pghorizon_sim::model::Server;
+use pghorizon_sim::model::{Action, Server, Workload};
 use pghorizon_sim::output::Reading;
 use pghorizon_sim::{Options, Simulation};
 use proptest::prelude::*;
@@ -47,13 +47,28 @@ proptest! {
         for it in run.subscriptions.iter().chain(run.parts.iter().flatten()).flatten() {
             prop_assert!(is_close(it.published_rows, it.applied_rows + it.filtered_rows + it.pending_rows), "{it:?}");
         }
-        for (subscription, readings) in model.subscriptions.iter().zip(&run.subscriptions) {
-            let written = model.workloads.iter().zip(&run.totals.txns)
-                .filter(|(it, _)| it.server == Server::Node(subscription.from) && subscription.table_sets.contains(&it.table_set))
-                .map(|(it, txns)| txns * model.table_sets[it.table_set].changes());
-            let (written, published) = (written.sum::<f64>(), readings.last().unwrap().published_rows);
-            let has_more = !subscription.local_origin_only || subscription.backlog_bytes > 0.0 || !model.events.is_empty();
-            prop_assert!(is_close(published, written) || (has_more && published > written), "{published} of {written}");
+    }
+
+    /// The clients count their own transactions, apart from the ledger that subscriptions read.
+    #[test]
+    fn what_is_published_is_what_was_written_or_relayed(mut model in models()) {
+        model.subscriptions.iter_mut().for_each(|subscription| subscription.backlog_bytes = 0.0);
+        let run = run(&model);
+        let last = |index: usize| run.subscriptions[index].last().unwrap();
+        for (index, subscription) in model.subscriptions.iter().enumerate() {
+            let is_own = |it: &Workload| it.server == Server::Node(subscription.from) && subscription.table_sets.contains(&it.table_set);
+            let small = model.workloads.iter().zip(&run.totals.txns).filter(|(it, _)| is_own(it));
+            let written: f64 = small.map(|(it, txns)| txns * model.table_sets[it.table_set].changes()).sum();
+            // A big transaction may not have committed, and a relayed row may be of a table that is not passed on.
+            let big = model.events.iter().filter_map(|event| match event.action {
+                Action::BigTransaction { workload, rows, .. } if is_own(&model.workloads[workload]) => Some(rows),
+                _ => None,
+            });
+            let relays = (0..model.subscriptions.len())
+                .filter(|&other| !subscription.local_origin_only && model.subscriptions[other].to == subscription.from);
+            let most = written + big.sum::<f64>() + relays.map(|other| last(other).applied_rows).sum::<f64>();
+            let published = last(index).published_rows;
+            prop_assert!(is_close(published, published.clamp(written, most)), "{published} of {written} to {most}");
         }
     }
 
@@ -98,7 +113,7 @@ proptest! {
 }
 
 #[test]
-fn halving_the_step_changes_mean_tps_by_a_median_of_under_a_percent() {
+fn halving_the_step_changes_mean_tps_little() {
     let mut runner = TestRunner::new(config(1));
     let mut changes: Vec<f64> = (0..200)
         .map(|_| {
@@ -111,6 +126,6 @@ fn halving_the_step_changes_mean_tps_by_a_median_of_under_a_percent() {
         })
         .collect();
     changes.sort_by(f64::total_cmp);
-    println!("median {:.5}, 95th percentile {:.5}, worst {:.5}", changes[100], changes[190], changes[199]);
-    assert!(changes[100] < 0.01);
+    let [median, nineteenth, worst] = [100, 190, 199].map(|rank| changes[rank]);
+    assert!(median < 1e-4 && nineteenth < 0.002 && worst < 0.02, "{median}, {nineteenth}, {worst}");
 }

@@ -1,5 +1,6 @@
 //! The card of a node or a standby, and of each workload on it.
 
+use pghorizon_analysis::{Holder, Horizon};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::NodeReading;
@@ -7,7 +8,7 @@ use pghorizon_sim::output::NodeReading;
 use super::draw::{PAD, Shapes, fitted, panel, text};
 use super::layout::Frame;
 use super::{Card, Scene};
-use crate::instrument::servers::{HOLDERS, server_name, server_tone, workloads_on};
+use crate::instrument::servers::{server_name, server_tone, workloads_on};
 use crate::ui::Unit;
 
 pub const WIDTH: f64 = 118.0;
@@ -16,8 +17,6 @@ pub const PORT_Y: f64 = 46.0;
 const HEAD: f64 = 25.0;
 const WORKLOAD: f64 = 42.0;
 const FOOT: f64 = 36.0;
-/// A horizon that is younger than this is only waiting for the next round or message.
-const CURRENT_S: f64 = 1.0;
 
 pub fn height(model: &Model, server: Server) -> f64 {
     HEAD + WORKLOAD * workloads_on(model, server).count() as f64 + FOOT
@@ -30,7 +29,12 @@ pub fn cards(scene: &Scene, server: Server, frame: Frame) -> Vec<Card> {
     let (part, outline, [state, detail], alarmed) = match server {
         Server::Node(node) => {
             let reading = &run.nodes[node][scene.index];
-            (super::Target::Node(node), "outline", horizon(reading), reading.running == 0.0)
+            (
+                super::Target::Node(node),
+                "outline",
+                horizon(&Horizon::at(scene.report, node, scene.t_s), reading),
+                reading.running == 0.0,
+            )
         }
         Server::Standby(standby) => {
             let reading = &run.standbys[standby][scene.index];
@@ -60,12 +64,18 @@ pub fn cards(scene: &Scene, server: Server, frame: Frame) -> Vec<Card> {
     [own].into_iter().chain(workloads).collect()
 }
 
-fn horizon(reading: &NodeReading) -> [String; 2] {
-    let holder = HOLDERS.iter().max_by(|a, b| (a.age_s)(reading).total_cmp(&(b.age_s)(reading)));
-    match holder {
+fn horizon(horizon: &Horizon, reading: &NodeReading) -> [String; 2] {
+    match &horizon.holder {
         _ if reading.running == 0.0 => ["stopped".to_owned(), "the disk is full".to_owned()],
-        Some(holder) if reading.horizon_age_s >= CURRENT_S => {
-            [format!("xmin {} old", Unit::Seconds.show(reading.horizon_age_s)), format!("by {}", holder.label)]
+        Some(holder) if horizon.is_held() => {
+            let by = match holder {
+                Holder::ConflictSlot { .. } => "conflict slot",
+                Holder::StandbyFeedback { .. } => "standby",
+                Holder::Snapshot => "snapshot",
+                Holder::OpenTransaction => "transaction",
+                Holder::InitialCopy => "initial copy",
+            };
+            [format!("xmin {} old", Unit::Seconds.show(horizon.age_s)), format!("by {by}")]
         }
         _ if reading.retained_wal_bytes < 1.0 => ["xmin is current".to_owned(), "no WAL kept".to_owned()],
         _ => ["xmin is current".to_owned(), format!("{} WAL kept", Unit::Bytes.show(reading.retained_wal_bytes))],

@@ -1,7 +1,6 @@
 //! A run as one screen of text.
 
-use pghorizon_analysis::{Figure, Report, State, Verdict, words};
-use pghorizon_scenario::path;
+use pghorizon_analysis::{Figure, Measure, Report, State, Verdict, words};
 use pghorizon_sim::Run;
 
 use super::chart::{self, Line};
@@ -16,8 +15,10 @@ pub fn write(report: &Report) -> Text {
     let title = report.scenario.title().replace(['\n', '\t'], " ");
     text.styled(style::BOLD, &title).plain(&format!(" ({})\n\n", words::duration(report.model().duration_s)));
 
-    let state = format!("{}.", verdict.state.label());
-    text.styled(tone(verdict.state), &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
+    let state = format!("{}.", verdict.label());
+    text.styled(tone(&verdict), &state).plain(" ").plain(&wrap(&verdict.headline, state.len() + 1, 0));
+
+    table(&mut text, subscriptions(&verdict));
 
     let lines = throughput(report);
     if !lines.is_empty() {
@@ -29,8 +30,15 @@ pub fn write(report: &Report) -> Text {
     text
 }
 
-pub fn tone(state: State) -> anstyle::Style {
-    match state {
+/// Each one's own verdict, where there are several and some is in trouble.
+pub fn subscriptions(verdict: &Verdict) -> Vec<(String, String)> {
+    let rows = verdict.subscriptions_to_list().iter();
+    rows.map(|feed| (feed.label().to_owned(), feed.headline.clone())).collect()
+}
+
+pub fn tone(verdict: &Verdict) -> anstyle::Style {
+    match verdict.state {
+        State::KeepsUp if verdict.foresees_trouble() => style::WARN,
         State::Steady | State::KeepsUp => style::GOOD,
         State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => style::WARN,
         _ => style::BAD,
@@ -59,39 +67,29 @@ fn throughput(report: &Report) -> Vec<Line> {
 
 /// For each part, the figures that say something about this run.
 fn figures(report: &Report) -> Vec<(String, String)> {
-    /// Key, wording, and the least value worth a mention.
-    type Wanted = &'static [(&'static str, &'static str, f64)];
-    const WORKLOAD: Wanted = &[("mean_tps", "mean {}", 0.0), ("loss_pct", "{} lost to retention", 1.0)];
-    const SUBSCRIPTION: Wanted = &[
-        ("peak_lag_s", "peak lag {}", 0.0),
-        ("final_lag_bytes", "ends {} behind", 1_048_576.0),
-        ("caught_up_s", "caught up at {}", 1.0),
-        ("sync_s", "copied in {}", 0.0),
-        ("stop_range_s", "retention stops at {}", 0.0),
+    /// With its wording, and the least value worth a mention.
+    const WANTED: [(Measure, &str, f64); 11] = [
+        (Measure::MeanTps, "mean {}", 0.0),
+        (Measure::Loss, "{} lost to retention", 1.0),
+        (Measure::PeakLag, "peak lag {}", 0.0),
+        (Measure::FinalLagBytes, "ends {} behind", 1_048_576.0),
+        (Measure::CaughtUp, "caught up at {}", 1.0),
+        (Measure::Sync, "copied in {}", 0.0),
+        (Measure::StopRange, "retention stops at {}", 0.0),
+        (Measure::PeakHorizonAge, "peak horizon age {}", 1.0),
+        (Measure::PeakDeadVersions, "{} dead versions", 100_000.0),
+        (Measure::PeakRetainedWal, "{} of WAL retained", 16_777_216.0),
+        (Measure::FinalReplayLag, "ends {} behind", 0.0),
     ];
-    const NODE: Wanted = &[
-        ("peak_horizon_age_s", "peak horizon age {}", 1.0),
-        ("peak_dead_versions", "{} dead versions", 100_000.0),
-        ("peak_retained_wal_bytes", "{} of WAL retained", 16_777_216.0),
-    ];
-    const STANDBY: Wanted = &[("final_replay_lag_s", "ends {} behind", 0.0)];
-
     let summary = report.summary();
     let mut rows = Vec::new();
-    for parts in summary.chunk_by(|a, b| part_of(&a.0.path) == part_of(&b.0.path)) {
-        let part = part_of(&parts[0].0.path);
-        let wanted = match path::split(part).unwrap_or_default().first().map(String::as_str) {
-            Some("workload") => WORKLOAD,
-            Some("subscription") => SUBSCRIPTION,
-            Some("node") => NODE,
-            _ => STANDBY,
-        };
-        let say = |(key, wording, least): &(&str, &str, f64)| {
-            let (output, figure) = parts.iter().find(|(output, _)| output.path[part.len() + 1..] == **key)?;
+    for outputs in summary.chunk_by(|a, b| part_of(&a.0.path) == part_of(&b.0.path)) {
+        let say = |(measure, wording, least): &(Measure, &str, f64)| {
+            let (output, figure) = outputs.iter().find(|(output, _)| output.measure() == *measure)?;
             (Figure::number(*figure)? >= *least).then(|| wording.replace("{}", &output.unit.say(*figure)))
         };
-        let said: Vec<String> = wanted.iter().filter_map(say).collect();
-        rows.extend((!said.is_empty()).then(|| (part.to_owned(), said.join(", "))));
+        let said: Vec<String> = WANTED.iter().filter_map(say).collect();
+        rows.extend((!said.is_empty()).then(|| (part_of(&outputs[0].0.path).to_owned(), said.join(", "))));
     }
     rows
 }

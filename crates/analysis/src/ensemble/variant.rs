@@ -1,0 +1,143 @@
+//! Models that differ from a given one in one respect, and how wrong the model is taken to be.
+
+use pghorizon_sim::Model;
+use pghorizon_sim::model::{Action, ApplyPace, Limits, NodeSettings, StandbySettings, SubscriptionSettings};
+
+use crate::moment::Moment;
+
+/// An error in the speed of replication that the model may well have: its bound against the published benchmarks.
+pub const LIKELY_ERROR: f64 = 0.1;
+/// The cost of a dead version is less certain than that. It may be this many times as much, or as little.
+pub const VERSION_COST_ERROR: f64 = 1.5;
+/// What a plan should allow for: the user's machine is not the one that the constants were fitted on.
+pub const PLANNING_ERROR: f64 = 0.2;
+
+/// Holders of the horizon that a run does without.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Without {
+    pub retention: bool,
+    /// Snapshots and open transactions, on a standby too.
+    pub transactions: bool,
+    pub feedback: bool,
+    pub copies: bool,
+}
+
+impl Without {
+    pub(crate) const RETENTION: Self = Self { retention: true, transactions: false, feedback: false, copies: false };
+
+    pub(crate) fn apply(self, model: &Model) -> Model {
+        let mut model = model.clone();
+        each_subscription(&mut model, |settings| settings.retain_dead_tuples &= !self.retention);
+        each_standby(&mut model, |settings| settings.hot_standby_feedback &= !self.feedback);
+        model.subscriptions.iter_mut().for_each(|subscription| subscription.copy_data &= !self.copies);
+        model.events.retain(|event| {
+            use Action::{BigTransaction, HoldSnapshot, OpenTransaction};
+            !(self.transactions
+                && matches!(event.action, HoldSnapshot { .. } | OpenTransaction { .. } | BigTransaction { .. }))
+        });
+        model
+    }
+}
+
+/// Whether `retain_dead_tuples` is ever on.
+pub(crate) fn retains(model: &Model) -> bool {
+    (0..model.subscriptions.len()).flat_map(|index| settings_over_time(model, index)).any(|it| it.retain_dead_tuples)
+}
+
+/// The same with all of apply's work done `speed` times as fast.
+pub fn with_apply_speed(model: &Model, speed: f64) -> Model {
+    let mut model = model.clone();
+    each_subscription(&mut model, |settings| {
+        if let Some(ApplyPace::TxnsPerS(pace) | ApplyPace::WalBytesPerS(pace)) = &mut settings.measured_apply {
+            *pace *= speed;
+        }
+        settings.extra_row_costs.iter_mut().for_each(|extra| extra.cost_s /= speed);
+    });
+    let machine = &mut model.machine;
+    machine.apply_row_us /= speed;
+    machine.apply_version_ns /= speed;
+    machine.dispatch_row_us /= speed;
+    machine.handover_ms /= speed;
+    model
+}
+
+/// The same with every stage of replication out by [`LIKELY_ERROR`], for better or for worse.
+pub(crate) fn with_likely_error(original: &Model, for_better: bool) -> Model {
+    let (speed, version_cost) = match for_better {
+        true => (1.0 + LIKELY_ERROR, 1.0 / VERSION_COST_ERROR),
+        false => (1.0 - LIKELY_ERROR, VERSION_COST_ERROR),
+    };
+    let mut model = with_apply_speed(original, speed);
+    model.machine.apply_version_ns = original.machine.apply_version_ns * version_cost;
+    model.machine.decode_byte_ns /= speed;
+    each_subscription(&mut model, |settings| settings.network_bytes_per_s.iter_mut().for_each(|rate| *rate *= speed));
+    model
+}
+
+/// The same with room for any number of workers, slots and walsenders.
+pub fn without_limits(model: &Model) -> Model {
+    let mut model = model.clone();
+    each_node(&mut model, |settings| settings.limits = Limits::RAISED);
+    model
+}
+
+/// The scenario with only the events before a moment.
+pub(crate) fn so_far(now: Moment) -> Model {
+    Model { events: now.past_events().to_vec(), ..now.model.clone() }
+}
+
+/// The same, ending where the next event would come.
+pub(crate) fn until_next_event(now: Moment) -> Model {
+    let next_s = now.model.events.get(now.past_events().len()).map_or(f64::INFINITY, |event| event.at_s);
+    Model { duration_s: next_s.min(now.model.duration_s), ..so_far(now) }
+}
+
+/// The settings of a moment from a clean start: no backlog, copy, fault or full disk, and every load at its peak.
+pub(crate) fn afresh(now: Moment, duration_s: f64) -> Model {
+    let mut model = Model { duration_s, events: Vec::new(), ..now.model.clone() };
+    for (index, node) in model.nodes.iter_mut().enumerate() {
+        let settings = now.node_settings(index).clone();
+        node.settings = NodeSettings { disk_free_bytes: None, max_slot_wal_keep_size_bytes: None, ..settings };
+    }
+    for (index, standby) in model.standbys.iter_mut().enumerate() {
+        standby.settings = now.standby_settings(index).clone();
+    }
+    for (index, workload) in model.workloads.iter_mut().enumerate() {
+        workload.settings = now.workload_settings(index).clone();
+        workload.settings.cycle = None;
+    }
+    for (index, subscription) in model.subscriptions.iter_mut().enumerate() {
+        subscription.settings = now.subscription_settings(index).clone();
+        subscription.settings.enabled = !now.is_dropped(index);
+        subscription.settings.retain_dead_tuples &= !now.is_dropped(index);
+        (subscription.copy_data, subscription.backlog_bytes) = (false, 0.0);
+    }
+    model
+}
+
+/// A subscription's settings at the start and after each event that changes them.
+pub(crate) fn settings_over_time(model: &Model, subscription: usize) -> impl Iterator<Item = &SubscriptionSettings> {
+    let later = model.events.iter().filter_map(move |event| match &event.action {
+        Action::SetSubscription(index, settings) if *index == subscription => Some(settings),
+        _ => None,
+    });
+    std::iter::once(&model.subscriptions[subscription].settings).chain(later)
+}
+
+/// Defines a function that changes one kind of settings, at the start and in every event.
+macro_rules! each {
+    ($name:ident, $list:ident, $action:ident, $settings:ty) => {
+        fn $name(model: &mut Model, change: impl Fn(&mut $settings)) {
+            model.$list.iter_mut().for_each(|part| change(&mut part.settings));
+            for event in &mut model.events {
+                if let Action::$action(_, settings) = &mut event.action {
+                    change(settings);
+                }
+            }
+        }
+    };
+}
+
+each!(each_node, nodes, SetNode, NodeSettings);
+each!(each_standby, standbys, SetStandby, StandbySettings);
+each!(each_subscription, subscriptions, SetSubscription, SubscriptionSettings);

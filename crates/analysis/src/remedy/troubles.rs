@@ -1,0 +1,154 @@
+//! What there is to mend in a run, and the one value by which each trouble is measured.
+
+use pghorizon_sim::output::{Holder, Subject, WorkerState};
+
+use super::candidates::{self, Ladder, Replication};
+use crate::moment::Moment;
+use crate::summary::shortfall;
+use crate::verdict::HARMLESS_AGE_S;
+use crate::{Figure, Measure, Output, Report, Slowdown};
+
+/// A loss of throughput over the whole run that is too small to measure remedies by.
+const LEAST_MEAN_LOSS: f64 = 0.05;
+/// A lag of no more than this, or a copy that is over this soon, needs no remedy.
+const HARMLESS_LAG_S: f64 = 2.0;
+const HARMLESS_COPY_S: f64 = 30.0;
+
+pub(super) struct Trouble {
+    /// Those that should catch up and keep up. There are none where a horizon or a disk is the trouble.
+    pub subscriptions: Vec<usize>,
+    pub goal: Output,
+    pub ladders: Vec<Ladder>,
+}
+
+/// Those of lagging subscriptions come first, and of those the one that is in trouble longest.
+pub(super) async fn all(report: &Report) -> Vec<Trouble> {
+    let (model, mut troubles) = (report.model(), Vec::new());
+    let mut troubled = Vec::new();
+    for index in 0..model.subscriptions.len() {
+        match worst_moment(report, index).await {
+            Some(now) => troubled.push((index, now)),
+            None => troubles.extend(needless_split(report, index)),
+        }
+    }
+    let lasts_s = |&(index, _): &(usize, Moment)| {
+        let read = |measure| Output::of(model, measure, index).read(report).number();
+        read(Measure::CaughtUp).unwrap_or(f64::INFINITY).max(read(Measure::Sync).unwrap_or_default())
+    };
+    troubled.sort_by(|a, b| lasts_s(b).total_cmp(&lasts_s(a)));
+    for (place, &(index, now)) in troubled.iter().enumerate() {
+        // One slot serves a whole subscriber, so its clients gain nothing until every backlog that holds it is gone.
+        let holds_slot = |&&(other, now): &&(usize, Moment)| {
+            model.subscriptions[other].to == model.subscriptions[index].to && now.subscription(other).retaining > 0.0
+        };
+        let mut together: Vec<_> = troubled.iter().filter(holds_slot).map(|(other, _)| *other).collect();
+        together.sort_unstable();
+        let slowed = slowed_workload(report, now, model.subscriptions[index].to).await;
+        let of_clients = slowed.filter(|_| together.contains(&index)).map(|it| Output::of(model, Measure::MeanTps, it));
+        let highest_input = report.highest_inputs(now).await[index];
+        let ladders = Replication { now, index }.ladders(highest_input.map(|highest| highest.tps));
+        let goal = match of_clients {
+            Some(goal) if together.len() == 1 => goal,
+            Some(goal) if together[0] == index => {
+                troubles.push(Trouble { ladders: candidates::together(now, &together), subscriptions: together, goal });
+                own_goal(report, now, index)
+            }
+            _ => own_goal(report, now, index),
+        };
+        troubles.insert(place, Trouble { subscriptions: vec![index], goal, ladders });
+    }
+    for node in 0..model.nodes.len() {
+        troubles.extend(held_horizon(report, node, |index| troubled.iter().any(|(it, _)| *it == index)).await);
+        troubles.extend(filling_disk(report, node).await);
+    }
+    troubles
+}
+
+/// The end, if it does not catch up and stay so; otherwise early in its copy, or when its lag is greatest.
+async fn worst_moment(report: &Report, index: usize) -> Option<Moment<'_>> {
+    let (last, run) = (Moment::last(report), &report.run);
+    let holds = last.outlook(report.forecast(last).await, index).holds();
+    let copy_s = Output::of(last.model, Measure::Sync, index).read(report).number().unwrap_or_default();
+    if last.is_dropped(index) {
+        None
+    } else if !holds || !last.is_caught_up(index) {
+        Some(last)
+    } else if copy_s > HARMLESS_COPY_S.max(run.totals.peak_lag_s[index]) {
+        Some(Moment::at(report, copy_s / 4.0))
+    } else {
+        let worst = peak(report, |at| run.subscriptions[index][at].lag_s);
+        let states = run.timelines.workers[index].from(0.0);
+        (run.totals.peak_lag_s[index] > HARMLESS_LAG_S && states.iter().any(|(_, it)| !it.is_caught_up()))
+            .then_some(worst)
+    }
+}
+
+fn own_goal(report: &Report, now: Moment, index: usize) -> Output {
+    let (model, last) = (report.model(), Moment::last(report));
+    let measure = match last.is_caught_up(index) {
+        _ if now.worker(index) == WorkerState::Copying => Measure::Sync,
+        false => Measure::FinalLagBytes,
+        // No remedy can lessen a lag that is there from the start.
+        true if model.subscriptions[index].backlog_bytes > 0.0 => Measure::CaughtUp,
+        true => Measure::PeakLag,
+    };
+    Output::of(model, measure, index)
+}
+
+/// The workload under a node's horizon that loses most, if that shows in its mean.
+async fn slowed_workload(report: &Report, now: Moment<'_>, node: usize) -> Option<usize> {
+    let mut worst = None;
+    for index in (0..now.model.workloads.len()).filter(|&index| now.node_of(index) == node) {
+        let Some(unheld) = report.unheld(now, index).await else { continue };
+        let mean_loss = shortfall(now.run.totals.txns[index], unheld.txns);
+        if Slowdown::of(now, index, unheld).is_some() && mean_loss > worst.map_or(LEAST_MEAN_LOSS, |(_, loss)| loss) {
+            worst = Some((index, mean_loss));
+        }
+    }
+    worst.map(|(index, _)| index)
+}
+
+/// `is_troubled` tells the subscriptions that have remedies of their own.
+async fn held_horizon(report: &Report, node: usize, is_troubled: impl Fn(usize) -> bool) -> Option<Trouble> {
+    let now = peak(report, |at| report.run.nodes[node][at].horizon_age_s);
+    let mut ladders = match now.holder(node)? {
+        Holder::Feedback(standby) | Holder::StandbyQuery(standby) => candidates::feedback(now, standby.0),
+        Holder::ConflictSlot(id) | Holder::FrozenConflictSlot(id) if !is_troubled(id.0) => {
+            candidates::retention(now, &[id.0])
+        }
+        Holder::ConflictSlot(_) | Holder::FrozenConflictSlot(_) => Vec::new(),
+        Holder::Snapshot | Holder::OpenTransaction | Holder::Apply(_) | Holder::Copy(_) => Vec::new(),
+    };
+    ladders.extend(candidates::shorter_queries(&report.scenario, now, node));
+    ladders.first()?;
+    let goal = match slowed_workload(report, now, node).await {
+        Some(workload) => Output::of(now.model, Measure::MeanTps, workload),
+        None if now.node(node).horizon_age_s > HARMLESS_AGE_S => Output::of(now.model, Measure::PeakHorizonAge, node),
+        None => return None,
+    };
+    Some(Trouble { subscriptions: Vec::new(), goal, ladders })
+}
+
+async fn filling_disk(report: &Report, node: usize) -> Option<Trouble> {
+    let last = Moment::last(report);
+    report.forecast(last).await.losses(0.0).iter().find(|loss| loss.subject == Subject::Node(node))?;
+    let goal = Output::of(last.model, Measure::PeakRetainedWal, node);
+    Some(Trouble { subscriptions: Vec::new(), goal, ladders: candidates::slot_limit(last, node).into_iter().collect() })
+}
+
+/// A split that keeps up may have more parts than it needs, and each part's walsender costs its host something.
+fn needless_split(report: &Report, index: usize) -> Option<Trouble> {
+    let (last, model) = (Moment::last(report), report.model());
+    let subscription = Some(&model.subscriptions[index]).filter(|it| it.split.parts > 1 && !last.is_dropped(index))?;
+    let could_gain = |workload: &usize| last.workload_settings(*workload).rate_tps.is_none();
+    let on = |node| (0..model.workloads.len()).filter(could_gain).find(|&workload| last.node_of(workload) == node);
+    let goal = Output::of(model, Measure::MeanTps, on(subscription.to).or(on(subscription.from))?);
+    let ladders = vec![Replication { now: last, index }.fewer_parts()];
+    (goal.read(report) != Figure::Number(0.0)).then_some(Trouble { subscriptions: vec![index], goal, ladders })
+}
+
+/// The reading at which a value is greatest.
+fn peak(report: &Report, value: impl Fn(usize) -> f64) -> Moment<'_> {
+    let times_s = &report.run.t_s;
+    Moment::at(report, (0..times_s.len()).max_by(|&a, &b| value(a).total_cmp(&value(b))).map_or(0.0, |at| times_s[at]))
+}

@@ -1,0 +1,90 @@
+//! What a verdict foretells is what a longer run does.
+
+use pghorizon_analysis::{Verdict, WarningKind};
+use pghorizon_scenario::Scenario;
+use pghorizon_sim::output::{Kind, Subject};
+use pghorizon_sim::{Model, Options, Run, Simulation};
+
+use crate::{Findings, for_seeds, report};
+
+/// The longer run takes every fine step, which under a short load cycle cannot be done for months. A time beyond its
+/// end goes unchecked.
+const MOST_STEPS: u64 = 300_000;
+
+/// An ordinary run to `until_s`, and how far it got.
+fn longer(scenario: &Scenario, until_s: f64) -> (Run, f64) {
+    let model = Model { duration_s: until_s, ..scenario.model().clone() };
+    let mut simulation = Simulation::new(&model, Options::new(until_s)).unwrap();
+    let _ = simulation.advance(MOST_STEPS);
+    let reached_s = simulation.now_s();
+    (simulation.finish(), reached_s)
+}
+
+fn check(scenario: &Scenario, findings: &mut Findings) {
+    let (verdict, end_s) = (Verdict::last(&report(scenario)), scenario.model().duration_s);
+    let waits_s =
+        verdict.subscriptions.iter().flat_map(|it| [it.catches_up_in_s, it.synced_in_s, it.falls_behind_in_s]);
+    let furthest_s = waits_s.chain(verdict.warnings.iter().map(|it| it.in_s)).flatten().fold(30.0 * end_s, f64::max);
+    let (run, reached_s) = longer(scenario, end_s + 1.2 * furthest_s);
+    let mut compare = |what: &str, foretold_s: Option<f64>, seen_s: Option<f64>, unknown_after_s: Option<f64>| {
+        let (true_s, checked_s) = (seen_s.map(|t_s| t_s - end_s), reached_s - end_s);
+        let holds = match (foretold_s, true_s) {
+            (Some(foretold_s), Some(true_s)) => (foretold_s - true_s).abs() <= 0.1 * true_s.abs() + 0.1,
+            (Some(foretold_s), None) if 1.1 * foretold_s > checked_s => return,
+            (Some(_), None) => false,
+            (None, Some(true_s)) => unknown_after_s.is_some_and(|after_s| true_s > 0.9 * after_s),
+            (None, None) => true,
+        };
+        findings
+            .check(holds, || format!("{what} in {foretold_s:?} s (seen to {unknown_after_s:?}), but in {true_s:?} s"));
+    };
+    let coming = |kind, is_its: &dyn Fn(Subject) -> bool| {
+        let all = run.occurrences.iter().filter(|it| it.kind == kind && it.t_s >= end_s && is_its(it.subject));
+        all.map(|it| it.t_s).collect::<Vec<_>>()
+    };
+
+    for feed in &verdict.subscriptions {
+        let states = run.timelines.workers[feed.index].from(end_s);
+        if feed.catches_up_in_s != Some(0.0) {
+            // Either when its lag is down to a second, or when the last of that has gone.
+            let first = states.iter().position(|(_, state)| state.is_caught_up());
+            let both = first.iter().flat_map(|&first| states[first..].iter().take(2)).map(|(t_s, _)| *t_s);
+            let miss_s = |t_s: &f64| (t_s - end_s - feed.catches_up_in_s.unwrap_or_default()).abs();
+            let nearer_s = both.min_by(|a, b| miss_s(a).total_cmp(&miss_s(b)));
+            compare(&format!("{} catches up", feed.name), feed.catches_up_in_s, nearer_s, feed.looked_ahead_s);
+        }
+        if feed.falls_behind_in_s.is_some() {
+            let last = states.iter().rposition(|(_, state)| state.is_caught_up()).and_then(|last| states.get(last + 1));
+            compare(&format!("{} falls behind", feed.name), feed.falls_behind_in_s, last.map(|(t_s, _)| *t_s), None);
+        }
+        if feed.synced_in_s.is_some() {
+            let is_its = |subject| matches!(subject, Subject::Part { subscription, .. } if subscription == feed.index);
+            compare(
+                &format!("{} is copied", feed.name),
+                feed.synced_in_s,
+                coming(Kind::SyncFinished, &is_its).pop(),
+                None,
+            );
+        }
+    }
+    let unknown_after_s = verdict.warnings.iter().find(|it| it.text.contains("To see further")).map(|_| 0.0);
+    for (kind, warning) in [(Kind::DiskFull, WarningKind::DiskFills), (Kind::SlotLost, WarningKind::SlotLost)] {
+        let foretold_s = verdict.warnings.iter().filter(|it| it.kind == warning).find_map(|it| it.in_s);
+        compare(kind.name(), foretold_s, coming(kind, &|_| true).first().copied(), unknown_after_s);
+    }
+}
+
+#[test]
+fn each_foretold_time_is_within_a_tenth_of_a_longer_runs() {
+    for_seeds(60, |generated, findings| check(&generated.scenario(), findings));
+}
+
+#[test]
+fn so_is_each_that_is_foretold_in_the_middle_of_an_outage() {
+    for_seeds(30, |generated, findings| {
+        let scenario = generated.scenario();
+        let end_s = scenario.model().duration_s;
+        let outage = [("outage.subscription", "feed".to_owned()), ("outage.for", format!("{}s", end_s / 10.0))];
+        scenario.add_event(0.95 * end_s, &outage).into_iter().for_each(|cut| check(&cut, findings));
+    });
+}

@@ -1,0 +1,42 @@
+//! The verdict at the playhead, whose further runs are taken between frames.
+
+use std::convert::Infallible;
+
+use pghorizon_analysis::{Job, Report, Verdict};
+use yew::prelude::*;
+
+use crate::instrument::{AT_ONCE_MS, Work, use_job};
+use crate::store::{Store, use_playhead_s};
+use crate::ui::Shared;
+
+/// A report, and the time of one of its readings.
+type Question = Option<(Shared<Report>, f64)>;
+
+/// The latest verdict, and whether that is still one of an earlier run or moment.
+#[hook]
+pub fn use_verdict(store: &Store) -> (Option<Shared<Verdict>>, bool) {
+    let (t_s, redraw) = (use_playhead_s(), use_force_update());
+    let (under_way, latest) = (use_mut_ref(|| Question::None), use_mut_ref(|| None));
+    let wanted = store.report().map(|report| (report.clone(), report.run.t_s[report.index_at(t_s)]));
+    // A moving playhead must not start the job again before it ends, or it never would.
+    let asked = under_way.take().filter(|(report, _)| store.report() == Some(report)).or(wanted.clone());
+    let work = use_job(asked.clone(), AT_ONCE_MS, |asked| {
+        let asked = asked.clone();
+        Job::start(|_| async move {
+            let Some((report, t_s)) = asked else { return Ok::<_, Infallible>(None) };
+            Ok(Some(Shared::new(Verdict::in_slices(&report, t_s).await)))
+        })
+    });
+    let is_done = matches!(work, Work::Done(_));
+    match work {
+        Work::Done(verdict) => *latest.borrow_mut() = (*verdict).clone(),
+        Work::Busy(_) | Work::Failed(_) => *under_way.borrow_mut() = asked.clone(),
+    }
+    let is_behind = asked != wanted;
+    use_effect(move || {
+        if is_done && is_behind {
+            redraw.force_update();
+        }
+    });
+    (latest.borrow().clone(), is_behind || !is_done)
+}
