@@ -55,6 +55,7 @@ fn describe(kind: Kind, who: &str) -> String {
                 StopCause::Dropped => "the subscription is dropped",
                 StopCause::Crashed => "it crashed",
                 StopCause::ConnectionLost => "the connection is lost",
+                StopCause::TimedOut => "wal_receiver_timeout has passed",
                 StopCause::Restarted => "it must restart",
             };
             format!("The apply worker of {who} stops: {why}")

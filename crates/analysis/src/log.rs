@@ -159,6 +159,9 @@ fn worker_message(now: Moment, subscription: usize, part: usize, kind: Kind) -> 
             ("LOG", format!("{worker} (PID {pid}) exited with exit code 1"), None)
         }
         Kind::WorkerStopped(StopCause::ConnectionLost) => ("ERROR", CONNECTION_LOST.into(), None),
+        Kind::WorkerStopped(StopCause::TimedOut) => {
+            ("ERROR", "terminating logical replication worker due to timeout".into(), None)
+        }
         Kind::Starved(pool) => starved(now, subscription, &name, pool),
         _ => return None,
     })

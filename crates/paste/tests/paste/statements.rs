@@ -54,5 +54,5 @@ fn each_is_accepted_or_refused_as_the_server_did() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert_eq!((ignored, drafts), (8, 8));
+    assert_eq!((ignored, drafts), (4, 8));
 }

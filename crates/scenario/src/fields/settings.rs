@@ -70,6 +70,9 @@ keys! {
         .and_standby(|it| &mut it.wal_receiver_status_interval_s, |field| Field {
             help: "The time between feedback messages. At 0 the first one stands for good.", main: true, ..field
         });
+    _: Option<f64> = "settings.wal_receiver_timeout" => amount(Time, "ms", 0.0, INT_MAX,
+        "How long an apply worker waits on a cut link; 0 waits for ever. Unset, a cut closes the connection at once.")
+        .live().on_node(|it| &mut it.wal_receiver_timeout_s);
     _: f64 = "settings.wal_retrieve_retry_interval" =>
         amount(Time, "ms", 1.0, INT_MAX, "The least time between two starts of a failing worker.")
         .default("5s").live().on_node(|it| &mut it.wal_retrieve_retry_interval_s);

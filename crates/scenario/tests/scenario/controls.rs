@@ -78,6 +78,7 @@ const CASES: &[(&str, &str)] = &[
     (SPLIT, "node.pub.settings.max_replication_slots=2"),
     (SPLIT, "node.pub.settings.max_wal_senders=2"),
     (FIRST_DRAFT, "node.sub.settings.wal_receiver_status_interval=1s"),
+    (OUTAGE, "node.sub.settings.wal_receiver_timeout=1min"),
     (CRASH, "node.sub.settings.wal_retrieve_retry_interval=1min"),
     ("workload.local.clients=0; event.1.set.workload.local.clients=0", "node.sub.settings.wal_writer_delay=5s"),
     (FEEDBACK, "standby.r.of=sub"),

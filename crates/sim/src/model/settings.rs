@@ -16,6 +16,8 @@ pub struct NodeSettings {
     pub max_parallel_apply_workers_per_subscription: u32,
     pub max_sync_workers_per_subscription: u32,
     pub wal_receiver_status_interval_s: f64,
+    /// How long a worker waits on a link that is cut; 0 is for ever. With `None`, a cut closes the connection.
+    pub wal_receiver_timeout_s: Option<f64>,
     pub wal_retrieve_retry_interval_s: f64,
     pub wal_writer_delay_s: f64,
     pub limits: Limits,
@@ -173,6 +175,7 @@ impl Default for NodeSettings {
             max_parallel_apply_workers_per_subscription: 2,
             max_sync_workers_per_subscription: 2,
             wal_receiver_status_interval_s: 10.0,
+            wal_receiver_timeout_s: None,
             wal_retrieve_retry_interval_s: 5.0,
             wal_writer_delay_s: 0.2,
             limits: Limits::POSTGRES,

@@ -45,6 +45,8 @@ pub enum StopCause {
     Dropped,
     Crashed,
     ConnectionLost,
+    /// It heard nothing for `wal_receiver_timeout`.
+    TimedOut,
     /// An option or a setting changed that a worker only reads when it starts.
     Restarted,
 }

@@ -126,7 +126,7 @@ impl Subscription {
 
     pub(crate) fn cut_link(&mut self, for_s: f64, journal: &mut Journal) {
         self.worker.fail(Stall::Outage, journal.now_s() + for_s);
-        self.stop(StopCause::ConnectionLost, journal);
+        self.syncs.abandon(journal);
     }
 
     pub(crate) fn drop_slot(&mut self) {
@@ -156,11 +156,13 @@ impl Subscription {
         self.apply.settle(self.has_backlog(ledger));
         let Self { spec: subscription, apply, worker: leader, .. } = self;
         self.syncs.settle(ends.publisher, &mut Site { subscription, apply, leader, ledger, catalog, journal });
-        let cause = self.obstacle(ends, journal.now_s()).map(|stall| match stall {
-            Stall::Dropped => StopCause::Dropped,
-            Stall::DiskFull(node) if node == self.subscriber() => StopCause::Crashed,
-            _ => StopCause::ConnectionLost,
-        });
+        let unheard = self.worker.listen(ends.subscriber.settings().wal_receiver_timeout_s, journal.now_s());
+        let cause = match self.obstacle(ends, journal.now_s()) {
+            None | Some(Stall::Outage) => unheard,
+            Some(Stall::Dropped) => Some(StopCause::Dropped),
+            Some(Stall::DiskFull(node)) if node == self.subscriber() => Some(StopCause::Crashed),
+            Some(_) => Some(StopCause::ConnectionLost),
+        };
         cause.into_iter().for_each(|cause| self.stop(cause, journal));
     }
 
@@ -491,7 +493,10 @@ impl Subscription {
     /// `rates` are those of the last step: this one's depend on the horizon that the rounds are about to hold.
     fn conditions(&self, subscriber: &Primary, ledger: &Ledger, rates: &Row) -> Conditions {
         let (settings, writer_s) = (subscriber.settings(), subscriber.oldest_writer_s());
-        let (is_idle, behind) = (rates[subscriber.wal().xids] == 0.0, self.apply.has_backlog());
+        let is_idle = rates[subscriber.wal().xids] == 0.0;
+        let is_cut_off = self.worker.stall().is_some();
+        let behind = self.apply.has_backlog() || is_cut_off;
+        let sent_bytes_per_s = if is_cut_off { 0.0 } else { self.apply.per_s(|stream| stream.cost.sent_bytes).abs() };
         // Apply commits without waiting, so its changes are flushed by the WAL writer or by the next local commit.
         let flush_s = settings.wal_writer_delay_s.min(1.0 / subscriber.commits_per_s());
         // A busy worker looks at the flush position once per `wal_writer_delay`, so on average half of that late.
@@ -509,7 +514,7 @@ impl Subscription {
             behind,
             syncing: !self.syncs.is_over(),
             latency_s: self.spec.settings.network_latency_s,
-            in_flight_s: IN_FLIGHT_BYTES / self.apply.per_s(|stream| stream.cost.sent_bytes).abs(),
+            in_flight_s: IN_FLIGHT_BYTES / sent_bytes_per_s,
             flush_s: if commits { flush_s + unnoticed_s } else { 0.0 },
             gap_s: big_end.map_or(0.0, |end| self.progress(ledger).reaches_s(end, f64::INFINITY)),
         }

@@ -20,12 +20,14 @@ pub(super) struct Worker {
     fault: (Stall, f64),
     /// It applies nothing before this time, as while it starts a sync worker or waits for one to catch up.
     occupied_until_s: f64,
+    /// Since when it has run without a word from the publisher, and when it gives up.
+    silence: Option<(f64, f64)>,
 }
 
 impl Worker {
     pub(super) fn new(subject: Subject) -> Self {
         let (state, fault) = (State::Stopped(Stall::Restarting), (Stall::Crashed, 0.0));
-        Self { subject, state, retry: Retry::default(), fault, occupied_until_s: 0.0 }
+        Self { subject, state, retry: Retry::default(), fault, occupied_until_s: 0.0, silence: None }
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -35,7 +37,7 @@ impl Worker {
     /// Why it applies nothing, if that is so.
     pub(super) fn stall(&self) -> Option<Stall> {
         match self.state {
-            State::Running { .. } => None,
+            State::Running { .. } => self.silence.map(|_| Stall::Outage),
             State::Stopped(stall) => Some(stall),
         }
     }
@@ -57,7 +59,7 @@ impl Worker {
 
     /// The earliest time from which it can apply.
     pub(super) fn free_from_s(&self, now_s: f64) -> f64 {
-        now_s.max(self.occupied_until_s)
+        now_s.max(self.occupied_until_s).max(self.silence.map_or(0.0, |_| self.fault.1))
     }
 
     pub(super) fn occupy_until(&mut self, t_s: f64) {
@@ -75,9 +77,20 @@ impl Worker {
         (now_s < self.fault.1).then_some(self.fault.0)
     }
 
+    /// Waits on a link that is cut, for up to `wal_receiver_timeout` (`LogicalRepApplyLoop`). Returns why it must stop,
+    /// if it must. With no timeout given, a cut closes the connection.
+    pub(super) fn listen(&mut self, timeout_s: Option<f64>, now_s: f64) -> Option<StopCause> {
+        let since_s = self.silence.take().map_or(now_s, |(since_s, _)| since_s);
+        self.fault(now_s).filter(|_| self.is_running())?;
+        let Some(timeout_s) = timeout_s else { return Some(StopCause::ConnectionLost) };
+        let until_s = if timeout_s > 0.0 { since_s + timeout_s } else { f64::INFINITY };
+        self.silence = Some((since_s, until_s));
+        (now_s >= until_s).then_some(StopCause::TimedOut)
+    }
+
     pub(super) fn stop(&mut self, cause: StopCause, journal: &mut Journal) {
-        self.state = State::Stopped(Stall::Restarting);
-        if !matches!(cause, StopCause::Crashed | StopCause::ConnectionLost) {
+        (self.state, self.silence) = (State::Stopped(Stall::Restarting), None);
+        if !matches!(cause, StopCause::Crashed | StopCause::ConnectionLost | StopCause::TimedOut) {
             self.forget_last_start();
         }
         journal.note(self.subject, Kind::WorkerStopped(cause));
@@ -115,6 +128,7 @@ impl Worker {
             State::Stopped(Stall::Crashed | Stall::Outage) => timers.set(Timer::Worker, self.fault.1),
             State::Stopped(_) | State::Running { .. } => {}
         }
+        self.silence.iter().for_each(|(_, until_s)| timers.set(Timer::Worker, until_s.min(self.fault.1)));
     }
 }
 

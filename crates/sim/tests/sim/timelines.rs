@@ -1,7 +1,7 @@
 //! What a run says of its own state.
 
 use pghorizon_sim::model::*;
-use pghorizon_sim::output::{Bottleneck, Holder, Pool, Stall, WorkerState};
+use pghorizon_sim::output::{Bottleneck, Holder, Kind, Pool, Stall, StopCause, WorkerState};
 use pghorizon_sim::{Machine, Options, Simulation};
 
 use crate::stories::*;
@@ -18,6 +18,29 @@ fn a_worker_goes_through_an_outage_state_by_state() {
     for (t_s, expected_s) in times_s.into_iter().zip([0.0, 10.0, 28.0, 30.0, 49.0, 50.0]) {
         assert_near(t_s, expected_s, 1e-3);
     }
+}
+
+#[test]
+fn a_worker_waits_on_a_cut_link_until_wal_receiver_timeout() {
+    let with_timeout = |timeout_s| {
+        let mut model = retaining(100.0, 100.0);
+        model.nodes[SUB].settings.wal_receiver_timeout_s = Some(timeout_s);
+        model.subscriptions[0].settings.max_retention_duration_s = 2.0;
+        at(&mut model, 10.0, Action::Outage { link: Link::Subscription(0), for_s: 18.0 });
+        let run = run(&model);
+        assert_eq!(run.timelines.workers[0].at(27.0), WorkerState::Stalled(Stall::Outage));
+        assert_near(run.subscriptions[0][26].lag_s, 17.0, 1e-6);
+        assert_near(run.nodes[SUB][26].horizon_age_s, 17.0, 0.02);
+        // The limit on retention is tested when the publisher replies, which it cannot.
+        assert!(times_s(&run, Kind::RetentionStopped).iter().all(|&t_s| t_s >= 28.0));
+        let stops_s = times_s(&run, Kind::WorkerStopped(StopCause::TimedOut));
+        let resumes = run.timelines.workers[0].from(27.0).iter().find(|(_, state)| state.stall().is_none());
+        (stops_s, resumes.unwrap().0)
+    };
+    // The launcher tries at 16 s, and every 5 s from then.
+    assert_eq!(with_timeout(6.0), (vec![16.0], 31.0));
+    assert_eq!(with_timeout(60.0), (vec![], 28.0));
+    assert_eq!(with_timeout(0.0), (vec![], 28.0));
 }
 
 #[test]
