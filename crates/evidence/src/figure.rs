@@ -86,6 +86,7 @@ impl Unit {
         };
         match value {
             Value::Number(value) => number(value),
+            Value::Range(ends) if self == Self::Seconds => Precision::Readout.duration_range(ends),
             Value::Range(ends) => ends.map(number).join(" to "),
             Value::Never => "never".to_owned(),
         }

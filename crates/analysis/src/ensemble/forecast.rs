@@ -94,19 +94,22 @@ pub struct Forecast {
     peaks: Vec<Option<Peak>>,
     limits_used: Vec<Limits>,
     depends_on_phase: bool,
+    /// Whether a subscription that resumes retention then drains or collapses again turns on the very instant of the
+    /// resume, so long steps can see no further than that.
+    ends_at_resume: bool,
 }
 
 impl Forecast {
     /// Long steps find what happens, and unless the aim is hasty the steps of an ordinary run then find when.
     pub(crate) async fn look_ahead(ensemble: &Ensemble, sequel: Sequel, model: &Model, aim: &Aim) -> Self {
-        if aim.is_hasty {
-            return Self::run_on(ensemble, sequel, model, aim, 0.0).await;
-        }
         let rough = Self::run_on(ensemble, sequel.clone(), model, aim, 0.0).await;
-        match rough.waits_s().filter(|&wait_s| 0.0 < wait_s && wait_s < FURTHEST_EXACT_S).reduce(f64::max) {
-            Some(wait_s) => Self::run_on(ensemble, sequel, model, aim, EXACT_LENGTHS * wait_s).await,
-            None => rough,
-        }
+        let waits_s = rough.waits_s().filter(|&wait_s| 0.0 < wait_s && wait_s < FURTHEST_EXACT_S);
+        let exact_for_s = match waits_s.reduce(f64::max) {
+            _ if rough.ends_at_resume => f64::INFINITY,
+            Some(wait_s) if !aim.is_hasty => EXACT_LENGTHS * wait_s,
+            _ => return rough,
+        };
+        Self::run_on(ensemble, sequel, model, aim, exact_for_s).await
     }
 
     async fn run_on(ensemble: &Ensemble, mut sequel: Sequel, model: &Model, aim: &Aim, exact_for_s: f64) -> Self {
@@ -121,8 +124,9 @@ impl Forecast {
         let mut check_s = watched_to_s;
 
         while sequel.now_s() <= from_s || (sequel.totals().work < most_work && sequel.now_s() < from_s + FURTHEST_S) {
-            let before = sequel.totals().work;
-            if sequel.now_s() < from_s + exact_for_s && before < run_work + allowance {
+            let (before, seen) = (sequel.totals().work, sequel.occurrences().len());
+            let is_exact = sequel.now_s() < from_s + exact_for_s && before < run_work + allowance;
+            if is_exact {
                 // Exact steps have an allowance of their own.
                 (exact_until_s, most_work) = (from_s.max(sequel.now_s()), before + allowance);
             }
@@ -140,7 +144,9 @@ impl Forecast {
                     check_s += check_s - from_s;
                 }
             }
-            if open.is_empty() && !seeks_losses {
+            let resumes = |it: &Occurrence| it.kind == Kind::RetentionResumed && it.t_s > from_s;
+            forecast.ends_at_resume = !is_exact && sequel.occurrences()[seen..].iter().any(resumes);
+            if forecast.ends_at_resume || (open.is_empty() && !seeks_losses) {
                 break;
             }
         }
@@ -251,6 +257,7 @@ impl Forecast {
             peaks: Vec::new(),
             limits_used: Vec::new(),
             depends_on_phase: false,
+            ends_at_resume: false,
         }
     }
 

@@ -7,6 +7,7 @@ use std::fmt;
 
 use pghorizon_scenario::Section;
 use pghorizon_scenario::path::Path;
+use pghorizon_scenario::units::Precision;
 use pghorizon_sim::Model;
 use serde::Serialize;
 
@@ -51,10 +52,11 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// A figure in words: `18,300 TPS`, `70 s to 2.1 min`, `never`.
+    /// A figure in words: `18,300 TPS`, `70 to 125 s`, `never`.
     pub fn say(self, figure: Figure) -> String {
         match (figure, self) {
             (Figure::Never, _) => "never".into(),
+            (Figure::Range(ends), Self::Seconds) => Precision::Prose.duration_range(ends),
             (Figure::Range(ends), _) => ends.map(|end| self.say(Figure::Number(end))).join(" to "),
             (Figure::Number(value), Self::Tps) => words::tps(value),
             (Figure::Number(value), Self::Count) => words::count(value),

@@ -10,6 +10,8 @@ use crate::{Findings, for_seeds, report};
 /// The longer run takes every fine step, which under a short load cycle cannot be done for months. A time beyond its
 /// end goes unchecked.
 const MOST_STEPS: u64 = 300_000;
+/// A verdict looks no further ahead than this.
+const YEAR_S: f64 = 365.0 * 86_400.0;
 
 /// An ordinary run to `until_s`, and how far it got.
 fn longer(scenario: &Scenario, until_s: f64) -> (Run, f64) {
@@ -67,7 +69,8 @@ fn check(scenario: &Scenario, findings: &mut Findings) {
             );
         }
     }
-    let unknown_after_s = verdict.warnings.iter().find(|it| it.text.contains("To see further")).map(|_| 0.0);
+    let is_cut_short = verdict.warnings.iter().any(|it| it.text.contains("To see further"));
+    let unknown_after_s = Some(if is_cut_short { 0.0 } else { YEAR_S });
     for (kind, warning) in [(Kind::DiskFull, WarningKind::DiskFills), (Kind::SlotLost, WarningKind::SlotLost)] {
         let foretold_s = verdict.warnings.iter().filter(|it| it.kind == warning).find_map(|it| it.in_s);
         compare(kind.name(), foretold_s, coming(kind, &|_| true).first().copied(), unknown_after_s);

@@ -28,16 +28,14 @@ impl Precision {
 
     /// In microseconds up to days.
     pub fn duration(self, seconds: f64) -> String {
-        let (amount, unit) = match seconds.abs() {
-            0.0 => (0.0, "s"),
-            ..0.001 => (seconds * 1e6, "µs"),
-            ..0.9995 => (seconds * 1e3, "ms"),
-            ..120.0 => (seconds, "s"),
-            ..7200.0 => (seconds / 60.0, "min"),
-            ..259_200.0 => (seconds / 3600.0, "h"),
-            _ => (seconds / 86_400.0, "days"),
-        };
+        let (amount, unit) = in_unit_of(seconds, seconds);
         format!("{} {unit}", self.number(amount))
+    }
+
+    /// Both ends in the unit of the lower: `70 to 125 s`.
+    pub fn duration_range(self, [low_s, high_s]: [f64; 2]) -> String {
+        let [(low, unit), (high, _)] = [low_s, high_s].map(|end_s| in_unit_of(low_s, end_s));
+        format!("{} to {} {unit}", self.number(low), self.number(high))
     }
 
     /// In powers of 1024, as PostgreSQL counts.
@@ -69,6 +67,19 @@ impl Precision {
             amount /= base;
         }
         self.number(amount) + largest
+    }
+}
+
+/// So many `seconds` in the unit that suits `like_s`.
+fn in_unit_of(like_s: f64, seconds: f64) -> (f64, &'static str) {
+    match like_s.abs() {
+        0.0 => (seconds, "s"),
+        ..0.001 => (seconds * 1e6, "µs"),
+        ..0.9995 => (seconds * 1e3, "ms"),
+        ..120.0 => (seconds, "s"),
+        ..7200.0 => (seconds / 60.0, "min"),
+        ..259_200.0 => (seconds / 3600.0, "h"),
+        _ => (seconds / 86_400.0, "days"),
     }
 }
 
