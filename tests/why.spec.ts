@@ -1,7 +1,7 @@
 // The Why panel, and what the servers would show.
 
 import { type Locator, type Page } from "@playwright/test";
-import { button, scrub, settled } from "./support/playground";
+import { button, openFile, scrub, settled } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 function why(page: Page): Locator {
@@ -17,8 +17,9 @@ async function exportedMean(page: Page, path: string): Promise<number> {
 }
 
 test("each remedy gives the figure that it promised", async ({ page }) => {
+  await page.setViewportSize({ width: 1920, height: 1080 });
   await visit(page, "playground?preset=collapse&t=600");
-  for (const title of [/parallel workers/, /Split in/, /Ease orders/, /Stop retaining/]) {
+  for (const title of [/Split in/, /Ease orders/, /Stop retaining/, /Retention off/, /parallel workers/]) {
     const offer = why(page).getByRole("button", { name: title });
     await expect(offer).toBeEnabled({ timeout: 30_000 });
     const promised = Number((await offer.locator("b").innerText()).replace(/,| TPS/g, ""));
@@ -47,6 +48,29 @@ test("the verdict follows the playhead, and opens into causes and prices", async
 
   await why(page).getByRole("link", { name: "See what a split can break." }).click();
   await expect(page).toHaveURL(/#conflicts\/split/);
+});
+
+test("each of two pairs of servers has its own verdict", async ({ page }) => {
+  const pair = (name: string, load: string) => `
+    [node.${name}_pub]
+    [node.${name}_sub]
+    [workload.${name}_orders]
+    node = "${name}_pub"
+    scale = 60
+    ${load}
+    [subscription.${name}]
+    from = "${name}_pub"
+    to = "${name}_sub"
+    workloads = ["${name}_orders"]
+    copy_data = false
+    retain_dead_tuples = true`;
+  await visit(page);
+  await openFile(page, `format = 1\nduration = "10min"${pair("east", "rate = 500")}${pair("west", "clients = 15")}`);
+  await scrub(page, 1);
+  await expect(why(page)).toContainText("Subscription west has collapsed");
+  await expect(why(page).getByRole("term")).toHaveText(["Keeps up"]);
+  await expect(why(page).getByRole("definition")).toHaveText([/^Subscription east keeps up/]);
+  await expectAccessible(page);
 });
 
 test("a disk that will fill after the run's end is flagged", async ({ page }) => {

@@ -22,6 +22,7 @@ pub fn Why() -> Html {
     let offers = remedies::use_offers(&store);
     let (verdict, is_stale) = verdict::use_verdict(&store);
     let Some(verdict) = verdict.as_deref() else { return Html::default() };
+    let others = verdict.subscriptions_to_list();
     let toggle = {
         let open = open.clone();
         move |_| open.set(!*open)
@@ -39,9 +40,9 @@ pub fn Why() -> Html {
                     for flag in flags(verdict) { <span class="badge tone-warn">{flag}</span> }
                 </p>
             </div>
-            if !verdict.subscriptions_to_list().is_empty() {
-                <dl class="why-each">
-                    for feed in verdict.subscriptions_to_list() {
+            if !others.is_empty() {
+                <dl class="why-each" tabindex="0" aria-label="Each subscription">
+                    for feed in others {
                         <div class={tone_of(feed.state, feed.falls_behind_in_s.is_some()).class()}>
                             <dt class="badge">{feed.label()}</dt>
                             <dd>{&feed.headline}</dd>

@@ -89,10 +89,11 @@ impl Remedy {
         }
     }
 
-    /// The value that it gives, with its name in a word: `mean 16,000 TPS`.
+    /// The value that it gives, named where its unit does not say what it is: `16,000 TPS`, `peak lag 4 s`.
     pub fn promise(&self) -> String {
+        let value = self.output.unit.say(self.after);
         let name = match self.output.measure() {
-            Measure::MeanTps => "mean",
+            Measure::MeanTps => return value,
             Measure::FinalLagBytes => "WAL lag",
             Measure::PeakLag => "peak lag",
             Measure::CaughtUp => "drains in",
@@ -101,7 +102,7 @@ impl Remedy {
             Measure::PeakRetainedWal => "WAL kept",
             other => other.row().label,
         };
-        format!("{name} {}", self.output.unit.say(self.after))
+        format!("{name} {value}")
     }
 }
 

@@ -179,14 +179,11 @@ impl Verdict {
         self.subscriptions.iter().rev().max_by(|a, b| rank(a).cmp(&rank(b)).then(strain(a).total_cmp(&strain(b))))
     }
 
-    /// The subscriptions whose own verdicts add to the headline: all of them, where there are several and one is in trouble.
-    pub fn subscriptions_to_list(&self) -> &[Feed] {
+    /// The subscriptions whose own verdicts add to the headline. There are none while all keep up with room to spare.
+    pub fn subscriptions_to_list(&self) -> Vec<&Feed> {
         let is_in_trouble = |feed: &Feed| feed.state != State::KeepsUp || feed.near_cliff;
-        if self.subscriptions.len() > 1 && self.subscriptions.iter().any(is_in_trouble) {
-            &self.subscriptions
-        } else {
-            &[]
-        }
+        let is_needed = self.subscriptions.len() > 1 && self.subscriptions.iter().any(is_in_trouble);
+        self.subscriptions.iter().filter(|feed| is_needed && feed.headline != self.headline).collect()
     }
 
     /// Whether a subscription that keeps up, or catches up, is going to fall behind for good.

@@ -32,7 +32,7 @@ pub fn write(report: &Report) -> Text {
 
 /// Each one's own verdict, where there are several and some is in trouble.
 pub fn subscriptions(verdict: &Verdict) -> Vec<(String, String)> {
-    let rows = verdict.subscriptions_to_list().iter();
+    let rows = verdict.subscriptions_to_list().into_iter();
     rows.map(|feed| (feed.label().to_owned(), feed.headline.clone())).collect()
 }
 
