@@ -80,6 +80,7 @@ test("a disk that will fill after the run's end is flagged", async ({ page }) =>
 
 test("the system views and the log read as at the playhead", async ({ page }) => {
   await visit(page, "playground?preset=limit-60s&t=30");
+  await page.locator(".below-the-fold").scrollIntoViewIfNeeded();
   const servers = page.getByRole("region", { name: "On the servers" });
   const xmin = servers.getByRole("row", { name: /pg_conflict_detection/ }).getByRole("cell").nth(3);
   await expect(xmin).toHaveText(/^\d+$/);

@@ -3,10 +3,12 @@
 
 use std::pin::Pin;
 
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, IntersectionObserver, IntersectionObserverEntry};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::ui::Button;
+use crate::ui::{Button, use_listener};
 
 /// A piece of the page could not be fetched.
 pub struct Unfetched;
@@ -45,6 +47,10 @@ on_demand! {
     editor: fn inspector() -> Html { html! { <crate::editor::Inspector /> } }
     editor: fn text_view() -> Html { html! { <crate::editor::TextView /> } }
     editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
+    editor: fn shortcuts(onclose: Callback<()>) -> Html { html! { <crate::shell::Shortcuts {onclose} /> } }
+    views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }
+    export: fn csv(report: &pghorizon_analysis::Report) -> String { report.to_csv() }
+    export: fn way_out() -> Html { html! { <crate::playground::WayOut /> } }
     teaching: fn lessons() -> Html { html! { <crate::lessons::Lessons /> } }
     teaching: fn conflicts() -> Html { html! { <crate::conflicts::Conflicts /> } }
     planner: fn planner() -> Html { html! { <crate::planner::Planner /> } }
@@ -74,6 +80,28 @@ where
     F: Future<Output = Result<Html, Unfetched>> + 'static,
 {
     keyed(key, Callback::from(move |()| Box::pin(fetch()) as Fetching))
+}
+
+/// Holds its children back until their place is scrolled to, or the keyboard might move there.
+#[component]
+pub fn BelowTheFold(props: &html::ChildrenProps) -> Html {
+    let (place, is_wanted) = (use_node_ref(), use_state_eq(|| false));
+    let (on_key, on_sight) = (is_wanted.setter(), is_wanted.setter());
+    use_listener("keydown", Callback::from(move |_: Event| on_key.set(true)));
+    use_effect_with(place.clone(), move |place| {
+        let on_change = Closure::<dyn Fn(_)>::new(move |entries: Vec<IntersectionObserverEntry>| {
+            if entries.iter().any(IntersectionObserverEntry::is_intersecting) {
+                on_sight.set(true);
+            }
+        });
+        let observer = IntersectionObserver::new(on_change.as_ref().unchecked_ref()).ok();
+        observer.iter().zip(place.cast::<Element>()).for_each(|(observer, place)| observer.observe(&place));
+        move || {
+            observer.iter().for_each(IntersectionObserver::disconnect);
+            drop(on_change);
+        }
+    });
+    html! { <div ref={place} class="below-the-fold">if *is_wanted { {props.children.clone()} }</div> }
 }
 
 fn keyed(key: &'static str, fetch: Callback<(), Fetching>) -> Html {

@@ -17,12 +17,13 @@ use self::charts::Charts;
 use self::controls::Controls;
 use self::time::Time;
 use self::toolbar::Toolbar;
+pub use self::toolbar::WayOut;
 use self::topology::Topology;
-use crate::lazy;
+use crate::lazy::{self, BelowTheFold};
 use crate::route::use_route;
 use crate::store::{Action, use_store};
 use crate::ui::Segments;
-use crate::why::{ServerViews, Why};
+use crate::why::Why;
 
 #[derive(Clone, Copy)]
 pub enum Dialog {
@@ -70,7 +71,7 @@ pub fn Playground() -> Html {
                 }
                 <Why />
                 <Charts only_tps={embedded} />
-                if !embedded { <ServerViews /> }
+                if !embedded { <BelowTheFold>{lazy::show("views", lazy::server_views)}</BelowTheFold> }
             </section>
             <Time editable={!embedded} />
         </div>

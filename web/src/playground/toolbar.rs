@@ -2,15 +2,16 @@
 
 use pghorizon_scenario::Scenario;
 use web_sys::HtmlSelectElement;
+use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::Dialog;
 use crate::browser::{file_name, mark_root, save_text};
-use crate::lazy;
+use crate::lazy::{self, Unfetched};
 use crate::route::address;
 use crate::shell::shortcut;
 use crate::store::{Action, Store, catalogue, open_file, use_store};
-use crate::ui::{Button, FileButton, Icon, use_listener};
+use crate::ui::{Button, FileButton, Icon, Tone, notify, use_listener};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -28,12 +29,19 @@ pub fn Toolbar(props: &Props) -> Html {
                 <p class="muted" title={scenario.description().to_owned()}>{scenario.description()}</p>
             </div>
             if props.embedded {
-                <a class="button" target="_blank" rel="noopener" href={address(&store.document.link(None))}>{"Open in pghorizon"}</a>
+                {lazy::show("way out", lazy::way_out)}
             } else {
                 <Tools />
             }
         </div>
     }
+}
+
+/// From an embedded page to the whole one.
+#[component]
+pub fn WayOut() -> Html {
+    let href = address(&use_store().document.link(None));
+    html! { <a class="button" target="_blank" rel="noopener" {href}>{"Open in pghorizon"}</a> }
 }
 
 #[component]
@@ -145,7 +153,13 @@ fn save(store: &Store) {
 }
 
 fn export(store: &Store) {
-    store.report().inspect(|report| save_as(&report.scenario, "csv", &report.to_csv()));
+    let Some(report) = store.report().cloned() else { return };
+    spawn_local(async move {
+        match lazy::csv(&report).await {
+            Ok(csv) => save_as(&report.scenario, "csv", &csv),
+            Err(Unfetched) => notify(Tone::Bad, Unfetched::MESSAGE),
+        }
+    });
 }
 
 fn save_as(scenario: &Scenario, extension: &str, text: &str) {

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::shortcut;
-use super::shortcuts::Shortcuts;
 use crate::browser::{mark_root, prefers_dark, storage};
+use crate::lazy;
 use crate::route::{View, use_route};
 use crate::ui::{Button, Icon, use_listener};
 
@@ -56,7 +56,7 @@ pub fn Header() -> Html {
                 <Button label={format!("Theme: {}", THEMES[*theme])} icon={Icon::THEME} {look} onclick={next_theme} />
                 <Button label="Keyboard shortcuts" icon={Icon::HELP} {look} onclick={help.reform(|()| true)} />
             </div>
-            if *helping { <Shortcuts onclose={help.reform(|()| false)} /> }
+            if *helping { {lazy::show("shortcuts", move || lazy::shortcuts(help.reform(|()| false)))} }
         </header>
     }
 }

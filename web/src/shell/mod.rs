@@ -8,7 +8,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use self::header::Header;
-pub use self::shortcuts::shortcut;
+pub use self::shortcuts::{Shortcuts, shortcut};
 use crate::browser::{document, mark_root, window};
 use crate::route::{Route, View};
 use crate::store::StoreProvider;

@@ -35,14 +35,14 @@ pub(super) async fn all(report: &Report) -> Vec<Trouble> {
         let read = |measure| Output::of(model, measure, index).read(report).number();
         read(Measure::CaughtUp).unwrap_or(f64::INFINITY).max(read(Measure::Sync).unwrap_or_default())
     };
-    troubled.sort_by(|a, b| lasts_s(b).total_cmp(&lasts_s(a)));
-    for (place, &(index, now)) in troubled.iter().enumerate() {
+    let mut worst_first = troubled.clone();
+    worst_first.sort_by(|a, b| lasts_s(b).total_cmp(&lasts_s(a)));
+    for (place, (index, now)) in worst_first.into_iter().enumerate() {
         // One slot serves a whole subscriber, so its clients gain nothing until every backlog that holds it is gone.
         let holds_slot = |&&(other, now): &&(usize, Moment)| {
             model.subscriptions[other].to == model.subscriptions[index].to && now.subscription(other).retaining > 0.0
         };
-        let mut together: Vec<_> = troubled.iter().filter(holds_slot).map(|(other, _)| *other).collect();
-        together.sort_unstable();
+        let together: Vec<_> = troubled.iter().filter(holds_slot).map(|(other, _)| *other).collect();
         let slowed = slowed_workload(report, now, model.subscriptions[index].to).await;
         let of_clients = slowed.filter(|_| together.contains(&index)).map(|it| Output::of(model, Measure::MeanTps, it));
         let highest_input = report.highest_inputs(now).await[index];
