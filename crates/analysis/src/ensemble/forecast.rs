@@ -130,10 +130,15 @@ impl Forecast {
                 // Exact steps have an allowance of their own.
                 (exact_until_s, most_work) = (from_s.max(sequel.now_s()), before + allowance);
             }
-            if sequel.step(exact_until_s).is_err() {
+            if sequel.step(if is_exact { f64::INFINITY } else { exact_until_s }).is_err() {
                 break;
             }
             ensemble.spend(sequel.totals().work - before).await;
+            if !is_exact && sequel.now_s() > from_s && may_have_resumed(&sequel, forecast.seen_to_s, seen) {
+                forecast.ends_at_resume = true;
+                break;
+            }
+            forecast.seen_to_s = sequel.now_s().max(from_s);
             if forecast.peaks.is_empty() && forecast.cycle_s > 0.0 && sequel.now_s() >= from_s + forecast.cycle_s {
                 forecast.note_peaks(&sequel);
             }
@@ -144,15 +149,12 @@ impl Forecast {
                     check_s += check_s - from_s;
                 }
             }
-            let resumes = |it: &Occurrence| it.kind == Kind::RetentionResumed && it.t_s > from_s;
-            forecast.ends_at_resume = !is_exact && sequel.occurrences()[seen..].iter().any(resumes);
-            if forecast.ends_at_resume || (open.is_empty() && !seeks_losses) {
+            if open.is_empty() && !seeks_losses {
                 break;
             }
         }
         let is_kept = |it: &&Occurrence| matches!(it.kind, Kind::DiskFull | Kind::SlotLost | Kind::SyncFinished);
         Self {
-            seen_to_s: sequel.now_s(),
             workers: sequel.timelines().workers.clone(),
             occurrences: sequel.occurrences().iter().filter(is_kept).copied().collect(),
             limits_used: sequel.totals().limits_used.clone(),
@@ -168,6 +170,7 @@ impl Forecast {
 
     pub fn outlook(&self, subscription: usize, now_s: f64) -> Outlook {
         let states = self.workers[subscription].from(now_s);
+        let states = &states[..states.partition_point(|(t_s, _)| *t_s < self.seen_to_s).max(1)];
         let is_caught_up = |(_, state): &(f64, WorkerState)| state.is_caught_up();
         let catches_up_s = states.iter().position(is_caught_up).map(|first| match states[first..] {
             // The last second of lag can take long to go, and a run reports when all of it has.
@@ -298,6 +301,19 @@ impl Forecast {
 /// Whether there is no more to learn about a subscription by running on.
 fn is_settled(state: WorkerState) -> bool {
     state == WorkerState::Current || state.stall().is_some_and(Stall::is_final)
+}
+
+/// Whether retention resumed in the step from `from_s`, or would have on the way to a backlog's end. `seen` occurrences
+/// came before that step.
+fn may_have_resumed(sequel: &Sequel, from_s: f64, seen: usize) -> bool {
+    let is_stopped = |subscription| {
+        let own = sequel.occurrences().iter().rev().filter(|it| subscription_of(it) == Some(subscription));
+        own.map(|it| it.kind).find(|kind| matches!(kind, Kind::RetentionStopped | Kind::RetentionResumed))
+            == Some(Kind::RetentionStopped)
+    };
+    let drains = |worker: &Timeline<WorkerState>| worker.last().is_caught_up() && !worker.at(from_s).is_caught_up();
+    sequel.occurrences()[seen..].iter().any(|it| it.kind == Kind::RetentionResumed)
+        || sequel.timelines().workers.iter().enumerate().any(|(index, worker)| drains(worker) && is_stopped(index))
 }
 
 /// A backlog that a look ahead is waiting for.

@@ -1,6 +1,7 @@
 //! What a verdict foretells is what a longer run does.
 
 use pghorizon_analysis::{Verdict, WarningKind};
+use pghorizon_generated::Generated;
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::output::{Kind, Subject};
 use pghorizon_sim::{Model, Options, Run, Simulation};
@@ -84,10 +85,19 @@ fn each_foretold_time_is_within_a_tenth_of_a_longer_runs() {
 
 #[test]
 fn so_is_each_that_is_foretold_in_the_middle_of_an_outage() {
-    for_seeds(30, |generated, findings| {
-        let scenario = generated.scenario();
-        let end_s = scenario.model().duration_s;
-        let outage = [("outage.subscription", "feed".to_owned()), ("outage.for", format!("{}s", end_s / 10.0))];
-        scenario.add_event(0.95 * end_s, &outage).into_iter().for_each(|cut| check(&cut, findings));
-    });
+    for_seeds(30, check_in_an_outage);
+}
+
+#[test]
+fn so_is_each_while_retention_keeps_stopping_and_resuming() {
+    let mut findings = Findings::default();
+    [443, 1445, 1802].into_iter().for_each(|seed| check_in_an_outage(&Generated::new(seed), &mut findings));
+    assert!(findings.claims > 0 && findings.faults.is_empty(), "{:?}", findings.faults);
+}
+
+fn check_in_an_outage(generated: &Generated, findings: &mut Findings) {
+    let scenario = generated.scenario();
+    let end_s = scenario.model().duration_s;
+    let outage = [("outage.subscription", "feed".to_owned()), ("outage.for", format!("{}s", end_s / 10.0))];
+    scenario.add_event(0.95 * end_s, &outage).into_iter().for_each(|cut| check(&cut, findings));
 }
