@@ -9,7 +9,7 @@ test("a heat map draws the cliff, and a click opens that run", async ({ page }) 
   await setAxis(page, "Across", "workload.orders.clients", "2,15");
   await setAxis(page, "Up", "subscription.feed.split", "1,8");
   await swept(page, 4);
-  await expect(sweepCard(page)).toContainText("Replication never catches up in 1 of 4 runs.");
+  await expect(sweepCard(page)).toContainText("Replication stays behind in 1 of 4 runs.");
   await expect(page.locator(".heat-cliff")).toHaveAttribute("d", "M0 1m1 0v1M1 1h1");
   await expectAccessible(page);
 
@@ -50,7 +50,7 @@ test("one path makes a curve, and only the axis of workers turns the patch on", 
 
   await setAxis(page, "Across", "node.sub.workers", "1,4,8,16");
   await swept(page, 4);
-  await expect(sweepCard(page)).toContainText("copes at 4, and never catches up at 1");
+  await expect(sweepCard(page)).toContainText("keeps up or catches up at 4, and stays behind at 1");
   await expect(sweepCard(page)).toContainText("unreleased parallel-apply patch");
   await expect(page.getByRole("figure", { name: "Mean throughput of local" })).toBeVisible();
   await expectAccessible(page);

@@ -42,7 +42,7 @@ impl Grid {
         (0..usize::BITS).map(corner).find(|&corner| self.cells[corner].is_some())
     }
 
-    /// Whether a cell never catches up, if it has run.
+    /// Whether a cell stays behind, if it has run.
     pub fn is_over_cliff(&self, cell: usize) -> Option<bool> {
         self.cell(cell).map(|cell| cell.outcome == Outcome::FallsBehind)
     }
@@ -79,9 +79,12 @@ impl Grid {
             edges @ ([_] | [_, _]) if sweep.y.is_none() => findings.extend(edges.iter().map(|&[low, high]| {
                 let (safe, lost) = if self.is_over_cliff(high) == Some(true) { (low, high) } else { (high, low) };
                 let values = &sweep.x.values;
-                format!("The cliff: replication copes at {}, and never catches up at {}.", values[safe], values[lost])
+                format!(
+                    "The cliff: replication keeps up or catches up at {}, and stays behind at {}.",
+                    values[safe], values[lost]
+                )
             })),
-            _ => findings.push(format!("Replication never catches up in {over} of {count} runs.")),
+            _ => findings.push(format!("Replication stays behind in {over} of {count} runs.")),
         }
         findings.extend(self.idle_axes(output).map(|axis| match self.lacks_patch(axis) {
             true => format!("{} changes nothing: small transactions need the patch parallel-apply-v1.", axis.path),

@@ -66,6 +66,7 @@ impl Sweep {
         }
         let sweep = Self { scenario, x, y, outputs };
         limits::SWEEP_CELLS.check(sweep.cell_count()).map_err(|refusal| refusal.to_string())?;
+        limits::SWEEP_VALUES.check(sweep.cell_count() * sweep.outputs.len()).map_err(|refusal| refusal.to_string())?;
         Ok(sweep)
     }
 

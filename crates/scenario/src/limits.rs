@@ -52,6 +52,7 @@ limits! {
     DURATION_DAYS = 366, "days in a run";
     OUTPUT_POINTS = 100_000, "output points in a series";
     SWEEP_CELLS = 65_536, "cells in a sweep";
+    SWEEP_VALUES = 4_194_304, "values in a sweep, counting each output of each cell";
     LINK_BYTES = 512 * KB, "bytes in an unpacked link";
     HISTORY_BYTES = 1024 * KB, "bytes in a history file";
     HISTORY_STEPS = 2000, "steps in a history";

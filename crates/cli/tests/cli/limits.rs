@@ -78,13 +78,13 @@ fn a_run_within_each_limit_but_too_large_as_a_whole() {
 }
 
 /// A file `long.toml` with as many output figures as a run may have at one reading a second, and its readings.
-/// Apply falls ever further behind, so that many figures have every digit.
+/// Apply falls ever further behind, so that many figures have every digit, and retention adds a second run.
 fn longest_run(folder: &Folder) -> usize {
     let write = |duration_s: usize| {
         let parts = r#"
             node = { a = {}, b = {} }
             workload = { orders = { node = "a", clients = 9 }, local = { node = "b", clients = 9 } }
-            subscription.feed = { from = "a", to = "b", workloads = ["orders"], copy_data = false, split = 3 }
+            subscription.feed = { from = "a", to = "b", workloads = ["orders"], copy_data = false, split = 3, retain_dead_tuples = true }
         "#;
         folder.write("long.toml", format!("format = 1\nduration = {duration_s}\n{parts}"));
     };

@@ -5,7 +5,7 @@ fn a_curve_marks_the_cliff() {
     let text = pghorizon(&["sweep", "collapse", "-x", "workload.orders.clients=1,2,15"]).ok();
     let line = |words| text.lines().position(|line| line.contains(words)).unwrap();
     assert!(line("keeps up") < line("╌ cliff ╌") && line("╌ cliff ╌") < line("never catches up"), "{text}");
-    assert!(text.contains("copes at 2, and never catches up at 15"), "{text}");
+    assert!(text.contains("keeps up or catches up at 2, and stays behind at 15"), "{text}");
 }
 
 #[test]

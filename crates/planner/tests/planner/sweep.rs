@@ -77,6 +77,15 @@ fn one_cell_past_the_limit_is_refused() {
 }
 
 #[test]
+fn one_output_past_the_limit_is_refused() {
+    let rates = format!("workload.orders.rate=1..1000000:{}", limits::SWEEP_CELLS.max);
+    let Sweep { scenario, x, outputs, .. } = sweep(&collapse(&[]), &rates, None, TPS).unwrap();
+    let showing = |count| Sweep::new(scenario.clone(), x.clone(), None, vec![outputs[0].clone(); count]);
+    let most = limits::SWEEP_VALUES.max / limits::SWEEP_CELLS.max;
+    assert!(showing(most).is_ok() && showing(most + 1).unwrap_err().contains("4,194,304 values in a sweep"));
+}
+
+#[test]
 fn each_cell_is_the_run_that_it_opens() {
     let output = "workload.local.loss_pct";
     let grid = fill(
@@ -101,7 +110,7 @@ fn the_cliff_is_where_input_passes_capacity() {
     let grid = fill(sweep(&scenario, "workload.orders.rate=1000,4900,5100", None, TPS).unwrap());
     let outcomes = [0, 1, 2].map(|cell| grid.cell(cell).unwrap().outcome);
     assert_eq!(outcomes, [Outcome::KeepsUp, Outcome::CatchesUp, Outcome::FallsBehind]);
-    assert_eq!(grid.findings(0)[1], "The cliff: replication copes at 4900, and never catches up at 5100.");
+    assert_eq!(grid.findings(0)[1], "The cliff: replication keeps up or catches up at 4900, and stays behind at 5100.");
 }
 
 #[test]
