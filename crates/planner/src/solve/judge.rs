@@ -14,6 +14,9 @@ use super::search::{Domain, Search};
 /// unless one has passed.
 const AMPLE_WORK: u64 = 400 * MS_OF_WORK;
 const MOST_WORK: u64 = 1_500 * MS_OF_WORK;
+/// Past this much, it narrows an edge only roughly, and confirms fewer values below the answer.
+const SLOW_WORK: u64 = 2_000 * MS_OF_WORK;
+const ROUGH_EDGE_RATIO: f64 = 1.15;
 /// A longer outage makes a longer run. The ladder ends where one run costs this much more than that of its first rung,
 /// since the answer takes dozens to confirm.
 const MOST_FURTHER_WORK: u64 = 10 * MS_OF_WORK;
@@ -63,6 +66,9 @@ impl<'a> Judge<'a> {
                 progress.set(search.progress());
 
                 let (work, run_work) = (self.work(), self.work() - before);
+                if work > SLOW_WORK {
+                    search.leave_edges_within(ROUGH_EDGE_RATIO);
+                }
                 let first_work = *first_work.get_or_insert(run_work);
                 let is_too_long =
                     self.knob.question == Question::Outage && run_work > 2 * first_work + MOST_FURTHER_WORK;
@@ -73,6 +79,11 @@ impl<'a> Judge<'a> {
                 }
             }
             let Some(value) = search.best() else { return Ok(Finding { search, best: None, was_cut_short }) };
+            if !is_coarse && self.work() > SLOW_WORK {
+                search.coarsen(STAIRCASE_DIGITS);
+                is_coarse = true;
+                continue;
+            }
             match self.confirm(value, search.ranges(true)[0][0]).await? {
                 Err(failed) => search.record(failed, false),
                 Ok((_, probe)) if !is_coarse && self.has_staircase(&probe) => {
@@ -99,8 +110,8 @@ impl<'a> Judge<'a> {
         let Some(answer) = self.passes(value, worst_s, true).await? else { return Ok(Err(value)) };
         if self.knob.wants_most() {
             let partly = self.knob.present.filter(|&present| present < value).map(|it| it + PARTLY * (value - it));
-            for below in JUST_BELOW.map(|share| share * value).into_iter().chain(partly).filter(|&below| below > least)
-            {
+            let shares = if self.work() > SLOW_WORK { &[PARTLY][..] } else { &JUST_BELOW };
+            for below in shares.iter().map(|share| share * value).chain(partly).filter(|&below| below > least) {
                 let below = significant(below, 4);
                 if below < value && self.passes(below, worst_s, true).await?.is_none() {
                     return Ok(Err(below));

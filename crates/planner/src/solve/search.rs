@@ -23,11 +23,13 @@ pub(super) struct Search {
     tried: Vec<(f64, bool)>,
     /// Whether it climbs only while the answer is open.
     is_paused: bool,
+    /// A pass and a failure within this factor of each other are close enough.
+    edge_ratio: f64,
 }
 
 impl Search {
     pub fn new(domain: Domain) -> Self {
-        let mut search = Self { domain, rungs: Vec::new(), tried: Vec::new(), is_paused: false };
+        let mut search = Self { domain, rungs: Vec::new(), tried: Vec::new(), is_paused: false, edge_ratio: 1.0 };
         search.rungs = match domain {
             Domain::Whole(least, most) => (least..=most).rev().map(f64::from).collect(),
             Domain::Span { least, most, .. } => {
@@ -57,6 +59,10 @@ impl Search {
     /// From now on it tries no rung that the answer does not need.
     pub fn pause(&mut self) {
         self.is_paused = true;
+    }
+
+    pub fn leave_edges_within(&mut self, ratio: f64) {
+        self.edge_ratio = ratio;
     }
 
     /// Whether some lower value failed, although a still lower one passed.
@@ -106,10 +112,12 @@ impl Search {
 
     fn next_edge(&self) -> Option<f64> {
         let edges = self.tried.windows(2).filter(|pair| pair[0].1 != pair[1].1).map(|pair| (pair[0].0, pair[1].0));
-        edges.filter(|_| matches!(self.domain, Domain::Span { .. })).find_map(|(low, high)| {
-            let middles = [low.midpoint(high), high * (1.0 - 1e-6)].map(|middle| self.round(middle));
-            middles.into_iter().find(|&middle| low < middle && middle < high)
-        })
+        edges
+            .filter(|(low, high)| matches!(self.domain, Domain::Span { .. }) && *high > self.edge_ratio * low)
+            .find_map(|(low, high)| {
+                let middles = [low.midpoint(high), high * (1.0 - 1e-6)].map(|middle| self.round(middle));
+                middles.into_iter().find(|&middle| low < middle && middle < high)
+            })
     }
 
     /// Down to the domain's digits, and to a whole number where its least is one.
@@ -144,6 +152,14 @@ mod tests {
         let mut search = Search::new(Domain::Span { least: 1.0, most: 1e4, digits: 2 });
         run(&mut search, |value| value <= 12.5 || (100.0..=150.0).contains(&value));
         assert_eq!((search.best(), search.ranges(true)), (Some(12.0), vec![[1.0, 12.0], [100.0, 150.0]]));
+    }
+
+    #[test]
+    fn a_rough_edge_errs_on_the_safe_side() {
+        let mut search = Search::new(Domain::Span { least: 10.0, most: 1e4, digits: 3 });
+        search.leave_edges_within(1.15);
+        run(&mut search, |value| value <= 4_367.0);
+        assert!((4_367.0 / 1.15..4_360.0).contains(&search.best().unwrap()));
     }
 
     #[test]
