@@ -14,11 +14,16 @@ pub(crate) struct Journal {
     disturbed_s: f64,
     /// A look ahead may pass over what is shorter than this. It is 0 in a run whose readings are kept.
     blur_s: f64,
+    averages_sawteeth: bool,
     occurrences: Vec<Occurrence>,
     table_syncs: Vec<TableSync>,
 }
 
 impl Journal {
+    pub(crate) fn new(averages_sawteeth: bool) -> Self {
+        Self { averages_sawteeth, ..Self::default() }
+    }
+
     pub(crate) fn now_s(&self) -> f64 {
         self.now_s
     }
@@ -64,7 +69,7 @@ impl Journal {
 
     /// Whether a sawtooth has repeated so often since the last disturbance that its mean may stand for it.
     pub(crate) fn is_too_fine(&self, period_s: f64) -> bool {
-        period_s < FINEST_PERIOD_S.max(self.undisturbed_for_s() / MOST_TEETH).max(self.blur_s)
+        self.averages_sawteeth || period_s < FINEST_PERIOD_S.max(self.undisturbed_for_s() / MOST_TEETH).max(self.blur_s)
     }
 
     /// Returns the record's number, for [`Self::table_sync`].

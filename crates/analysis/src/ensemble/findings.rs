@@ -185,7 +185,9 @@ impl Report {
         }
         let run = async {
             let interval_s = self.interval_s.max(default_interval_s(now.model.duration_s));
-            let simulation = Simulation::new(&without.apply(now.model), Options::new(interval_s)).ok()?;
+            // What clients would do without the holder should not turn on when the last feedback happened to come.
+            let options = Options { averages_sawteeth: true, ..Options::new(interval_s) };
+            let simulation = Simulation::new(&without.apply(now.model), options).ok()?;
             let (Run { t_s, workloads, totals, .. }, _) =
                 Ensemble::unlimited().run(simulation, &Progress::default()).await.ok()?;
             let tps = workloads.iter().map(|readings| readings.iter().map(|it| it.tps_now).collect()).collect();

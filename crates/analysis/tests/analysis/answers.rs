@@ -168,8 +168,8 @@ fn a_price_names_whatever_gets_worse() {
 fn a_loss_is_measured_against_the_run_without_the_holder() {
     let slowdown = Verdict::at(&run("report-on-standby", &[]), 360.0).slowdowns.remove(0);
     let without = report(&scenario("report-on-standby", &[]).without("event.report").unwrap());
-    assert_near(slowdown.unheld_tps, at(&without, "workload.jobs.tps", 360.0), 0.03);
-    assert_near(slowdown.unheld_tps, 18_178.0, 0.03);
+    assert_near(slowdown.unheld_tps, at(&without, "workload.jobs.tps", 360.0), 0.001);
+    assert_near(slowdown.unheld_tps, 18_178.0, 0.001);
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl Engine {
     /// The state in which a run begins, ready for its first step.
     fn new(model: &Model, options: Options) -> Self {
         let catalog = Arc::new(Catalog::new(model));
-        let (mut ledger, mut journal) = (Ledger::new(catalog.width()), Journal::default());
+        let (mut ledger, mut journal) = (Ledger::new(catalog.width()), Journal::new(options.averages_sawteeth));
         let mut all = start::components(model, options, &catalog, &mut ledger, &mut journal);
         let mut solver = Solver::new(model, &ledger);
         all.configure(0, &catalog);

@@ -21,11 +21,13 @@ pub struct Options {
     pub phase_s: f64,
     /// Multiplies the load of the workloads that feed one subscription, as so many times the users would.
     pub scaled_input: Option<(SubscriptionId, f64)>,
+    /// Whether every sawtooth of a healthy horizon is replaced by its mean, and not only those too fine to draw.
+    pub averages_sawteeth: bool,
 }
 
 impl Options {
     pub fn new(interval_s: f64) -> Self {
-        Self { interval_s, step_scale: 1.0, phase_s: 0.0, scaled_input: None }
+        Self { interval_s, step_scale: 1.0, phase_s: 0.0, scaled_input: None, averages_sawteeth: false }
     }
 }
 
