@@ -87,6 +87,8 @@ test("the system views and the log read as at the playhead", async ({ page }) =>
   await servers.getByText("Run it on a real server").click();
   await expect(servers.getByText(/FROM pg_replication_slots/)).toBeVisible();
   await expectAccessible(page);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await expectNoSidewaysScroll(page);
 
   await scrub(page, 1);
   await expect(xmin).toHaveText("");
