@@ -96,10 +96,17 @@ pub struct Destination {
 
 impl Destination {
     pub fn write(&self, text: impl Into<Text>) -> Result<()> {
-        let text = text.into();
+        self.write_each([text.into()])
+    }
+
+    /// Writes texts as they are made, for a result that may be too large to hold.
+    pub fn write_each(&self, texts: impl IntoIterator<Item = Text>) -> Result<()> {
+        let mut texts = texts.into_iter();
         match self.file() {
-            Some(path) => write_file(path, anstream::adapter::strip_str(&text.0).to_string()),
-            None => text.print(),
+            Some(path) => replace_file(path, |out| {
+                texts.try_for_each(|text| out.write_all(anstream::adapter::strip_str(&text.0).to_string().as_bytes()))
+            }),
+            None => texts.try_for_each(|text| text.print()),
         }
     }
 

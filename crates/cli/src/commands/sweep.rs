@@ -79,7 +79,7 @@ impl Args {
             anyhow::bail!("no cell could run: {refusal}");
         }
         match self.format {
-            Format::Text => self.destination.write(draw(&grid)),
+            Format::Text => self.destination.write_each((0..grid.sweep.outputs.len()).map(|index| draw(&grid, index))),
             Format::Json => self.destination.stream(|out| grid.write_json(&mut *out).and_then(|()| writeln!(out))),
             Format::Csv => self.destination.stream(|out| grid.write_csv(out)),
         }?;
@@ -97,16 +97,15 @@ fn fill(sweep: Sweep) -> Grid {
     Grid { sweep, cells }
 }
 
-fn draw(grid: &Grid) -> Text {
+/// The picture of one output, and what it shows.
+fn draw(grid: &Grid, index: usize) -> Text {
     let mut text = Text::default();
-    for (index, output) in grid.sweep.outputs.iter().enumerate() {
-        text.plain(if index > 0 { "\n" } else { "" }).styled(style::BOLD, &output.path).plain("\n\n");
-        match &grid.sweep.y {
-            None => curve(&mut text, grid, index),
-            Some(y) => heat_map(&mut text, grid, y, index),
-        }
-        text.plain(&format!("\n{}\n", grid.findings(index).join("\n")));
+    text.plain(if index > 0 { "\n" } else { "" }).styled(style::BOLD, &grid.sweep.outputs[index].path).plain("\n\n");
+    match &grid.sweep.y {
+        None => curve(&mut text, grid, index),
+        Some(y) => heat_map(&mut text, grid, y, index),
     }
+    text.plain(&format!("\n{}\n", grid.findings(index).join("\n")));
     text
 }
 
