@@ -40,8 +40,6 @@ enum Edit {
     Set(Path, String),
     /// By an event at this time.
     SetAt(f64, Path, String),
-    /// Parallel workers on a node, with the patch that they need.
-    Workers(String, u32),
 }
 
 impl Rung {
@@ -49,11 +47,9 @@ impl Rung {
     pub(super) fn apply(&self, scenario: &Scenario, from_s: Option<f64>) -> Option<Scenario> {
         self.edits.iter().try_fold(scenario.clone(), |scenario, edit| {
             let edited = match (edit, from_s) {
-                (Edit::Set(path, value), None) => scenario.with(path, value),
-                (Edit::Set(path, value), Some(t_s)) => scenario.with_all_at(t_s, &[(path, value)]),
-                (Edit::SetAt(t_s, path, value), _) => scenario.with_all_at(from_s.unwrap_or(*t_s), &[(path, value)]),
-                (Edit::Workers(node, workers), None) => scenario.with_workers(node, *workers),
-                (Edit::Workers(node, workers), Some(t_s)) => scenario.with_workers_at(t_s, node, *workers),
+                (Edit::Set(control, value), None) => scenario.with_controls(&[(control, value)]),
+                (Edit::Set(control, value), Some(_)) => scenario.adjust_control(control, value, from_s),
+                (Edit::SetAt(t_s, control, value), _) => scenario.adjust_control(control, value, from_s.or(Some(*t_s))),
             };
             edited.ok()
         })
@@ -201,7 +197,7 @@ impl Replication<'_> {
             settings.patches.parallel_apply.map_or(0, |_| settings.max_parallel_apply_workers_per_subscription);
         let rungs = COUNTS.into_iter().filter(|&workers| workers > present).map(|workers| {
             let title = format!("{workers} parallel workers{}", self.on_subscriber());
-            rung(title, vec![Edit::Workers(self.subscriber().to_owned(), workers)])
+            rung(title, vec![set(&Path::of(Section::Node, self.subscriber()), "workers", workers)])
         });
         let price = "It needs the parallel-apply patch, which is not released.";
         ladder(RemedyKind::ParallelWorkers, "parallel workers", price, rungs)
