@@ -69,7 +69,7 @@ pub struct Feed {
     /// The worst moment of the next load cycle, where there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peak: Option<Peak>,
-    /// Whether it will fall behind for good, or a likely error in the model would decide if it catches up.
+    /// Whether it will fall behind and stay so, or a likely error in the model would decide if it catches up.
     pub near_cliff: bool,
     #[serde(skip)]
     pub(crate) stall: Option<Stall>,

@@ -83,7 +83,7 @@ pub struct Warning {
 pub enum WarningKind {
     DiskFills,
     SlotLost,
-    /// A small error in the model would change the verdict, or a subscription is about to fall behind for good.
+    /// A small error in the model would change the verdict, or a subscription is about to fall behind and stay so.
     NearCliff,
     Starved,
     RetentionStopped,
@@ -186,7 +186,7 @@ impl Verdict {
         self.subscriptions.iter().filter(|feed| is_needed && feed.headline != self.headline).collect()
     }
 
-    /// Whether a subscription that keeps up, or catches up, is going to fall behind for good.
+    /// Whether a subscription that keeps up, or catches up, is going to fall behind and stay so.
     pub fn foresees_trouble(&self) -> bool {
         self.subscriptions.iter().any(|feed| feed.falls_behind_in_s.is_some())
     }

@@ -87,7 +87,7 @@ fn falls_behind(feed: &Feed) -> Option<Warning> {
 
 fn near_cliff(feed: &Feed, now: Moment) -> Option<String> {
     let (speed, version_cost, result) = match feed.copes() {
-        true => ("slower", format!("{} more", percent(VERSION_COST_ERROR - 1.0)), "fall behind for good"),
+        true => ("slower", format!("{} more", percent(VERSION_COST_ERROR - 1.0)), "not keep up"),
         false => ("faster", format!("{} less", percent(1.0 - 1.0 / VERSION_COST_ERROR)), "catch up"),
     };
     let retains = now.subscription_settings(feed.index).retain_dead_tuples;
