@@ -3,6 +3,7 @@
 use pghorizon_analysis::{Verdict, WarningKind};
 use pghorizon_generated::Generated;
 use pghorizon_scenario::Scenario;
+use pghorizon_scenario::units::parse_duration;
 use pghorizon_sim::output::{Kind, Subject};
 use pghorizon_sim::{Model, Options, Run, Simulation};
 
@@ -21,6 +22,12 @@ fn longer(scenario: &Scenario, until_s: f64) -> (Run, f64) {
     let _ = simulation.advance(MOST_STEPS);
     let reached_s = simulation.now_s();
     (simulation.finish(), reached_s)
+}
+
+/// The time in "No disk fills and no slot is lost within 35 days."
+fn loss_free_s(warning: &str) -> Option<f64> {
+    let (time, _) = warning.split_once("slot is lost within ")?.1.split_once(". To see further")?;
+    Some(parse_duration(&time.replace("days", "d").replace(',', "")).unwrap())
 }
 
 fn check(scenario: &Scenario, findings: &mut Findings) {
@@ -70,8 +77,7 @@ fn check(scenario: &Scenario, findings: &mut Findings) {
             );
         }
     }
-    let is_cut_short = verdict.warnings.iter().any(|it| it.text.contains("To see further"));
-    let unknown_after_s = Some(if is_cut_short { 0.0 } else { YEAR_S });
+    let unknown_after_s = verdict.warnings.iter().find_map(|it| loss_free_s(&it.text)).or(Some(YEAR_S));
     for (kind, warning) in [(Kind::DiskFull, WarningKind::DiskFills), (Kind::SlotLost, WarningKind::SlotLost)] {
         let foretold_s = verdict.warnings.iter().filter(|it| it.kind == warning).find_map(|it| it.in_s);
         compare(kind.name(), foretold_s, coming(kind, &|_| true).first().copied(), unknown_after_s);
