@@ -15,18 +15,30 @@ const filesEnding = async (/** @type {string} */ ending) => (await readdir(site)
 const glue = await filesEnding(".js");
 const stamp = release ? await stampWasm() : "";
 
-await build({
-  entryPoints: ["web/js/boot.ts", "web/styles/index.css"].map((file) => ({ in: file, out: "page" })),
+/** @type {import("esbuild").BuildOptions} */
+const common = {
   alias: { "pghorizon-web": join(site, "pghorizon-web.js") },
-  inject: ["web/js/fetch.ts"],
-  define: { BUILD_STAMP: JSON.stringify(stamp) },
   outdir: site,
   bundle: true,
-  format: "esm",
   minify: release,
   // wasm-bindgen lists the splitter's module once for each thing that it imports.
   logOverride: { "duplicate-object-key": "silent" },
+};
+await build({
+  ...common,
+  entryPoints: ["web/js/boot.ts", "web/styles/index.css"].map((file) => ({ in: file, out: "page" })),
+  inject: ["web/js/fetch.ts"],
+  define: { BUILD_STAMP: JSON.stringify(stamp) },
+  format: "esm",
   banner: { js: "/*! pghorizon, MIT. Includes uPlot, MIT, copyright Leon Sorokin. */" },
+});
+// A classic script, since a page that was opened from a file cannot start a module as a worker.
+await build({
+  ...common,
+  entryPoints: [{ in: "web/js/worker.ts", out: `worker${stamp}` }],
+  inject: ["web/js/worker-fetch.ts"],
+  define: { "import.meta.url": '"file:///"' },
+  format: "iife",
 });
 await Promise.all(glue.map((name) => rm(join(site, name))));
 await writeFile(join(site, "index.html"), html);
@@ -46,7 +58,7 @@ async function singleFile() {
   const text = (/** @type {string} */ name) => readFile(join(site, name), "utf8");
   const hash = (/** @type {string} */ source) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
   const [script, styles] = await Promise.all([text("page.js"), text("page.css")]);
-  const wasm = await Promise.all((await filesEnding(".wasm")).map(carried));
+  const wasm = await Promise.all([...(await filesEnding(".wasm")), `worker${stamp}.js`].map(carried));
   return [
     ["script-src 'self'", `script-src ${hash(script)}`],
     ["style-src 'self'; connect-src 'self'", `style-src ${hash(styles)}`],

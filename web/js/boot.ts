@@ -1,11 +1,12 @@
 // Starts the page, and lends the wasm what is simpler to write here. web/src/browser/host.rs is the other side.
 
 import start from "pghorizon-web";
+import { askWorker } from "./ask";
 import { Chart } from "./chart";
 import { copyText, readBytes, saveText } from "./files";
 import { keepForTrap, watchForTraps } from "./trap";
 
-Object.assign(globalThis, { pghorizonHost: { Chart, copyText, readBytes, saveText, keepForTrap } });
+Object.assign(globalThis, { pghorizonHost: { askWorker, Chart, copyText, readBytes, saveText, keepForTrap } });
 watchForTraps();
 
 try {

@@ -2,7 +2,7 @@
 
 import uPlot from "uplot";
 import { paintFlags, paintMarks, saveImage } from "./paint";
-import { colour, DASHES, fontFamily, type Format, type Plot, readStyles, rem, steps } from "./plot";
+import { colour, DASHES, fontFamily, type Format, laneOffset, type Line, type Plot, readStyles, rem, steps, withNumbers } from "./plot";
 import { labelRoom, Readout } from "./readout";
 
 type Range = [number, number];
@@ -38,6 +38,7 @@ export class Chart {
   private canvas?: uPlot;
   private readout?: Readout;
   private playhead?: number;
+  private readAt?: number;
   private shape = "";
   private inSight = true;
   private pending?: number;
@@ -48,6 +49,7 @@ export class Chart {
     private readonly groupName: string,
     private readonly format: Format,
     private readonly onPick: (x: number) => void,
+    private readonly onLine: (label: string) => void,
     private readonly onZoom: (zoomed: boolean) => void,
   ) {
     if (!everyChart.size) readStyles();
@@ -63,9 +65,9 @@ export class Chart {
     host.addEventListener("blur", () => this.point(undefined), { signal });
   }
 
-  show(plot: Plot): void {
+  show(described: Plot, numbers: Float64Array): void {
     const before = this.plot;
-    this.plot = plot;
+    const plot = (this.plot = withNumbers(described, numbers));
     if (before && this.group.zoom && before.x.at(-1) !== plot.x.at(-1)) this.zoomTo(undefined);
     clearTimeout(this.pending);
     // While a slider is dragged, only what can be seen keeps up with it.
@@ -73,8 +75,9 @@ export class Chart {
     else this.pending = window.setTimeout(() => this.draw(), OUT_OF_SIGHT_MS);
   }
 
-  setPlayhead(x: number | undefined): void {
-    this.playhead = x;
+  /** Labels stand at `x`, and give the values at `readAt`. */
+  setPlayhead(x: number | undefined, readAt: number | undefined): void {
+    [this.playhead, this.readAt] = [x, readAt];
     this.showReadout();
   }
 
@@ -109,7 +112,7 @@ export class Chart {
     this.canvas?.destroy();
     this.canvas = undefined;
     if (!plot || !host.clientWidth) return;
-    const { gutter, height } = labelRoom(plot);
+    const { gutter, height } = labelRoom(plot, host.clientWidth);
     host.style.minHeight = `${height}px`;
     this.shape = shape(plot);
     this.canvas = new uPlot(this.options(plot, gutter), columns(plot), host);
@@ -117,9 +120,14 @@ export class Chart {
     const { over } = this.canvas;
     const under = (event: MouseEvent): number =>
       this.canvas?.posToVal(event.clientX - over.getBoundingClientRect().left, "x") ?? 0;
-    over.addEventListener("pointermove", (event) => this.point(under(event)));
+    const lineAt = (event: Event): string | undefined => (event.target as Element).closest<HTMLElement>("[data-line]")?.dataset.line;
+    over.addEventListener("pointermove", (event) => this.point(lineAt(event) === undefined ? under(event) : undefined));
     over.addEventListener("pointerleave", () => this.point(undefined));
-    over.addEventListener("click", (event) => this.onPick(under(event)));
+    over.addEventListener("click", (event) => {
+      const label = lineAt(event);
+      if (label === undefined) this.onPick(under(event));
+      else this.onLine(label);
+    });
     over.addEventListener("dblclick", () => this.zoomTo(undefined));
   }
 
@@ -146,13 +154,14 @@ export class Chart {
       values: (_canvas, ticks, _axis, _space, step) => ticks.map((tick) => this.format(name, tick, step)),
       ...(name === "x" ? { size: 1.5 * rem, space: 4 * rem } : { size: 3.3 * rem, space: 1.9 * rem }),
     });
-    const series = plot.lines.map(({ tone, stroke }) => ({
+    const series = plot.lines.map(({ tone, stroke, is_dim }, index): uPlot.Series => ({
       stroke: colour(tone),
-      width: { Solid: 2, Dashed: 1.5, Dotted: 1.75, Pinned: 5 }[stroke] * (rem / 16),
-      alpha: stroke === "Pinned" ? 0.28 : 1,
+      width: { Solid: 2, Dashed: 1.5, Dotted: 1.75, Pinned: 3 }[stroke] * (rem / 16),
+      alpha: (stroke === "Pinned" ? 0.5 : 1) * (is_dim ? 0.25 : 1),
       dash: DASHES[stroke].map((length) => length * uPlot.pxRatio),
       points: { show: false },
       pxAlign: 0,
+      paths: inLane(() => this.plot?.lines[index]),
     }));
     return {
       width: this.host.clientWidth,
@@ -196,7 +205,7 @@ export class Chart {
 
   private showReadout(): void {
     if (this.pending !== undefined || !this.plot?.x.length || this.canvas?.scales.x.max == null) return;
-    this.readout?.show(this.plot, this.format, this.playhead, this.group.cursor);
+    this.readout?.show(this.plot, this.format, this.playhead, this.readAt, this.group.cursor);
   }
 
   private point(x: number | undefined): void {
@@ -240,12 +249,25 @@ export class Chart {
   }
 }
 
+/** Draws a line in its lane, which may change without the canvas being made again. */
+function inLane(line: () => Line | undefined): uPlot.Series.PathBuilder {
+  const linear = uPlot.paths.linear?.();
+  return (...range) => {
+    const [paths, lane] = [linear?.(...range) ?? null, line()?.lane ?? 0];
+    if (!(paths?.stroke instanceof Path2D) || !lane) return paths;
+    const stroke = new Path2D();
+    stroke.addPath(paths.stroke, { f: -laneOffset(lane) * uPlot.pxRatio });
+    return { ...paths, stroke };
+  };
+}
+
 /** What a canvas cannot change once it is made. */
 function shape(plot: Plot): string {
-  return JSON.stringify([plot.unit, plot.x_unit, plot.lines.map((line) => [line.label, line.tone, line.stroke])]);
+  return JSON.stringify([plot.unit, plot.x_unit, plot.lines.map((line) => [line.label, line.short_label, line.tone, line.stroke, line.is_dim])]);
 }
 
 /** uPlot draws a gap for null. */
 function columns(plot: Plot): uPlot.AlignedData {
-  return [plot.x, ...plot.lines.map((line) => line.values.map((value) => (Number.isFinite(value) ? value : null)))];
+  const withGaps = (values: Float64Array): (number | null)[] => Array.from(values, (value) => (Number.isFinite(value) ? value : null));
+  return [plot.x, ...plot.lines.map(({ values }) => (values.includes(NaN) ? withGaps(values) : values))];
 }

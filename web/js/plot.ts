@@ -1,14 +1,17 @@
-// What a chart shows, as web/src/ui/plot.rs describes it, and the measures that its parts share.
+// What a chart shows, as crates/playground/src/chart/plot.rs describes it, and the measures that its parts share.
 
 export type Unit = "Count" | "Tps" | "Txns" | "Versions" | "Workers" | "Seconds" | "Bytes" | "BytesPerSecond" | "Percent";
 export type Stroke = "Solid" | "Dashed" | "Dotted" | "Pinned";
 
 export interface Line {
   label: string;
+  short_label: string;
   /** The name of a colour in tokens.css. */
   tone: string;
   stroke: Stroke;
-  values: number[];
+  is_dim: boolean;
+  lane: number;
+  values: Float64Array;
 }
 
 export interface Marks {
@@ -28,10 +31,17 @@ export interface Plot {
   unit: Unit;
   least_top: number;
   x_unit: Unit;
-  x: number[];
+  x: Float64Array;
   lines: Line[];
   marks: Marks[];
   flags: Flag[];
+}
+
+/** Gives a plot its numbers, which come apart from it in one piece: `x`, and then each line's values. */
+export function withNumbers(plot: Plot, numbers: Float64Array): Plot {
+  const count = numbers.length / (plot.lines.length + 1);
+  const column = (index: number): Float64Array => numbers.subarray(index * count, (index + 1) * count);
+  return { ...plot, x: column(0), lines: plot.lines.map((line, index) => ({ ...line, values: column(index + 1) })) };
 }
 
 /** Words a figure: in full, or briefly if it is a tick on an axis with that step. */
@@ -63,6 +73,9 @@ export function readStyles(): void {
   fontFamily = root.fontFamily;
   colours.clear();
 }
+
+/** How many pixels above its place a line is drawn, to show beside those that it coincides with. */
+export const laneOffset = (lane: number): number => (3 * lane * rem) / 16;
 
 /** Round steps for an axis in this unit. */
 export function steps(unit: Unit): number[] {

@@ -48,6 +48,7 @@ on_demand! {
     editor: fn text_view() -> Html { html! { <crate::editor::TextView /> } }
     editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
     editor: fn shortcuts(onclose: Callback<()>) -> Html { html! { <crate::shell::Shortcuts {onclose} /> } }
+    editor: fn comparison() -> Html { html! { <crate::playground::Comparison /> } }
     views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }
     export: fn csv(report: &pghorizon_analysis::Report) -> String { report.to_csv() }
     export: fn way_out() -> Html { html! { <crate::playground::WayOut /> } }
@@ -55,8 +56,9 @@ on_demand! {
     teaching: fn conflicts() -> Html { html! { <crate::conflicts::Conflicts /> } }
     planner: fn planner() -> Html { html! { <crate::planner::Planner /> } }
     servers: fn servers() -> Html { html! { <crate::servers::Servers /> } }
+    servers: fn work(task: &str) -> Option<String> { crate::servers::work(task) }
     evidence: fn evidence() -> Html { html! { <crate::evidence::Evidence /> } }
-    evidence: fn cases(onclose: Callback<()>) -> Html { html! { <crate::playground::Cases {onclose} /> } }
+    evidence: fn cases() -> Html { html! { <crate::playground::Cases /> } }
     evidence: fn case(name: &str) -> Option<crate::store::Document> { crate::store::catalogue::case(name) }
 }
 

@@ -29,7 +29,16 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]
 fn start() {
-    if let Some(root) = browser::document().get_element_by_id("app") {
+    // The same wasm runs in the worker, which has no window.
+    if let Some(root) = web_sys::window().and_then(|window| window.document()?.get_element_by_id("app")) {
         yew::Renderer::<shell::App>::with_root(root).render();
     }
+}
+
+/// What `web/js/worker.ts` calls. It gives `done` the answer to a task of the Servers view, or nothing.
+#[wasm_bindgen]
+pub fn work(task: String, done: js_sys::Function) {
+    yew::platform::spawn_local(async move {
+        let _ = done.call1(&wasm_bindgen::JsValue::NULL, &lazy::work(&task).await.ok().flatten().into());
+    });
 }

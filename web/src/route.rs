@@ -61,7 +61,8 @@ impl Route {
 
     /// The value of `key` in the query; empty for a key that stands alone.
     pub fn get(&self, key: &str) -> Option<String> {
-        let mut pairs = self.query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        // People add `?embed` to a link that has a query already.
+        let mut pairs = self.query.split(['&', '?']).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
         pairs.find(|&(name, _)| name == key).map(|(_, value)| unescape(value))
     }
 
@@ -90,6 +91,14 @@ pub fn rewrite(fragment: &str) {
 pub fn address(fragment: &str) -> String {
     let href = window().location().href().unwrap_or_default();
     format!("{}{fragment}", href.split('#').next().unwrap_or_default())
+}
+
+/// The same fragment for a figure in someone else's page.
+pub fn embedded(fragment: &str) -> String {
+    match fragment.split_once('?') {
+        Some((place, query)) => format!("{place}?embed&{query}"),
+        None => format!("{fragment}?embed"),
+    }
 }
 
 pub fn escape(text: &str) -> String {

@@ -1,12 +1,12 @@
 //! The difference between two runs, in words.
 
-use pghorizon_scenario::Scenario;
+use pghorizon_scenario::{Scenario, Section};
 
 use crate::ensemble::Findings;
 use crate::moment::Moment;
 use crate::summary::Better;
 use crate::words::{duration, percent, significant};
-use crate::{Figure, Measure, Output, Report, Verdict, finish};
+use crate::{Figure, Measure, Output, Report, Scope, Verdict, finish};
 
 /// The values worth a sentence, in order.
 const COMPARED: [Measure; 10] = [
@@ -31,10 +31,13 @@ pub fn compare(before: &Report, after: &Report) -> Vec<String> {
 
 /// The same inside a [`crate::Job`].
 pub async fn compare_in_slices(before: &Report, after: &Report) -> Vec<String> {
+    if let Some(why) = why_incomparable(&before.scenario, &after.scenario) {
+        return vec![format!("The two runs cannot be compared: {why}.")];
+    }
     let mut sentences = Vec::new();
     let feeds = async |report| {
         let now = Moment::last(report);
-        Verdict::judge(now, &Findings::brief(report, now).await).subscriptions
+        Verdict::judge(now, &Findings::brief(report, now).await, &Scope::whole(now.model)).subscriptions
     };
     let earlier_feeds = feeds(before).await;
     for feed in feeds(after).await {
@@ -47,11 +50,22 @@ pub async fn compare_in_slices(before: &Report, after: &Report) -> Vec<String> {
     let shifts = Shift::all(before, after, &COMPARED);
     sentences.extend(shifts.iter().filter(|shift| shift.is_news_among(&shifts)).map(|shift| format!("{shift}.")));
     if sentences.is_empty() {
-        let why =
-            if shifts.is_empty() { "have no parts of the same name to compare" } else { "differ by less than 2%" };
-        sentences.push(format!("The two runs {why}."));
+        let paths = |report: &Report| Output::all(report.model()).into_iter().map(|output| output.path);
+        let what = if paths(before).eq(paths(after)) { "two runs" } else { "parts that both runs have" };
+        sentences.push(format!("The {what} differ by less than 2%."));
     }
     sentences
+}
+
+/// Why means and peaks of the runs of two scenarios would say nothing about each other.
+pub fn why_incomparable(one: &Scenario, other: &Scenario) -> Option<String> {
+    let [ours, theirs] = [one, other].map(|scenario| scenario.names(Section::Workload));
+    let [our_s, their_s] = [one, other].map(|scenario| scenario.model().duration_s);
+    if !ours.iter().any(|name| theirs.contains(name)) && one != other {
+        Some("they have no workload of the same name".into())
+    } else {
+        (our_s != their_s).then(|| format!("one lasts {} and the other {}", duration(our_s), duration(their_s)))
+    }
 }
 
 /// What was edited between two scenarios: `PATH=VALUE` for each value, then each event that came or went.
@@ -71,6 +85,24 @@ pub fn changes(before: &Scenario, after: &Scenario) -> Vec<String> {
     let gone = earlier.iter().filter(|event| !later.contains(event)).map(|event| format!("remove the event {event}"));
     let added = later.iter().filter(|event| !earlier.contains(event)).map(|event| format!("add an event {event}"));
     values.chain(gone).chain(added).collect()
+}
+
+impl Output {
+    /// How much better `is` is than `was`, in its own unit: negative where it is worse, and 0 where nobody would notice.
+    #[doc(hidden)]
+    pub fn gain(&self, was: Figure, is: Figure) -> f64 {
+        let (sign, least) = match self.measure().row().better {
+            Better::More(least) => (1.0, least),
+            Better::Less(least) => (-1.0, least),
+            Better::Neither => return 0.0,
+        };
+        match (was.number(), is.number()) {
+            (Some(was), Some(is)) if (is - was).abs() > least.max(LEAST_CHANGE * was) => sign * (is - was),
+            (Some(_), Some(_)) | (None, None) => 0.0,
+            (Some(_), None) => sign * f64::INFINITY,
+            (None, Some(_)) => -sign * f64::INFINITY,
+        }
+    }
 }
 
 /// One output in two runs. It reads as `Mean throughput of local rises from 4,400 TPS to 16,700 TPS (3.8 times)`.
@@ -94,24 +126,13 @@ impl Shift {
         shifts.collect()
     }
 
-    /// How much better it is, in its own unit: negative where it is worse, and 0 where nobody would notice.
     pub(crate) fn gain(&self) -> f64 {
-        let (sign, least) = match self.output.measure().row().better {
-            Better::More(least) => (1.0, least),
-            Better::Less(least) => (-1.0, least),
-            Better::Neither => return 0.0,
-        };
-        match (self.was.number(), self.is.number()) {
-            (Some(was), Some(is)) if (is - was).abs() > least.max(LEAST_CHANGE * was) => sign * (is - was),
-            (Some(_), Some(_)) | (None, None) => 0.0,
-            (Some(_), None) => sign * f64::INFINITY,
-            (None, Some(_)) => -sign * f64::INFINITY,
-        }
+        self.output.gain(self.was, self.is)
     }
 
     /// Whether it is noticeable, and not a peak of lag that the final lag among `all` tells already.
     pub(crate) fn is_news_among(&self, all: &[Self]) -> bool {
-        let is_alike = |was, is| Self { was, is, output: self.output.clone() }.gain() == 0.0;
+        let is_alike = |was, is| self.output.gain(was, is) == 0.0;
         let repeats = |other: &Self| {
             (other.output.measure(), other.output.part()) == (Measure::FinalLag, self.output.part())
                 && is_alike(other.was, self.was)

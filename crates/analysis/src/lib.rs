@@ -31,6 +31,7 @@ mod moment;
 mod path;
 mod remedy;
 mod report;
+mod scope;
 mod series;
 mod summary;
 mod verdict;
@@ -38,6 +39,8 @@ mod views;
 pub mod words;
 
 pub use check::{Check, Checked, Sign, parse_condition};
+#[doc(hidden)]
+pub use compare::why_incomparable;
 pub use compare::{changes, compare, compare_in_slices};
 pub use ensemble::Peak;
 pub use events::Event;
@@ -48,9 +51,13 @@ pub use path::UnknownOutput;
 pub use pghorizon_sim::TooLarge;
 pub use remedy::{Advice, Remedy, RemedyKind, remedies, remedies_job};
 pub use report::{Report, Trial, default_interval_s};
+#[doc(hidden)]
+pub use scope::Scope;
 pub use series::Series;
 #[doc(hidden)]
 pub use summary::Measure;
 pub use summary::{Figure, Output, Unit};
 pub use verdict::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Warning, WarningKind};
+#[doc(hidden)]
+pub use verdict::{Brief, LagUnit};
 pub use views::View;

@@ -76,6 +76,14 @@ impl Report {
         Job::start(|progress| Self::build(scenario.clone(), model, interval_s, true, progress))
     }
 
+    /// [`Self::new`] at the default interval, inside a [`Job`].
+    #[doc(hidden)]
+    pub async fn in_slices(scenario: Scenario, progress: Progress) -> Result<Self, TooLarge> {
+        let model = scenario.model().clone();
+        let interval_s = default_interval_s(model.duration_s);
+        Self::build(scenario, model, interval_s, true, progress).await
+    }
+
     async fn build(
         scenario: Scenario,
         model: Model,

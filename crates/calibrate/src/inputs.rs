@@ -6,10 +6,11 @@ use pghorizon_paste::reading::{PgbenchRun, RemarkKind};
 use pghorizon_paste::{Recording, Source};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{FORMAT, Problem, Scenario, Section};
+use pghorizon_sim::model::Server;
 use serde::Deserialize;
 
-use crate::Setup;
 use crate::case::Case;
+use crate::{Benchmark, Setup};
 
 /// With nothing retained a run is steady, so its length does not matter.
 const STEADY_S: f64 = 10.0;
@@ -21,6 +22,7 @@ pub struct Inputs {
     pub cores: Vec<u32>,
     pub left_out: Vec<String>,
     pub assumed: Vec<String>,
+    pub benchmarks: Vec<Benchmark>,
 }
 
 /// What a recording shares with the JSON report of a run.
@@ -44,7 +46,7 @@ pub fn gather(sources: &[Source], setup: &Setup) -> Result<Inputs, Problem> {
         let case = match setup.scenario {
             _ if run.throttled => Err(Problem::new("it was throttled (-R), so its TPS is a load, not a capacity")),
             Some(scenario) => during(scenario, setup.workload, run, &label),
-            None => alone(run, &label),
+            None => benchmark(run, &label).and_then(|benchmark| alone(inputs.benchmarks.push_mut(benchmark))),
         };
         match case {
             Ok(case) => inputs.cases.push(case),
@@ -98,20 +100,24 @@ impl Inputs {
     }
 }
 
-/// A run on a server that did nothing else.
-fn alone(run: &PgbenchRun, label: &str) -> Result<Case, Problem> {
+fn benchmark(run: &PgbenchRun, label: &str) -> Result<Benchmark, Problem> {
     let script = run.script.filter(|&script| script != "custom");
     let (script, clients) = script.zip(run.clients).ok_or_else(|| {
         Problem::new("its script or its clients are not known")
             .fix("paste a built-in script's whole summary, or give the scenario that it ran in")
     })?;
+    let (scale, tps) = (run.scale.unwrap_or(clients), run.tps.unwrap_or_default());
+    Ok(Benchmark { label: label.to_owned(), script, scale: scale as u64, clients: clients as u64, tps })
+}
+
+/// A run on a server that did nothing else.
+fn alone(Benchmark { label, script, scale, clients, tps }: &Benchmark) -> Result<Case, Problem> {
     let text = format!(
         "format = {FORMAT}\nduration = {STEADY_S}\nnode.server = {{}}\n\
-         workload.pgbench = {{ node = 'server', script = '{script}', clients = {clients}, scale = {} }}",
-        run.scale.unwrap_or(clients)
+         workload.pgbench = {{ node = 'server', script = '{script}', clients = {clients}, scale = {scale} }}"
     );
     let scenario = Scenario::parse(&text).map_err(|problems| Problem::new(problems[0].message.clone()))?;
-    let series = [("t_s", STEADY_S), ("workload.pgbench.tps", run.tps.unwrap_or_default())];
+    let series = [("t_s", STEADY_S), ("workload.pgbench.tps", *tps)];
     Ok(Case::new(
         label.to_owned(),
         scenario.model().clone(),
@@ -129,6 +135,13 @@ fn during(scenario: &Scenario, workload: Option<&str>, run: &PgbenchRun, label: 
             Problem::new("it is not known which workload of the scenario it is").fix("name one of them")
         })?,
     };
+    let writes =
+        scenario.model().table_sets[workload.table_set].changes() > 0.0 && matches!(workload.server, Server::Node(_));
+    if let Some(script) = run.script.filter(|&script| script != "custom" && (script == "select-only") == writes) {
+        let does = if writes { "writes" } else { "only reads" };
+        let problem = Problem::new(format!("it ran {script}, and workload {} {does}", workload.name));
+        return Err(problem.fix("name another workload, or none"));
+    }
     workload.settings.clients = run.clients.map_or(workload.settings.clients, |clients| clients.min(1e5) as u32);
     let path = Path::of(Section::Workload, &workload.name).field("tps").to_string();
     let curve = run.intervals.iter().filter(|it| !it.partial && it.t_s <= model.duration_s + 0.5);

@@ -5,7 +5,9 @@ mod fit;
 mod inputs;
 
 use pghorizon_paste::Source;
-use pghorizon_scenario::{FORMAT, Problem, Scenario};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{FORMAT, Problem, Scenario, Section};
+use pghorizon_sim::model::Workload;
 use pghorizon_sim::{Constant, Machine};
 use serde::Serialize;
 
@@ -41,6 +43,47 @@ pub struct Calibration {
     pub warnings: Vec<String>,
     pub assumed: Vec<String>,
     pub left_out: Vec<String>,
+    #[serde(skip)]
+    pub benchmarks: Vec<Benchmark>,
+}
+
+impl Calibration {
+    /// Why the profile should not be relied on, if there is a reason.
+    pub fn objection(&self) -> Option<&'static str> {
+        let worst = |error: fn(&Fit) -> f64| self.fits.iter().map(error).fold(0.0, f64::max);
+        let is_worse = |fit: &Fit| fit.error_after > fit.error_before + case::TOLERANCE;
+        if worst(|fit| fit.error_after) > POOR_FIT {
+            Some("The fitted profile still misses this data by far. Check that the runs are of one machine.")
+        } else {
+            self.fits
+                .iter()
+                .any(is_worse)
+                .then_some("The fitted profile is further from some of this data than the present one is.")
+        }
+    }
+}
+
+/// A pgbench run that had its server to itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Benchmark {
+    pub label: String,
+    pub script: &'static str,
+    pub scale: u64,
+    pub clients: u64,
+    pub tps: f64,
+}
+
+impl Benchmark {
+    /// The first workload that is this very run: its script, scale and clients, with no limit on its rate.
+    pub fn workload_in<'a>(&self, scenario: &'a Scenario) -> Option<&'a str> {
+        let is_it = |workload: &&Workload| {
+            let get = |key| scenario.get(&Path::of(Section::Workload, &workload.name).field(key));
+            get("script").is_some_and(|script| script.text() == self.script)
+                && get("scale").and_then(|scale| scale.number()) == Some(self.scale as f64)
+                && (u64::from(workload.settings.clients), workload.settings.rate_tps) == (self.clients, None)
+        };
+        scenario.model().workloads.iter().find(is_it).map(|workload| workload.name.as_str())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -88,7 +131,7 @@ impl Estimate {
 }
 
 pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Problem> {
-    let inputs::Inputs { cases, cores, left_out, mut assumed } = inputs::gather(sources, setup)?;
+    let inputs::Inputs { cases, cores, left_out, mut assumed, benchmarks } = inputs::gather(sources, setup)?;
     let mut start = setup.start.clone();
     match setup.cores.or(cores.first().copied()) {
         Some(cores) => start.cores = cores.into(),
@@ -135,7 +178,7 @@ pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Probl
         Estimate { name, meaning, start: get(setup.start), value: get(&machine), standing, uncertainty }
     };
     let constants = Machine::CONSTANTS.iter().map(estimate).collect();
-    Ok(Calibration { format: FORMAT, machine, constants, fits, warnings, assumed, left_out })
+    Ok(Calibration { format: FORMAT, machine, constants, fits, warnings, assumed, left_out, benchmarks })
 }
 
 fn check_size(cases: &[Case], machine: &Machine, left_out: &[String]) -> Result<(), Problem> {

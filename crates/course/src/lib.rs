@@ -6,6 +6,7 @@
 
 mod catalog;
 mod control;
+mod doubts;
 mod figure;
 mod glossary;
 mod lesson;

@@ -38,6 +38,17 @@ impl Progress {
         self.0.retain(|done| done.0 != name || done.1 != step + 1);
     }
 
+    /// Adds the steps of another that this one has not done.
+    pub fn merge(&mut self, other: &Self) {
+        let missing: Vec<_> = other
+            .0
+            .iter()
+            .filter(|done| self.0.iter().all(|own| (&own.0, own.1) != (&done.0, done.1)))
+            .cloned()
+            .collect();
+        self.0.extend(missing);
+    }
+
     /// The index of the first step that is still to do.
     pub fn next_step(&self, name: &str, lesson: &Lesson) -> Option<usize> {
         (0..lesson.steps.len()).find(|&step| self.of(name, step).is_none())

@@ -54,9 +54,12 @@ impl Outcome {
     /// Its case, role, figure, measured and predicted values, error and bound, as a table shows them.
     pub fn cells(&self) -> [String; 7] {
         let show = |value: Option<Value>| value.map_or_else(String::new, |value| self.unit.show(value));
-        let error = self.error().map_or_else(String::new, |error| {
-            format!("{:+.1}%", 100.0 * error).replace("+0.0", "0.0").replace("-0.0", "0.0")
-        });
+        let error = match (self.error(), self.predicted) {
+            (None, _) => String::new(),
+            // It would read as an exact hit.
+            (Some(0.0), Some(Value::Range(_))) => "inside".to_owned(),
+            (Some(error), _) => format!("{:+.1}%", 100.0 * error).replace("+0.0", "0.0").replace("-0.0", "0.0"),
+        };
         let measured = show(self.measured);
         let predicted = self.failure.map_or_else(|| show(self.predicted), |_| "run too large".to_owned());
         [self.case.clone(), self.role.name().to_owned(), self.label.clone(), measured, predicted, error, self.bound()]
@@ -220,7 +223,6 @@ fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) ->
 
 fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Result<Option<f64>, TooLarge> {
     let times_s = |kind: Kind| run.occurrences.iter().filter(move |it| it.kind == kind).map(|it| it.t_s);
-    let drain_s = |run: &Run| Some((*run.totals.caught_up_s.first()?)? - point.from_s);
     let curves = || Recording::of(run, recording.interval_s);
     Ok(match point.figure {
         Figure::ResumeS => times_s(Kind::RetentionResumed).next(),
@@ -228,16 +230,23 @@ fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Resul
             Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64)
         }
         Figure::SyncS => times_s(Kind::SyncFinished).next_back(),
-        Figure::DrainS => drain_s(run),
+        Figure::DrainS => drain_s(run, point),
         Figure::Speedup => {
-            let mut released = model.clone();
-            released.nodes.iter_mut().for_each(|node| node.settings.patches.parallel_apply = None);
-            drain_s(&simulate(&released, point, recording, 0.0)?)
-                .zip(drain_s(run))
-                .map(|(serial_s, own_s)| serial_s / own_s)
+            unpatched_drain_s(model, point)?.zip(drain_s(run, point)).map(|(serial_s, own_s)| serial_s / own_s)
         }
         Figure::Commits => run.totals.commits.first().copied(),
         Figure::LagError => curve_error(&recording.lag_txns, &curves().lag_txns),
         _ => point.read(&curves()),
     })
+}
+
+fn drain_s(run: &Run, point: &Point) -> Option<f64> {
+    Some((*run.totals.caught_up_s.first()?)? - point.from_s)
+}
+
+/// How long a released server takes to drain the backlog, which a speed-up is measured against.
+pub(crate) fn unpatched_drain_s(model: &Model, point: &Point) -> Result<Option<f64>, TooLarge> {
+    let mut released = model.clone();
+    released.nodes.iter_mut().for_each(|node| node.settings.patches.parallel_apply = None);
+    Ok(drain_s(&pghorizon_sim::run(&released, Options::new(model.duration_s))?, point))
 }

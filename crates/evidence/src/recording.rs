@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::Preset;
 use crate::figure::Figure;
+use crate::judge::unpatched_drain_s;
 
 /// Readings at the end of each interval. A curve that was not recorded is empty.
 ///
@@ -63,6 +64,8 @@ pub struct Marks {
     /// Such as `workload.orders.tps`.
     pub path: &'static str,
     pub marks: Vec<Mark>,
+    /// How their place was worked out, where it was not measured as such.
+    pub basis: Option<&'static str>,
 }
 
 /// A mean over a span, or a reading where the span is empty.
@@ -80,11 +83,14 @@ impl Preset<'_> {
     /// What was measured, to draw over the prediction.
     pub fn marks(&self) -> Vec<Marks> {
         let mut all: Vec<Marks> = Vec::new();
+        let is_ratio = self.case.points.iter().any(|point| point.figure == Figure::Speedup);
+        let basis =
+            is_ratio.then_some("where the backlog would end, by the model's unpatched time and the measured speed-up");
         let mut add = |path, from_s, to_s, value| {
             let mark = Mark { from_s, to_s, value };
             match all.iter_mut().find(|marks| marks.path == path) {
                 Some(marks) => marks.marks.push(mark),
-                None => all.push(Marks { path, marks: vec![mark] }),
+                None => all.push(Marks { path, marks: vec![mark], basis }),
             }
         };
         let (recording, duration_s) = (&self.case.recording, self.scenario().model().duration_s);
@@ -106,6 +112,11 @@ impl Preset<'_> {
                 (Figure::PublisherTps, Some(tps)) => add(PUBLISHER_TPS, from_s, to_s, tps),
                 (Figure::SubscriberTps, Some(tps)) => add("workload.local.tps", from_s, to_s, tps),
                 (Figure::DrainS, Some(drain_s)) => add(LAG, from_s + drain_s, from_s + drain_s, 0.0),
+                (Figure::Speedup, Some(ratio)) => {
+                    if let Ok(Some(serial_s)) = unpatched_drain_s(self.scenario().model(), point) {
+                        add(LAG, from_s + serial_s / ratio, from_s + serial_s / ratio, 0.0);
+                    }
+                }
                 (Figure::SyncS, Some(t_s)) => add("subscription.feed.tables_pending", t_s, t_s, 0.0),
                 _ => {}
             }

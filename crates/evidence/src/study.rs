@@ -33,6 +33,8 @@ pub struct Study {
 #[serde(deny_unknown_fields)]
 pub struct Case {
     pub name: String,
+    /// The same in words.
+    pub title: String,
     pub role: Role,
     #[serde(default)]
     pub note: String,
@@ -85,7 +87,7 @@ impl Preset<'_> {
 
     pub fn scenario(&self) -> Scenario {
         let (study, case) = (self.study, self.case);
-        let (title, source) = (quote(&format!("{}: {}", study.title, case.name)), quote(&study.source));
+        let (title, source) = (quote(&format!("{}: {}", study.title, case.title)), quote(&study.source));
         let body = study.scenario.replacen('\n', &format!("\ntitle = {title}\ndescription = {source}\n"), 1);
         let text = if case.events.is_empty() { body } else { format!("{body}\n{}", case.events) };
         let unknowns = study.unknowns.iter().map(|(path, value)| (path, value.to_string()));
@@ -97,6 +99,11 @@ impl Preset<'_> {
 impl Study {
     pub fn presets(&self) -> impl Iterator<Item = Preset<'_>> {
         self.cases.iter().map(move |case| Preset { study: self, case })
+    }
+
+    /// The subject of the pgsql-hackers thread in which it was published.
+    pub fn thread(&self) -> Option<&str> {
+        Some(self.source.split_once("thread “")?.1.split_once('”')?.0)
     }
 
     /// Whether its figures come from a post rather than from a recording.

@@ -61,7 +61,7 @@ fn a_group_with_no_points_does_not_hold() {
 fn every_case_opens_by_name() {
     for preset in presets() {
         assert!(find(&preset.name()).is_some_and(|found| std::ptr::eq(found.case, preset.case)));
-        assert!(preset.scenario().title().ends_with(&preset.case.name));
+        assert!(preset.scenario().title().ends_with(&preset.case.title));
     }
 }
 

@@ -50,6 +50,14 @@ impl Axis {
         if values.is_empty() {
             return Err(format!("{path} needs values, such as 1..32 or 10s,30s,60s"));
         }
+        let is_group =
+            |value: &String| value.starts_with('0') && value.bytes().take_while(u8::is_ascii_digit).count() == 3;
+        if let Some(pair) = values.windows(2).find(|pair| quantity.is_some() && is_group(&pair[1])) {
+            let (one, other) = (printable(&pair[0]), printable(&pair[1]));
+            return Err(format!(
+                "{path}: `{one},{other}` would be two values; write {one}{other} for one, since commas divide the list"
+            ));
+        }
         let read = |value: &String| quantity?.parse(value).ok();
         // A slip is refused before any work is done. The scenario has the last word, as it takes `none` and `on` too.
         let is_odd = |value: &&String| match field.kind {

@@ -66,9 +66,15 @@ impl Grid {
         let (sweep, count) = (&self.sweep, self.cells.len());
         let described = &sweep.outputs[output];
         let say = |value| described.unit.say(Figure::Number(value));
+        let nevers =
+            (0..count).filter(|&cell| self.cell(cell).is_some_and(|it| it.figures[output] == Figure::Never)).count();
+        let (every, rest) = match nevers {
+            0 => ("every run", String::new()),
+            _ => ("the runs that have one", format!(" In {nevers} of {count} runs it does not come before the end.")),
+        };
         let mut findings = vec![match self.extent(output).map(|extent| extent.map(say)) {
-            Some([least, most]) if least == most => format!("{} is {least} in every run.", described.label),
-            Some([least, most]) => format!("{} ranges from {least} to {most}.", described.label),
+            Some([least, most]) if least == most => format!("{} is {least} in {every}.{rest}", described.label),
+            Some([least, most]) => format!("{} ranges from {least} to {most}.{rest}", described.label),
             None => format!("{} has no value in any run.", described.label),
         }];
         let over = (0..count).filter(|&cell| self.is_over_cliff(cell) == Some(true)).count();

@@ -81,10 +81,22 @@ impl Sweep {
         local.or(lag).or_else(|| Output::all(model).into_iter().next())
     }
 
-    /// The paths that most often decide whether a scenario keeps up: its load, and then its split.
-    pub fn default_paths(scenario: &Scenario) -> (String, Option<String>) {
+    /// What that subscription's falling behind would change: the throughput of its subscriber's clients where no rate
+    /// holds them steady, and otherwise its lag.
+    pub fn telling_output(scenario: &Scenario, subscription: usize) -> Option<Output> {
         let model = scenario.model();
-        let feed = model.subscriptions.first();
+        let Some(feed) = model.subscriptions.get(subscription) else { return Self::default_output(scenario) };
+        let is_at_stake = |it: &Workload| it.server == Server::Node(feed.to) && it.settings.rate_tps.is_none();
+        Some(match model.workloads.iter().position(is_at_stake) {
+            Some(workload) => Output::of(model, Measure::MeanTps, workload),
+            None => Output::of(model, Measure::FinalLag, subscription),
+        })
+    }
+
+    /// The paths that most often decide whether a subscription keeps up: its load, and then its split.
+    pub fn default_paths(scenario: &Scenario, subscription: usize) -> (String, Option<String>) {
+        let model = scenario.model();
+        let feed = model.subscriptions.get(subscription);
         let is_published = |workload: &&Workload| feed.is_none_or(|feed| workload.server == Server::Node(feed.from));
         let load = model.workloads.iter().find(is_published).map(|workload| {
             let of = |key| path::join(&["workload", &workload.name, key]);

@@ -18,6 +18,10 @@ extern "C" {
     #[wasm_bindgen(js_name = readBytes)]
     pub(super) fn read_bytes(file: &Blob, done: JsValue);
 
+    /// Gives the worker a task in place of any earlier one. Calls `done` with its answer, or with nothing if it fails.
+    #[wasm_bindgen(js_name = askWorker)]
+    pub fn ask_worker(task: &str, done: JsValue);
+
     /// The text to offer back should the wasm trap.
     #[wasm_bindgen(js_name = keepForTrap)]
     pub fn keep_for_trap(text: &str);
@@ -28,13 +32,20 @@ extern "C" {
     pub type Chart;
 
     #[wasm_bindgen(constructor)]
-    pub fn new(host: &HtmlElement, group: &str, format: &Function, on_pick: &Function, on_zoom: &Function) -> Chart;
+    pub fn new(
+        host: &HtmlElement,
+        group: &str,
+        format: &Function,
+        on_pick: &Function,
+        on_line: &Function,
+        on_zoom: &Function,
+    ) -> Chart;
 
     #[wasm_bindgen(method)]
-    pub fn show(chart: &Chart, plot: JsValue);
+    pub fn show(chart: &Chart, plot: JsValue, numbers: Vec<f64>);
 
     #[wasm_bindgen(method, js_name = setPlayhead)]
-    pub fn set_playhead(chart: &Chart, x: Option<f64>);
+    pub fn set_playhead(chart: &Chart, x: Option<f64>, read_at: Option<f64>);
 
     #[wasm_bindgen(method, js_name = zoomBy)]
     pub fn zoom_by(chart: &Chart, factor: f64);

@@ -2,10 +2,11 @@
 
 mod files;
 pub mod host;
-pub mod storage;
+mod storage;
 
 pub use files::{copy, file_name, read_file};
 pub use host::save_text;
+pub use storage::Area;
 use web_sys::{Document, Window};
 
 pub fn window() -> Window {
@@ -26,6 +27,25 @@ pub fn prefers_reduced_motion() -> bool {
 
 pub fn prefers_dark() -> bool {
     media_matches("(prefers-color-scheme: dark)")
+}
+
+/// Whether the window is as narrow as a phone's.
+pub fn is_narrow() -> bool {
+    media_matches("(width < 30rem)")
+}
+
+/// Whether the main pointer is a finger, which cannot read anything by hovering.
+pub fn is_touch() -> bool {
+    media_matches("(pointer: coarse)")
+}
+
+/// Scrolls as little as will show the first element that matches.
+pub fn reveal(selector: &str) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        element.scroll_into_view_with_scroll_into_view_options(&options);
+    }
 }
 
 fn media_matches(query: &str) -> bool {

@@ -1,11 +1,13 @@
 //! Both nodes of a world, what is in flight between them, and what the last step did.
 
 use pghorizon_rows::{Action, Node, Row, Session, Step, World};
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::form::RowForm;
 use super::{happened, lanes, versions};
-use crate::ui::{Button, Shared, Tone};
+use crate::browser::document;
+use crate::ui::{Button, Shared, Tone, use_listener};
 
 /// Long enough for an idle worker to begin a round.
 const WAIT: Action = Action::Sleep { ms: 10_000 };
@@ -29,10 +31,26 @@ pub struct Props {
 pub fn Board(props: &Props) -> Html {
     let editing = use_state(|| None::<(Node, Option<Row>)>);
     let edit = use_callback(editing.setter(), |edit, editing| editing.set(edit));
+    // A step may take away the button that made it, and the keyboard must not lose its place with that.
+    let (section, has_focus) = (use_node_ref(), use_mut_ref(|| false));
+    use_effect_with((props.world.clone(), editing.is_some()), {
+        let (section, has_focus) = (section.clone(), has_focus.clone());
+        move |_| {
+            let is_lost = document().active_element().is_none_or(|element| element.tag_name() == "BODY");
+            section.cast::<HtmlElement>().filter(|_| is_lost && *has_focus.borrow()).map(|section| section.focus());
+        }
+    });
+    let board = section.clone();
+    use_listener(
+        "keydown",
+        Callback::from(move |event: Event| {
+            has_focus.replace(board.get().is_some_and(|board| board.contains(event.target_dyn_into().as_ref())));
+        }),
+    );
     // The difference is the point of two boards, so there it comes first.
     let is_compared = !props.label.is_empty();
     html! {
-        <section class="board" aria-label={if is_compared { props.label } else { "Both nodes" }}>
+        <section ref={section} class="board" tabindex="-1" aria-label={if is_compared { props.label } else { "Both nodes" }}>
             if is_compared { <h2>{props.label}</h2>{happened::conflicts(&props.world)} }
             <div class={classes!("board-nodes", props.alone.then_some("alone"))}>
                 {node(props, Node::Publisher, &edit)}
@@ -93,7 +111,7 @@ impl Props {
         if !self.offers(step.node, step.action.op()) {
             return Html::default();
         }
-        html! { <Button {label} {look} title={step.to_string()} onclick={self.onstep.reform(move |()| step.clone())} /> }
+        html! { <Button {label} {look} once=true title={step.to_string()} onclick={self.onstep.reform(move |()| step.clone())} /> }
     }
 }
 

@@ -34,24 +34,24 @@ pub fn RowForm(props: &Props) -> Html {
     });
     let onsubmit = {
         let (inputs, problem, node, old) = (inputs.clone(), problem.setter(), props.node, props.old.clone());
-        let (onstep, onclose) = (props.onstep.clone(), props.onclose.clone());
+        let onstep = props.onstep.clone();
         move |event: SubmitEvent| {
-            event.prevent_default();
             let texts =
                 inputs.each_ref().map(|input| input.cast().map(|it: HtmlInputElement| it.value()).unwrap_or_default());
             match write(old.as_ref(), &texts) {
-                Ok(write) => {
-                    onclose.emit(());
-                    onstep.emit(Step::new(node, Action::Write(write)));
+                Ok(write) => onstep.emit(Step::new(node, Action::Write(write))),
+                Err(cause) => {
+                    // Or the form would close its dialog.
+                    event.prevent_default();
+                    problem.set(Some(cause));
                 }
-                Err(cause) => problem.set(Some(cause)),
             }
         }
     };
     let verb = if props.old.is_some() { "Update" } else { "Insert" };
     html! {
         <Dialog title={format!("{verb} a row on the {}", props.name)} onclose={&props.onclose}>
-            <form class="stack" {onsubmit}>
+            <form method="dialog" class="stack" {onsubmit}>
                 <div class="row-form">
                     for (label, input) in LABELS.into_iter().zip(inputs.iter()) {
                         <label>{label}<input ref={input} type="text" placeholder="NULL" maxlength="200" autocomplete="off" /></label>
@@ -64,14 +64,18 @@ pub fn RowForm(props: &Props) -> Html {
     }
 }
 
-/// Values that can be committed as they stand: a free key, and a text that tells the write from others.
+/// Values that can be committed as they stand: the row's own, or a free key and a text that tells the write apart.
 fn suggestion(props: &Props) -> [String; 3] {
     let v = format!("edit{}", props.world.last_step().map_or(1, |step| step + 2));
     let free_id = || props.world.server(props.node).rows().last().map_or(1, |row| i64::from(row.id) + 1);
     match &props.old {
-        Some(old) => [old.id.to_string(), old.u.map(|u| u.to_string()).unwrap_or_default(), v],
+        Some(old) => [old.id.to_string(), old.u.map(|u| u.to_string()).unwrap_or_default(), shown(old)],
         None => [free_id().to_string(), (10 * free_id()).to_string(), v],
     }
+}
+
+fn shown(row: &Row) -> String {
+    row.v.as_ref().map(ToString::to_string).unwrap_or_default()
 }
 
 fn write(old: Option<&Row>, [id, u, v]: &[String; 3]) -> Result<Write, String> {
@@ -80,7 +84,10 @@ fn write(old: Option<&Row>, [id, u, v]: &[String; 3]) -> Result<Write, String> {
         text if is_null(text) => Ok(Some(None)),
         text => text.parse().map(|number| Some(Some(number))).map_err(|_| format!("{name} must be a whole number.")),
     };
-    let v = Some((!is_null(v)).then(|| Text::Inline(v.as_str().into())));
+    let v = Some(match old.filter(|old| shown(old) == *v) {
+        Some(old) => old.v.clone(),
+        None => (!is_null(v)).then(|| Text::Inline(v.as_str().into())),
+    });
     let new = Assignments { id: integer("id", id)?, u: integer("u", u)?, v };
     let Some(old) = old else { return Ok(Write::Insert(new)) };
     let same = Assignments::from(old);

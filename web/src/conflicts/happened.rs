@@ -9,6 +9,19 @@ fn entries(world: &World) -> impl Iterator<Item = &Entry> {
     world.last_step().into_iter().flat_map(|step| world.journal_of(step)).take(MOST_SHOWN)
 }
 
+/// The error that a node's apply is stuck on, where that came before the last step.
+fn standing_error(world: &World, node: Node) -> Option<&Entry> {
+    let is_error = |entry: &&Entry| {
+        entry.node == node && matches!(&entry.event, Event::Conflict { conflict, .. } if conflict.kind.is_error())
+    };
+    let is_stuck = world.server(node).subscriptions().iter().any(|subscription| subscription.is_stuck());
+    world.journal().iter().rfind(is_error).filter(|_| is_stuck && !entries(world).any(|entry| is_error(&entry)))
+}
+
+fn shown(world: &World) -> impl Iterator<Item = &Entry> {
+    Node::ALL.iter().filter_map(|&node| standing_error(world, node)).chain(entries(world))
+}
+
 /// Each conflict in plain words.
 pub fn conflicts(world: &World) -> Html {
     let card = |entry: &Entry| {
@@ -23,7 +36,7 @@ pub fn conflicts(world: &World) -> Html {
             </div>
         })
     };
-    entries(world).filter_map(card).collect()
+    shown(world).filter_map(card).collect()
 }
 
 /// What the servers logged and did.
@@ -44,7 +57,7 @@ pub fn last_step(world: &World, publisher_alone: bool) -> Html {
     html! {
         <div class="happened" aria-live="polite">
             for warning in world.setup_warnings().into_iter().take(1) { <p class="note tone-warn">{warning}</p> }
-            {for entries(world).filter(|entry| !publisher_alone || entry.node == Node::Publisher).map(line)}
+            {for shown(world).filter(|entry| !publisher_alone || entry.node == Node::Publisher).map(line)}
             if is_settled && !world.nodes_equal() {
                 <p class="muted">{"Nothing is in flight, and the nodes differ."}</p>
             }

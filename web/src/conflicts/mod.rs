@@ -23,7 +23,9 @@ const TITLE: &str = "Conflicts, row by row";
 pub fn Conflicts() -> Html {
     let route = use_route();
     let embedded = route.is_embedded();
-    let found = use_memo(route, Place::find);
+    // Keeping a history changes what is stored, and not the address.
+    let keeps = use_state(|| 0);
+    let found = use_memo((route, *keeps), |(route, _)| Place::find(route));
     let (place, problem) = match &*found {
         Ok(place) => (Shared::new(place.clone()), None),
         Err(problem) => (Shared::new(Place::central()), Some(problem)),
@@ -44,7 +46,7 @@ pub fn Conflicts() -> Html {
             if let Some(problem) = problem {
                 <p class="note tone-bad" role="alert">{format!("That history cannot be opened: {problem}.")}</p>
             }
-            {story::card(&place)}
+            {story::card(&place, Callback::from(move |()| keeps.set(*keeps + 1)))}
             {boards(&place)}
             if !embedded {
                 <p class="muted small">
@@ -67,7 +69,7 @@ fn links(title: &'static str, demos: &[demos::Demo], place: &Place, with_own: bo
             <div class="row">
                 for (name, title) in all {
                     <a class="button small" href={format!("#conflicts/{name}")}
-                        aria-current={(name == place.name).then_some("page")}>{title}</a>
+                        aria-current={(name == place.name && (name != place::OWN || place.is_kept)).then_some("page")}>{title}</a>
                 }
             </div>
         </>

@@ -3,9 +3,11 @@
 
 use pghorizon_rows::{History, Problem, Step, demos};
 use pghorizon_scenario::link;
+use yew::Callback;
 
-use crate::browser::storage;
+use crate::browser::Area;
 use crate::route::{self, Route};
+use crate::ui::{Tone, offer};
 
 /// The name of any history that is not a demonstration.
 pub const OWN: &str = "own";
@@ -19,13 +21,28 @@ pub struct Place {
     pub step: usize,
     /// Whether it is played twice, without and with retention.
     pub compare: bool,
+    /// Whether a change to it is stored as the visitor's own history. That is so for the stored one and its earlier
+    /// states, and for any other only while nothing is stored that it would replace.
+    pub is_kept: bool,
+}
+
+fn stored() -> Option<History> {
+    History::parse(&Area::Browser.load(STORAGE_KEY)?).ok().filter(|history| !history.steps.is_empty())
+}
+
+/// Whether `later` has all the steps of `earlier`, and then any more.
+fn continues(later: &History, earlier: &History) -> bool {
+    let is_same = |(a, b): (&Step, &Step)| (a.node, &a.action, a.part) == (b.node, &b.action, b.part);
+    later.steps.len() >= earlier.steps.len() && later.steps.iter().zip(&earlier.steps).all(is_same)
 }
 
 impl Place {
     pub fn find(route: &Route) -> Result<Self, String> {
         let mut place = match (route.get("h"), route.path.as_str()) {
             (Some(packed), _) => Self::open(&link::unpack(&packed).map_err(|problem| problem.to_string())?)?,
-            (None, OWN) => storage::load(STORAGE_KEY).map_or_else(|| Ok(Self::blank()), |text| Self::open(&text))?,
+            (None, OWN) => {
+                Area::Browser.load(STORAGE_KEY).map_or_else(|| Ok(Self::blank()), |text| Self::open(&text))?
+            }
             (None, "") => Self::central(),
             (None, "splits") => Self::demo(&demos::SPLIT_HAZARDS[0]),
             (None, name) => {
@@ -36,6 +53,7 @@ impl Place {
             place.step = place.history.steps.len().min(step);
         }
         place.compare = route.get("compare").map_or(place.compare, |compare| compare != "0");
+        place.is_kept = stored().is_none_or(|stored| place.name == OWN && continues(&stored, &place.history));
         Ok(place)
     }
 
@@ -43,7 +61,7 @@ impl Place {
     pub fn open(text: &str) -> Result<Self, String> {
         let playable = History::parse(text).and_then(|history| history.play().map(|_| history));
         let history = playable.map_err(|problem| problem.to_string())?;
-        Ok(Self { name: OWN, step: history.steps.len(), history, compare: false })
+        Ok(Self { name: OWN, step: history.steps.len(), history, compare: false, is_kept: stored().is_none() })
     }
 
     pub fn central() -> Self {
@@ -52,11 +70,11 @@ impl Place {
 
     /// Two rows and no steps.
     pub fn blank() -> Self {
-        Self { compare: false, ..Self::central().changed(|history| history.steps.clear()) }
+        Self { compare: false, is_kept: true, ..Self::central().changed(|history| history.steps.clear()) }
     }
 
     fn demo(demo: &demos::Demo) -> Self {
-        Self { name: demo.name, history: demo.history(), step: 0, compare: demo.name == demos::CENTRAL }
+        Self { name: demo.name, history: demo.history(), step: 0, compare: demo.name == demos::CENTRAL, is_kept: false }
     }
 
     pub fn at(&self, step: usize) -> Self {
@@ -82,7 +100,7 @@ impl Place {
         let mut history = History { title: String::new(), about: String::new(), ..self.history.clone() };
         history.steps.iter_mut().for_each(|step| step.note.clear());
         change(&mut history);
-        Self { name: OWN, step: self.step.min(history.steps.len()), history, compare: self.compare }
+        Self { name: OWN, step: self.step.min(history.steps.len()), history, ..*self }
     }
 
     pub fn fragment(&self) -> String {
@@ -97,10 +115,25 @@ impl Place {
     }
 
     pub fn go(&self) {
-        let embedded = Route::current().is_embedded();
-        if self.name == OWN && !embedded {
-            storage::save(STORAGE_KEY, &self.history.to_json().to_string());
+        if self.name == OWN && self.is_kept {
+            self.store();
         }
-        route::go(&(self.fragment() + if embedded { "&embed" } else { "" }));
+        let is_embedded = Route::current().is_embedded();
+        route::go(&if is_embedded { route::embedded(&self.fragment()) } else { self.fragment() });
+    }
+
+    /// Stores it, and offers back any steps that this replaces.
+    fn store(&self) {
+        let replaced = stored().filter(|stored| !continues(&self.history, stored));
+        Area::Browser.save(STORAGE_KEY, &self.history.to_json().to_string());
+        if let Some(history) = replaced {
+            let earlier = Self { step: history.steps.len(), history, ..self.clone() };
+            offer(
+                Tone::Ink,
+                "This takes the place of steps of your own history.",
+                "Bring them back",
+                Callback::from(move |()| earlier.go()),
+            );
+        }
     }
 }

@@ -6,14 +6,19 @@ use web_sys::File;
 use yew::prelude::*;
 
 use super::board::tone;
-use super::place::Place;
-use crate::browser::{copy, read_file, save_text};
-use crate::route::address;
-use crate::ui::{Button, FileButton, Icon, Shared, Tone, notify};
+use super::place::{OWN, Place};
+use crate::browser::{read_file, save_text};
+use crate::ui::{Button, FileButton, Icon, ShareButton, Shared, Tone, notify};
 
-pub fn card(place: &Shared<Place>) -> Html {
+pub fn card(place: &Shared<Place>, onkeep: Callback<()>) -> Html {
     let (history, played) = (&place.history, place.step);
-    let title = if history.title.is_empty() { "Your own history" } else { &history.title };
+    let is_variation = place.name == OWN && !place.is_kept;
+    let title = match history.title.as_str() {
+        "" if is_variation => "Another history",
+        "" => "Your own history",
+        title => title,
+    };
+    let kept = Place { is_kept: true, ..(**place).clone() };
     let about = match history.about.as_str() {
         "" => "Change rows on either node, run VACUUM, and deliver the changes one at a time. Back undoes a step.",
         about => about,
@@ -22,6 +27,10 @@ pub fn card(place: &Shared<Place>) -> Html {
         <section class="card story" aria-label="The story">
             <h2>{title}</h2>
             <div class="row">
+                if is_variation {
+                    <Button label="Keep it as my own" title="Your own history stays as it is, unless you choose this" look="quiet"
+                        onclick={onkeep.reform(move |()| kept.go())} />
+                }
                 <span class="muted small">{format!("Step {played} of {}", history.steps.len())}</span>
                 <Button label="Back" icon={Icon::BACK} disabled={played == 0} onclick={go_to(place, played.saturating_sub(1))} />
                 <Button label="Next step" icon={Icon::FORWARD} look="primary" disabled={played == history.steps.len()}
@@ -40,12 +49,8 @@ pub fn card(place: &Shared<Place>) -> Html {
 }
 
 pub fn steps(place: &Shared<Place>) -> Html {
-    let with = |action: fn(&Place)| {
-        let place = place.clone();
-        Callback::from(move |()| action(&place))
-    };
-    let share = with(|place| copy("The link", &address(&place.fragment())));
-    let save = with(|place| save_text("history.json", &format!("{:#}\n", place.history.to_json())));
+    let saved = place.clone();
+    let save = move |()| save_text("history.json", &format!("{:#}\n", saved.history.to_json()));
     html! {
         <section class="card stack" aria-label="Steps">
             <h2>{"Steps"}</h2>
@@ -59,7 +64,7 @@ pub fn steps(place: &Shared<Place>) -> Html {
             </ol>
             <p class="muted small">{"Use the buttons on the tables at any step to take the history your own way."}</p>
             <div class="row">
-                <Button label="Copy link" icon={Icon::LINK} onclick={share} />
+                <ShareButton fragment={place.fragment()} frame_height=720 />
                 <Button label="Save" icon={Icon::SAVE} onclick={save} />
                 <FileButton label="Open" onfile={open} />
                 <Button label="Start afresh" icon={Icon::RESTART} onclick={|()| Place::blank().go()} />

@@ -71,7 +71,7 @@ fn line(props: &Props, node: Node, edit: &Edit, version: &Version, is_removable:
     let old = row.clone();
     html! {
         <tr class={classes!((!version.is_live()).then_some("dead"), is_new.then_some("new"))}>
-            for cell in cells { <td>{cell}</td> }
+            for (column, cell) in cells.into_iter().enumerate() { <td title={(column == 2).then(|| cell.clone())}>{&cell}</td> }
             <td>
                 <span class={classes!("badge", tone)}>{state}</span>
                 if version.is_live() {

@@ -1,5 +1,6 @@
 //! The input for one path, whatever kind of value it takes.
 
+use pghorizon_playground::from_clock_time;
 use pghorizon_scenario::units::Dimension;
 use pghorizon_scenario::{Field, Kind, Liveness, Section, Value, path, quote};
 use yew::prelude::*;
@@ -46,6 +47,9 @@ impl Target {
             None if emptied && self.in_event => scenario.with(path, default),
             None if emptied => scenario.without(path),
             None if self.field.kind == Kind::Text => scenario.with(path, &quote(text.trim())),
+            None if self.field.section == Section::Event && self.field.key == "at" => {
+                scenario.with(path, &from_clock_time(text))
+            }
             None => scenario.adjust(path, text),
         };
         self.store.adjust(path, edited.map_err(|problems| cause(&problems, path))?);

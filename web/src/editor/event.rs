@@ -1,12 +1,12 @@
 //! The fields of one event: its time, its actions and the values that it changes.
 
+use pghorizon_playground::Part;
 use pghorizon_scenario::{Field, Liveness, Scenario, Section, Value, path};
 use yew::prelude::*;
 
 use super::control::Control;
 use super::faults::ACTIONS;
 use super::fold::controls;
-use crate::instrument::Part;
 use crate::store::Store;
 use crate::ui::{Button, Icon, Select};
 
@@ -51,10 +51,7 @@ pub fn event_fields(store: &Store, event: &Part) -> Html {
 /// Menus that give the event another action, or another value to change.
 fn adders(store: &Store, event: &str, has: &[(String, &Field)]) -> Html {
     let scenario = store.scenario();
-    let parts: Vec<Part> = Section::PARTS
-        .iter()
-        .flat_map(|section| scenario.names(*section).into_iter().map(|name| Part::new(*section, name)))
-        .collect();
+    let parts: Vec<Part> = Part::all(scenario).collect();
     let absent = ACTIONS.iter().filter(|(action, _)| has.iter().all(|(_, field)| field.group() != Some(action)));
     let actions = absent.filter_map(|(action, words)| {
         Some((

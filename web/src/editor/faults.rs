@@ -1,9 +1,9 @@
 //! What can be done to a part at the playhead. Each adds an event, which can then be dragged, changed or removed.
 
+use pghorizon_playground::Part;
 use pghorizon_scenario::Section;
 use yew::prelude::*;
 
-use crate::instrument::Part;
 use crate::store::{use_playhead_s, use_store};
 use crate::ui::{Button, Tone, Unit, notify};
 
@@ -47,6 +47,8 @@ pub fn Faults(FaultsProps { part }: &FaultsProps) -> Html {
         let onclick = move |()| {
             let added = store.scenario().add_event(store.playhead_s(), &values);
             let event = added.as_ref().ok().and_then(|scenario| scenario.events().pop());
+            // The store has its own word on one that makes the run longer.
+            let event = event.filter(|event| event.at_s < store.scenario().model().duration_s);
             if let (true, Some(event)) = (store.try_edit(added), event) {
                 notify(Tone::Good, format!("Added at {}: {}.", Unit::Seconds.place(event.at_s), event.label));
             }

@@ -1,7 +1,8 @@
 //! The fields of the selected part: the few main ones first, and the rest on request.
 
+use pghorizon_playground::names::part_tone;
+use pghorizon_playground::{Input, Part};
 use pghorizon_scenario::{Field, Scenario, Section, Setting};
-use pghorizon_sim::model::Server;
 use yew::prelude::*;
 
 use super::cause;
@@ -10,9 +11,8 @@ use super::faults::Faults;
 use super::fold::{Fold, controls};
 use super::tables::Tables;
 use super::workers::Workers;
-use crate::instrument::{Part, server_tone};
 use crate::store::{Action, Store, use_playhead_s, use_store};
-use crate::ui::{Button, Icon, Select, Switch, TextField, Tone, Unit};
+use crate::ui::{Switch, TextField, Tone};
 
 type Takes = fn(&Field) -> bool;
 
@@ -36,7 +36,7 @@ pub fn Inspector() -> Html {
     // Values are read at the playhead when that is where they are set.
     use_playhead_s();
     let (part, t_s) = (store.selection.clone(), store.edit_time_s());
-    let tone = part.as_ref().and_then(|part| tone(store.scenario(), part)).unwrap_or(Tone::Ink);
+    let tone = part.as_ref().and_then(|part| part_tone(store.scenario(), part)).unwrap_or(Tone::Ink);
     html! { <div class={classes!("inspector", tone.class())}><Sheet {part} {t_s} /></div> }
 }
 
@@ -54,46 +54,9 @@ fn Sheet(SheetProps { part, t_s }: &SheetProps) -> Html {
         Some(event) if event.section == Section::Event => event_fields(&store, event),
         _ => fields(&store, part.as_ref(), *t_s),
     };
-    let remove = part.as_ref().map(|part| {
-        let (store, path) = (store.clone(), part.path());
-        let label = format!("Remove {} {}", part.section.key(), part.name);
-        let onclick = move |()| {
-            if store.try_edit(store.scenario().without(&path)) {
-                store.dispatch(Action::Select(None));
-            }
-        };
-        html! { <Button {label} icon={Icon::TRASH} look="quiet square" {onclick} /> }
-    });
     // By kind and place, so that folds stay as they are when a part is renamed.
-    let place = part.as_ref().map(|part| {
-        (part.section.key(), store.scenario().names(part.section).iter().position(|name| *name == part.name))
-    });
-    let key = place.map_or(String::new(), |(section, index)| format!("{section}{}", index.unwrap_or(0)));
-    html! {
-        <>
-            <div class="inspector-head">{chooser(&store)}{remove.unwrap_or_default()}</div>
-            {[html! { <div {key} class="fields">{body}</div> }].into_iter().collect::<Html>()}
-        </>
-    }
-}
-
-fn chooser(store: &Store) -> Html {
-    let scenario = store.scenario();
-    let mut parts: Vec<(Option<Part>, String)> = vec![(None, "The whole scenario".to_owned())];
-    for section in Section::PARTS {
-        let names = scenario.names(section).into_iter();
-        parts.extend(names.map(|name| (Some(Part::new(section, name)), format!("{} {name}", section.key()))));
-    }
-    for (index, event) in scenario.events().iter().enumerate() {
-        parts.push((Some(Part::event(index)), format!("at {}: {}", Unit::Seconds.place(event.at_s), event.label)));
-    }
-    let id = |part: &Option<Part>| part.as_ref().map(Part::path).unwrap_or_default();
-    let options: Vec<(AttrValue, AttrValue)> =
-        parts.iter().map(|(part, text)| (id(part).into(), text.clone().into())).collect();
-    let onchange = store.on(move |chosen: String| {
-        Action::Select(parts.iter().find(|(part, _)| id(part) == chosen).and_then(|(part, _)| part.clone()))
-    });
-    html! { <Select label="Part" {options} value={id(&store.selection)} {onchange} /> }
+    let key = part.as_ref().map_or(String::new(), |it| format!("{}{:?}", it.section.key(), it.index(store.scenario())));
+    [html! { <div {key} class="fields">{body}</div> }].into_iter().collect()
 }
 
 fn fields(store: &Store, part: Option<&Part>, t_s: Option<f64>) -> Html {
@@ -145,27 +108,9 @@ fn name(store: &Store, part: &Part) -> Html {
     html! { <div class="control"><TextField label="name" value={part.name.clone()} {onchange} /></div> }
 }
 
-/// The node whose apply workers a part has or is.
+/// The node whose workers are among the part's main controls, unless those are the setting of a released server.
 fn subscriber(scenario: &Scenario, part: &Part) -> Option<String> {
-    let model = scenario.model();
-    let mut ends = model.subscriptions.iter().map(|subscription| (subscription, &model.nodes[subscription.to].name));
-    let found = ends.find(|(subscription, node)| match part.section {
-        Section::Subscription => subscription.name == part.name,
-        section => section == Section::Node && **node == part.name,
-    });
-    found.map(|(_, node)| node.clone())
-}
-
-/// The colour of the server that a part is, or works on.
-fn tone(scenario: &Scenario, part: &Part) -> Option<Tone> {
-    let model = scenario.model();
-    let index = scenario.names(part.section).iter().position(|name| *name == part.name)?;
-    let server = match part.section {
-        Section::Node => Server::Node(index),
-        Section::Standby => Server::Standby(index),
-        Section::Workload => model.workloads[index].server,
-        Section::Subscription => Server::Node(model.subscriptions[index].to),
-        _ => return None,
-    };
-    Some(server_tone(model, server))
+    let controls = pghorizon_playground::controls(scenario, Some(part), None);
+    let sliders = controls.iter().filter(|control| control.input == Input::Slider);
+    sliders.filter_map(|control| scenario.workers_node(&control.paths[0])).map(str::to_owned).next()
 }

@@ -24,7 +24,7 @@ fn cause(problems: &Problems, own_path: &str) -> String {
 }
 
 /// With quotation marks where a terminal has backticks.
-fn in_prose(problem: &Problem) -> String {
+pub fn in_prose(problem: &Problem) -> String {
     let mut marks = ['“', '”'].into_iter().cycle();
     problem.to_string().chars().map(|c| if c == '`' { marks.next().unwrap_or(c) } else { c }).collect()
 }

@@ -1,33 +1,17 @@
 //! The scenario as text. A transparent text area lies over a coloured copy, which carries numbers and marks.
 
-use std::cell::RefCell;
-
-use pghorizon_scenario::{Problem, Problems, Scenario, path};
+use pghorizon_scenario::{Problem, Scenario, path};
 use web_sys::{HtmlElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::in_prose;
-use crate::store::use_store;
+use crate::store::{Action, Document, TEXT, Unfinished, use_store};
 use crate::ui::{Button, use_id};
-
-/// Text that is not a scenario yet.
-#[derive(Clone)]
-struct Unfinished {
-    /// The scenario that was on the page when it was typed.
-    over: Scenario,
-    text: String,
-    problems: Problems,
-}
-
-thread_local! {
-    /// Kept outside the component, so that looking at another tab loses nothing.
-    static UNFINISHED: RefCell<Option<Unfinished>> = const { RefCell::new(None) };
-}
 
 /// The scenario's text, with its errors in place.
 #[component]
 pub fn TextView() -> Html {
-    let (store, redraw, id) = (use_store(), use_force_update(), use_id());
+    let (store, id) = (use_store(), use_id());
     let (area, sheet) = (use_node_ref(), use_node_ref());
     let scenario = store.scenario();
     let selected = store.selection.as_ref().and_then(|part| scenario.line(&part.path()));
@@ -35,20 +19,17 @@ pub fn TextView() -> Html {
         selected.inspect(|line| reveal(sheet, *line));
     });
 
-    let unfinished = UNFINISHED.with_borrow(Clone::clone);
-    let (shown, set_aside) = match unfinished {
-        Some(unfinished) if unfinished.over != *scenario => (None, Some(unfinished.text)),
-        unfinished => (unfinished, None),
-    };
-    let (text, remarks) = shown.as_ref().map_or((scenario.text(), scenario.notes()), |it| (&it.text, &it.problems));
+    let shown = store.document.typed();
+    let problems = use_memo(shown.map(str::to_owned), |typed| Scenario::parse(typed.as_ref()?).err());
+    let (text, remarks) =
+        shown.map_or((scenario.text(), scenario.notes()), |text| (text, problems.as_deref().unwrap_or_default()));
     let mark = if shown.is_some() { "tone-bad" } else { "tone-warn" };
 
     let enter = {
         let store = store.clone();
-        Callback::from(move |text: String| {
-            let parsed = Scenario::parse(&text).map(|scenario| store.adjust("text", scenario));
-            UNFINISHED.set(parsed.err().map(|problems| Unfinished { over: store.scenario().clone(), text, problems }));
-            redraw.force_update();
+        Callback::from(move |text: String| match Scenario::parse(&text) {
+            Ok(scenario) => store.adjust(TEXT, scenario),
+            Err(_) => store.dispatch(Action::Type(Unfinished { text, is_set_aside: false })),
         })
     };
     let oninput = enter.reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
@@ -67,13 +48,20 @@ pub fn TextView() -> Html {
         };
         html! { <li><button type="button" {onclick}>{in_prose(&remark.clone().at(line, ""))}</button></li> }
     };
-    let way_back = match (&shown, set_aside) {
-        (Some(_), _) => Some(("The last good run is shown.", "Go back to it", scenario.text().to_owned())),
-        (None, Some(text)) => {
-            Some(("The scenario changed while your text was unfinished.", "Bring my text back", text))
+    let way_back = store.document.unfinished.clone().map(|Unfinished { text, is_set_aside }| {
+        let (why, label) = match is_set_aside {
+            true => ("Your unfinished text is set aside.", "Bring my text back"),
+            false => ("The last good run is shown.", "Go back to it"),
+        };
+        let (turned, without) = (Unfinished { text, is_set_aside: !is_set_aside }, Document { unfinished: None, ..store.document.clone() });
+        html! {
+            <p class="row small muted">
+                <span class="spacer">{why}</span>
+                <Button {label} look="small" onclick={store.on(move |()| Action::Type(turned.clone()))} />
+                if is_set_aside { <Button label="Discard it" look="quiet small" onclick={store.on(move |()| Action::Replace(without.clone()))} /> }
+            </p>
         }
-        (None, None) => None,
-    };
+    });
     html! {
         <div class="text-view">
             <div class="text-sheet" ref={sheet.clone()}>
@@ -83,9 +71,7 @@ pub fn TextView() -> Html {
             </div>
             <div id={&id} class={classes!("text-remarks", mark)} aria-live="polite">
                 if !remarks.is_empty() { <ul>{for remarks.iter().map(remark)}</ul> }
-                if let Some((why, label, text)) = way_back {
-                    <p class="row small muted">{why}<Button {label} look="small" onclick={enter.reform(move |()| text.clone())} /></p>
-                }
+                {way_back}
             </div>
         </div>
     }

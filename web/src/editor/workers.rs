@@ -28,7 +28,11 @@ pub fn Workers(props: &WorkersProps) -> Html {
     let slid = onchange.clone();
     let oninput = move |stop: f64| drop(slid.emit(stop.to_string()));
     let (label, text) = (AttrValue::from("parallel workers"), AttrValue::from(workers.to_string()));
-    let help = format!("Above 0, {} runs an unreleased patch that applies small transactions in parallel.", props.node);
+    let help = format!(
+        "A setting of server {}, for each of its subscriptions. Above 0 it runs an unreleased patch that applies \
+         small transactions in parallel.",
+        props.node
+    );
     html! {
         <div class="control">
             <TextField label={&label} {help} value={&text} {onchange}>

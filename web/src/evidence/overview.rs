@@ -26,7 +26,7 @@ pub fn view(validation: &Validation) -> Html {
             <section class="card stack">
                 <h2>{"Error of each prediction"}</h2>
                 <p class="muted small">
-                    {"Left of the line, the model says less than was measured. "}
+                    {"Left of the line, the model says less than was measured. A stop that was measured inside its predicted range sits on the line. "}
                     <span class="toned">{"●\u{a0}check"}</span>{" ○\u{a0}fit"}
                 </p>
                 <div class="strips">
@@ -76,7 +76,7 @@ fn strip(study: &Study, validation: &Validation) -> Html {
                 }
                 for (outcome, error) in errors {
                     <circle class={(outcome.role == Role::Fit).then_some("hollow")} cx={place(error)} cy="50%" r="4">
-                        <title>{format!("{}, {}: {:+.1}%", outcome.case, outcome.label, 100.0 * error)}</title>
+                        <title>{format!("{}, {}: {}", outcome.case, outcome.label, outcome.cells()[5])}</title>
                     </circle>
                 }
             </svg>

@@ -13,6 +13,8 @@ const LONGEST_TICK_MS: f64 = 500.0;
 /// Unless a speed is chosen, a run plays in about this long.
 const PLAYING_TIME_S: f64 = 25.0;
 const STEPS: f64 = 100.0;
+/// Text that changed more often than this could not be read.
+const READING_MS: f64 = 250.0;
 
 /// Seconds of the run for each second of playing.
 pub const SPEEDS: [f64; 14] =
@@ -46,7 +48,10 @@ struct Position {
 /// A playhead and its controls.
 #[derive(Clone, PartialEq)]
 pub struct Clock {
+    /// Where the playhead is drawn, on every frame.
     pub t_s: f64,
+    /// The moment of every value that is shown: a few a second while it plays, and `t_s` while it rests.
+    pub shown_s: f64,
     pub duration_s: f64,
     pub playing: bool,
     /// An index into `SPEEDS`.
@@ -81,8 +86,14 @@ pub fn use_clock_from(start: Transport, duration_s: f64, running: bool) -> Clock
         let interval = ticking.then(|| Interval::new(TICK_MS, tick));
         move || drop(interval)
     });
-    let speed = position.speed(duration_s);
-    Clock { t_s: position.t_s.min(duration_s), duration_s, playing: position.playing, speed, control }
+    let (t_s, playing) = (position.t_s.min(duration_s), position.playing);
+    let shown = use_mut_ref(|| (0.0, 0.0));
+    let (shown_s, since_ms) = *shown.borrow();
+    if !playing || t_s < shown_s || now_ms() - since_ms >= READING_MS {
+        shown.replace((t_s, now_ms()));
+    }
+    let shown_s = shown.borrow().0;
+    Clock { t_s, shown_s, duration_s, playing, speed: position.speed(duration_s), control }
 }
 
 impl Position {

@@ -13,8 +13,8 @@ use crate::browser::now_ms;
 use crate::ui::Shared;
 
 /// Long enough for an ordinary run to be drawn in the frame of the edit that caused it.
-const FIRST_SLICE_MS: f64 = 70.0;
-const SLICE_MS: f64 = 30.0;
+const FIRST_SLICE_MS: f64 = 35.0;
+const SLICE_MS: f64 = 20.0;
 /// For words about a run, which are ready in its frame if they are quick and otherwise follow it.
 pub const AT_ONCE_MS: f64 = 8.0;
 

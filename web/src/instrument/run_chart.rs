@@ -1,55 +1,84 @@
 //! One chart of a run.
 
 use pghorizon_analysis::Report;
+use pghorizon_playground::chart::{Measured, Quantity, View};
+use pghorizon_playground::{Part, Pin};
 use yew::prelude::*;
 
-use super::{Measured, Quantity};
-use crate::ui::{Chart, Segments, Shared};
+use super::{Clock, Transport};
+use crate::ui::{Button, Chart, Segments, Shared};
 
-const LAG: [(Quantity, &str); 3] =
-    [(Quantity::LagTxns, "txns"), (Quantity::LagBytes, "bytes"), (Quantity::LagTime, "time")];
-const APPLY: [(Quantity, &str); 2] = [(Quantity::Workers, "workers"), (Quantity::ApplyRate, "TPS")];
+/// The pinned runs that have finished, in the order of their pins.
+pub type Pinned = Shared<Vec<(Pin, Shared<Report>)>>;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub report: Shared<Report>,
     /// What it shows at first. The charts of lag and of apply let the reader choose their unit.
     pub quantity: Quantity,
+    pub clock: Clock,
     #[prop_or_default]
-    pub t_s: Option<f64>,
-    #[prop_or_default]
-    pub onseek: Callback<f64>,
-    #[prop_or_default]
-    pub pinned: Option<Shared<Report>>,
+    pub pinned: Option<Pinned>,
     #[prop_or_default]
     pub measured: Option<Shared<Vec<Measured>>>,
     #[prop_or_default]
+    pub selection: Option<Part>,
+    #[prop_or_default]
+    pub onselect: Option<Callback<Option<Part>>>,
+    /// Whether it is the first, which names the events.
+    #[prop_or_default]
+    pub leads: bool,
+    #[prop_or_default]
     pub tall: bool,
+}
+
+/// Lends a view of these to `look`.
+pub fn with_view<T>(
+    pinned: Option<&Pinned>,
+    measured: Option<&Shared<Vec<Measured>>>,
+    selection: Option<&Part>,
+    look: impl FnOnce(View) -> T,
+) -> T {
+    let pinned: Vec<_> =
+        pinned.iter().flat_map(|all| all.iter()).map(|(pin, report)| (&*pin.name, &**report)).collect();
+    look(View { selection, pinned: &pinned, measured: measured.map_or(&[], |all| all), ..View::default() })
 }
 
 /// All the charts of runs that are on the page share a cursor and a zoom.
 #[component]
 pub fn RunChart(props: &Props) -> Html {
-    let chosen = use_state(|| None);
-    let ways = [&LAG[..], &APPLY].into_iter().find(|ways| ways.iter().any(|&(way, _)| way == props.quantity));
-    let offered = |quantity: &Quantity| ways.is_some_and(|ways| ways.iter().any(|(way, _)| way == quantity));
-    let quantity = chosen.filter(offered).unwrap_or(props.quantity);
-    let inputs = (quantity, props.report.clone(), props.pinned.clone(), props.measured.clone());
-    let plot = use_memo(inputs, |(quantity, report, pinned, measured)| {
-        quantity.plot(report, pinned.as_deref(), measured.as_ref().map_or(&[], |measured| measured))
+    let Props { report, clock, pinned, measured, selection, .. } = props;
+    let (chosen, each_of_split) = (use_state(|| None), use_state(|| false));
+    let ways = props.quantity.alternatives();
+    let quantity = chosen.filter(|chosen| ways.iter().any(|(way, _)| way == chosen)).unwrap_or(props.quantity);
+    let inputs =
+        (quantity, *each_of_split, props.leads, report.clone(), pinned.clone(), measured.clone(), selection.clone());
+    let plot = use_memo(inputs, |&(quantity, each_of_split, labels_flags, ..)| {
+        let plot = |view: View| quantity.plot(report, View { each_of_split, labels_flags, ..view });
+        with_view(pinned.as_ref(), measured.as_ref(), selection.as_ref(), plot)
     });
-    let choice = use_memo(quantity, |&quantity| {
-        let Some(ways) = ways else { return Html::default() };
+    let has_split = !ways.is_empty() && report.run.parts.iter().any(|parts| !parts.is_empty());
+    let choice = use_memo((quantity, has_split.then_some(*each_of_split)), |&(quantity, is_each)| {
         let options: Vec<_> = ways.iter().map(|&(_, name)| AttrValue::from(name)).collect();
-        let index = ways.iter().position(|&(way, _)| way == quantity).unwrap_or(0);
-        let onchange = move |index: usize| chosen.set(Some(ways[index].0));
-        html! { <Segments label={format!("{} as", plot.title)} {options} chosen={index} {onchange} /> }
+        let (index, onchange) =
+            (ways.iter().position(|&(way, _)| way == quantity), move |at: usize| chosen.set(Some(ways[at].0)));
+        html! {
+            <>
+                if let Some(chosen) = index { <Segments label={format!("{} as", plot.title)} {options} {chosen} {onchange} /> }
+                if let Some(is_each) = is_each {
+                    <Button label="Unfold split" title="Give each subscription of a split its own line" look="quiet small"
+                        pressed={is_each} onclick={move |()| each_of_split.set(!is_each)} />
+                }
+            </>
+        }
     });
-    if plot.lines.is_empty() && ways.is_none() {
+    let onpick = use_callback(clock.control.clone(), |t_s, control| control.emit(Transport::Seek(t_s)));
+    if plot.lines.is_empty() {
         return Html::default();
     }
     html! {
-        <Chart plot={Shared::from(plot)} group="run" playhead={props.t_s} onpick={&props.onseek} tall={props.tall}>
+        <Chart plot={Shared::from(plot)} group="run" playhead={clock.t_s} read_at={report.run.t_s[report.index_at(clock.shown_s)]}
+            {onpick} selection={selection.clone()} onselect={props.onselect.clone()} tall={props.tall}>
             {(*choice).clone()}
         </Chart>
     }

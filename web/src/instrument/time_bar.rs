@@ -41,7 +41,7 @@ pub struct Props {
 
 #[component]
 pub fn TimeBar(props: &Props) -> Html {
-    let Clock { t_s, duration_s, playing, speed, control } = props.clock.clone();
+    let Clock { t_s, shown_s, duration_s, playing, speed, control } = props.clock.clone();
     let buttons =
         use_memo((playing, speed, duration_s, control.clone()), |(_, _, _, control)| buttons(&props.clock, control));
     let markers = use_memo((props.markers.clone(), duration_s, props.onhandle.clone()), |(markers, _, onhandle)| {
@@ -55,7 +55,7 @@ pub fn TimeBar(props: &Props) -> Html {
         let notch = event.target_unchecked_into::<HtmlInputElement>().value_as_number();
         control.emit(Transport::Seek(notch * duration_s / NOTCHES));
     });
-    let [now, end] = [t_s, duration_s].map(|t_s| Unit::Seconds.place(t_s));
+    let [now, end] = [shown_s, duration_s].map(|t_s| Unit::Seconds.place(t_s));
     html! {
         <div class="time-bar" role="group" aria-label="Time">
             {(*buttons).clone()}
@@ -113,8 +113,10 @@ fn Handle(HandleProps { marker, duration_s, onhandle }: &HandleProps) -> Html {
     // An event beyond the end waits there, to be dragged back.
     let (at_s, duration_s) = (marker.at_s.min(*duration_s), *duration_s);
     let grain_s = grain_s(duration_s);
+    // At the very end it would change nothing.
+    let latest_s = (duration_s - grain_s).max(0.0);
     let move_to =
-        onhandle.reform(move |t_s: f64| Handling::Move(((t_s / grain_s).round() * grain_s).clamp(0.0, duration_s)));
+        onhandle.reform(move |t_s: f64| Handling::Move(((t_s / grain_s).round() * grain_s).clamp(0.0, latest_s)));
 
     let onpointerdown = {
         let (node, grabbed, onhandle) = (node.clone(), grabbed.clone(), onhandle.clone());

@@ -3,10 +3,33 @@
 use pghorizon_course::{NAMES, Progress, glossary};
 use yew::prelude::*;
 
+use super::progress::Change;
 use super::shelf::{self, Entry};
-use crate::ui::{Button, FileButton};
+use crate::ui::{Button, FileButton, Icon, Tone, offer};
 
-pub fn page(progress: &Progress, onprogress: &Callback<Progress>, problem: Option<String>) -> Html {
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub progress: Progress,
+    pub onprogress: Callback<Change>,
+    pub problem: Option<String>,
+}
+
+#[component]
+pub fn Contents(Props { progress, onprogress, problem }: &Props) -> Html {
+    let redraw = use_force_update();
+    let changed = Callback::from(move |()| redraw.force_update());
+    let forget = {
+        let (forgotten, onprogress) = (progress.clone(), onprogress.clone());
+        move |()| {
+            let forgotten = forgotten.clone();
+            let undo = onprogress.reform(move |()| {
+                let forgotten = forgotten.clone();
+                Box::new(move |progress: &mut Progress| progress.merge(&forgotten)) as Change
+            });
+            onprogress.emit(Box::new(|progress| *progress = Progress::default()));
+            offer(Tone::Ink, "Your progress is forgotten.", "Undo", undo);
+        }
+    };
     let course: Vec<_> = (0..NAMES.len()).map(Entry::built_in).collect();
     let next = course.iter().find_map(|entry| Some(entry.href(progress.next_step(&entry.name, &entry.lesson)?, false)));
     let has_begun = *progress != Progress::default();
@@ -24,11 +47,11 @@ pub fn page(progress: &Progress, onprogress: &Callback<Progress>, problem: Optio
                 }
                 <span class="spacer" />
                 if has_begun {
-                    <Button label="Forget my progress" look="quiet" onclick={onprogress.reform(|()| Progress::default())} />
+                    <Button label="Forget my progress" look="quiet" onclick={forget} />
                 }
                 <FileButton label="Open a lesson file" onfile={shelf::open} />
             </div>
-            <ol class="lesson-list">{for course.iter().chain(&shelf::own_lessons()).map(|entry| card(entry, progress))}</ol>
+            <ol class="lesson-list">{for course.iter().chain(&shelf::own_lessons()).map(|entry| card(entry, progress, &changed))}</ol>
             <details class="card">
                 <summary>{"Glossary"}</summary>
                 <dl class="glossary">
@@ -39,7 +62,20 @@ pub fn page(progress: &Progress, onprogress: &Callback<Progress>, problem: Optio
     }
 }
 
-fn card(entry: &Entry, progress: &Progress) -> Html {
+fn remove(entry: &Entry, changed: &Callback<()>) {
+    let kept = entry.clone();
+    shelf::remove(entry);
+    changed.emit(());
+    offer(
+        Tone::Ink,
+        format!("“{}” is removed.", entry.lesson.title),
+        "Undo",
+        changed.reform(move |()| shelf::keep(&kept)),
+    );
+}
+
+fn card(entry: &Entry, progress: &Progress, changed: &Callback<()>) -> Html {
+    let (own, changed) = (entry.clone(), changed.clone());
     let steps = entry.lesson.steps.len();
     let done = (0..steps).filter(|&step| progress.of(&entry.name, step).is_some()).count();
     let (state, tone) = match done {
@@ -58,6 +94,10 @@ fn card(entry: &Entry, progress: &Progress) -> Html {
                 <h2>{&entry.lesson.title}</h2>
                 <p class="muted">{&entry.lesson.summary}</p>
             </a>
+            if entry.position.is_none() {
+                <Button label={format!("Remove {}", entry.lesson.title)} icon={Icon::TRASH} look="quiet square small" once=true
+                    onclick={move |()| remove(&own, &changed)} />
+            }
         </li>
     }
 }

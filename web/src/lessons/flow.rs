@@ -2,10 +2,12 @@
 
 use pghorizon_analysis::Report;
 use pghorizon_course::{Chart, Control, Flow, Played, Scene};
+use pghorizon_playground::chart::Quantity;
 use yew::prelude::*;
 
 use super::step::{Parts, Props};
-use crate::instrument::{Diagram, Quantity, RunChart, SPEEDS, SyncTimeline, TimeBar, Transport, use_clock, use_report};
+use crate::browser::reveal;
+use crate::instrument::{Diagram, RunChart, SPEEDS, SyncTimeline, TimeBar, Transport, use_clock, use_report};
 use crate::store;
 use crate::ui::{Shared, Slider, Switch, Tone, notify};
 
@@ -22,7 +24,10 @@ fn flow_of(props: &Props) -> &Flow {
 #[component]
 pub fn FlowStep(props: &Props) -> Html {
     let flow = flow_of(props);
-    let state = use_state(|| (flow.start(), flow.scenario.clone()));
+    let state = use_state(|| match props.was_reached().then(|| flow.with(&flow.solution)) {
+        Some(Ok(solved)) => (flow.solution.clone(), solved),
+        _ => (flow.start(), flow.scenario.clone()),
+    });
     let (chosen, scenario) = &*state;
     let running = use_report(scenario);
     let choose = {
@@ -55,7 +60,7 @@ pub fn FlowStep(props: &Props) -> Html {
             <Run report={report.clone()} charts={flow.charts.clone()} waiting={props.is_waiting()} plays={flow.controls.is_empty()} />
             {status}
             if !props.embedded && !props.is_waiting() {
-                <a class="small" href={store::link(scenario, None)}>{"Open this scene in the Playground"}</a>
+                <a class="small" href={store::link(scenario)}>{"Open this scene in the Playground"}</a>
             }
         </>
     };
@@ -103,14 +108,21 @@ fn Run(RunProps { report, charts, waiting, plays }: &RunProps) -> Html {
         let speed = SPEEDS.iter().position(|speed| duration_s / speed <= PLAYING_TIME_S);
         control.emit(Transport::Speed(speed.unwrap_or(SPEEDS.len())));
     });
-    let onseek = use_callback(clock.control.clone(), |t_s, control| control.emit(Transport::Seek(t_s)));
-    let t_s = if *waiting { 0.0 } else { clock.t_s };
+    // On a phone the charts are below the screen when a prediction is made.
+    let has_waited = use_mut_ref(|| false);
+    use_effect_with(*waiting, move |&waiting| {
+        if has_waited.replace(waiting) && !waiting {
+            reveal(".lesson-charts > :first-child");
+        }
+    });
+    let [t_s, shown_s] = if *waiting { [0.0; 2] } else { [clock.t_s, clock.shown_s] };
+    let first_with_lines = charts.iter().find(|chart| **chart != Chart::Syncs);
     let chart = |chart: &Chart| {
-        let (report, onseek) = (report.clone(), onseek.clone());
+        let (report, clock) = (report.clone(), clock.clone());
         let quantity = match chart {
-            Chart::Syncs => return html! { <SyncTimeline {report} {t_s} /> },
+            Chart::Syncs => return html! { <SyncTimeline {report} {clock} /> },
             Chart::Tps => Quantity::Tps,
-            Chart::Lag => Quantity::LagTxns,
+            Chart::Lag => Quantity::lag_of(&report),
             Chart::Horizon => Quantity::HorizonAge,
             Chart::DeadVersions => Quantity::DeadVersions,
             Chart::TableSize => Quantity::TableSize,
@@ -118,15 +130,15 @@ fn Run(RunProps { report, charts, waiting, plays }: &RunProps) -> Html {
             Chart::Workers => Quantity::Workers,
             Chart::Apply => Quantity::ApplyRate,
         };
-        html! { <RunChart {report} {quantity} {t_s} {onseek} /> }
+        html! { <RunChart {report} {quantity} {clock} leads={first_with_lines == Some(chart)} /> }
     };
     html! {
         <>
-            <div class="card lesson-diagram"><Diagram report={report.clone()} {t_s} /></div>
+            <div class="card lesson-diagram"><Diagram report={report.clone()} {shown_s} {t_s} /></div>
             if *waiting {
                 <p class="lesson-curtain">{"Choose an answer, and the run will play here."}</p>
             } else {
-                <div class="card lesson-charts">{for charts.iter().map(chart)}<TimeBar {clock} /></div>
+                <div class="card lesson-charts">{for charts.iter().map(chart)}<TimeBar clock={clock.clone()} /></div>
             }
         </>
     }

@@ -10,7 +10,10 @@ use crate::ui::{Button, Icon, Shared, Tone, notify};
 
 #[component]
 pub fn RowsStep(props: &Props) -> Html {
-    let taken = use_state(Vec::<Step>::new);
+    let taken = use_state(|| match &props.step().scene {
+        Scene::Rows(rows) if props.was_reached() => rows.sequel.clone(),
+        _ => Vec::<Step>::new(),
+    });
     let Scene::Rows(rows) = &props.step().scene else { return Html::default() };
     let is_question = matches!(props.step().task, Task::Predict(_));
     let revealed = if is_question && !props.is_waiting() { &rows.sequel[..] } else { &[] };

@@ -4,13 +4,13 @@ use pghorizon_course::{Lesson, NAMES, Progress, built_in};
 use pghorizon_scenario::{decode_text, limits, link};
 use web_sys::File;
 
-use crate::browser::{read_file, storage};
+use crate::browser::{Area, read_file};
 use crate::route;
 use crate::ui::{Shared, Tone, notify};
 
 /// Packed lessons, one a line, newest first.
 const STORAGE_KEY: &str = "own-lessons";
-const MOST_KEPT: usize = 12;
+const MOST_KEPT: usize = 100;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -59,11 +59,34 @@ pub fn find(name: &str, packed: Option<&str>) -> Result<Entry, String> {
     position.map(Entry::built_in).ok_or_else(|| "no lesson has that name".into())
 }
 
-pub fn own_lessons() -> Vec<Entry> {
-    storage::load(STORAGE_KEY).unwrap_or_default().lines().filter_map(|packed| find("", Some(packed)).ok()).collect()
+fn stored() -> Vec<String> {
+    Area::Browser.load(STORAGE_KEY).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
-/// Opens a lesson file and keeps it, in place of an earlier draft with the same title.
+pub fn own_lessons() -> Vec<Entry> {
+    stored().iter().filter_map(|packed| find("", Some(packed)).ok()).collect()
+}
+
+/// Adds a trainer's lesson to the list, unless it is there.
+pub fn keep(entry: &Entry) {
+    let others = stored();
+    match &entry.packed {
+        Some(packed) if others.contains(packed) => {}
+        Some(_) if others.len() >= MOST_KEPT => {
+            notify(Tone::Warn, format!("This lesson is not kept: the limit is {MOST_KEPT}. Remove one from the list."));
+        }
+        Some(packed) => drop(Area::Browser.save(STORAGE_KEY, &[vec![packed.clone()], others].concat().join("\n"))),
+        None => {}
+    }
+}
+
+pub fn remove(entry: &Entry) {
+    let others =
+        stored().into_iter().filter(|packed| find("", Some(packed)).ok().is_none_or(|other| other.name != entry.name));
+    Area::Browser.save(STORAGE_KEY, &others.collect::<Vec<_>>().join("\n"));
+}
+
+/// Opens a lesson file, which takes the place of an earlier draft with the same title.
 pub fn open(file: File) {
     let name = file.name();
     // UTF-16 takes twice the bytes.
@@ -73,10 +96,7 @@ pub fn open(file: File) {
             Ok(entry) => entry,
             Err(problem) => return notify(Tone::Bad, format!("{name} was not opened: {problem}.")),
         };
-        let others = own_lessons().into_iter().filter(|other| other.lesson.title != entry.lesson.title);
-        let kept: Vec<_> =
-            [entry.clone()].into_iter().chain(others).take(MOST_KEPT).filter_map(|it| it.packed).collect();
-        storage::save(STORAGE_KEY, &kept.join("\n"));
+        own_lessons().iter().filter(|other| other.lesson.title == entry.lesson.title).for_each(remove);
         route::go(&entry.href(0, false));
     });
 }

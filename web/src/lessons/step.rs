@@ -6,20 +6,25 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::flow::FlowStep;
+use super::progress::Change;
 use super::rows::RowsStep;
 use super::shelf::Entry;
 use super::{prose, task};
-use crate::browser::{copy, document, window};
-use crate::route::address;
-use crate::ui::{Button, Icon, Shared};
+use crate::browser::{document, window};
+use crate::ui::{Icon, ShareButton, Shared};
+
+/// A frame of this many pixels shows a step with two charts whole, where it is wide enough for two columns.
+const FRAME_HEIGHT: u32 = 820;
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct Props {
     pub entry: Shared<Entry>,
     pub index: usize,
     pub progress: Progress,
-    pub onprogress: Callback<Progress>,
+    pub onprogress: Callback<Change>,
     pub embedded: bool,
+    /// Faults of the whole lesson.
+    pub doubts: Vec<String>,
 }
 
 #[component]
@@ -63,30 +68,43 @@ impl Props {
 
     /// Marks the step as done with a choice, or as not done.
     pub fn mark(&self) -> Callback<Option<usize>> {
-        let (progress, name, index) = (self.progress.clone(), self.entry.name.clone(), self.index);
+        let (name, index) = (self.entry.name.clone(), self.index);
         self.onprogress.reform(move |choice: Option<usize>| {
-            let mut progress = progress.clone();
-            match choice {
+            let name = name.clone();
+            Box::new(move |progress: &mut Progress| match choice {
                 Some(choice) => progress.mark(&name, index, choice),
                 None => progress.forget(&name, index),
-            }
-            progress
+            }) as Change
         })
+    }
+
+    /// Whether its goal was met on an earlier visit, so that the scene starts at its solution.
+    pub fn was_reached(&self) -> bool {
+        matches!(self.step().task, Task::Reach(_)) && self.done().is_some()
+    }
+
+    /// For a link to another step: one that is only read is then done.
+    fn on_leaving(&self) -> Option<Callback<MouseEvent>> {
+        matches!(self.step().task, Task::Read).then(|| self.mark().reform(|_| Some(0)))
     }
 
     pub fn layout(&self, parts: Parts) -> Html {
         let (entry, step) = (&self.entry, self.step());
-        let link = address(&entry.href(self.index, false));
         html! {
             <div class="view lesson">
                 <div class="lesson-head">
                     if !self.embedded { <a class="button quiet" href="#lessons">{Icon::BACK.html()}{"All lessons"}</a> }
                     <h1>{entry.position.map(|position| format!("{}. ", position + 1))}{&entry.lesson.title}</h1>
                     {self.dots()}
-                    <Button label="Copy a link to this step" icon={Icon::LINK} look="quiet square"
-                        onclick={move |()| copy("The link", &link)} />
+                    <ShareButton fragment={entry.href(self.index, false)} frame_height={FRAME_HEIGHT} look="quiet square" />
                 </div>
                 <section class="card stack lesson-text" aria-label="The step">
+                    if !self.doubts.is_empty() {
+                        <div class="note tone-warn" role="alert">
+                            <b>{"This lesson has faults."}</b>
+                            <ul>for doubt in &self.doubts { <li>{doubt}</li> }</ul>
+                        </div>
+                    }
                     <h2>{&step.title}</h2>
                     {prose::show(&step.text, parts.played)}
                     {parts.controls}
@@ -105,7 +123,7 @@ impl Props {
             let label = format!("Step {}: {}{}", index + 1, step.title, if is_done { " (done)" } else { "" });
             html! {
                 <a class={classes!(is_done.then_some("done"))} href={entry.href(index, self.embedded)} title={label.clone()}
-                    aria-label={label} aria-current={(index == self.index).then_some("step")}>{index + 1}</a>
+                    aria-label={label} onclick={self.on_leaving()} aria-current={(index == self.index).then_some("step")}>{index + 1}</a>
             }
         };
         html! { <nav class="lesson-dots" aria-label="Steps">{for entry.lesson.steps.iter().enumerate().map(dot)}</nav> }
@@ -120,7 +138,7 @@ impl Props {
             Some(position) => Some(("Next lesson", format!("#lessons/{}/1", NAMES[position]))),
             None => (!embedded).then(|| ("Finish", "#lessons".to_owned())),
         };
-        let onclick = is_reading.then(|| self.mark().reform(|_| Some(0)));
+        let onclick = self.on_leaving();
         html! {
             <div class="row lesson-onward">
                 if self.index > 0 { <a class="button" href={entry.href(self.index - 1, embedded)}>{Icon::BACK.html()}{"Back"}</a> }

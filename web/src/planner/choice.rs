@@ -1,7 +1,5 @@
 //! What the visitor has chosen to sweep.
 
-use std::cell::RefCell;
-
 use pghorizon_analysis::Output;
 use pghorizon_planner::{Axis, Sweep};
 use pghorizon_scenario::Scenario;
@@ -16,29 +14,16 @@ pub struct Choice {
     pub output: String,
 }
 
-thread_local! {
-    /// Outlives the view, so that opening a cell and coming back loses nothing.
-    static LAST: RefCell<Option<Choice>> = const { RefCell::new(None) };
-}
-
 impl Choice {
-    pub fn last() -> Option<Self> {
-        LAST.with_borrow(Clone::clone)
-    }
-
-    pub fn remember(&self) {
-        LAST.set(Some(self.clone()));
-    }
-
-    /// The same where it suits the scenario, and otherwise a first sweep that does.
-    pub fn suited(chosen: Option<&Self>, scenario: &Scenario) -> Self {
+    /// The same where it suits the scenario, and otherwise a first sweep for that subscription.
+    pub fn suited(chosen: Option<&Self>, scenario: &Scenario, subscription: usize) -> Self {
         let suits = |choice: &&Self| {
             choice.axes.iter().all(|(path, _)| path.is_empty() || scenario.control_field(path).is_ok())
                 && Output::find(scenario.model(), &choice.output).is_ok()
         };
         chosen.filter(suits).cloned().unwrap_or_else(|| {
-            let (x, y) = Sweep::default_paths(scenario);
-            let output = Sweep::default_output(scenario).map(|output| output.path).unwrap_or_default();
+            let (x, y) = Sweep::default_paths(scenario, subscription);
+            let output = Sweep::telling_output(scenario, subscription).map(|output| output.path).unwrap_or_default();
             Self { axes: [usual(scenario, x), usual(scenario, y.unwrap_or_default())], output }
         })
     }

@@ -16,7 +16,11 @@ const COLOURS: [&str; 16] = [
     "#440154", "#481a6c", "#472f7d", "#414487", "#39568c", "#31688e", "#2a788e", "#23888e",
     "#1f988b", "#22a884", "#35b779", "#54c568", "#7ad151", "#a5db36", "#d2e21b", "#fde725",
 ];
+/// The colour of a value that is the same everywhere.
+const FLAT: usize = 7;
 const MOST_TICKS: usize = 8;
+/// Up to this many values that are not numbers are all named.
+const MOST_NAMES: usize = 12;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -73,29 +77,37 @@ pub fn HeatMap(props: &Props) -> Html {
         let cursor = cursor.setter();
         move |_| cursor.set(picked.or(Some(0)))
     };
-    let [least, most] =
-        grid.extent(props.output).unwrap_or_default().map(|end| described.unit.say(Figure::Number(end)));
+    let scale = match ends(&grid, props.output) {
+        None => Html::default(),
+        Some([least, most]) => {
+            let colours = if least == most { &COLOURS[FLAT..=FLAT] } else { &COLOURS[..] };
+            html! {
+                <span class="heat-key">
+                    if least != most { {least} }
+                    <svg class={classes!((colours.len() == 1).then_some("flat"))} viewBox={format!("0 0 {} 1", colours.len())}
+                        preserveAspectRatio="none" aria-hidden="true">
+                        for (index, colour) in colours.iter().enumerate() { <path d={format!("M{index} 0h1v1h-1z")} fill={*colour} /> }
+                    </svg>
+                    {most}
+                </span>
+            }
+        }
+    };
     html! {
         <figure class="heat">
             <figcaption class="row">
                 <strong class="spacer">{&described.label}</strong>
-                <span class="heat-key">
-                    {least}
-                    <svg viewBox="0 0 16 1" preserveAspectRatio="none" aria-hidden="true">
-                        for (index, colour) in COLOURS.into_iter().enumerate() {
-                            <path d={format!("M{index} 0h1v1h-1z")} fill={colour} />
-                        }
-                    </svg>
-                    {most}
-                </span>
-                <span class="heat-key heat-key-cliff">{"never catches up"}</span>
+                {scale}
+                if !shapes.never.is_empty() { <span class="heat-key heat-key-never">{"not within the run"}</span> }
+                if !shapes.beyond.is_empty() { <span class="heat-key heat-key-cliff">{"replication stays behind"}</span> }
             </figcaption>
             <p class="heat-y-title code">{sweep.y.as_ref().map_or("", |y| y.path.as_str())}</p>
-            <svg class="heat-y" aria-hidden="true">{sweep.y.as_ref().map(|y| ticks(y, true)).unwrap_or_default()}</svg>
+            {sweep.y.as_ref().map_or(html! { <span /> }, |y| ticks(y, true))}
             <div ref={node} class={classes!("heat-cells", (rows == 1).then_some("strip"))} tabindex="0" role="application"
                 aria-label="Heat map. The arrow keys move, and Enter opens a run." {onmousemove} {onclick} {onkeydown} {onfocus}>
                 <svg viewBox={format!("0 0 {columns} {rows}")} preserveAspectRatio="none" aria-hidden="true">
                     for (shape, colour) in shapes.shades.iter().zip(COLOURS) { <path d={shape.clone()} fill={colour} /> }
+                    <path class="heat-never" d={shapes.never.clone()} />
                     <path class="heat-beyond" d={shapes.beyond.clone()} />
                     <path class="heat-casing" d={shapes.cliff.clone()} />
                     <path class="heat-cliff" d={shapes.cliff.clone()} />
@@ -104,7 +116,7 @@ pub fn HeatMap(props: &Props) -> Html {
                     }
                 </svg>
             </div>
-            <svg class="heat-x" aria-hidden="true">{ticks(&sweep.x, false)}</svg>
+            {ticks(&sweep.x, false)}
             <p class="heat-x-title code">{&sweep.x.path}</p>
             <p class="heat-readout" aria-live="polite">
                 {picked.map_or("Point at a cell to read it.".into(), |cell| readout(&grid, cell, props.output))}
@@ -117,19 +129,31 @@ pub fn HeatMap(props: &Props) -> Html {
 #[derive(Default)]
 struct Shapes {
     shades: [String; COLOURS.len()],
+    /// The cells in which what is timed does not happen.
+    never: String,
     /// Hatching over the cells that never catch up.
     beyond: String,
     cliff: String,
 }
 
+/// The least and the greatest value in words.
+fn ends(grid: &Grid, output: usize) -> Option<[String; 2]> {
+    Some(grid.extent(output)?.map(|end| grid.sweep.outputs[output].unit.say(Figure::Number(end))))
+}
+
 fn shapes(grid: &Grid, output: usize) -> Shapes {
     let mut shapes = Shapes::default();
     let [least, most] = grid.extent(output).unwrap_or_default();
+    let is_flat = ends(grid, output).is_some_and(|[least, most]| least == most);
     for cell in 0..grid.cells.len() {
         let shown = grid.nearest_done(cell).unwrap_or(cell);
-        if let Some(figure) = grid.cell(shown).and_then(|cell| cell.figures[output].number()) {
-            let shade = ((figure - least) / (most - least) * COLOURS.len() as f64) as usize;
-            let _ = write!(shapes.shades[shade.min(COLOURS.len() - 1)], "M{}h1v1h-1z", corner(grid, cell));
+        if let Some(figure) = grid.cell(shown).map(|cell| cell.figures[output].number()) {
+            let shade = |figure: f64| {
+                (((figure - least) / (most - least) * COLOURS.len() as f64) as usize).min(COLOURS.len() - 1)
+            };
+            let shape = figure
+                .map_or(&mut shapes.never, |figure| &mut shapes.shades[if is_flat { FLAT } else { shade(figure) }]);
+            let _ = write!(shape, "M{}h1v1h-1z", corner(grid, cell));
         }
         if grid.is_over_cliff(shown) == Some(true) {
             let _ = write!(shapes.beyond, "M{}m0 1l1-1", corner(grid, cell));
@@ -150,18 +174,23 @@ fn corner(grid: &Grid, cell: usize) -> String {
 }
 
 fn ticks(axis: &Axis, upright: bool) -> Html {
-    let count = axis.values.len();
+    let (count, class) = (axis.values.len(), if upright { "heat-y" } else { "heat-x" });
+    let name =
+        |value: &str| Some(value.replace(['[', ']', '"'], "")).filter(|name| !name.is_empty()).unwrap_or("none".into());
+    if axis.numbers.is_none() && count <= MOST_NAMES {
+        return html! { <div class={classes!(class, "heat-names")} aria-hidden="true">for value in &axis.values { <span>{name(value)}</span> }</div> };
+    }
     let is_wide = !upright && axis.values.iter().any(|value| value.len() > 4);
     let stride = count.div_ceil(if is_wide { MOST_TICKS / 2 } else { MOST_TICKS });
     let tick = |(index, value): (usize, &String)| {
         let along = 100.0 * (index as f64 + 0.5) / count as f64;
         let (x, y) = if upright { (100.0, 100.0 - along) } else { (along, 50.0) };
-        html! { <text x={format!("{x}%")} y={format!("{y}%")}>{value.trim_matches(['[', ']', '"'])}</text> }
+        html! { <text x={format!("{x}%")} y={format!("{y}%")}>{name(value)}</text> }
     };
-    axis.values.iter().enumerate().skip(stride - 1).step_by(stride).map(tick).collect()
+    html! { <svg {class} aria-hidden="true">{for axis.values.iter().enumerate().skip(stride - 1).step_by(stride).map(tick)}</svg> }
 }
 
-fn readout(grid: &Grid, cell: usize, output: usize) -> String {
+pub fn readout(grid: &Grid, cell: usize, output: usize) -> String {
     let settings = grid.sweep.settings(cell).into_iter();
     let settings: Vec<_> =
         settings.map(|(path, value)| format!("{} {value}", path.rsplit('.').next().unwrap_or(path))).collect();

@@ -1,13 +1,16 @@
 //! The solver's questions and their answers.
 
+use std::cell::RefCell;
+
 use pghorizon_planner::{Answer, Question, Solver};
+use pghorizon_playground::Part;
 use pghorizon_scenario::{Section, units};
 use yew::prelude::*;
 
-use super::{open, options, problem};
+use super::{open, options, problem, subscription};
 use crate::instrument::{Work, use_job};
-use crate::store::{Store, use_store};
-use crate::ui::{Button, Segments, Select, TextField};
+use crate::store::{Action, Store, use_store};
+use crate::ui::{Button, Segments, Select, TextField, use_remembered};
 use crate::why::{SPLIT_HAZARDS, link};
 
 const QUESTIONS: [(&str, Question); 5] = [
@@ -21,19 +24,22 @@ const QUESTIONS: [(&str, Question); 5] = [
 #[derive(Clone, Default, PartialEq)]
 struct Asked {
     question: usize,
-    subscription: String,
     /// Empty lets the solver choose.
     workload: String,
     floor_tps: Option<f64>,
 }
 
+thread_local! {
+    static ASKED: RefCell<Asked> = RefCell::default();
+}
+
 #[component]
 pub fn Solve() -> Html {
-    let (store, asked) = (use_store(), use_state(Asked::default));
+    let (store, (asked, set)) = (use_store(), use_remembered(&ASKED));
     let (subscriptions, workloads) =
         (store.scenario().names(Section::Subscription), store.scenario().names(Section::Workload));
     let known = |names: &[&str], name: &String| names.contains(&name.as_str()).then(|| name.clone());
-    let subscription = known(&subscriptions, &asked.subscription).or(subscriptions.first().map(|&name| name.into()));
+    let subscription = subscriptions.get(subscription(&store)).map(|&name| name.to_owned());
     let question = match &QUESTIONS[asked.question].1 {
         Question::RetentionLimit { .. } => Question::RetentionLimit { floor_tps: asked.floor_tps },
         other => other.clone(),
@@ -44,21 +50,13 @@ pub fn Solve() -> Html {
     let solver = Solver { scenario: store.scenario().clone(), question, subscription: subscription.clone(), workload };
     let work = use_job(solver, 0.0, |solver| solver.clone().job());
 
-    let named = |change: fn(Asked, String) -> Asked| {
-        let asked = asked.clone();
-        Callback::from(move |name| asked.set(change((*asked).clone(), name)))
-    };
-    let ask = {
-        let asked = asked.clone();
-        move |question| asked.set(Asked { question, workload: String::new(), ..(*asked).clone() })
-    };
-    let set_floor = {
-        let asked = asked.clone();
-        move |text: String| {
-            let floor_tps = (!text.trim().is_empty()).then(|| units::parse_count(&text)).transpose();
-            asked.set(Asked { floor_tps: floor_tps.map_err(|why| why.to_string())?, ..(*asked).clone() });
-            Ok(())
-        }
+    let [for_workload, for_question, for_floor] = [(); 3].map(|()| asked.clone());
+    let name_workload = set.reform(move |workload| Asked { workload, ..for_workload.clone() });
+    let ask = set.reform(move |question| Asked { question, workload: String::new(), ..for_question.clone() });
+    let set_floor = move |text: String| {
+        let floor_tps = (!text.trim().is_empty()).then(|| units::parse_count(&text)).transpose();
+        set.emit(Asked { floor_tps: floor_tps.map_err(|why| why.to_string())?, ..for_floor.clone() });
+        Ok(())
     };
     let usual = if is_limit { "the first on the subscriber" } else { "the first on the publisher" };
     html! {
@@ -71,12 +69,12 @@ pub fn Solve() -> Html {
             <div class="planner-fields" hidden={subscriptions.len() < 2 && !takes_workload}>
                 if subscriptions.len() > 1 {
                     <Select label="Subscription" wide=true options={options(subscriptions)} value={subscription.unwrap_or_default()}
-                        onchange={named(|asked, subscription| Asked { subscription, ..asked })} />
+                        onchange={store.on(|name: String| Action::Select(Some(Part::new(Section::Subscription, &name))))} />
                 }
                 if takes_workload {
                     <Select label="Workload" wide=true value={asked.workload.clone()}
                         options={[vec![("".into(), usual.into())], options(workloads)].concat()}
-                        onchange={named(|asked, workload| Asked { workload, ..asked })} />
+                        onchange={name_workload} />
                 }
                 if is_limit {
                     <TextField label="Floor, in TPS" wide=true placeholder="80% of its TPS with retention off"

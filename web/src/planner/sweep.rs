@@ -9,27 +9,32 @@ use pghorizon_scenario::units::Dimension;
 use yew::prelude::*;
 
 use super::choice::{self, Choice};
-use super::heat_map::HeatMap;
-use super::{open, options, problem, sentence};
-use crate::browser::save_text;
+use super::heat_map::{HeatMap, readout};
+use super::{open, options, problem, sentence, subscription};
+use crate::browser::{is_touch, save_text};
 use crate::instrument::{Work, use_job};
 use crate::store::use_store;
-use crate::ui::{Button, Chart, Flag, Icon, Plot, Select, Shared, Stroke, TextField, Tone, Unit, notify};
+use crate::ui::{
+    Button, Chart, Flag, Icon, Line, Plot, Select, Shared, Stroke, TextField, Tone, Unit, notify, offer, use_remembered,
+};
 
 /// What a control does to the choice, given its text.
 type Edit = Box<dyn Fn(&mut Choice, String)>;
 
+thread_local! {
+    static CHOSEN: RefCell<Option<Choice>> = RefCell::default();
+}
+
 #[component]
 pub fn SweepCard() -> Html {
-    let (store, chosen) = (use_store(), use_state(Choice::last));
+    let (store, (chosen, choose)) = (use_store(), use_remembered(&CHOSEN));
     let scenario = store.scenario();
     let lists = use_memo(scenario.clone(), |scenario| {
         let outputs = Output::all(scenario.model()).into_iter().map(|output| (output.path.into(), output.label.into()));
         (options(Axis::paths(scenario).iter().map(String::as_str)), outputs.collect::<Vec<_>>())
     });
-    let planned = use_memo((scenario.clone(), (*chosen).clone()), |(scenario, chosen)| {
-        let choice = Choice::suited(chosen.as_ref(), scenario);
-        choice.remember();
+    let planned = use_memo((scenario.clone(), chosen, subscription(&store)), |(scenario, chosen, subscription)| {
+        let choice = Choice::suited(chosen.as_ref(), scenario, *subscription);
         (choice.sweep(scenario), choice)
     });
     let (sweep, choice) = &*planned;
@@ -38,11 +43,11 @@ pub fn SweepCard() -> Html {
     let work = use_job(grid.as_ref().clone().ok(), 0.0, |grid| fill(grid.clone()));
 
     let change = |edit: Edit| {
-        let (choice, chosen) = (choice.clone(), chosen.setter());
+        let (choice, choose) = (choice.clone(), choose.clone());
         Callback::from(move |text| {
             let mut choice = choice.clone();
             edit(&mut choice, text);
-            chosen.set(Some(choice));
+            choose.emit(Some(choice));
         })
     };
     let axis = |index: usize, label: &'static str, first: &[(AttrValue, AttrValue)]| {
@@ -62,8 +67,10 @@ pub fn SweepCard() -> Html {
         }
     };
     let onopen = {
-        let (store, sweep) = (store.clone(), sweep.clone());
+        let (store, sweep, choice) = (store.clone(), sweep.clone(), choice.clone());
         Callback::from(move |cell| {
+            // The usual values follow the scenario, which is about to change.
+            CHOSEN.set(Some(choice.clone()));
             match sweep.as_ref().map_err(String::clone).and_then(|sweep| sweep.scenario_at(cell)) {
                 Ok(scenario) => open(&store, scenario),
                 Err(why) => notify(Tone::Bad, sentence(&why)),
@@ -105,6 +112,16 @@ fn picture(shared: &Shared<RefCell<Grid>>, output: &str, onopen: Callback<usize>
     let grid = shared.borrow();
     let output = grid.sweep.outputs.iter().position(|known| known.path == output).unwrap_or_default();
     let (done, all) = (grid.cells.iter().flatten().count(), grid.cells.len());
+    // A finger cannot point at a place without pressing it.
+    let onopen = {
+        let grid = shared.clone();
+        Callback::from(move |cell| match is_touch() {
+            true => {
+                offer(Tone::Ink, readout(&grid.borrow(), cell, output), "Open this run", onopen.reform(move |()| cell))
+            }
+            false => onopen.emit(cell),
+        })
+    };
     let save = {
         let grid = shared.clone();
         move |()| save_text("sweep.csv", &grid.borrow().to_csv())
@@ -124,7 +141,7 @@ fn picture(shared: &Shared<RefCell<Grid>>, output: &str, onopen: Callback<usize>
                         {format!("{done} of {}", words::plural(all as f64, "run"))}
                     </label>
                 } else {
-                    <p role="status">{format!("{}. {} Click a place to open its run.", words::plural(all as f64, "run"), grid.findings(output).join(" "))}</p>
+                    <p role="status">{format!("{}. {} Choose a place to open its run.", words::plural(all as f64, "run"), grid.findings(output).join(" "))}</p>
                 }
                 <Button label="Save CSV" icon={Icon::SAVE} look="small" disabled={done < all} onclick={save} />
             </div>
@@ -162,6 +179,11 @@ fn curve(grid: &Grid, output: usize, numbers: &[f64]) -> Plot {
     let mut plot = Plot { title, unit, x_unit, x_title, x: numbers.to_vec(), flags, ..Plot::default() };
     let figure = |cell| grid.cell(cell).and_then(|cell| cell.figures[output].number()).unwrap_or(f64::NAN);
     let part = pghorizon_scenario::path::split(&described.path).ok().and_then(|keys| keys.get(1).cloned());
-    plot.add_line(part.unwrap_or_default(), Tone::Ink, Stroke::Solid, (0..numbers.len()).map(figure).collect());
+    plot.lines.push(Line::new(
+        part.unwrap_or_default(),
+        Tone::Ink,
+        Stroke::Solid,
+        (0..numbers.len()).map(figure).collect(),
+    ));
     plot
 }

@@ -1,36 +1,35 @@
-//! The dialog that lists every measured case as a preset.
+//! The gallery's list of measured cases.
 
-use pghorizon_evidence::studies;
+use pghorizon_evidence::{Preset, Study, studies};
+use pghorizon_playground::names::is_found;
 use yew::prelude::*;
 
+use super::gallery::use_search;
 use crate::store::{Action, catalogue, use_store};
-use crate::ui::Dialog;
-
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub onclose: Callback<()>,
-}
 
 #[component]
-pub fn Cases(props: &Props) -> Html {
-    let store = use_store();
-    let open = |name: String| {
-        let store = store.clone();
-        move |_| catalogue::case(&name).into_iter().for_each(|document| store.dispatch(Action::Open(document)))
+pub fn Cases() -> Html {
+    let (store, search) = (use_store(), use_search());
+    let button = |preset: Preset| {
+        let (store, name) = (store.clone(), preset.name());
+        let onclick = move |_| catalogue::case(&name).into_iter().for_each(|it| store.dispatch(Action::Open(it)));
+        html! { <button class="button small" value={preset.name()} {onclick}>{&preset.case.title}</button> }
     };
+    let group = |study: &Study| {
+        let is_shown = |it: &Preset| is_found(&search, &format!("{} {} {}", study.title, it.case.title, it.name()));
+        let buttons: Vec<_> = study.presets().filter(is_shown).map(button).collect();
+        (!buttons.is_empty()).then(|| {
+            html! { <fieldset class="cases"><legend class="field-name">{&study.title}</legend>{for buttons}</fieldset> }
+        })
+    };
+    let groups: Vec<_> = studies().iter().filter_map(group).collect();
     html! {
-        <Dialog title="Measured on real servers" onclose={&props.onclose}>
-            <p class="muted">{"Each opens as a scenario, with what was measured as diamonds over the modelled lines."}</p>
-            <form method="dialog" class="stack">
-                for study in studies() {
-                    <fieldset class="cases">
-                        <legend class="field-name">{&study.title}</legend>
-                        for preset in study.presets() {
-                            <button class="button small" onclick={open(preset.name())}>{&preset.case.name}</button>
-                        }
-                    </fieldset>
-                }
-            </form>
-        </Dialog>
+        <>
+            <p class="muted" role="status">{match groups.is_empty() {
+                true => "No measured case has those words.",
+                false => "Each opens as a scenario, with what was measured as diamonds over the modelled lines.",
+            }}</p>
+            {for groups}
+        </>
     }
 }

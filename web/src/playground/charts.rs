@@ -1,85 +1,115 @@
-//! The charts of the store's run, and how it differs from the pinned one.
+//! The charts of the store's run, led by the one that it is about.
 
-use std::convert::Infallible;
+use std::cell::Cell;
 
-use pghorizon_analysis::{Job, compare_in_slices};
+use pghorizon_analysis::{Job, Report, words};
+use pghorizon_playground::Part;
+use pghorizon_playground::chart::Topic;
 use yew::prelude::*;
 
-use crate::instrument::{AT_ONCE_MS, Quantity, RunChart, SyncTimeline, Transport, Work, use_job};
-use crate::store::{use_playhead, use_store};
+use crate::instrument::{AT_ONCE_MS, Pinned, RunChart, SyncTimeline, Work, use_job, with_view};
+use crate::lazy;
+use crate::store::{Action, Store, use_playhead, use_store};
 use crate::ui::Shared;
-
-const LESSER: [Quantity; 6] = [
-    Quantity::LagTxns,
-    Quantity::HorizonAge,
-    Quantity::DeadVersions,
-    Quantity::Workers,
-    Quantity::TableSize,
-    Quantity::RetainedWal,
-];
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub only_tps: bool,
+    pub only_lead: bool,
 }
 
 #[component]
 pub fn Charts(props: &Props) -> Html {
     let (store, clock) = (use_store(), use_playhead());
-    let onseek = use_callback(clock.control.clone(), |t_s, control| control.emit(Transport::Seek(t_s)));
-    let Some(report) = store.report().filter(|report| !report.model().nodes.is_empty()) else { return Html::default() };
-    let chart = |quantity| {
-        html! {
-            <RunChart report={report.clone()} {quantity} t_s={clock.t_s} onseek={&onseek} tall={quantity == Quantity::Tps}
-                pinned={store.pinned.clone()} measured={store.document.measured.clone()} />
+    let (pinned, measured) = (use_pinned(&store), store.document.measured.clone());
+    let onselect = (*use_memo((), |()| store.on(Action::Select))).clone();
+    let lead = use_lead(&store);
+    let topics = use_memo((store.report().cloned(), pinned.clone(), measured.clone()), |(report, pinned, measured)| {
+        let all =
+            |report: &Shared<Report>| with_view(Some(pinned), measured.as_ref(), None, |view| Topic::all(report, view));
+        report.as_ref().map_or(Vec::new(), all)
+    });
+    let Some(report) = store.report().filter(|report| !report.model().workloads.is_empty()) else {
+        return Html::default();
+    };
+    let lead = lead.filter(|lead| topics.iter().any(|(topic, _)| topic == lead)).unwrap_or(topics[0].0);
+    let chart = |topic: Topic| {
+        let (report, clock, tall) = (report.clone(), clock.clone(), topic == lead);
+        match topic {
+            Topic::Syncs => html! { <SyncTimeline key={topic.title()} {report} {clock} {tall} /> },
+            Topic::Lines(quantity) => html! {
+                <RunChart key={topic.title()} {report} {quantity} {clock} {tall} leads={tall} pinned={pinned.clone()}
+                    measured={measured.clone()} selection={store.selection.clone()} onselect={onselect.clone()} />
+            },
         }
     };
+    let others = |shows: bool| topics.iter().filter(move |it| it.0 != lead && it.1 == shows).map(|(topic, _)| *topic);
+    let empty: Vec<_> = others(false).filter_map(|topic| Some(topic.title().split(',').next()?.to_owned())).collect();
     html! {
         <div class="card charts">
-            {chart(Quantity::Tps)}
-            if store.document.measured.is_some() && store.document.edited {
+            {[chart(lead)].into_iter().collect::<Html>()}
+            if measured.is_some() && store.document.edited {
                 <p class="note tone-warn">{"The diamonds were measured on the scenario as it was before your changes."}</p>
             }
-            <Comparison />
-            if !props.only_tps {
-                <SyncTimeline report={report.clone()} t_s={clock.t_s} />
-                {for LESSER.map(chart)}
+            if !store.document.pins.is_empty() { <Compared pinned={pinned.clone()} /> }
+            if !props.only_lead {
+                {others(true).map(chart).collect::<Html>()}
+                if !empty.is_empty() { <p class="chart-note">{format!("Next to nothing happens in: {}.", words::list(&empty))}</p> }
             }
         </div>
     }
 }
 
-#[component]
-fn Comparison() -> Html {
-    let store = use_store();
-    let runs = store.pinned.clone().zip(store.report().cloned());
-    let last = use_mut_ref(|| Shared::new(Vec::new()));
-    let work = use_job(runs, AT_ONCE_MS, |runs| {
-        let runs = runs.clone();
-        Job::start(|_| async move {
-            Ok::<_, Infallible>(match runs {
-                Some((pinned, now)) if pinned.scenario != now.scenario => compare_in_slices(&pinned, &now).await,
-                Some(_) => {
-                    vec!["This run is pinned. Change something, and it stays on the charts as a pale band.".into()]
-                }
-                None => Vec::new(),
-            })
+/// The subject of the scenario as it was opened or last gained a part, so that no cure moves the chart that shows it.
+#[hook]
+fn use_lead(store: &Store) -> Option<Topic> {
+    let (scenario, measured) = (store.scenario(), store.document.measured.clone());
+    let occasion = (store.opened.0, scenario.title().to_owned(), Part::all(scenario).count(), measured.clone());
+    let (chosen, last) = (use_memo(occasion, |_| Cell::new(None)), use_mut_ref(|| None));
+    if let Some(report) = store.report().filter(|report| chosen.get().is_none() && report.scenario == *scenario) {
+        chosen.set(Some(with_view(None, measured.as_ref(), store.selection.as_ref(), |view| {
+            Topic::subject(report, view)
+        })));
+        last.replace(chosen.get());
+    }
+    *last.borrow()
+}
+
+/// The runs of the pins. Those that have been made already are not made again.
+#[hook]
+fn use_pinned(store: &Store) -> Pinned {
+    let last = use_mut_ref(|| Pinned::new(Vec::new()));
+    let work = use_job(store.document.pins.clone(), AT_ONCE_MS, |pins| {
+        let known = last.borrow().iter().map(|(_, report)| report).chain(store.report()).cloned().collect::<Vec<_>>();
+        let pins = pins.clone();
+        Job::start(|progress| async move {
+            let mut runs = Vec::new();
+            for pin in pins {
+                let report = match known.iter().find(|report| report.scenario == pin.scenario) {
+                    Some(report) => report.clone(),
+                    None => Shared::new(Report::in_slices(pin.scenario.clone(), progress.clone()).await?),
+                };
+                runs.push((pin, report));
+            }
+            Ok::<_, pghorizon_analysis::TooLarge>(runs)
         })
     });
-    let is_stale = if let Work::Done(sentences) = work {
-        last.replace(sentences);
-        false
-    } else {
-        true
-    };
-    let sentences = last.borrow().clone();
-    if sentences.is_empty() {
-        return Html::default();
+    match work {
+        Work::Done(runs) => drop(last.replace(runs)),
+        Work::Failed(_) if !last.borrow().is_empty() => drop(last.replace(Pinned::new(Vec::new()))),
+        Work::Busy(_) | Work::Failed(_) => {}
     }
+    last.borrow().clone()
+}
+
+#[derive(Properties, PartialEq)]
+struct ComparedProps {
+    pinned: Pinned,
+}
+
+/// The comparison is fetched on demand, so it gets the runs as a context.
+#[component]
+fn Compared(props: &ComparedProps) -> Html {
     html! {
-        <section class="note tone-muted" aria-label="Against the pinned run" aria-busy={is_stale.to_string()}>
-            <h2 class="eyebrow">{"Against the pinned run"}</h2>
-            <p>{sentences.join(" ")}</p>
-        </section>
+        <ContextProvider<Pinned> context={props.pinned.clone()}>{lazy::show("comparison", lazy::comparison)}</ContextProvider<Pinned>>
     }
 }

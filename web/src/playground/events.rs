@@ -1,11 +1,11 @@
 //! The dialog that adds an event.
 
+use pghorizon_playground::{Part, from_clock_time};
 use pghorizon_scenario::units::spell_duration;
 use pghorizon_scenario::{Scenario, Section};
 use yew::prelude::*;
 
 use crate::editor::faults::ACTIONS;
-use crate::instrument::Part;
 use crate::store::{Action, use_store};
 use crate::ui::{Dialog, Select, TextField};
 
@@ -18,6 +18,7 @@ const CHANGES: [(Section, &str, &str, &str); 3] = [
 
 #[derive(Clone)]
 struct Choice {
+    part: Part,
     label: String,
     /// The event's keys and values. The visitor gives the last, if it is an amount.
     values: Vec<(String, String)>,
@@ -42,11 +43,11 @@ fn choices(scenario: &Scenario) -> Vec<Choice> {
             let changes = CHANGES.iter().filter(|change| change.0 == section);
             let changes = changes
                 .map(|(_, words, key, value)| (words, vec![(format!("set.{}.{key}", part.path()), value.to_string())]));
-            choices.extend(
-                actions
-                    .chain(changes)
-                    .map(|(words, values)| Choice { label: format!("{}: {words}", part.name), values }),
-            );
+            choices.extend(actions.chain(changes).map(|(words, values)| Choice {
+                part: part.clone(),
+                label: format!("{}: {words}", part.name),
+                values,
+            }));
         }
     }
     choices
@@ -60,11 +61,12 @@ pub struct Props {
 #[component]
 pub fn AddEvent(props: &Props) -> Html {
     let store = use_store();
-    let (chosen, amount, problem) = (use_state(|| 0), use_mut_ref(|| None::<String>), use_state(|| None::<String>));
+    let choices = choices(store.scenario());
+    let chosen = use_state(|| choices.iter().position(|it| Some(&it.part) == store.selection.as_ref()).unwrap_or(0));
+    let (amount, problem) = (use_mut_ref(|| None::<String>), use_state(|| None::<String>));
     // An event at the very end would show nothing.
     let (t_s, duration_s) = (store.playhead_s(), store.scenario().model().duration_s);
     let at = use_mut_ref(|| spell_duration(if t_s < duration_s { t_s } else { duration_s / 5.0 }));
-    let choices = choices(store.scenario());
     let Some(choice) = choices.get(*chosen) else {
         return html! { <Dialog title="Add an event" onclose={&props.onclose}><p>{"Add a server first."}</p></Dialog> };
     };
@@ -80,12 +82,13 @@ pub fn AddEvent(props: &Props) -> Html {
             if let Some(((_, value), amount)) = values.last_mut().zip(amount.borrow().clone()) {
                 *value = amount;
             }
-            values.push(("at".to_owned(), at.borrow().clone()));
+            values.push(("at".to_owned(), from_clock_time(&at.borrow())));
             match store.scenario().add_event(0.0, &values) {
                 Ok(scenario) => {
                     let added = Part::event(store.scenario().names(Section::Event).len());
-                    store.dispatch(Action::Edit(scenario));
-                    store.dispatch(Action::Select(Some(added)));
+                    if store.try_edit(Ok(scenario)) {
+                        store.dispatch(Action::Select(Some(added)));
+                    }
                 }
                 Err(problems) => {
                     // Or the form would close its dialog.
@@ -107,7 +110,7 @@ pub fn AddEvent(props: &Props) -> Html {
         <Dialog title="Add an event" onclose={&props.onclose}>
             <form method="dialog" class="stack" {onsubmit}>
                 <Select label="What happens" wide=true {options} value={chosen.to_string()} onchange={choose} />
-                <TextField label="At" value={at_text} onchange={move |text| { at.replace(text); Ok(()) }} />
+                <TextField label="At" help="As in 90s, 5min or 2:00. A later time than the end makes the run longer." value={at_text} onchange={move |text| { at.replace(text); Ok(()) }} />
                 <div>
                     if let Some((label, first)) = choice.amount() {
                         <TextField key={*chosen} {label} value={first.to_owned()} onchange={move |text| { amount.replace(Some(text)); Ok(()) }} />

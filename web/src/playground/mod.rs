@@ -2,19 +2,26 @@
 
 mod cases;
 mod charts;
+mod comparison;
 mod controls;
 mod events;
+mod gallery;
+mod mine;
+mod picker;
 mod share;
 mod time;
 mod toolbar;
 mod topology;
+mod tour;
 
 use pghorizon_scenario::Problems;
 use yew::prelude::*;
 
 pub use self::cases::Cases;
 use self::charts::Charts;
+pub use self::comparison::Comparison;
 use self::controls::Controls;
+use self::picker::Picker;
 use self::time::Time;
 use self::toolbar::Toolbar;
 pub use self::toolbar::WayOut;
@@ -25,21 +32,26 @@ use crate::store::{Action, use_store};
 use crate::ui::Segments;
 use crate::why::Why;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Dialog {
     Share,
     AddEvent,
+    Gallery,
+    Mine,
 }
 
 impl Dialog {
     fn show(self, onclose: Callback<()>) -> Html {
-        lazy::show("dialog", move || lazy::dialog(self, onclose.clone()))
+        let key = ["share", "add event", "gallery", "mine"][self as usize];
+        lazy::show(key, move || lazy::dialog(self, onclose.clone()))
     }
 
     pub fn html(self, onclose: Callback<()>) -> Html {
         match self {
             Self::Share => html! { <share::Share {onclose} /> },
             Self::AddEvent => html! { <events::AddEvent {onclose} /> },
+            Self::Gallery => html! { <gallery::Gallery {onclose} /> },
+            Self::Mine => html! { <mine::Mine {onclose} /> },
         }
     }
 }
@@ -58,19 +70,27 @@ pub fn Playground() -> Html {
     html! {
         <div class="playground">
             <Toolbar {embedded} />
+            <tour::Strip />
             <section class="bench" aria-label="Scenario">
                 <Topology editable={!embedded} />
-                if embedded { <div class="card"><Controls /></div> } else { <Editors /> }
+                if embedded {
+                    <div class="card stack editors">
+                        if store.scenario().model().subscriptions.len() > 1 { <Picker removes=false /> }
+                        <Controls />
+                    </div>
+                } else {
+                    <Editors />
+                }
             </section>
             <section class="results" aria-label="Run" aria-busy={store.running.progress.is_some().to_string()}>
                 if let Some(done) = store.running.progress {
                     <label class="running note">{"Running…"}<progress value={format!("{done:.2}")} /></label>
                 }
                 if let Some(problem) = &store.running.problem {
-                    <p class="note tone-bad" role="alert">{format!("This scenario cannot be run: {problem}. The last run that could be is shown.")}</p>
+                    <p class="note tone-bad unrunnable" role="alert">{format!("This scenario cannot be run: {problem}. The last run that could be is shown.")}</p>
                 }
                 <Why />
-                <Charts only_tps={embedded} />
+                <Charts only_lead={embedded} />
                 if !embedded { <BelowTheFold>{lazy::show("views", lazy::server_views)}</BelowTheFold> }
             </section>
             <Time editable={!embedded} />
@@ -78,36 +98,29 @@ pub fn Playground() -> Html {
     }
 }
 
-/// The three ways to edit. Selecting a part brings up its settings.
+/// The selected part, and the three ways to edit it.
 #[component]
 fn Editors() -> Html {
     const TABS: [Tab; 3] = [Tab::Controls, Tab::Settings, Tab::Text];
     let store = use_store();
-    let tab = use_state_eq(|| Tab::Controls);
-    use_effect_with(store.selection.clone(), {
-        let tab = tab.clone();
-        move |selection| {
-            if selection.is_some() && *tab == Tab::Controls {
-                tab.set(Tab::Settings);
-            }
-        }
-    });
-    let chosen = TABS.iter().position(|&other| other == *tab).unwrap_or(0);
-    let options = ["Main controls", "All settings", "Text"].map(AttrValue::from).to_vec();
-    let onchange = {
-        let tab = tab.setter();
-        move |index: usize| {
-            tab.set(TABS[index]);
-            // So that choosing the same part again is a change, and brings its settings back.
-            if TABS[index] == Tab::Controls {
-                store.dispatch(Action::Select(None));
-            }
+    let tab = use_state_eq(|| if store.document.typed().is_some() { Tab::Text } else { Tab::Controls });
+    // An event has no main controls.
+    let is_event = store.selection.as_ref().is_some_and(|part| part.event_index().is_some());
+    let shown = if is_event && *tab == Tab::Controls { Tab::Settings } else { *tab };
+    let chosen = TABS.iter().position(|&other| other == shown).unwrap_or(0);
+    let text = if store.document.unfinished.is_some() { "Text, unfinished" } else { "Text" };
+    let options = ["Main controls", "All settings", text].map(AttrValue::from).to_vec();
+    let onchange = move |index: usize| {
+        tab.set(TABS[index]);
+        if is_event && TABS[index] == Tab::Controls {
+            store.dispatch(Action::Select(None));
         }
     };
     html! {
         <div class="card stack editors">
+            <Picker removes=true />
             <Segments label="Edit by" {options} {chosen} {onchange} />
-            {match *tab {
+            {match shown {
                 Tab::Controls => html! { <Controls /> },
                 Tab::Settings => lazy::show("inspector", lazy::inspector),
                 Tab::Text => lazy::show("text", lazy::text_view),

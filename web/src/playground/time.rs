@@ -1,9 +1,10 @@
 //! The time bar of the store's run, with its events and its keys.
 
+use pghorizon_playground::Part;
 use yew::prelude::*;
 
 use super::Dialog;
-use crate::instrument::{Handling, Marker, Part, SPEEDS, TimeBar, Transport};
+use crate::instrument::{Handling, Marker, SPEEDS, TimeBar, Transport};
 use crate::shell::shortcut;
 use crate::store::{Action, Store, use_playhead, use_store};
 use crate::ui::{Button, Icon, use_listener};

@@ -1,7 +1,7 @@
 //! Presets, undo, pinning, files and sharing.
 
+use pghorizon_playground::{MOST_PINS, Pin};
 use pghorizon_scenario::Scenario;
-use web_sys::HtmlSelectElement;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -10,8 +10,8 @@ use crate::browser::{file_name, mark_root, save_text};
 use crate::lazy::{self, Unfetched};
 use crate::route::address;
 use crate::shell::shortcut;
-use crate::store::{Action, Store, catalogue, open_file, use_store};
-use crate::ui::{Button, FileButton, Icon, Tone, notify, use_listener};
+use crate::store::{Action, Store, open_file, use_store};
+use crate::ui::{Button, FileButton, Icon, Tone, notify, offer, use_listener};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -26,7 +26,7 @@ pub fn Toolbar(props: &Props) -> Html {
         <div class="toolbar">
             <div class="toolbar-title">
                 <h1>{scenario.title()}</h1>
-                <p class="muted" title={scenario.description().to_owned()}>{scenario.description()}</p>
+                <p class="muted">{scenario.description()}</p>
             </div>
             if props.embedded {
                 {lazy::show("way out", lazy::way_out)}
@@ -40,52 +40,15 @@ pub fn Toolbar(props: &Props) -> Html {
 /// From an embedded page to the whole one.
 #[component]
 pub fn WayOut() -> Html {
-    let href = address(&use_store().document.link(None));
-    html! { <a class="button" target="_blank" rel="noopener" {href}>{"Open in pghorizon"}</a> }
-}
-
-#[component]
-fn Presets() -> Html {
-    const CASES: &str = "measured";
     let store = use_store();
-    let browsing = use_state(|| false);
-    let options = use_memo((), |()| {
-        html! {
-            for (label, presets) in catalogue::menu() {
-                <optgroup {label}>for (value, title) in presets { <option {value}>{title}</option> }</optgroup>
-            }
-        }
-    });
-    let (select, preset) = (use_node_ref(), store.document.preset.clone().unwrap_or_default());
-    use_effect_with((select.clone(), preset, *browsing), |(select, preset, _)| {
-        select.cast::<HtmlSelectElement>().inspect(|select| select.set_value(preset));
-    });
-    let close = use_callback(browsing.setter(), |(), browsing| browsing.set(false));
-    let browse = browsing.setter();
-    let onchange = move |event: Event| match event.target_unchecked_into::<HtmlSelectElement>().value().as_str() {
-        CASES => browse.set(true),
-        name => catalogue::preset(name).into_iter().for_each(|document| store.dispatch(Action::Open(document))),
-    };
-    html! {
-        <>
-            <div class="button presets">
-                <span aria-hidden="true">{"Presets"}</span>
-                {Icon::DOWN.html()}
-                <select ref={select} aria-label="Presets" {onchange}>
-                    <option value="" disabled=true>{"Choose a preset"}</option>
-                    {(*options).clone()}
-                    <option value={CASES}>{"Measured on real servers…"}</option>
-                </select>
-            </div>
-            if *browsing { {lazy::show("cases", move || lazy::cases(close.clone()))} }
-        </>
-    }
+    let href = address(&store.document.link(store.selection.as_ref(), None));
+    html! { <a class="button" target="_blank" rel="noopener" {href}>{"Open in pghorizon"}</a> }
 }
 
 #[component]
 fn Tools() -> Html {
     let store = use_store();
-    let sharing = use_state(|| false);
+    let dialog = use_state(|| None::<Dialog>);
     let act = |action: fn(&Store)| {
         let store = store.clone();
         Callback::from(move |()| action(&store))
@@ -106,20 +69,23 @@ fn Tools() -> Html {
     let onfile = Callback::from(move |file| open_file(&opener, &file));
     use_dropped_files(onfile.clone());
 
-    let share = use_callback(sharing.setter(), |open, sharing| sharing.set(open));
-    let idle = store.report().is_none();
+    let show = use_callback(dialog.setter(), |shown, dialog| dialog.set(shown));
+    let open = |dialog: Dialog| show.reform(move |()| Some(dialog));
+    let (idle, is_pinned) =
+        (store.report().is_none(), store.document.pins.iter().any(|pin| pin.scenario == *store.scenario()));
     html! {
         <div class="toolbar-tools">
-            <Presets />
+            <Button label="Presets" icon={Icon::GRID} look="presets" onclick={open(Dialog::Gallery)} />
+            <Button label="My scenarios" icon={Icon::FOLDER} look="quiet" onclick={open(Dialog::Mine)} />
             <Button label="Undo" icon={Icon::UNDO} look="quiet square" disabled={!store.steps.can_undo()} onclick={store.on(|()| Action::Undo)} />
             <Button label="Redo" icon={Icon::REDO} look="quiet square" disabled={!store.steps.can_redo()} onclick={store.on(|()| Action::Redo)} />
-            <Button label="Pin" title="Keep this run on the charts, to compare the next with" icon={Icon::PIN} look="quiet"
-                pressed={store.pinned.is_some()} disabled={idle} onclick={act(pin)} />
+            <Button label="Pin" title="Keep this run on the charts, to compare others with" icon={Icon::PIN} look="quiet"
+                pressed={is_pinned} disabled={idle} onclick={act(pin)} />
             <FileButton label="Open" look="quiet" {onfile} />
             <Button label="Save" title="Save the scenario as a file" icon={Icon::SAVE} look="quiet" onclick={act(save)} />
             <Button label="CSV" title="Save every series of the run" icon={Icon::TABLE} look="quiet" disabled={idle} onclick={act(export)} />
-            <Button label="Share" icon={Icon::LINK} onclick={share.reform(|()| true)} />
-            if *sharing { {Dialog::Share.show(share.reform(|()| false))} }
+            <Button label="Share" icon={Icon::LINK} onclick={open(Dialog::Share)} />
+            if let Some(dialog) = *dialog { {dialog.show(show.reform(|()| None))} }
         </div>
     }
 }
@@ -144,12 +110,29 @@ fn use_dropped_files(onfile: Callback<web_sys::File>) {
     use_listener("drop", release.into());
 }
 
+/// Pins the scenario, or unpins it.
 fn pin(store: &Store) {
-    store.dispatch(Action::Pin(store.report().filter(|_| store.pinned.is_none()).cloned()));
+    let mut pins = store.document.pins.clone();
+    match pins.iter().position(|pin| pin.scenario == *store.scenario()) {
+        Some(index) => drop(pins.remove(index)),
+        None if pins.len() < MOST_PINS => pins.push(Pin::new(store.scenario(), &pins)),
+        None => return notify(Tone::Ink, format!("The limit is {MOST_PINS} pinned runs. Unpin one first.")),
+    }
+    store.dispatch(Action::Pins(pins));
 }
 
 fn save(store: &Store) {
-    save_as(store.scenario(), "toml", store.scenario().text());
+    let (scenario, text) =
+        (store.scenario().clone(), store.document.typed().unwrap_or(store.scenario().text()).to_owned());
+    let problems = Scenario::parse(&text).err();
+    let write = Callback::from(move |()| save_as(&scenario, "toml", &text));
+    match problems {
+        None => write.emit(()),
+        Some(problems) => {
+            let why = format!("Nothing was saved, because the text has an error: {}", problems[0]);
+            offer(Tone::Bad, why, "Save it as it is", write);
+        }
+    }
 }
 
 fn export(store: &Store) {

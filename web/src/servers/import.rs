@@ -2,17 +2,19 @@
 
 use std::cell::RefCell;
 
-use pghorizon_paste::{Recording, Target, collect_sql};
-use pghorizon_scenario::{Scenario, Section, path};
+use pghorizon_paste::collect_sql;
+use pghorizon_playground::chart::{Measured, Quantity, View};
+use pghorizon_scenario::{Scenario, Section};
 use yew::prelude::*;
 
-use super::paste_box::{PasteBox, Pasted, use_pasted};
-use super::{code, kinds, listed, options, problem};
+use super::paste_box::{PasteBox, Pasted};
+use super::task::{Imported, Task, use_answer};
+use super::{busy, code, kinds, options, problem, sections};
 use crate::browser::copy;
-use crate::instrument::{Measured, Quantity, use_report};
+use crate::instrument::use_report;
 use crate::route;
 use crate::store::{Action, Document, use_store};
-use crate::ui::{Button, Chart, Icon, Mark, Segments, Select, Shared};
+use crate::ui::{Button, Chart, Icon, Segments, Select, Shared, use_remembered};
 
 const EXAMPLE: [(&str, &str); 2] = [
     ("db1.txt", include_str!("../../../docs/planning/db1.txt")),
@@ -30,57 +32,60 @@ thread_local! {
     static MEMORY: RefCell<Pasted> = RefCell::default();
 }
 
-/// What a paste would open.
-#[derive(Default)]
-struct Outcome {
-    sections: Vec<(&'static str, Vec<String>)>,
-    changes: Vec<pghorizon_paste::Change>,
-    is_new: bool,
-    scenario: Option<Scenario>,
-    measured: Option<Shared<Vec<Measured>>>,
-}
-
 #[component]
 pub fn Import() -> Html {
-    let (store, (pasted, onchange)) = (use_store(), use_pasted(&MEMORY));
+    let (store, (pasted, onchange)) = (use_store(), use_remembered(&MEMORY));
     let (wants_new, server) = (use_state(|| None), use_state(String::new));
     let servers = [Section::Node, Section::Standby].map(|section| store.scenario().names(section)).concat();
     let chosen = servers.contains(&server.as_str()).then(|| (*server).clone());
-    let outcome = use_memo(
-        (pasted.clone(), store.scenario().clone(), *wants_new, chosen.clone()),
-        |(pasted, current, is_new, server)| outcome(pasted, current, *is_new, server.as_deref()),
-    );
-    let document = outcome
-        .scenario
-        .clone()
-        .map(|scenario| Document { measured: outcome.measured.clone(), ..Document::new(scenario) });
+    let task = Task::Import { is_new: *wants_new, server: chosen.clone() };
+    let (answer, is_busy) = use_answer::<Imported>(task, &pasted, store.scenario());
+    let document = use_memo(answer.clone(), |answer| {
+        let imported = answer.as_deref()?.as_ref().ok()?;
+        let measured = (!imported.measured.is_empty()).then(|| Shared::new(imported.measured.clone()));
+        Some(Document { measured, ..Document::new(Scenario::parse(imported.scenario.as_ref()?).ok()?) })
+    });
     let open = {
         let (store, document) = (store.clone(), document.clone());
         move |()| {
-            document.iter().for_each(|document| store.dispatch(Action::Open(document.clone())));
+            document.iter().for_each(|document| store.dispatch(Action::Open(document.clone().owned())));
             route::go("#playground");
         }
     };
-    let report = html! {
-        <>
-            <div class="row">
-                <h2 class="spacer">{"What it says"}</h2>
-                <Segments label="Put it into" options={vec!["The current scenario".into(), "A new scenario".into()]}
-                    chosen={usize::from(outcome.is_new)} onchange={move |index| wants_new.set(Some(index == 1))} />
-                <Button label="Open in the Playground" look="primary" disabled={document.is_none()} onclick={open} />
-            </div>
-            if document.is_none() {
-                {problem("Nothing here can go into a scenario.".to_owned())}
-            } else if !outcome.is_new {
-                <Select label="Settings and pgbench runs come from" options={options("the likeliest server", servers)}
-                    value={chosen.unwrap_or_default()} onchange={move |name| server.set(name)} />
-            }
-            {for outcome.sections.iter().map(|(heading, lines)| listed(heading, lines))}
-            if let (Some(scenario), Some(measured)) = (&outcome.scenario, &outcome.measured) {
-                <Preview scenario={scenario.clone()} measured={measured.clone()} />
-            }
-            {changes(&outcome)}
-        </>
+    let report = |imported: &Imported| {
+        html! {
+            <>
+                <div class="row">
+                    <h2 class="spacer">{"What it says"}</h2>
+                    <Segments label="Put it into" options={vec!["The current scenario".into(), "A new scenario".into()]}
+                        chosen={usize::from(imported.is_new)} onchange={move |index| wants_new.set(Some(index == 1))} />
+                    <Button label="Open in the Playground" look="primary" disabled={document.is_none() || is_busy} onclick={open} />
+                </div>
+                if document.is_none() {
+                    {problem("Nothing here can go into a scenario.".to_owned())}
+                } else if !imported.is_new {
+                    <Select label="Settings and pgbench runs come from" options={options("the likeliest server", servers)}
+                        value={chosen.unwrap_or_default()} onchange={move |name| server.set(name)} />
+                }
+                {sections(&imported.sections)}
+                if let Some(Document { scenario, measured: Some(measured), .. }) = &*document {
+                    <Preview scenario={scenario.clone()} measured={measured.clone()} />
+                }
+                {changes(imported)}
+            </>
+        }
+    };
+    let result = match answer.as_deref() {
+        Some(Ok(imported)) => report(imported),
+        Some(Err(why)) => problem(format!("It cannot be read: {why}")),
+        None if is_busy => Html::default(),
+        None => html! {
+            <>
+                <h2>{"What you can paste"}</h2>
+                {kinds(&KINDS)}
+                <p class="muted">{"Mix them as you like: prose, prompts and Markdown around them do no harm."}</p>
+            </>
+        },
     };
     html! {
         <div class="servers-sides servers-import">
@@ -88,14 +93,9 @@ pub fn Import() -> Html {
                 <PasteBox label="Paste from your servers" placeholder="pgbench output, SQL or settings"
                     pasted={pasted.clone()} example={Pasted::of_files(&EXAMPLE)} {onchange} />
             </div>
-            <div class="card stack servers-result">
-                if pasted.sources().is_empty() {
-                    <h2>{"What you can paste"}</h2>
-                    {kinds(&KINDS)}
-                    <p class="muted">{"Mix them as you like: prose, prompts and Markdown around them do no harm."}</p>
-                } else {
-                    {report}
-                }
+            <div class="card stack servers-result" aria-busy={is_busy.to_string()}>
+                if is_busy { {busy("Reading…")} }
+                {result}
             </div>
             {query()}
         </div>
@@ -117,67 +117,23 @@ fn query() -> Html {
     }
 }
 
-/// Unless the user has chosen, a paste that describes its own tables or subscriptions starts a new scenario.
-fn outcome(pasted: &Pasted, current: &Scenario, is_new: Option<bool>, server: Option<&str>) -> Outcome {
-    let sources = pasted.sources();
-    if let [only] = sources[..]
-        && Recording::is_one(only.text)
-    {
-        return recorded(only.text);
-    }
-    let reading = pghorizon_paste::read(&sources, None);
-    let is_new = is_new
-        .unwrap_or(!(reading.publications.is_empty() && reading.subscriptions.is_empty() && reading.tables.is_empty()));
-    let import = pghorizon_paste::import(
-        reading,
-        if is_new { Target::default() } else { Target { into: Some(current), server } },
-    );
-    let curves = import
-        .curves
-        .iter()
-        .map(|it| measured(path::join(&["workload", &it.workload, "tps"]), &it.label, &it.t_s, &it.tps));
-    let measured = (!import.curves.is_empty()).then(|| Shared::new(curves.collect()));
-    Outcome { sections: import.sections(), changes: import.changes, is_new, scenario: import.scenario, measured }
-}
-
-fn recorded(text: &str) -> Outcome {
-    let (section, scenario, measured) = match Recording::parse(text) {
-        Ok(it) => {
-            let series =
-                it.series.iter().map(|(path, values)| measured(path.clone(), "measured", &it.series["t_s"], values));
-            (
-                ("Read", vec![format!("A recording of {}, with its scenario.", it.postgres)]),
-                it.scenario().ok(),
-                Some(Shared::new(series.collect())),
-            )
-        }
-        Err(problem) => (("Refused", vec![problem.to_string()]), None, None),
-    };
-    Outcome { sections: vec![section], is_new: true, scenario, measured, ..Outcome::default() }
-}
-
-fn measured(series: String, label: &str, t_s: &[f64], values: &[f64]) -> Measured {
-    let points = t_s.iter().zip(values).map(|(&t_s, &value)| Mark { from: t_s, to: t_s, value }).collect();
-    Measured { series, label: label.to_owned(), points }
-}
-
-fn changes(outcome: &Outcome) -> Html {
-    let rows = outcome.changes.iter().take(MOST_CHANGES_SHOWN).map(|change| {
+fn changes(Imported { changes, is_new, .. }: &Imported) -> Html {
+    let rows = changes.iter().take(MOST_CHANGES_SHOWN).map(|(path, from, to)| {
         html! {
             <tr>
-                <th scope="row"><code>{&change.path}</code></th>
-                if !outcome.is_new { <td class="muted">{change.from.clone()}</td> }
-                <td>{&change.to}</td>
+                <th scope="row"><code>{path}</code></th>
+                if !is_new { <td class="muted">{from.clone()}</td> }
+                <td>{to}</td>
             </tr>
         }
     });
-    let count = pghorizon_analysis::words::plural(outcome.changes.len() as f64, "value");
+    let count = pghorizon_analysis::words::plural(changes.len() as f64, "value");
     html! {
-        if !outcome.changes.is_empty() {
-            <details open={!outcome.is_new}>
+        if !changes.is_empty() {
+            <details open={!is_new}>
                 <summary>{format!("It would set {count}")}</summary>
                 <table class="table servers-changes">
-                    <thead><tr><th>{"Path"}</th> if !outcome.is_new { <th>{"Now"}</th> } <th>{"New"}</th></tr></thead>
+                    <thead><tr><th>{"Path"}</th> if !is_new { <th>{"Now"}</th> } <th>{"New"}</th></tr></thead>
                     <tbody>{for rows}</tbody>
                 </table>
             </details>
@@ -200,7 +156,7 @@ fn Preview(PreviewProps { scenario, measured }: &PreviewProps) -> Html {
     });
     let running = use_report(&shortened);
     let plot = use_memo((running.report, measured.clone()), |(report, measured)| {
-        let mut plot = Quantity::Tps.plot(report.as_ref()?, None, measured);
+        let mut plot = Quantity::Tps.plot(report.as_ref()?, View { measured, ..View::default() });
         plot.lines.retain(|line| plot.marks.iter().any(|marks| marks.tone == line.tone));
         Some(Shared::new(plot))
     });

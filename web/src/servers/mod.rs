@@ -4,9 +4,11 @@ mod calibrate;
 mod export;
 mod import;
 mod paste_box;
+mod task;
 
 use yew::prelude::*;
 
+pub use self::task::work;
 use crate::route::use_route;
 
 /// Each with its place in the address, and what it is for.
@@ -45,7 +47,7 @@ pub fn Servers() -> Html {
 }
 
 /// Lines under a heading; nothing where there are none.
-fn listed(heading: &'static str, lines: &[String]) -> Html {
+fn listed(heading: &str, lines: &[String]) -> Html {
     let tone = match heading {
         "Read" => "tone-good",
         "Refused" => "tone-bad",
@@ -54,12 +56,21 @@ fn listed(heading: &'static str, lines: &[String]) -> Html {
     };
     html! {
         if !lines.is_empty() {
-            <section class={classes!("servers-list", tone)} aria-label={heading}>
+            <section class={classes!("servers-list", tone)} aria-label={heading.to_owned()}>
                 <h3 class="toned">{heading}</h3>
                 <ul>{for lines.iter().map(|line| html! { <li>{line}</li> })}</ul>
             </section>
         }
     }
+}
+
+fn sections(sections: &[(String, Vec<String>)]) -> Html {
+    sections.iter().map(|(heading, lines)| listed(heading, lines)).collect()
+}
+
+/// Shown while the worker is busy.
+fn busy(doing: &'static str) -> Html {
+    html! { <label class="row muted servers-busy">{doing}<progress /></label> }
 }
 
 /// What each kind of input gives.

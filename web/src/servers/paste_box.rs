@@ -1,8 +1,5 @@
 //! Pasted text and opened files. They stay in memory while the page is open, and are never stored.
 
-use std::cell::RefCell;
-use std::thread::LocalKey;
-
 use pghorizon_paste::{Source, redact};
 use pghorizon_scenario::{decode_text, limits};
 use web_sys::{File, HtmlTextAreaElement};
@@ -31,19 +28,6 @@ impl Pasted {
         let typed = Source { name: "pasted text", text: &self.text };
         (!typed.text.trim().is_empty()).then_some(typed).into_iter().chain(files).collect()
     }
-}
-
-pub type Memory = LocalKey<RefCell<Pasted>>;
-
-/// What was last pasted into a box, and the way to change it.
-#[hook]
-pub fn use_pasted(memory: &'static Memory) -> (Pasted, Callback<Pasted>) {
-    let update = use_force_update();
-    let set = move |pasted| {
-        memory.set(pasted);
-        update.force_update();
-    };
-    (memory.with_borrow(Pasted::clone), set.into())
 }
 
 #[derive(Properties, PartialEq)]

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::shortcut;
-use crate::browser::{mark_root, prefers_dark, storage};
+use crate::browser::{Area, mark_root, prefers_dark};
 use crate::lazy;
 use crate::route::{View, use_route};
 use crate::ui::{Button, Icon, use_listener};
@@ -15,7 +15,7 @@ pub fn Header() -> Html {
     let route = use_route();
     let (presenting, helping) = (use_state(|| false), use_state(|| false));
     let theme = use_state(|| {
-        let kept = storage::load("theme");
+        let kept = Area::Browser.load("theme");
         THEMES.iter().position(|&theme| Some(theme) == kept.as_deref()).unwrap_or(0)
     });
     use_effect_with(*theme, |&theme| mark_root("data-theme", Some(THEMES[theme])));
@@ -26,7 +26,7 @@ pub fn Header() -> Html {
     let next_theme = use_callback(theme.clone(), |(), theme| {
         // Away from the system's own first, so that the first press always shows.
         let next = (**theme + if prefers_dark() { 1 } else { 2 }) % THEMES.len();
-        storage::save("theme", THEMES[next]);
+        Area::Browser.save("theme", THEMES[next]);
         theme.set(next);
     });
     let on_key =

@@ -4,7 +4,7 @@ mod header;
 mod shortcuts;
 
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use self::header::Header;
@@ -21,6 +21,7 @@ pub fn App() -> Html {
     let follow = use_callback(route.setter(), |_: Event, route| route.set(Route::current()));
     use_listener("hashchange", follow);
     let embedded = route.is_embedded();
+    use_listener("click", if embedded { Callback::from(open_outside) } else { Callback::noop() });
     use_effect_with(embedded, |embedded| {
         mark_root("data-embedded", embedded.then_some(""));
         if let Some(theme) = Route::current().get("theme") {
@@ -47,6 +48,14 @@ pub fn App() -> Html {
             </StoreProvider>
         </ContextProvider<Route>>
     }
+}
+
+/// A link out of an embedded view opens the whole page in a new tab, and leaves the figure as it is.
+fn open_outside(event: Event) {
+    let link = event
+        .target_dyn_into::<Element>()
+        .and_then(|target| target.closest("a[href^='#']:not([href*='?embed'])").ok()?);
+    link.map(|link| link.set_attribute("target", "_blank"));
 }
 
 fn view(view: View) -> Html {

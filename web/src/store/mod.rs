@@ -1,7 +1,10 @@
 //! The scenario that the visitor is working on, with its run and its playhead, for every view.
 
 pub mod catalogue;
+mod document;
 mod keep;
+pub mod library;
+mod links;
 mod playhead;
 mod state;
 
@@ -9,16 +12,21 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use pghorizon_analysis::Report;
+use pghorizon_playground::chart::Measured;
+use pghorizon_playground::{with_profile, with_room_for_events};
 use pghorizon_scenario::{Problems, Scenario};
+use pghorizon_sim::Machine;
 use yew::prelude::*;
 
-pub use self::keep::{link, open_file};
+pub use self::document::{Document, Unfinished};
+pub use self::keep::{note_tour_offered, open_file};
+pub use self::links::link;
 use self::playhead::PlayheadProvider;
 pub use self::playhead::{use_playhead, use_playhead_s};
-pub use self::state::{Action, Document, State};
+pub use self::state::{Action, State, TEXT, Tour};
 use crate::browser::{host, now_ms};
 use crate::instrument::{Running, use_report};
-use crate::ui::{Shared, Tone, notify};
+use crate::ui::{Shared, Tone, Unit, notify};
 
 /// The [`State`], which it derefs to, and the ways to change it. It does not change as the run plays.
 #[derive(Clone, PartialEq)]
@@ -68,24 +76,44 @@ impl Store {
         self.edits_at_playhead.then(|| self.playhead_s())
     }
 
-    /// What a control does: sets a value for the whole run or, on request, by an event at the playhead.
-    pub fn set(&self, path: &str, value: &str) -> Result<(), Problems> {
-        self.adjust(path, self.scenario().adjust_control(path, value, self.edit_time_s())?);
-        Ok(())
-    }
-
     /// An edit that is undone together with those that the same control made just before.
     pub fn adjust(&self, control: &str, scenario: Scenario) {
-        self.dispatch(Action::Adjust { scenario, control: control.to_owned(), at_ms: now_ms() });
+        if let Some(scenario) = if control == TEXT { Some(scenario) } else { self.with_room(scenario) } {
+            self.dispatch(Action::Adjust { scenario, control: control.to_owned(), at_ms: now_ms() });
+        }
     }
 
     /// Makes an edit that has no field to show its problems in, or tells the user why not.
     pub fn try_edit(&self, edited: Result<Scenario, Problems>) -> bool {
-        edited
-            .map(|scenario| self.dispatch(Action::Edit(scenario)))
-            .map_err(|problems| notify(Tone::Bad, format!("Nothing was changed: {problems}")))
-            .is_ok()
+        let edited = edited.map_err(refuse).ok().and_then(|scenario| self.with_room(scenario));
+        edited.map(|scenario| self.dispatch(Action::Edit(scenario))).is_some()
     }
+
+    /// Puts a machine into the scenario, with any marks that it was fitted to, and says what that changed.
+    pub fn use_profile(&self, machine: &Machine, measured: Option<Vec<Measured>>) -> bool {
+        let Ok((scenario, said)) = with_profile(self.scenario(), machine).map_err(refuse) else { return false };
+        let document = Document { scenario, edited: true, ..self.document.clone() };
+        self.dispatch(Action::Replace(match measured {
+            Some(measured) => Document { case: None, measured: Some(Shared::new(measured)), edited: false, ..document },
+            None => document,
+        }));
+        notify(Tone::Good, said);
+        true
+    }
+
+    /// Makes the run long enough for a new event to show, and says so.
+    fn with_room(&self, edited: Scenario) -> Option<Scenario> {
+        let Some(longer) = with_room_for_events(self.scenario(), &edited).map_err(refuse).ok()? else {
+            return Some(edited);
+        };
+        let length = Unit::Seconds.show(longer.model().duration_s);
+        notify(Tone::Good, format!("The run now lasts {length}, so that the event has time to show."));
+        Some(longer)
+    }
+}
+
+fn refuse(why: impl std::fmt::Display) {
+    notify(Tone::Bad, format!("Nothing was changed: {why}"));
 }
 
 #[hook]

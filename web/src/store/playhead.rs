@@ -3,12 +3,8 @@
 use yew::prelude::*;
 
 use super::use_store;
-use crate::browser::now_ms;
 use crate::instrument::{Clock, Transport, use_clock_from};
 use crate::route::{View, use_route};
-
-/// Text that changed more often than this could not be read.
-const READING_MS: f64 = 400.0;
 
 #[derive(Clone, Copy, PartialEq)]
 struct ReadableTime(f64);
@@ -19,7 +15,7 @@ pub fn use_playhead() -> Clock {
     use_context().expect("the store provides the playhead")
 }
 
-/// The playhead's time: a few times a second while it plays, and exactly while it rests.
+/// [`Clock::shown_s`], which changes less often.
 #[hook]
 pub fn use_playhead_s() -> f64 {
     use_context::<ReadableTime>().expect("the store provides the playhead").0
@@ -43,11 +39,7 @@ pub fn PlayheadProvider(props: &html::ChildrenProps) -> Html {
         }
     });
 
-    let shown = use_mut_ref(|| (ReadableTime(0.0), 0.0));
-    if !clock.playing || now_ms() - shown.borrow().1 >= READING_MS {
-        shown.replace((ReadableTime(clock.t_s), now_ms()));
-    }
-    let readable = shown.borrow().0;
+    let readable = ReadableTime(clock.shown_s);
     html! {
         <ContextProvider<Clock> context={clock}>
             <ContextProvider<ReadableTime> context={readable}>{props.children.clone()}</ContextProvider<ReadableTime>>

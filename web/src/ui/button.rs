@@ -21,15 +21,24 @@ pub struct ButtonProps {
     /// For a button that stays down.
     #[prop_or_default]
     pub pressed: Option<bool>,
+    /// Ignores the second click of a double click, for a button that another takes the place of.
+    #[prop_or_default]
+    pub once: bool,
 }
 
 #[component]
 pub fn Button(props: &ButtonProps) -> Html {
     let name = props.look.contains("square").then(|| props.label.clone());
+    let (once, click) = (props.once, props.onclick.clone());
+    let onclick = move |event: MouseEvent| {
+        if !once || event.detail() < 2 {
+            click.emit(());
+        }
+    };
     html! {
         <button type="button" class={classes!("button", props.look)} disabled={props.disabled}
             title={props.title.clone().or(name.clone())} aria-label={name.clone()}
-            aria-pressed={props.pressed.map(|pressed| pressed.to_string())} onclick={props.onclick.reform(|_| ())}>
+            aria-pressed={props.pressed.map(|pressed| pressed.to_string())} {onclick}>
             {props.icon.map(Icon::html).unwrap_or_default()}
             if name.is_none() { <span>{&props.label}</span> }
         </button>

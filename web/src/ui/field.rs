@@ -18,6 +18,8 @@ pub struct TextProps {
     /// Puts the input under the name, for long values.
     #[prop_or_default]
     pub wide: bool,
+    #[prop_or_default]
+    pub disabled: bool,
     /// Shown under the name and the value, as a slider is.
     #[prop_or_default]
     pub children: Html,
@@ -29,7 +31,10 @@ pub fn TextField(props: &TextProps) -> Html {
     let problem = use_state_eq(|| None::<String>);
     // Written only when the value changes, so that rendering never takes away what is being typed.
     use_effect_with((props.value.clone(), input.clone(), problem.setter()), |(value, input, problem)| {
-        input.cast::<HtmlInputElement>().inspect(|input| input.set_value(value));
+        if let Some(input) = input.cast::<HtmlInputElement>() {
+            input.set_default_value(value);
+            input.set_value(value);
+        }
         problem.set(None);
     });
     let onchange = {
@@ -41,7 +46,7 @@ pub fn TextField(props: &TextProps) -> Html {
             {name(&id, &props.label)}
             <input ref={input} id={&id} type="text" autocomplete="off" autocapitalize="off" spellcheck="false"
                 placeholder={&props.placeholder} aria-describedby={notes_id(&id)}
-                aria-invalid={problem.is_some().to_string()} {onchange} />
+                aria-invalid={problem.is_some().to_string()} disabled={props.disabled} {onchange} />
             {props.children.clone()}
             {notes(&id, &props.help, problem.as_deref())}
         </div>
@@ -92,7 +97,7 @@ pub struct SwitchProps {
     #[prop_or_default]
     pub help: AttrValue,
     #[prop_or_default]
-    pub problem: Option<AttrValue>,
+    pub disabled: bool,
 }
 
 #[component]
@@ -106,8 +111,8 @@ pub fn Switch(props: &SwitchProps) -> Html {
     html! {
         <div class="field">
             {name(&id, &props.label)}
-            <input id={&id} type="checkbox" role="switch" checked={on} aria-describedby={notes_id(&id)} {onchange} />
-            {notes(&id, &props.help, props.problem.as_deref())}
+            <input id={&id} type="checkbox" role="switch" checked={on} disabled={props.disabled} aria-describedby={notes_id(&id)} {onchange} />
+            {notes(&id, &props.help, None)}
         </div>
     }
 }

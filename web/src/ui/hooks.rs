@@ -1,8 +1,9 @@
 //! Small helpers for components.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
+use std::thread::LocalKey;
 
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
@@ -65,4 +66,15 @@ pub fn use_listener<E: JsCast + 'static>(name: &'static str, handle: Callback<E>
         });
         move || drop(listener)
     });
+}
+
+/// State that outlives its view, for as long as the page is open.
+#[hook]
+pub fn use_remembered<T: Clone + 'static>(memory: &'static LocalKey<RefCell<T>>) -> (T, Callback<T>) {
+    let update = use_force_update();
+    let set = move |value| {
+        memory.set(value);
+        update.force_update();
+    };
+    (memory.with_borrow(T::clone), set.into())
 }

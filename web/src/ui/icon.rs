@@ -10,10 +10,12 @@ impl Icon {
     pub const CHECK: Self = Self("m3 8.5 3.5 3.5L13 4.5");
     pub const CLOSE: Self = Self("m4 4 8 8m0-8-8 8");
     pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM2.5 10.5v-8h8");
-    pub const DOWN: Self = Self("m4 6.5 4 4 4-4");
+    pub const FOLDER: Self = Self("M2 3.5h4.5L8 5.5h6v7H2z");
     pub const FORWARD: Self = Self("m6 3 5 5-5 5");
+    pub const GRID: Self = Self("M2.5 2.5H7V7H2.5zM9 2.5h4.5V7H9zM2.5 9H7v4.5H2.5zM9 9h4.5v4.5H9z");
     pub const HELP: Self = Self("M5.5 5.5a2.5 2.5 0 1 1 3.8 2.1C8.4 8.2 8 8.7 8 10m0 3v.1");
     pub const IMAGE: Self = Self("M2 3h12v10H2zm0 8 4-4 3 3 2-1.5 3 2.5");
+    pub const LINES: Self = Self("M2 4h3m2.5 0H14M2 8h3m2.5 0H14M2 12h3m2.5 0H14");
     pub const LINK: Self = Self("m6 10 4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1");
     pub const OPEN: Self = Self("M8 10V2.5M5 5.5l3-3 3 3M2.5 10v3.5h11V10");
     pub const PAUSE: Self = Self("M5.5 3v10m5-10v10");

@@ -2,23 +2,19 @@
 
 mod button;
 mod chart;
-mod chart_table;
 mod dialog;
 mod field;
 mod hooks;
 mod icon;
 mod notice;
-mod plot;
-mod tone;
-mod unit;
+mod share;
 
 pub use button::{Button, FileButton, Segments};
-pub use chart::Chart;
+pub use chart::{Chart, sketch};
 pub use dialog::Dialog;
 pub use field::{Select, Slider, Switch, TextField};
-pub use hooks::{Shared, use_id, use_listener};
+pub use hooks::{Shared, use_id, use_listener, use_remembered};
 pub use icon::Icon;
-pub use notice::{Notices, notify};
-pub use plot::{Flag, Line, Mark, Marks, Plot, Stroke};
-pub use tone::Tone;
-pub use unit::Unit;
+pub use notice::{Notices, notify, offer};
+pub use pghorizon_playground::chart::{Flag, Line, Mark, Plot, Stroke, Tone, Unit};
+pub use share::{ShareButton, ShareDialog};

@@ -4,12 +4,14 @@ mod remedies;
 mod server_views;
 mod verdict;
 
-use pghorizon_analysis::{State, Verdict, Warning, WarningKind, words};
+use pghorizon_analysis::{Brief, Feed, State, Verdict, Warning, WarningKind, words};
+use pghorizon_playground::Part;
+use pghorizon_scenario::Section;
 use yew::prelude::*;
 
 pub use self::server_views::ServerViews;
-use crate::store::use_store;
-use crate::ui::{Tone, use_id};
+use crate::store::{Action, Store, use_store};
+use crate::ui::{Tone, Unit, use_id};
 
 /// Where the hazards of a split are shown row by row.
 pub const SPLIT_HAZARDS: &str = "#conflicts/splits";
@@ -20,44 +22,61 @@ pub fn Why() -> Html {
     let (store, id) = (use_store(), use_id());
     let open = use_state(|| false);
     let offers = remedies::use_offers(&store);
-    let (verdict, is_stale) = verdict::use_verdict(&store);
-    let Some(verdict) = verdict.as_deref() else { return Html::default() };
-    let others = verdict.subscriptions_to_list();
+    let (brief, is_stale) = verdict::use_verdict(&store);
+    let Some(Brief { text, verdict, whole }) = brief.as_deref() else { return Html::default() };
+    let has_clients = !store.scenario().model().workloads.is_empty();
     let toggle = {
         let open = open.clone();
         move |_| open.set(!*open)
     };
     html! {
         <section class={classes!("card", "why", tone(verdict).class())} aria-label="Why">
-            <div class="why-head" aria-busy={is_stale.to_string()}>
-                <div class="why-state">
-                    <p class="badge" role="status">{verdict.label()}</p>
-                    <button type="button" class="button small quiet" aria-expanded={open.to_string()}
-                        aria-controls={open.then(|| id.clone())} onclick={toggle}>{"Why?"}</button>
+            <div class="why-top">
+                <div class="why-head" aria-busy={is_stale.to_string()}>
+                    <div class="why-state" hidden={!has_clients}>
+                        <p class="badge" role="status">{verdict.label()}</p>
+                        <button type="button" class="button small quiet" aria-expanded={open.to_string()}
+                            aria-controls={open.then(|| id.clone())} onclick={toggle}>{"Why?"}</button>
+                    </div>
+                    <p class="why-headline">
+                        {text}{" "}
+                        for flag in flags(verdict) { <span class="badge tone-warn">{flag}</span> }
+                    </p>
                 </div>
-                <p class="why-headline">
-                    {&verdict.headline}{" "}
-                    for flag in flags(verdict) { <span class="badge tone-warn">{flag}</span> }
-                </p>
+                {subjects(&store, verdict, whole)}
             </div>
-            if !others.is_empty() {
-                <dl class="why-each" tabindex="0" aria-label="Each subscription">
-                    for feed in others {
-                        <div class={tone_of(feed.state, feed.falls_behind_in_s.is_some()).class()}>
-                            <dt class="badge">{feed.label()}</dt>
-                            <dd>{&feed.headline}</dd>
-                        </div>
-                    }
-                </dl>
-            }
-            {offers.buttons(&store, verdict)}
-            if *open {
+            if has_clients { {offers.buttons(&store, verdict)} }
+            if *open && has_clients {
                 <div id={id} class="why-more">
                     {chain(verdict)}
                     {offers.details(&store)}
                 </div>
             }
         </section>
+    }
+}
+
+/// Every subscription with its state, so that selecting one hides no other's trouble.
+fn subjects(store: &Store, verdict: &Verdict, whole: &Verdict) -> Html {
+    let is_narrowed = verdict.state != whole.state || verdict.subscriptions.len() != whole.subscriptions.len();
+    let subject = |part: Option<Part>, name: &str, state: &'static str, tone: Tone| {
+        let is_chosen = if part.is_some() { store.selection == part } else { !is_narrowed };
+        html! {
+            <button type="button" class={classes!("why-subject", tone.class())} aria-pressed={is_chosen.to_string()}
+                onclick={store.on(move |_| Action::Select(part.clone()))}>{name}{" "}<b>{state}</b></button>
+        }
+    };
+    let feed = |feed: &Feed| {
+        let tone = tone_of(feed.state, feed.falls_behind_in_s.is_some());
+        subject(Some(Part::new(Section::Subscription, &feed.name)), &feed.name, feed.label(), tone)
+    };
+    html! {
+        if whole.subscriptions.len() > 1 || is_narrowed {
+            <div class="why-subjects" role="group" aria-label="The verdict is about">
+                {subject(None, "Everything", whole.label(), tone(whole))}
+                {for whole.subscriptions.iter().map(feed)}
+            </div>
+        }
     }
 }
 
@@ -98,7 +117,8 @@ fn flag(warning: &Warning, state: State) -> Option<String> {
 fn chain(verdict: &Verdict) -> Html {
     html! {
         <div class="stack">
-            <h2 class="eyebrow">{format!("Cause and effect at {}", words::duration(verdict.t_s))}</h2>
+            <h2 class="eyebrow">{format!("Cause and effect at {}", Unit::Seconds.place(verdict.t_s))}</h2>
+            <p class="why-mechanism">{&verdict.headline}</p>
             <ol class="why-chain">
                 for cause in &verdict.causes {
                     <li>

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 
 use gloo_timers::callback::Timeout;
 use pghorizon_analysis::{Advice, Job, Remedy, RemedyKind, State, Verdict, words};
+use pghorizon_playground::{Pin, scope_of};
 use pghorizon_scenario::path;
 use yew::prelude::*;
 
@@ -29,7 +30,8 @@ pub struct Offers {
 #[hook]
 pub fn use_offers(store: &Store) -> Offers {
     let report = store.report().filter(|report| report.scenario == *store.scenario());
-    let wanted = report.map(|report| (report.clone(), store.edit_time_s()));
+    let wanted = report
+        .map(|report| (report.clone(), scope_of(store.selection.as_ref(), &report.scenario), store.edit_time_s()));
     let settled = use_state(|| None);
     use_effect_with(wanted.clone(), {
         let settle = settled.setter();
@@ -43,12 +45,12 @@ pub fn use_offers(store: &Store) -> Offers {
     let work = use_job(inputs.clone(), 0.0, |inputs| {
         let inputs = inputs.clone();
         Job::start(|progress| async move {
-            let Some((report, from_s)) = inputs else { return Ok::<_, Infallible>(Advice::default()) };
-            Ok(Advice::in_slices(&report, from_s, progress).await)
+            let Some((report, scope, from_s)) = inputs else { return Ok::<_, Infallible>(Advice::default()) };
+            Ok(Advice::within(&report, &scope, from_s, progress).await)
         })
     });
     // Those of an earlier edit stay in place; those of another scenario do not.
-    let last = use_memo(store.scenario().title().to_owned(), |_| RefCell::new(Shared::new(Advice::default())));
+    let last = use_memo(store.opened.0, |_| RefCell::new(Shared::new(Advice::default())));
     let fresh = if let (Work::Done(remedies), Some(_)) = (work, inputs) { Some(remedies) } else { None };
     let stale = fresh.map(|remedies| last.replace(remedies)).is_none();
     Offers { advice: last.borrow().clone(), stale, from_s: store.edit_time_s() }
@@ -67,10 +69,18 @@ impl Offers {
         let shown = &self.advice.remedies[..self.advice.remedies.len().min(BUTTONS)];
         let has_one_subject = shown.windows(2).all(|pair| subject(&pair[0]) == subject(&pair[1]));
         let lead = self.from_s.map_or("Try".into(), |t_s| format!("Try from {}", words::duration(t_s)));
+        let advice = self.advice.clone();
+        let compare = store.on(move |()| Action::Pins(Pin::of_remedies(&advice.remedies)));
         html! {
             <div class="why-offers" role="group" aria-label="Remedies" aria-busy={self.stale.to_string()}>
                 if let Some(first) = shown.first() {
-                    <p class="why-lead"><span class="eyebrow">{lead}</span>{" "}<span hidden={!has_one_subject}>{format!("for {}", subject(first))}</span></p>
+                    <div class="why-lead">
+                        <p><span class="eyebrow">{lead}</span>{" "}<span hidden={!has_one_subject}>{format!("for {}", subject(first))}</span></p>
+                        if shown.len() > 1 {
+                            <Button label="Compare" title="Pin these remedies, to see them side by side" look="quiet small"
+                                disabled={self.stale} onclick={compare} />
+                        }
+                    </div>
                 } else {
                     <p class="muted">{none}</p>
                 }
@@ -78,7 +88,8 @@ impl Offers {
                     <button type="button" class="button why-offer" disabled={self.stale}
                         title={format!("{} {}", remedy.gain, remedy.price)} onclick={apply(store, remedy).reform(|_| ())}>
                         <span>{&remedy.title}</span>
-                        <small><b>{remedy.promise()}</b>{" · "}{remedy.price_tag()}</small>
+                        <small><b>{remedy.promise()}</b></small>
+                        <small>{remedy.price_tag()}</small>
                     </button>
                 }
             </div>

@@ -2,29 +2,32 @@
 
 use std::convert::Infallible;
 
-use pghorizon_analysis::{Job, Report, Verdict};
+use pghorizon_analysis::{Brief, Job, Report};
+use pghorizon_playground::{Part, scope_of};
 use yew::prelude::*;
 
 use crate::instrument::{AT_ONCE_MS, Work, use_job};
 use crate::store::{Store, use_playhead_s};
 use crate::ui::Shared;
 
-/// A report, and the time of one of its readings.
-type Question = Option<(Shared<Report>, f64)>;
+/// A report, the selection, and the time of one of its readings.
+type Question = Option<(Shared<Report>, Option<Part>, f64)>;
 
 /// The latest verdict, and whether that is still one of an earlier run or moment.
 #[hook]
-pub fn use_verdict(store: &Store) -> (Option<Shared<Verdict>>, bool) {
+pub fn use_verdict(store: &Store) -> (Option<Shared<Brief>>, bool) {
     let (t_s, redraw) = (use_playhead_s(), use_force_update());
     let (under_way, latest) = (use_mut_ref(|| Question::None), use_mut_ref(|| None));
-    let wanted = store.report().map(|report| (report.clone(), report.run.t_s[report.index_at(t_s)]));
+    let wanted =
+        store.report().map(|report| (report.clone(), store.selection.clone(), report.run.t_s[report.index_at(t_s)]));
     // A moving playhead must not start the job again before it ends, or it never would.
-    let asked = under_way.take().filter(|(report, _)| store.report() == Some(report)).or(wanted.clone());
+    let asked = under_way.take().filter(|(report, ..)| store.report() == Some(report)).or(wanted.clone());
     let work = use_job(asked.clone(), AT_ONCE_MS, |asked| {
         let asked = asked.clone();
         Job::start(|_| async move {
-            let Some((report, t_s)) = asked else { return Ok::<_, Infallible>(None) };
-            Ok(Some(Shared::new(Verdict::in_slices(&report, t_s).await)))
+            let Some((report, selection, t_s)) = asked else { return Ok::<_, Infallible>(None) };
+            let scope = scope_of(selection.as_ref(), &report.scenario);
+            Ok(Some(Shared::new(Brief::in_slices(&report, t_s, &scope).await)))
         })
     });
     let is_done = matches!(work, Work::Done(_));

@@ -8,7 +8,7 @@ mod wording;
 use pghorizon_scenario::Scenario;
 
 use self::search::Search;
-use crate::{Figure, Job, Measure, Output, Progress, Report, finish};
+use crate::{Figure, Job, Measure, Output, Progress, Report, Scope, finish};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemedyKind {
@@ -89,11 +89,11 @@ impl Remedy {
         }
     }
 
-    /// The value that it gives, named where its unit does not say what it is: `16,000 TPS`, `peak lag 4 s`.
+    /// The value that it gives, with its name: `mean 16,000 TPS`, `peak lag 4 s`.
     pub fn promise(&self) -> String {
         let value = self.output.unit.say(self.after);
         let name = match self.output.measure() {
-            Measure::MeanTps => return value,
+            Measure::MeanTps => "mean",
             Measure::FinalLagBytes => "WAL lag",
             Measure::PeakLag => "peak lag",
             Measure::CaughtUp => "drains in",
@@ -125,7 +125,13 @@ impl Advice {
     /// The same inside a [`Job`]. With `from_s` each is made by an event at that time, so those that cannot be are left
     /// out.
     pub async fn in_slices(report: &Report, from_s: Option<f64>, progress: Progress) -> Self {
-        Search::new(report, from_s).await.advise(troubles::all(report).await, progress).await
+        Self::within(report, &Scope::whole(report.model()), from_s, progress).await
+    }
+
+    /// The same for the troubles of some parts alone.
+    #[doc(hidden)]
+    pub async fn within(report: &Report, scope: &Scope, from_s: Option<f64>, progress: Progress) -> Self {
+        Search::new(report, from_s).await.advise(troubles::all(report, scope).await, progress).await
     }
 
     /// A sentence on what was left untried, if anything was.

@@ -6,7 +6,7 @@ use super::candidates::{self, Ladder, Replication};
 use crate::moment::Moment;
 use crate::summary::shortfall;
 use crate::verdict::HARMLESS_AGE_S;
-use crate::{Figure, Measure, Output, Report, Slowdown};
+use crate::{Figure, Measure, Output, Report, Scope, Slowdown};
 
 /// A loss of throughput over the whole run that is too small to measure remedies by.
 const LEAST_MEAN_LOSS: f64 = 0.05;
@@ -22,7 +22,7 @@ pub(super) struct Trouble {
 }
 
 /// Those of lagging subscriptions come first, and of those the one that is in trouble longest.
-pub(super) async fn all(report: &Report) -> Vec<Trouble> {
+pub(super) async fn all(report: &Report, scope: &Scope) -> Vec<Trouble> {
     let (model, mut troubles) = (report.model(), Vec::new());
     let mut troubled = Vec::new();
     for index in 0..model.subscriptions.len() {
@@ -57,8 +57,11 @@ pub(super) async fn all(report: &Report) -> Vec<Trouble> {
         };
         troubles.insert(place, Trouble { subscriptions: vec![index], goal, ladders });
     }
-    for node in 0..model.nodes.len() {
-        troubles.extend(held_horizon(report, node, |index| troubled.iter().any(|(it, _)| *it == index)).await);
+    troubles.retain(|trouble| trouble.subscriptions.iter().any(|index| scope.subscriptions.contains(index)));
+    for node in (0..model.nodes.len()).filter(|&node| scope.touches(model, node)) {
+        if scope.nodes.contains(&node) {
+            troubles.extend(held_horizon(report, node, |index| troubled.iter().any(|(it, _)| *it == index)).await);
+        }
         troubles.extend(filling_disk(report, node).await);
     }
     troubles

@@ -2,7 +2,8 @@
 
 use pghorizon_sim::output::Stall;
 
-use super::{Feed, Horizon, Slowdown, State, Verdict};
+use super::{Feed, Horizon, Slowdown, State, Verdict, full_disk};
+use crate::Scope;
 use crate::moment::Moment;
 use crate::words::{count, duration, list, more, per_hour, percent, plural, size, tps, within};
 
@@ -11,12 +12,15 @@ const MOST_OTHERS: usize = 3;
 /// A cycle's worst moment is news if its load is this many times the present.
 const NOTABLE_PEAK: f64 = 1.05;
 
+pub(super) const NO_CLIENTS: &str = "No clients run in this scenario, so there is nothing to judge";
+
 /// For the whole run.
-pub(super) fn of_all(verdict: &Verdict, now: Moment) -> String {
+pub(super) fn of_all(verdict: &Verdict, now: Moment, scope: &Scope) -> String {
     let worst = verdict.worst_feed();
     let (sentence, named) = match (verdict.state, worst) {
-        (State::DiskFull, _) => (disk_full(verdict, now), None),
+        (State::DiskFull, _) => (disk_full(verdict, now, scope), None),
         (State::Slowed, _) => (slowed(verdict, &verdict.slowdowns[0]), None),
+        (_, None) if now.model.workloads.is_empty() => (NO_CLIENTS.into(), None),
         (_, None) => (no_feed(verdict), None),
         (State::Steady | State::KeepsUp | State::HorizonHeld, Some(feed)) => (all_keep_up(verdict, feed), worst),
         (_, Some(feed)) => (about(verdict, feed, now), worst),
@@ -49,7 +53,7 @@ fn about(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     }
 }
 
-fn caveat(feed: &Feed) -> String {
+pub(super) fn caveat(feed: &Feed) -> String {
     match feed.falls_behind_in_s {
         Some(wait_s) => format!(", but in {} it falls behind and {}", duration(wait_s), no_catch_up(feed)),
         None if feed.near_cliff => ", but this is near the cliff and could go either way".into(),
@@ -75,8 +79,8 @@ pub(super) fn no_catch_up(feed: &Feed) -> String {
     feed.looked_ahead_s.map_or("never catches up".into(), |seen_s| format!("does not catch up {}", within(seen_s)))
 }
 
-fn disk_full(verdict: &Verdict, now: Moment) -> String {
-    let full = (0..now.model.nodes.len()).find(|&node| now.node(node).running == 0.0).unwrap_or_default();
+pub(super) fn disk_full(verdict: &Verdict, now: Moment, scope: &Scope) -> String {
+    let full = full_disk(now, scope).unwrap_or_default();
     let Horizon { node, retained_wal_bytes, .. } = &verdict.horizons[full];
     let cause = if *retained_wal_bytes > now.node(full).disk_used_bytes / 2.0 {
         format!("its slots keep {} of WAL", size(*retained_wal_bytes))

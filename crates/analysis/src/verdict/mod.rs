@@ -1,5 +1,6 @@
 //! What is happening at one moment of a run, why, and where it leads.
 
+mod brief;
 mod causes;
 mod extrapolation;
 mod feed;
@@ -9,11 +10,12 @@ mod warnings;
 
 use serde::Serialize;
 
+pub use self::brief::{Brief, LagUnit};
 pub use self::feed::{Bottleneck, Feed};
 pub use self::horizon::{Holder, Horizon, Slowdown};
 use crate::ensemble::Findings;
 use crate::moment::Moment;
-use crate::{Report, finish};
+use crate::{Report, Scope, finish};
 
 /// Horizons younger than this are everyday life, unless they slow somebody.
 pub(crate) const HARMLESS_AGE_S: f64 = 120.0;
@@ -134,20 +136,24 @@ impl Verdict {
     /// The same inside a [`crate::Job`].
     pub async fn in_slices(report: &Report, t_s: f64) -> Self {
         let now = Moment::at(report, t_s);
-        Self::judge(now, &Findings::full(report, now).await)
+        Self::judge(now, &Findings::full(report, now).await, &Scope::whole(now.model))
     }
 
-    /// Puts finished runs into words. It runs nothing.
-    pub(crate) fn judge(now: Moment, findings: &Findings) -> Self {
-        let slowdowns = Slowdown::all(now, &findings.unheld);
-        let existing = (0..now.model.subscriptions.len()).filter(|&index| !now.is_dropped(index));
+    /// Puts finished runs into words. It runs nothing. A horizon outside `scope` is given no holder.
+    pub(crate) fn judge(now: Moment, findings: &Findings, scope: &Scope) -> Self {
+        let mut slowdowns = Slowdown::all(now, &findings.unheld);
+        slowdowns.retain(|slowdown| scope.nodes.contains(&slowdown.node));
+        let existing = scope.subscriptions.iter().copied().filter(|&index| !now.is_dropped(index));
         let subscriptions: Vec<_> = existing.map(|index| Feed::of(now, index, findings, &slowdowns)).collect();
-        let horizons: Vec<_> = (0..now.model.nodes.len()).map(|node| Horizon::of(now, node)).collect();
-        let disk_full = (0..now.model.nodes.len()).any(|node| now.node(node).running == 0.0);
+        let mut horizons: Vec<_> = (0..now.model.nodes.len()).map(|node| Horizon::of(now, node)).collect();
+        for (node, horizon) in horizons.iter_mut().enumerate() {
+            horizon.holder.take_if(|_| !scope.nodes.contains(&node));
+        }
+        let is_held = scope.nodes.iter().any(|&node| horizons[node].age_s > HARMLESS_AGE_S);
         let state = (subscriptions.iter().map(|feed| feed.state))
-            .chain(horizons.iter().any(|horizon| horizon.age_s > HARMLESS_AGE_S).then_some(State::HorizonHeld))
+            .chain(is_held.then_some(State::HorizonHeld))
             .chain((!slowdowns.is_empty()).then_some(State::Slowed))
-            .chain(disk_full.then_some(State::DiskFull))
+            .chain(full_disk(now, scope).map(|_| State::DiskFull))
             .max()
             .unwrap_or(State::Steady);
         let (headline, causes, warnings) = Default::default();
@@ -155,9 +161,9 @@ impl Verdict {
         for index in 0..verdict.subscriptions.len() {
             verdict.subscriptions[index].headline = headline::of_one(&verdict, &verdict.subscriptions[index], now);
         }
-        verdict.headline = headline::of_all(&verdict, now);
+        verdict.headline = headline::of_all(&verdict, now, scope);
         verdict.causes = causes::chain(&verdict, now);
-        verdict.warnings = warnings::all(&verdict, now, findings.forecast);
+        verdict.warnings = warnings::all(&verdict, now, findings.forecast, scope);
         verdict
     }
 
@@ -194,4 +200,8 @@ impl Verdict {
     pub fn warning(&self, kind: WarningKind) -> Option<&Warning> {
         self.warnings.iter().find(|warning| warning.kind == kind)
     }
+}
+
+fn full_disk(now: Moment, scope: &Scope) -> Option<usize> {
+    (0..now.model.nodes.len()).find(|&node| now.node(node).running == 0.0 && scope.touches(now.model, node))
 }

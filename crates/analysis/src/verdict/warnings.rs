@@ -5,6 +5,7 @@ use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject};
 
 use super::headline::no_catch_up;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
+use crate::Scope;
 use crate::ensemble::Forecast;
 use crate::ensemble::variant::{LIKELY_ERROR, VERSION_COST_ERROR};
 use crate::events::loss_in_words;
@@ -14,14 +15,17 @@ use crate::words::{duration, list, percent, within};
 /// Rates that did not converge for less of the time than this leave no mark on a total.
 const NOTABLE_UNCONVERGED_SHARE: f64 = 0.01;
 
-pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast) -> Vec<Warning> {
-    let mut warnings: Vec<_> = forecast.losses(now.t_s).iter().map(|loss| coming(loss, now)).collect();
+pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast, scope: &Scope) -> Vec<Warning> {
+    let concerns = |subject| scope.concerns(now.model, subject);
+    let losses = forecast.losses(now.t_s).into_iter().filter(|loss| concerns(loss.subject));
+    let mut warnings: Vec<_> = losses.map(|loss| coming(&loss, now)).collect();
     let unseen = forecast.losses_unknown_after_s(now.t_s).filter(|_| verdict.state != State::DiskFull);
     let unseen = unseen.map(|seen_s| no_loss_within(seen_s, !warnings.is_empty()));
     warnings.extend(verdict.subscriptions.iter().filter_map(falls_behind));
     let mut add = |kind, text: Option<String>| warnings.extend(text.map(|text| Warning { kind, text, in_s: None }));
-    add(WarningKind::DiskFills, filled_earlier(now));
-    for standby in (0..now.model.standbys.len()).filter(|&standby| now.standby(standby).slot_lost > 0.0) {
+    add(WarningKind::DiskFills, filled_earlier(now, scope));
+    let standbys = (0..now.model.standbys.len()).filter(|&standby| concerns(Subject::Standby(standby)));
+    for standby in standbys.filter(|&standby| now.standby(standby).slot_lost > 0.0) {
         let name = &now.model.standbys[standby].name;
         add(WarningKind::SlotLost, Some(format!("Standby {name} has lost its slot and cannot stream again.")));
     }
@@ -33,8 +37,8 @@ pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast) -> Vec<Wa
         add(WarningKind::NoEffect, idle_parallel_workers(feed, now));
         add(WarningKind::Split, split(feed, now));
     }
-    for (node, described) in now.model.nodes.iter().enumerate() {
-        add(WarningKind::UnreleasedPatch, patched(&described.name, now.node_settings(node).patches));
+    for &node in &scope.nodes {
+        add(WarningKind::UnreleasedPatch, patched(&now.model.nodes[node].name, now.node_settings(node).patches));
     }
     add(WarningKind::Extrapolation, extrapolation::note(now.model));
     add(WarningKind::Extrapolation, unseen);
@@ -53,9 +57,9 @@ fn coming(loss: &Occurrence, now: Moment) -> Warning {
     Warning { kind, text, in_s: Some(in_s) }
 }
 
-fn filled_earlier(now: Moment) -> Option<String> {
+fn filled_earlier(now: Moment, scope: &Scope) -> Option<String> {
     now.past_occurrences().iter().find_map(|occurrence| match (occurrence.kind, occurrence.subject) {
-        (Kind::DiskFull, Subject::Node(node)) => {
+        (Kind::DiskFull, Subject::Node(node)) if scope.touches(now.model, node) => {
             let (name, when) = (&now.model.nodes[node].name, duration(occurrence.t_s));
             Some(format!("The disk of {name} filled at {when}, which stopped the server."))
         }

@@ -159,5 +159,5 @@ fn two_runs_are_compared_in_words() {
     assert_says(&compare(&cured, &collapse).join(" "), "Mean throughput of local falls from");
     assert_eq!(compare(&collapse, &collapse), ["The two runs differ by less than 2%."]);
     let empty = report(&Scenario::parse("format = 1\nduration = 10").unwrap());
-    assert_says(&compare(&collapse, &empty)[0], "no parts of the same name");
+    assert_says(&compare(&collapse, &empty)[0], "cannot be compared: they have no workload of the same name");
 }

@@ -66,6 +66,7 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
             presence(draft, owner, &users, routes, log);
         }
         loops(draft, routes, log);
+        duplicates(routes, log);
     }
     row_costs(draft, log);
 }
@@ -121,6 +122,22 @@ fn loops(draft: &Draft, routes: &[Route], log: &mut Log) {
         log.error(
             route.subscription.locate(subscription::ORIGIN.name, problem.fix("set origin = \"none\" on each side")),
         );
+    }
+}
+
+/// A server accepts a second subscription to the same tables, and then applies each change twice.
+fn duplicates(routes: &[Route], log: &mut Log) {
+    for (place, route) in routes.iter().enumerate() {
+        let is_twin =
+            |it: &&Route| (it.from, it.to) == (route.from, route.to) && it.subscription.name != route.subscription.name;
+        if let Some(first) = routes[..place].iter().find(is_twin) {
+            let message = format!(
+                "`{}` already carries the tables of `{}` between these servers, so each row would arrive twice",
+                first.subscription.name, route.listed
+            );
+            let note = Problem::new(message).fix("remove one of the two, or use `split` to share the rows out");
+            log.note(route.subscription.locate(subscription::WORKLOADS.name, note));
+        }
     }
 }
 

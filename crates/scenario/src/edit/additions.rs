@@ -15,7 +15,7 @@ pub enum Addition<'a> {
     Subscriber(Option<&'a str>),
     /// A standby of this node.
     Standby(&'a str),
-    /// A pgbench load on this node.
+    /// A pgbench load on this node, or one that only reads on this standby.
     Workload(&'a str),
     /// A subscription to every workload of a node.
     Subscription {
@@ -39,6 +39,7 @@ impl Scenario {
             }
             Addition::Subscriber(beside) => self.add_subscriber(beside),
             Addition::Standby(node) => self.add_named(Section::Standby, "replica", &[("of", &quote(node))]),
+            Addition::Workload(server) if self.names(Section::Standby).contains(&server) => self.add_reader(server),
             Addition::Workload(node) => self.add_pgbench("load", node),
             Addition::Subscription { from, to } => self.add_subscription(from, to),
         }
@@ -53,6 +54,16 @@ impl Scenario {
     fn add_pgbench(&self, stem: &str, node: &str) -> Added {
         let values = [("node", &*quote(node)), ("script", "tpcb-like"), ("scale", "60"), ("clients", "15")];
         self.add_named(Section::Workload, stem, &values)
+    }
+
+    /// It reads its primary's tables, so that their dead rows slow it.
+    fn add_reader(&self, standby: &str) -> Added {
+        let model = self.model();
+        let primary = model.standbys.iter().find(|it| it.name == standby).map(|it| Server::Node(it.of));
+        let writer = model.workloads.iter().find(|workload| Some(workload.server) == primary);
+        let owner = writer.and_then(|writer| self.draft().table_owner(&writer.name)).map(|owner| quote(&owner.name));
+        let tables = owner.as_deref().map_or(("scale", "60"), |owner| ("tables_of", owner));
+        self.add_named(Section::Workload, "reads", &[("node", &quote(standby)), tables, ("clients", "15")])
     }
 
     fn add_subscriber(&self, beside: Option<&str>) -> Added {

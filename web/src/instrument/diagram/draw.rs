@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use pghorizon_playground::names::short_name;
+use pghorizon_sim::Model;
 use yew::prelude::*;
 
 use super::layout::Frame;
-use crate::instrument::servers::shortened;
 
 /// From a card's edge to its text.
 pub const PAD: f64 = 8.0;
@@ -52,6 +53,6 @@ pub fn text(class: &'static str, frame: Frame, baseline: f64, words: &str) -> Ht
 }
 
 /// As much of a name as fits in a width.
-pub fn fitted(name: &str, width: f64) -> String {
-    shortened(name, (width / LETTER) as usize)
+pub fn fitted(model: &Model, name: &str, width: f64) -> String {
+    short_name(model, name, (width / LETTER) as usize)
 }

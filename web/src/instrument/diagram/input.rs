@@ -63,8 +63,7 @@ impl Input {
             _ if self.connect(*self.source, event) => {}
             Some(Target::Port(node)) => self.source.set(Some(node)),
             _ if self.source.is_some() => self.source.set(None),
-            Some(target) => self.emit.emit(Gesture::Select(target.part(self.report.model()))),
-            None => {}
+            target => self.emit.emit(Gesture::Select(target.map(|target| target.part(self.report.model())))),
         }
     }
 
@@ -72,6 +71,7 @@ impl Input {
         match (event.key().as_str(), self.target(event)) {
             ("Enter" | " ", _) => self.choose(event),
             ("Escape", _) if self.source.is_some() => self.source.set(None),
+            ("Escape", _) => self.emit.emit(Gesture::Select(None)),
             ("Delete" | "Backspace", Some(target)) if !matches!(target, Target::Port(_)) => {
                 self.emit.emit(Gesture::Remove(target.part(self.report.model())));
             }

@@ -1,5 +1,6 @@
 //! Where each card goes. Servers stand in columns, publishers to the left of their subscribers, and each
-//! subscription has a card in the gap before its subscriber, so that no two cards can overlap.
+//! subscription has a card in the gap before its subscriber, so that no two cards can overlap. On a phone all servers
+//! stand in one column and the subscriptions in a second, which keeps their text large enough to read.
 
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
@@ -9,6 +10,7 @@ use super::{server, subscription};
 const MARGIN: f64 = 4.0;
 /// The room for one level wire, and for several that cross.
 const WIRES: [f64; 2] = [20.0, 32.0];
+const NARROW_WIRE: f64 = 40.0;
 const GAP: f64 = 12.0;
 const STANDBY_INDENT: f64 = 10.0;
 
@@ -35,6 +37,7 @@ pub struct Layout {
     pub width: f64,
     pub height: f64,
     pub columns: usize,
+    pub is_narrow: bool,
     pub nodes: Vec<Frame>,
     pub standbys: Vec<Frame>,
     pub subscriptions: Vec<Frame>,
@@ -47,14 +50,7 @@ impl Layout {
         let wire = WIRES[usize::from(model.subscriptions.len() > 1)];
         let pitch = server::WIDTH + subscription::WIDTH + 2.0 * wire;
         let left = |column: usize| MARGIN + pitch * column as f64;
-        let mut layout = Self {
-            width: left(columns.max(2) - 1) + server::WIDTH + MARGIN,
-            height: 0.0,
-            columns,
-            nodes: vec![Frame::default(); model.nodes.len()],
-            standbys: vec![Frame::default(); model.standbys.len()],
-            subscriptions: vec![Frame::default(); model.subscriptions.len()],
-        };
+        let mut layout = Self::empty(model, left(columns.max(2) - 1) + server::WIDTH + MARGIN, columns);
         // Servers go by their publishers, subscriptions by their two ends, and then servers again by those.
         for column in 0..columns {
             layout.stack_servers(model, &ranks, column, left(column), |layout, node, index| {
@@ -71,14 +67,39 @@ impl Layout {
                 [feed.from, feed.to].contains(&node).then(|| layout.subscriptions[index].y)
             });
         }
-        let frames = layout.nodes.iter().chain(&layout.standbys).chain(&layout.subscriptions);
+        layout.cropped()
+    }
+
+    /// Each publisher is followed by its subscribers.
+    pub fn narrow(model: &Model) -> Self {
+        let x = MARGIN + server::WIDTH + NARROW_WIRE;
+        let mut layout = Self { is_narrow: true, ..Self::empty(model, x + subscription::WIDTH + MARGIN, 1) };
+        let (ranks, mut free_y) = (ranks(model), 0.0);
+        let mut waiting: Vec<_> = (0..ranks.len()).rev().filter(|&node| ranks[node] == 0).collect();
+        while let Some(node) = waiting.pop() {
+            if layout.nodes[node] == Frame::default() {
+                free_y = layout.place_server(model, node, MARGIN, free_y);
+                waiting.extend(model.subscriptions.iter().rev().filter(|feed| feed.from == node).map(|feed| feed.to));
+            }
+        }
+        layout.stack_subscriptions(model, &vec![0; ranks.len()], 0, x);
+        layout.cropped()
+    }
+
+    fn empty(model: &Model, width: f64, columns: usize) -> Self {
+        let [nodes, standbys, subscriptions] = [model.nodes.len(), model.standbys.len(), model.subscriptions.len()]
+            .map(|count| vec![Frame::default(); count]);
+        Self { width, height: 0.0, columns, is_narrow: false, nodes, standbys, subscriptions }
+    }
+
+    fn cropped(mut self) -> Self {
+        let frames = self.nodes.iter().chain(&self.standbys).chain(&self.subscriptions);
         let (top, bottom) =
             frames.fold((0.0, 0.0), |(top, bottom), frame| (frame.y.min(top), (frame.y + frame.height).max(bottom)));
-        for frame in layout.nodes.iter_mut().chain(&mut layout.standbys).chain(&mut layout.subscriptions) {
+        for frame in self.nodes.iter_mut().chain(&mut self.standbys).chain(&mut self.subscriptions) {
             frame.y += MARGIN - top;
         }
-        layout.height = bottom - top + 2.0 * MARGIN;
-        layout
+        Self { height: bottom - top + 2.0 * MARGIN, ..self }
     }
 
     /// Each node goes as near as it can to the mean height that its subscriptions `pull` it to, with its standbys
@@ -98,17 +119,22 @@ impl Layout {
         let nodes = (0..ranks.len()).filter(|&node| ranks[node] == column).map(|node| (wanted(node), node));
         let mut free_y = 0.0;
         for (wanted_y, node) in in_order(nodes.collect()) {
-            let height = server::height(model, Server::Node(node));
-            let y = if wanted_y.is_finite() { wanted_y.max(free_y) } else { free_y };
-            self.nodes[node] = Frame { x, y, width: server::WIDTH, height };
-            free_y = self.nodes[node].y + height + GAP;
-            for standby in (0..model.standbys.len()).filter(|&standby| model.standbys[standby].of == node) {
-                let height = server::height(model, Server::Standby(standby));
-                let width = server::WIDTH - STANDBY_INDENT;
-                self.standbys[standby] = Frame { x: x + STANDBY_INDENT, y: free_y, width, height };
-                free_y += height + GAP;
-            }
+            free_y =
+                self.place_server(model, node, x, if wanted_y.is_finite() { wanted_y.max(free_y) } else { free_y });
         }
+    }
+
+    /// Puts a node there, with its standbys beneath it. Gives the first free height below them.
+    fn place_server(&mut self, model: &Model, node: usize, x: f64, y: f64) -> f64 {
+        let height = server::height(model, Server::Node(node));
+        self.nodes[node] = Frame { x, y, width: server::WIDTH, height };
+        let mut free_y = y + height + GAP;
+        for standby in (0..model.standbys.len()).filter(|&standby| model.standbys[standby].of == node) {
+            let (width, height) = (server::WIDTH - STANDBY_INDENT, server::height(model, Server::Standby(standby)));
+            self.standbys[standby] = Frame { x: x + STANDBY_INDENT, y: free_y, width, height };
+            free_y += height + GAP;
+        }
+        free_y
     }
 
     fn stack_subscriptions(&mut self, model: &Model, ranks: &[usize], column: usize, x: f64) {

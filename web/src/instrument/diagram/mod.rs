@@ -6,7 +6,9 @@ mod layout;
 mod server;
 mod subscription;
 
-use pghorizon_analysis::Report;
+use pghorizon_analysis::{LagUnit, Report};
+use pghorizon_playground::Part;
+use pghorizon_playground::names::server_tone;
 use pghorizon_scenario::Section;
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
@@ -15,12 +17,12 @@ use yew::prelude::*;
 use self::draw::path;
 use self::input::Input;
 use self::layout::Layout;
-use super::{Part, server_tone};
-use crate::ui::{Shared, Tone};
+use crate::browser::is_narrow;
+use crate::ui::{Shared, Tone, use_listener};
 
 /// What the visitor did to the diagram.
 pub enum Gesture {
-    Select(Part),
+    Select(Option<Part>),
     Remove(Part),
     /// From one node to another, by name.
     Connect(String, String),
@@ -29,6 +31,9 @@ pub enum Gesture {
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub report: Shared<Report>,
+    /// The moment of its values.
+    pub shown_s: f64,
+    /// The moment of the dots that move.
     pub t_s: f64,
     #[prop_or_default]
     pub selection: Option<Part>,
@@ -41,8 +46,9 @@ struct Scene<'a> {
     report: &'a Report,
     t_s: f64,
     index: usize,
-    /// How far the time is through that reading's interval.
-    fraction: f64,
+    /// The reading that the dots are at, and how far they are through its interval.
+    motion: (usize, f64),
+    lag_unit: LagUnit,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,16 +99,24 @@ impl Target {
 
 #[component]
 pub fn Diagram(props: &Props) -> Html {
-    let layout = use_memo(props.report.clone(), |report| Layout::new(report.model()));
+    let narrow = use_state_eq(is_narrow);
+    let on_resize = use_callback(narrow.setter(), |_: Event, narrow| narrow.set(is_narrow()));
+    use_listener("resize", on_resize);
+    let layout = use_memo((props.report.clone(), *narrow), |(report, is_narrow)| match is_narrow {
+        true => Layout::narrow(report.model()),
+        false => Layout::new(report.model()),
+    });
+    let (lag_unit, frame) = (*use_memo(props.report.clone(), |report| LagUnit::of(report)), use_node_ref());
+    use_effect_with((props.selection.clone(), frame.clone()), |(_, frame)| scroll_to_selection(frame));
     // The node that a subscription is being drawn from.
     let source = use_state_eq(|| None::<usize>);
     let grabbed = use_mut_ref(|| None);
     use_effect_with((props.report.clone(), source.setter()), |(_, source)| source.set(None));
 
     let (report, model) = (&*props.report, props.report.model());
-    let index = report.index_at(props.t_s);
-    let fraction = (1.0 - (report.run.t_s[index] - props.t_s) / report.interval_s).clamp(0.0, 1.0);
-    let scene = Scene { report, t_s: report.run.t_s[index], index, fraction };
+    let [index, moving] = [props.shown_s, props.t_s].map(|t_s| report.index_at(t_s));
+    let motion = (moving, (1.0 - (report.run.t_s[moving] - props.t_s) / report.interval_s).clamp(0.0, 1.0));
+    let scene = Scene { report, t_s: report.run.t_s[index], index, motion, lag_unit };
     let editable = props.ongesture.is_some();
     let cards = cards(&scene, &layout, editable);
 
@@ -131,7 +145,7 @@ pub fn Diagram(props: &Props) -> Html {
     });
     let drawing = source.and_then(|node| model.nodes.get(node));
     html! {
-        <div class={classes!("diagram", (layout.columns > 2).then_some("wide"), (layout.columns > 3).then_some("long"), drawing.map(|_| "connecting"))}
+        <div ref={frame} class={classes!("diagram", layout.is_narrow.then_some("narrow"), (layout.columns > 2).then_some("wide"), (layout.columns > 3).then_some("long"), drawing.map(|_| "connecting"))}
             tabindex={(!editable && model.nodes.len() > 2).then_some("0")}>
             <svg viewBox={format!("0 0 {} {:.1}", layout.width, layout.height)} width={format!("{}rem", layout.width / 16.0)}
                 role="group" aria-label="Diagram"
@@ -146,6 +160,18 @@ pub fn Diagram(props: &Props) -> Html {
             </p>
         </div>
     }
+}
+
+/// Scrolls the diagram, and not the page, until the selected card is in sight.
+fn scroll_to_selection(frame: &NodeRef) {
+    let Some(frame) = frame.cast::<web_sys::Element>() else { return };
+    let Ok(Some(card)) = frame.query_selector("[aria-pressed=true]") else { return };
+    let (inner, outer) = (card.get_bounding_client_rect(), frame.get_bounding_client_rect());
+    let beyond = |before: f64, after: f64| before.min(0.0) + after.max(0.0);
+    frame.scroll_by_with_x_and_y(
+        beyond(inner.left() - outer.left(), inner.right() - outer.right()),
+        beyond(inner.top() - outer.top(), inner.bottom() - outer.bottom()),
+    );
 }
 
 fn cards(scene: &Scene, layout: &Layout, with_ports: bool) -> Vec<Card> {

@@ -1,6 +1,7 @@
 //! The card of a node or a standby, and of each workload on it.
 
 use pghorizon_analysis::{Holder, Horizon};
+use pghorizon_playground::names::{is_left_out, server_name, server_tone, workloads_on};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::NodeReading;
@@ -8,7 +9,6 @@ use pghorizon_sim::output::NodeReading;
 use super::draw::{PAD, Shapes, fitted, panel, text};
 use super::layout::Frame;
 use super::{Card, Scene};
-use crate::instrument::servers::{server_name, server_tone, workloads_on};
 use crate::ui::Unit;
 
 pub const WIDTH: f64 = 118.0;
@@ -16,10 +16,15 @@ pub const WIDTH: f64 = 118.0;
 pub const PORT_Y: f64 = 46.0;
 const HEAD: f64 = 25.0;
 const WORKLOAD: f64 = 42.0;
+const REMARK: f64 = 12.0;
 const FOOT: f64 = 36.0;
 
 pub fn height(model: &Model, server: Server) -> f64 {
-    HEAD + WORKLOAD * workloads_on(model, server).count() as f64 + FOOT
+    HEAD + workloads_on(model, server).map(|workload| workload_height(model, workload)).sum::<f64>() + FOOT
+}
+
+fn workload_height(model: &Model, workload: usize) -> f64 {
+    if is_left_out(model, workload) { WORKLOAD + REMARK } else { WORKLOAD }
 }
 
 /// The server's own card, then its workloads'.
@@ -52,14 +57,20 @@ pub fn cards(scene: &Scene, server: Server, frame: Frame) -> Vec<Card> {
     };
     let body = vec![
         panel(outline, frame),
-        text("name", frame, 17.0, &fitted(name, (frame.width - 4.0 * PAD) / 1.2)),
+        text("name", frame, 17.0, &fitted(model, name, (frame.width - 4.0 * PAD) / 1.2)),
         text(if alarmed { "alarm" } else { "figure" }, frame, frame.height - 21.0, &state),
         text("aside", frame, frame.height - 8.0, &detail),
     ];
     let own = Card { target: part, tone: server_tone(model, server), state: format!("{state}, {detail}"), body };
-    let workloads = workloads_on(model, server).enumerate().map(|(row, workload)| {
-        let y = frame.y + HEAD + WORKLOAD * row as f64;
-        workload_card(scene, workload, Frame { x: frame.x + 3.0, y, width: frame.width - 6.0, height: WORKLOAD - 3.0 })
+    let mut y = frame.y + HEAD;
+    let workloads = workloads_on(model, server).map(|workload| {
+        let height = workload_height(model, workload);
+        y += height;
+        workload_card(
+            scene,
+            workload,
+            Frame { x: frame.x + 3.0, y: y - height, width: frame.width - 6.0, height: height - 3.0 },
+        )
     });
     [own].into_iter().chain(workloads).collect()
 }
@@ -93,14 +104,18 @@ fn workload_card(scene: &Scene, workload: usize, frame: Frame) -> Card {
         bar.rectangle(frame.x + PAD - 3.0, frame.y + 32.0, (frame.width - 2.0 * PAD + 6.0) * share, 3.0);
         bar.html(class)
     };
-    let (state, inset) = (Unit::Tps.show(tps), Frame { x: frame.x - 3.0, ..frame });
-    let body = vec![
+    let (mut state, inset) = (Unit::Tps.show(tps), Frame { x: frame.x - 3.0, ..frame });
+    let mut body = vec![
         panel("well", frame),
-        text("aside", inset, 13.0, &fitted(&model.workloads[workload].name, frame.width - 2.0 * PAD)),
+        text("aside", inset, 13.0, &fitted(model, &model.workloads[workload].name, frame.width - 2.0 * PAD)),
         text("figure large", inset, 27.5, &state),
         bar("track", 1.0),
         bar("fill", if most > 0.0 { tps / most } else { 0.0 }),
     ];
+    if is_left_out(model, workload) {
+        body.push(text("remark", inset, 46.5, "not replicated"));
+        state += ", not replicated";
+    }
     let tone = server_tone(model, model.workloads[workload].server);
     Card { target: super::Target::Workload(workload), tone, state, body }
 }

@@ -1,5 +1,7 @@
 //! The card of a subscription: a lane for each part of its split, with the backlog queued before its workers.
 
+use pghorizon_analysis::words::plural;
+use pghorizon_playground::names::{server_tone, subscription_tone};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::{Kind, Occurrence, Subject, SubscriptionReading};
@@ -9,7 +11,6 @@ use super::draw::{PAD, Shapes, fitted, panel, path, text};
 use super::layout::{Frame, Layout};
 use super::server::PORT_Y;
 use super::{Card, Scene, Target};
-use crate::instrument::servers::server_tone;
 use crate::ui::{Tone, Unit};
 
 pub const WIDTH: f64 = 132.0;
@@ -57,9 +58,9 @@ pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
         parts => parts.iter().map(|readings| &readings[scene.index]).collect(),
     };
     let full_txns = run.totals.peak_lag_txns[index].max(FULL_LANE_S * whole.published_tps).max(1.0);
-    let split = if parts.len() > 1 { format!("{} parts", parts.len()) } else { String::new() };
+    let split = if parts.len() > 1 { format!("split {}", parts.len()) } else { String::new() };
     let lag = match whole.lag_s >= 1.0 {
-        true => format!("{} behind", Unit::Txns.show(whole.lag_txns)),
+        true => format!("{} behind", scene.lag_unit.show(whole)),
         false => "no backlog".to_owned(),
     };
     let (activity, stalled) = activity(whole, parts.len());
@@ -68,14 +69,14 @@ pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
     let name_width = (WIDTH - 2.0 * PAD - 6.0 * split.len() as f64) / 1.15;
     let mut body = vec![
         panel("outline", frame),
-        text("name", frame, 17.0, &fitted(&subscription.name, name_width)),
+        text("name", frame, 17.0, &fitted(model, &subscription.name, name_width)),
         text("aside end", frame, 17.0, &split),
         text("figure", frame, frame.height - 34.0, &lag),
         text(if stalled { "alarm" } else { "aside" }, frame, frame.height - 21.0, &activity),
         text("aside", frame, frame.height - 8.0, retention),
     ];
     if model.subscriptions.len() > 1 {
-        let [from, to] = [subscription.from, subscription.to].map(|node| fitted(&model.nodes[node].name, 55.0));
+        let [from, to] = [subscription.from, subscription.to].map(|node| fitted(model, &model.nodes[node].name, 55.0));
         body.push(text("aside", frame, 30.0, &format!("{from} → {to}")));
     }
     body.extend(draw_lanes(
@@ -86,7 +87,7 @@ pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
         travel(scene, index, applied_rows),
         leftward,
     ));
-    let tone = server_tone(model, Server::Node(subscription.to));
+    let tone = subscription_tone(model, index);
     Card { target: Target::Subscription(index), tone, state: format!("{lag}, {activity}, {retention}"), body }
 }
 
@@ -96,7 +97,6 @@ fn workers(reading: &SubscriptionReading) -> usize {
 
 /// What its workers do, and whether that is cause for alarm.
 fn activity(whole: &SubscriptionReading, parts: usize) -> (String, bool) {
-    let applying = whole.leaders + whole.parallel_workers;
     if whole.slot_lost > 0.0 {
         ("slot lost".to_owned(), true)
     } else if whole.leaders == 0.0 {
@@ -105,10 +105,11 @@ fn activity(whole: &SubscriptionReading, parts: usize) -> (String, bool) {
         (format!("{} of {parts} running", whole.leaders), true)
     } else if whole.tables_pending > 0.0 {
         (format!("{} to copy", Unit::Count.show(whole.tables_pending)), false)
-    } else if applying == 1.0 {
-        (format!("1 worker, {:.0}% busy", 100.0 * whole.busy_workers), false)
+    } else if whole.parallel_workers > 0.0 {
+        let leaders = if parts == 1 { "leader".to_owned() } else { parts.to_string() };
+        (format!("{leaders} + {}", plural(whole.parallel_workers, "worker")), false)
     } else {
-        (format!("{:.1} of {applying} busy", whole.busy_workers), false)
+        (format!("{}, {:.0}% busy", plural(whole.leaders, "worker"), 100.0 * whole.busy_workers / whole.leaders), false)
     }
 }
 
@@ -177,8 +178,9 @@ fn applied_rows(reading: &SubscriptionReading) -> f64 {
 fn travel(scene: &Scene, index: usize, rows: fn(&SubscriptionReading) -> f64) -> f64 {
     let readings = &scene.report.run.subscriptions[index];
     let total = readings.last().map_or(0.0, |last| last.published_rows).max(1.0);
-    let before = scene.index.checked_sub(1).map_or(0.0, |before| rows(&readings[before]));
-    (before + scene.fraction * (rows(&readings[scene.index]) - before)) / total * TRAVEL
+    let (at, fraction) = scene.motion;
+    let before = at.checked_sub(1).map_or(0.0, |before| rows(&readings[before]));
+    (before + fraction * (rows(&readings[at]) - before)) / total * TRAVEL
 }
 
 /// The wires to and from its card. Their dots move as changes are published and as they are applied.
@@ -189,11 +191,16 @@ pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
         (layout.nodes[subscription.from], layout.subscriptions[index], layout.nodes[subscription.to]);
     let port_y = |frame: Frame| frame.y + PORT_Y;
     let ends = match to.x < from.x {
+        _ if layout.is_narrow => [from.right(), card.x, card.x, to.right()],
         true => [from.x, card.right(), card.x, to.right()],
         false => [from.right(), card.x, card.right(), to.x],
     };
-    // Two-way wires meet a server apart.
-    let offset = if to.x < from.x { 12.0 } else { 0.0 };
+    // Wires that go opposite ways meet a card apart.
+    let [leaves, enters, goes_on, arrives] = match to.x < from.x {
+        _ if layout.is_narrow => [14.0, -22.0, 22.0, 0.0],
+        true => [12.0, 0.0, 0.0, 12.0],
+        false => [0.0; 4],
+    };
     let wire = |start, end, tone: Tone, rows: fn(&SubscriptionReading) -> f64| {
         let mut line = Shapes::default();
         line.wire(start, end);
@@ -205,13 +212,12 @@ pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
             </g>
         }
     };
-    let [publisher, subscriber] =
-        [subscription.from, subscription.to].map(|node| server_tone(model, Server::Node(node)));
-    let (tip_x, tip_y, back) = (ends[3], port_y(to) + offset, if to.x < from.x { 6 } else { -6 });
+    let (publisher, own) = (server_tone(model, Server::Node(subscription.from)), subscription_tone(model, index));
+    let (tip_x, tip_y, back) = (ends[3], port_y(to) + arrives, if ends[3] < ends[2] { 6 } else { -6 });
     html! {
-        <g class={subscriber.class()}>
-            {wire((ends[0], port_y(from) + offset), (ends[1], port_y(card)), publisher, |reading| reading.published_rows)}
-            {wire((ends[2], port_y(card)), (tip_x, tip_y), subscriber, applied_rows)}
+        <g class={own.class()}>
+            {wire((ends[0], port_y(from) + leaves), (ends[1], port_y(card) + enters), publisher, |reading| reading.published_rows)}
+            {wire((ends[2], port_y(card) + goes_on), (tip_x, tip_y), own, applied_rows)}
             {path("fill", format!("M{tip_x:.1} {tip_y:.1}l{back} -4.5v9z"))}
         </g>
     }

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-const SERVERS: [&str; 8] = [
+const SERVERS: [&str; 12] = [
     "tone-node-0",
     "tone-node-1",
     "tone-node-2",
@@ -11,16 +11,26 @@ const SERVERS: [&str; 8] = [
     "tone-node-5",
     "tone-node-6",
     "tone-node-7",
+    "tone-node-8",
+    "tone-node-9",
+    "tone-node-10",
+    "tone-node-11",
 ];
 
+/// A colour, by its meaning.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
     /// The colour of a server: the model's nodes in order, then its standbys.
     Server(usize),
+    /// All is well.
     Good,
+    /// It needs a look.
     Warn,
+    /// It is broken.
     Bad,
+    /// That of text.
     Ink,
+    /// That of an aside.
     Muted,
 }
 

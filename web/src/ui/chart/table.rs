@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::{Plot, Shared, Unit};
+use crate::ui::{Plot, Shared, Unit};
 
 /// A longer series is thinned to about this many rows; the CSV has them all.
 const MOST_ROWS: usize = 120;

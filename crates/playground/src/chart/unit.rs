@@ -3,16 +3,25 @@
 use pghorizon_scenario::units::{Precision, show_moment, show_moment_tick};
 use serde::Serialize;
 
+/// What a value counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum Unit {
+    /// Anything that its title names.
     #[default]
     Count,
+    /// Transactions a second.
     Tps,
+    /// Transactions.
     Txns,
+    /// Row versions.
     Versions,
+    /// Apply and sync workers.
     Workers,
+    /// A time, or a length of time.
     Seconds,
+    /// A size.
     Bytes,
+    /// A bandwidth.
     BytesPerSecond,
     /// 100 is the whole.
     Percent,

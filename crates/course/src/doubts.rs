@@ -1,0 +1,84 @@
+//! Faults in a lesson that reading its file does not show. The lesson opens all the same.
+
+use pghorizon_analysis::{Progress, Report};
+use pghorizon_rows::{Node, World};
+
+use crate::{Chart, Flow, Lesson, Played, Rows, Scene, Step, Task};
+
+/// The buttons of a subscription, which a board shows only on its subscriber's side.
+const OF_A_SUBSCRIPTION: [&str; 4] = ["deliver", "pause_apply", "resume_apply", "skip_failed_transaction"];
+
+impl Lesson {
+    /// A sentence for each, with its step. It runs every scene, inside a [`pghorizon_analysis::Job`].
+    pub async fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        for (number, step) in (1..).zip(&self.steps) {
+            let mut own = match &step.scene {
+                Scene::Flow(flow) => of_flow(step, flow).await,
+                Scene::Rows(rows) => of_rows(step, rows),
+            };
+            if let Task::Predict(prediction) = &step.task
+                && prediction.choices.iter().chain([&prediction.question]).any(|text| text.contains('{'))
+            {
+                own.push("a question and its choices are plain text, so a value in braces is not filled in".into());
+            }
+            doubts.extend(own.iter().map(|doubt| format!("Step {number} ({}): {doubt}.", step.title)));
+        }
+        doubts
+    }
+}
+
+async fn of_flow(step: &Step, flow: &Flow) -> Vec<String> {
+    let Ok(scenario) = flow.with(&flow.solution) else {
+        return vec!["the values of its solution do not go together".into()];
+    };
+    let report = match Report::in_slices(scenario, Progress::default()).await {
+        Ok(report) => report,
+        Err(why) => return vec![format!("its scene cannot be run: {why}")],
+    };
+    let model = report.model();
+    let lacks = |chart: &Chart| match chart {
+        Chart::Syncs if report.run.table_syncs.is_empty() => Some("copies no table"),
+        Chart::Workers | Chart::Apply if model.subscriptions.is_empty() => Some("has no subscription"),
+        Chart::Lag if model.subscriptions.is_empty() && model.standbys.is_empty() => {
+            Some("has no subscription or standby")
+        }
+        _ => None,
+    };
+    let charts = Chart::NAMES.iter().filter(|(_, chart)| flow.charts.contains(chart));
+    let empty = charts
+        .filter_map(|(name, chart)| Some(format!("the chart {name:?} cannot show, as the scene {}", lacks(chart)?)));
+    empty.chain(of_task(step, Played::Flow(&report))).collect()
+}
+
+fn of_rows(step: &Step, rows: &Rows) -> Vec<String> {
+    let Ok(world) = rows.with(&rows.sequel).play() else { return Vec::new() };
+    let hidden = rows.controls.iter().filter(|control| !can_show(control, rows, &world));
+    let hidden = hidden.map(|control| format!("the board has no place for the control {control:?}"));
+    hidden.chain(of_task(step, Played::Rows(&world))).collect()
+}
+
+fn can_show(control: &str, rows: &Rows, world: &World) -> bool {
+    let (name, op) = control.split_once('.').unwrap_or_default();
+    let Some(&node) = Node::ALL.iter().find(|node| node.name() == name) else { return false };
+    let subscriptions = world.server(node).subscriptions();
+    match op {
+        _ if rows.alone && node != Node::Publisher => false,
+        _ if OF_A_SUBSCRIPTION.contains(&op) => !rows.alone && !subscriptions.is_empty(),
+        "sleep" => subscriptions.iter().any(|subscription| subscription.retains_dead_tuples()),
+        _ => true,
+    }
+}
+
+fn of_task(step: &Step, played: Played) -> Option<String> {
+    match &step.task {
+        Task::Reach(goal) => {
+            let (words, check) = goal.checks.iter().find(|(_, check)| !check.holds(played))?;
+            Some(format!("its solution misses the goal “{words}”, with {}", check.measure.say(played)))
+        }
+        Task::Predict(prediction) if !prediction.is_borne_out(played) => {
+            Some("its run does not bear its answer out".into())
+        }
+        Task::Predict(_) | Task::Read => None,
+    }
+}

@@ -1,0 +1,18 @@
+//! What the charts of a run show, and which of them come first.
+
+mod curves;
+mod plot;
+mod quantity;
+mod sketch;
+mod subject;
+mod syncs;
+mod tone;
+mod unit;
+
+pub use self::plot::{Flag, Line, Mark, Marks, Plot, Stroke};
+pub use self::quantity::{Measured, Quantity, View};
+pub use self::sketch::Sketch;
+pub use self::subject::Topic;
+pub use self::syncs::{STAGES, Syncs};
+pub use self::tone::Tone;
+pub use self::unit::Unit;

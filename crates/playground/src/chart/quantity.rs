@@ -1,0 +1,184 @@
+//! A chart of a run, with its marks, its flags and the pinned runs.
+
+use pghorizon_analysis::{LagUnit, Report, why_incomparable};
+use pghorizon_sim::output::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::curves::{Curve, curves};
+use super::{Flag, Line, Mark, Marks, Plot, Stroke, Tone, Unit};
+use crate::Part;
+use crate::names::{pin_tone, shortened};
+
+const MB: f64 = 1024.0 * 1024.0;
+const MOST_LINES: usize = 96;
+const MOST_FLAGS: usize = 200;
+const FLAG_LETTERS: usize = 44;
+const PIN_LETTERS: usize = 18;
+
+/// What a chart of a run shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// Of each workload, and of what is applied or replayed on a server that has none.
+    Tps,
+    /// In transactions.
+    LagTxns,
+    /// In WAL.
+    LagBytes,
+    /// In time.
+    LagTime,
+    /// Of each node, by holder.
+    HorizonAge,
+    /// Those that cannot be removed yet.
+    DeadVersions,
+    /// Of each node.
+    TableSize,
+    /// What each node's slots keep.
+    RetainedWal,
+    /// Running and busy.
+    Workers,
+    /// Published and applied.
+    ApplyRate,
+    /// Those that an initial copy has yet to finish.
+    TablesPending,
+}
+
+/// What a real server showed for one series of a report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measured {
+    /// Such as `workload.local.tps`.
+    pub series: String,
+    /// Such as `measured on PostgreSQL 19`.
+    pub label: String,
+    /// What was measured.
+    pub points: Vec<Mark>,
+}
+
+/// What a chart shows besides its run.
+#[derive(Clone, Copy, Default)]
+pub struct View<'a> {
+    /// Its lines come forward.
+    pub selection: Option<&'a Part>,
+    /// The pinned runs, by name.
+    pub pinned: &'a [(&'a str, &'a Report)],
+    /// Those of other series are passed over.
+    pub measured: &'a [Measured],
+    /// Whether each subscription of a split has its own line.
+    pub each_of_split: bool,
+    /// Whether events are named.
+    pub labels_flags: bool,
+}
+
+impl Quantity {
+    /// Lag in the unit that the verdict and the diagram give it in.
+    pub fn lag_of(report: &Report) -> Self {
+        if LagUnit::of(report) == LagUnit::Bytes { Self::LagBytes } else { Self::LagTime }
+    }
+
+    /// The units that its chart can be switched between, if it has several.
+    pub fn alternatives(self) -> &'static [(Self, &'static str)] {
+        match self {
+            Self::LagTxns | Self::LagBytes | Self::LagTime => {
+                &[(Self::LagTime, "time"), (Self::LagBytes, "bytes"), (Self::LagTxns, "txns")]
+            }
+            Self::Workers | Self::ApplyRate => &[(Self::Workers, "workers"), (Self::ApplyRate, "TPS")],
+            _ => &[],
+        }
+    }
+
+    /// Its title, its unit, and an amount that is too small to matter.
+    pub(super) fn axis(self) -> (&'static str, Unit, f64) {
+        match self {
+            Self::Tps => ("Transactions a second", Unit::Tps, 1.0),
+            Self::LagTxns => ("Lag", Unit::Txns, 100.0),
+            Self::LagBytes => ("Lag", Unit::Bytes, MB),
+            Self::LagTime => ("Lag", Unit::Seconds, 1.0),
+            Self::HorizonAge => ("Horizon age, by holder", Unit::Seconds, 1.0),
+            Self::DeadVersions => ("Dead versions, not yet removable", Unit::Versions, 20_000.0),
+            Self::TableSize => ("Table size", Unit::Bytes, MB),
+            Self::RetainedWal => ("Retained WAL", Unit::Bytes, 20.0 * MB),
+            Self::Workers => ("Apply", Unit::Workers, 2.0),
+            Self::ApplyRate => ("Apply", Unit::Tps, 1.0),
+            Self::TablesPending => ("Tables left to copy", Unit::Count, 1.0),
+        }
+    }
+
+    /// Its chart of a run.
+    pub fn plot(self, report: &Report, view: View) -> Plot {
+        let (title, unit, least_top) = self.axis();
+        let mut curves = curves(self, report, view.each_of_split);
+        bring_forward(&mut curves, report, view.selection);
+        let mut title = title.to_owned();
+        if curves.len() > MOST_LINES {
+            title = format!("{title} ({MOST_LINES} of {} lines; select a part to see its own)", curves.len());
+            let (forward, dim): (Vec<_>, Vec<_>) = curves.into_iter().partition(|curve| !curve.line.is_dim);
+            curves = forward.into_iter().chain(dim).take(MOST_LINES).collect();
+        }
+        let marks = view.measured.iter().filter_map(|measured| {
+            let line = &curves.iter().find(|curve| curve.series.as_ref() == Some(&measured.series))?.line;
+            Some(Marks {
+                label: format!("{}: {}", line.label, measured.label),
+                tone: line.tone,
+                points: measured.points.clone(),
+            })
+        });
+        let (marks, mut lines) = (marks.collect(), self.pinned_lines(report, &curves, view));
+        lines.extend(curves.into_iter().map(|curve| curve.line));
+        let (x, flags) = (report.run.t_s.clone(), flags(report, view.labels_flags));
+        Plot { title, unit, least_top, x_unit: Unit::Seconds, x_title: String::new(), x, lines, marks, flags }
+    }
+
+    /// One line for each pinned run: that of the series in front in which they differ most from this run.
+    fn pinned_lines(self, report: &Report, own: &[Curve], view: View) -> Vec<Line> {
+        let pinned = view.pinned.iter().enumerate();
+        let pinned = pinned.filter(|(_, (_, pinned))| why_incomparable(&report.scenario, &pinned.scenario).is_none());
+        let pinned: Vec<_> =
+            pinned.map(|(pin, (name, it))| (pin, *name, curves(self, it, view.each_of_split))).collect();
+        let distance = |curve: &Curve| {
+            let gaps = pinned
+                .iter()
+                .filter_map(|(.., theirs)| curve.among(theirs))
+                .flat_map(|it| it.values.iter().zip(&curve.line.values));
+            gaps.map(|(theirs, ours)| (theirs - ours).abs()).sum::<f64>()
+        };
+        let candidates = own.iter().filter(|curve| curve.line.stroke == Stroke::Solid && !curve.line.is_dim);
+        let Some(subject) = candidates.max_by(|a, b| distance(a).total_cmp(&distance(b))) else { return Vec::new() };
+        let line = |(pin, name, theirs): &(usize, &str, Vec<Curve>)| {
+            let (label, values) =
+                (format!("{}, pinned: {name}", subject.line.label), subject.among(theirs)?.values.clone());
+            let line = Line::new(label, pin_tone(report.model(), *pin), Stroke::Pinned, values);
+            Some(Line { short_label: shortened(name, PIN_LETTERS), panel: subject.line.panel.clone(), ..line })
+        };
+        pinned.iter().filter_map(line).collect()
+    }
+}
+
+/// Dims all but the lines that are nearest to the selection.
+fn bring_forward(curves: &mut [Curve], report: &Report, selection: Option<&Part>) {
+    let distance = |curve: &Curve| selection?.distance(curve.line.part.as_ref()?, &report.scenario);
+    let Some(nearest) = curves.iter().filter_map(distance).min() else { return };
+    for curve in curves {
+        curve.line.is_dim = distance(curve) != Some(nearest);
+    }
+}
+
+/// The scenario's events, and the turning points of its run. One that repeats the last label has none.
+fn flags(report: &Report, labelled: bool) -> Vec<Flag> {
+    let occurrences = report.run.occurrences.iter().filter_map(|occurrence| {
+        let (label, tone) = match occurrence.kind {
+            Kind::RetentionStopped => ("retention stops", Tone::Warn),
+            Kind::RetentionResumed => ("resumes", Tone::Good),
+            Kind::SyncFinished => ("tables ready", Tone::Good),
+            Kind::SlotLost => ("slot lost", Tone::Bad),
+            Kind::DiskFull => ("disk full", Tone::Bad),
+            _ => return None,
+        };
+        Some((occurrence.t_s, label.to_owned(), tone))
+    });
+    let events = report.scenario.events().into_iter().map(|event| (event.at_s, event.label, Tone::Muted));
+    let mut last = String::new();
+    let flag = |(x, label, tone): (f64, String, Tone)| {
+        let is_new = std::mem::replace(&mut last, label) != last;
+        Flag { x, label: if labelled && is_new { shortened(&last, FLAG_LETTERS) } else { String::new() }, tone }
+    };
+    occurrences.take(MOST_FLAGS).chain(events.take(MOST_FLAGS)).map(flag).collect()
+}

@@ -1,0 +1,36 @@
+use pghorizon_playground::{Pin, Work};
+
+use crate::{part, preset};
+
+fn work() -> Work {
+    Work {
+        case: Some("parallel-apply/both-4-workers".into()),
+        pins: vec![Pin { name: "“Mine” \"\\ é".into(), cost: "takes a restart".into(), scenario: preset("trap") }],
+        unfinished: Some("duration = \"\n\t''' \u{0} \u{7f}\r\n".into()),
+        selection: Some(part("node.\"eu.west\"")),
+        ..Work::new(preset("collapse"))
+    }
+}
+
+#[test]
+fn work_comes_back_whole() {
+    assert_eq!(Work::parse(&work().to_text()), Ok(work()));
+    assert_eq!(Pin::unpack(&Pin::pack(&work().pins)), Ok(work().pins));
+}
+
+#[test]
+fn damage_is_an_error() {
+    let text = work().to_text();
+    for cut in (0..text.len()).step_by(97).filter(|&cut| text.is_char_boundary(cut)) {
+        assert_ne!(Work::parse(&text[..cut]), Ok(work()));
+    }
+    assert!(
+        Pin::unpack(&Pin::pack(&vec![work().pins[0].clone(); 5])).unwrap_err().to_string().contains("4 pinned runs")
+    );
+}
+
+#[test]
+fn a_password_in_unfinished_text_is_not_kept() {
+    let text = Work { unfinished: Some("title = 1\nhost=db password=secret".into()), ..work() }.to_text();
+    assert!(text.contains("title = 1") && !text.contains("secret"));
+}
