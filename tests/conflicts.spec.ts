@@ -97,3 +97,37 @@ test("each hazard of a split has a link of its own", async ({ page }) => {
   }
   await expectAccessible(page);
 });
+
+test("a step in a demonstration leaves the visitor's own history", async ({ page }) => {
+  await visit(page, "conflicts/own");
+  await press(node(page, "publisher"), "Insert");
+  await page.getByRole("textbox", { name: "v", exact: true }).fill("mine");
+  await press(page, "Commit");
+  await visit(page, "conflicts/stuck-apply");
+  await press(node(page, "subscriber"), "VACUUM");
+  await expect(page.getByRole("button", { name: "Keep it as my own" })).toBeVisible();
+  await page.getByRole("link", { name: "Your own" }).click();
+  await expect(node(page, "publisher")).toContainText("mine");
+});
+
+test("an update changes only what was typed, and a double click deletes one row", async ({ page }) => {
+  await visit(page, "conflicts/own");
+  await press(node(page, "publisher"), "Update");
+  await page.getByLabel("id (primary key)").fill("9");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("region", { name: "Steps" }).getByRole("listitem").last()).toHaveText(/SET id = 9 WHERE/);
+  await expect(page.locator("main :focus")).toHaveCount(1);
+
+  await node(page, "subscriber").getByRole("button", { name: "Delete" }).first().dblclick();
+  await expect(page.getByText("Step 2 of 2")).toBeVisible();
+  await press(node(page, "publisher"), "Insert");
+  await page.goBack();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+});
+
+test("the reason why apply is stuck stays through further steps", async ({ page }) => {
+  await visit(page, "conflicts/stuck-apply?step=4");
+  await press(node(page, "publisher"), "VACUUM");
+  await expect(page.getByText("Step 5 of 5")).toBeVisible();
+  await expect(page.getByText("conflict=insert_exists")).toBeVisible();
+});

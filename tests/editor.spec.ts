@@ -1,9 +1,8 @@
 // The inspector and the text view.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { deflateSync } from "node:zlib";
 import type { Locator, Page } from "@playwright/test";
-import { button, enter, settled } from "./support/playground";
+import { button, enter, fileText, fragmentOf, picker, settled, tab, textArea } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 const EVERY_PATH = readFileSync("crates/scenario/tests/fixtures/every-path.toml", "utf8");
@@ -34,24 +33,15 @@ function leaves(schema: Schema, keys: string[] = []): [string, Schema][] {
 
 const PATHS = leaves(JSON.parse(readFileSync("docs/scenario.schema.json", "utf8")) as Schema);
 
-async function open(page: Page, text: string): Promise<void> {
-  await visit(page, `playground?t=30&scenario=1.${deflateSync(text).toString("base64url")}`);
-}
-
-function tab(page: Page, name: string): Promise<void> {
-  return page.getByRole("group", { name: "Edit by" }).getByRole("button", { name }).click();
+function open(page: Page, text: string): Promise<void> {
+  return visit(page, fragmentOf(text, 30));
 }
 
 async function inspect(page: Page, part: string): Promise<Locator> {
   await tab(page, "All settings");
-  await page.getByLabel("Part", { exact: true }).selectOption(part);
+  await picker(page).selectOption(part);
   await settled(page);
   return page.locator(".inspector");
-}
-
-async function fileText(page: Page): Promise<string> {
-  await tab(page, "Text");
-  return page.getByLabel("Scenario file", { exact: true }).inputValue();
 }
 
 /** Gives a control another value, by its own input. It runs in the page, which is many times quicker. */
@@ -122,7 +112,7 @@ test("every preset and every question opens and saves back unchanged", async ({ 
       await open(page, text);
       await expect.poll(() => fileText(page), name).toBe(text);
       await tab(page, "All settings");
-      const part = page.getByLabel("Part", { exact: true });
+      const part = picker(page);
       for (let index = (await part.locator("option").count()) - 1; index >= 0; index--) await part.selectOption({ index });
       expect((await saved(button(page, "Save"))).toString(), name).toBe(text);
     }
@@ -153,13 +143,13 @@ test("a new name follows its part everywhere, and removing a part takes its depe
   await visit(page, "playground?preset=collapse");
   const inspector = await inspect(page, "node.pub");
   await enter(inspector.getByLabel("name", { exact: true }), "<b>eu</b>");
-  await expect(page.getByLabel("Part", { exact: true })).toHaveValue('node."<b>eu</b>"');
+  await expect(picker(page)).toHaveValue('node."<b>eu</b>"');
   expect(await fileText(page)).toContain('from = "<b>eu</b>"');
   await expect(page.locator("main b", { hasText: "eu" })).toHaveCount(0);
 
   await tab(page, "All settings");
   await page.getByRole("button", { name: "Remove node <b>eu</b>" }).click();
-  await expect(page.getByLabel("Part", { exact: true }).locator("option")).toHaveText([/whole/, "node sub", "workload local"]);
+  await expect(picker(page).locator("option")).toHaveText([/whole/, "node sub", "workload local"]);
 });
 
 test("a fault is an event at the playhead, which can be changed and added to", async ({ page }) => {
@@ -195,7 +185,7 @@ test("a workload gains a table of its own", async ({ page }) => {
 test("the text keeps in step with the controls, marks its errors and loses nothing", async ({ page }) => {
   await visit(page, "playground?preset=collapse");
   const text = await fileText(page);
-  const area = page.getByLabel("Scenario file", { exact: true });
+  const area = textArea(page);
   await area.fill(`${text}split = 3 # mine\n`);
   const inspector = await inspect(page, "subscription.feed");
   await inspector.getByRole("slider", { name: "split" }).press("ArrowRight");

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { button, enter, field, notice, openFile, scrub, settled, sharedLink, slider, tps } from "./support/playground";
+import { button, enter, field, notice, openFile, openPreset, scrub, settled, sharedLink, slider, tps } from "./support/playground";
 import { expect, saved, test, visit } from "./support/test";
 
 const heading = (page: Page) => page.getByRole("heading", { level: 1 });
@@ -61,7 +61,7 @@ test("a file is opened or dropped however it was saved, and saves back as it was
   const text = readFileSync("tests/fixtures/crowded.toml", "utf8");
   await visit(page);
   for (const bytes of [Buffer.from(text), Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le")]) {
-    await page.getByLabel("Presets").selectOption("baseline");
+    await openPreset(page, "baseline");
     await openFile(page, bytes);
     await expect(heading(page)).toHaveText("Eight servers");
     expect((await saved(button(page, "Save"))).toString()).toBe(text);
@@ -126,8 +126,8 @@ for (const fault of ["full", "blocked"]) {
     }, fault);
     await visit(page);
     await enter(field(page, "Split"), "15");
-    await expect(notice(page)).toContainText("will not survive a reload");
-    await expect(button(page, /^Subscription feed/)).toContainText("15 parts");
+    await expect(notice(page)).toContainText("your work is not being kept");
+    await expect(button(page, /^Subscription feed/)).toContainText("split 15");
   });
 }
 

@@ -1,8 +1,10 @@
 // The Lessons view.
 
 import { readFile } from "node:fs/promises";
+import { deflateSync } from "node:zlib";
 import type { Page } from "@playwright/test";
-import { passFirstLesson, passLesson } from "./support/lessons";
+import { passFirstLesson, passLesson, passStep } from "./support/lessons";
+import { button, field, notice } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./support/test";
 
 const OWN_LESSON = "crates/course/tests/fixtures/format-1.toml";
@@ -89,4 +91,71 @@ test("a trainer's file opens as text, travels in its link, and names its mistake
   await expect(page.getByRole("link", { name: /Your own.*Every key/ })).toBeVisible();
   await visit(page, "lessons/collapse/9");
   await expect(page.getByRole("alert")).toContainText("has no such step");
+});
+
+test("answers in two tabs both count, and forgetting them can be undone", async ({ page, context }) => {
+  const other = await context.newPage();
+  await visit(page, "lessons/collapse/2");
+  await visit(other, "lessons/lag/2");
+  for (const tab of [page, other]) await tab.getByRole("group", { name: "Predict" }).getByRole("button").first().click();
+  await expect(other.getByRole("button", { name: "Ask again" })).toBeVisible();
+  await visit(page, "lessons");
+  const begun = page.getByText(/^1 of \d steps$/);
+  await expect(begun).toHaveCount(2);
+  await button(page, "Forget my progress").click();
+  await expect(begun).toHaveCount(0);
+  await button(page, "Undo").click();
+  await page.reload();
+  await expect(begun).toHaveCount(2);
+});
+
+test("a step that is left by its dots counts, and a goal stays met after a reload", async ({ page }) => {
+  await visit(page, "lessons/collapse/1");
+  await page.getByRole("link", { name: /^Step 3/ }).click();
+  await expect(page.getByRole("link", { name: /^Step 1.*done/ })).toBeVisible();
+  await passStep(page);
+  await page.reload();
+  await expect(page.getByText("Goal met.")).toBeVisible();
+});
+
+test("a trainer's lesson that came by link is kept, and can be removed", async ({ page }) => {
+  await visit(page, `lessons/own/1?l=1.${deflateSync(await readFile(OWN_LESSON)).toString("base64url")}`);
+  await page.getByRole("link", { name: "All lessons" }).click();
+  await page.reload();
+  await button(page, "Remove Every key").click();
+  await expect(page.getByRole("link", { name: /Every key/ })).toHaveCount(0);
+  await button(page, "Undo").click();
+  await expect(page.getByRole("link", { name: /Every key/ })).toBeVisible();
+});
+
+test("an error goes once its lesson is mended", async ({ page }) => {
+  const text = await readFile(OWN_LESSON, "utf8");
+  await visit(page, "lessons");
+  await openLesson(page, text.replace("hint =", "hunt ="));
+  await expect(notice(page)).toContainText("hunt");
+  await openLesson(page, text);
+  await expect(page.getByRole("heading", { name: "Every key" })).toBeVisible();
+  await expect(notice(page)).not.toContainText("hunt");
+});
+
+test("on a phone the run comes into sight once a prediction is made", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await visit(page, "lessons/collapse/2");
+  await page.getByRole("button", { name: "About a tenth" }).click();
+  await expect(page.getByRole("figure").first()).toBeInViewport({ ratio: 0.9 });
+});
+
+test("the frame that Share writes shows a step whole, and its links stay embedded", async ({ page }) => {
+  await visit(page, "lessons/conflicts/3");
+  await button(page, "Share").click();
+  const frame = await field(page, "Embed in slides or a blog").inputValue();
+  const [, fragment = "", height] = /#([^"]*)".*height="(\d+)"/.exec(frame) ?? [];
+  await page.setViewportSize({ width: 1100, height: Number(height) });
+  await page.goto("about:blank");
+  await visit(page, fragment.replaceAll("&amp;", "&"));
+  await passStep(page);
+  expect(await page.evaluate(() => document.documentElement.scrollHeight - innerHeight)).toBeLessThanOrEqual(0);
+  await page.locator(".lesson-text a").first().click();
+  await expect(page).toHaveURL(/#conflicts.*embed/);
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });

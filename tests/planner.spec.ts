@@ -1,7 +1,7 @@
 // The Planner: sweeps and solvers.
 
 import { heatMap, setAxis, sweepCard, sweepCollapse, swept } from "./support/planner";
-import { button, field, scrub, share } from "./support/playground";
+import { button, field, notice, scrub, share } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 test("a heat map draws the cliff, and a click opens that run", async ({ page }) => {
@@ -88,4 +88,30 @@ test("the solver's answer opens a run that keeps up", async ({ page }) => {
   await button(solve, "Open this run").click();
   await scrub(page, 1);
   expect(await share(page)).toBeGreaterThan(0.95);
+});
+
+test("Back from a solver's run keeps the question, and shows what has changed", async ({ page }) => {
+  await visit(page, "planner");
+  const solve = page.getByRole("region", { name: "Solve" });
+  await button(solve, "Fewest parts").click();
+  await button(solve, "Open this run").click({ timeout: 60_000 });
+  await expect(field(page, "Split")).not.toHaveValue("1");
+  await page.goBack();
+  await expect(button(solve, "Fewest parts")).toHaveAttribute("aria-pressed", "true");
+  const changed = page.getByRole("region", { name: "What has changed" });
+  await expect(changed).toContainText("subscription.feed.split=");
+  await button(changed, "Take the change back").click();
+  await expect(changed).toHaveCount(0);
+});
+
+test.describe(() => {
+  test.use({ hasTouch: true, isMobile: true, viewport: { width: 360, height: 740 } });
+  test("a tap reads a cell before it opens its run", async ({ page }) => {
+    await visit(page, "planner");
+    await sweepCollapse(page, 3);
+    await heatMap(page).tap();
+    await expect(notice(page)).toContainText("clients 2, scale 20:");
+    await button(notice(page), "Open this run").tap();
+    await expect(field(page, "Scale")).toHaveValue("20");
+  });
 });

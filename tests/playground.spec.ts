@@ -1,4 +1,4 @@
-import { button, chart, enter, field, label, openFile, scrub, settled, share, slider, TPS, tps } from "./support/playground";
+import { button, chart, enter, field, label, notice, openFile, openPreset, scrub, settled, share, slider, TPS, tps } from "./support/playground";
 import { expect, saved, test, visit } from "./support/test";
 
 const CURED = 0.95;
@@ -28,7 +28,7 @@ test("a split from 1 to 15 brings the subscriber to the dashed line", async ({ p
   for (let split = 1; split < 15; split++) await slider(page, "Split").press("ArrowRight");
   await expect(field(page, "Split")).toHaveValue("15");
   expect(await share(page)).toBeGreaterThan(CURED);
-  await expect(button(page, /^Subscription feed/)).toContainText("15 parts");
+  await expect(button(page, /^Subscription feed/)).toContainText("split 15");
 });
 
 test("the fewest workers that cure the collapse can be found", async ({ page }) => {
@@ -57,11 +57,11 @@ test("a throttled workload has a control for its pace", async ({ page }) => {
   await slider(page, "TPS on pub").fill("4");
   expect(await tps(page, "pub")).toBe(100);
 
-  await page.getByLabel("Presets").selectOption("backlog-drain");
+  await openPreset(page, "backlog-drain");
   await scrub(page, 1);
   await slider(page, /^WAL\/h on/).press("End");
   await expect(page.getByRole("textbox", { name: /^WAL\/h on/ })).toHaveValue("200GB");
-  await expect(label(page, "feed", "Lag")).not.toHaveText("0 txns");
+  await expect(label(page, "feed", "Lag")).toHaveText(/ GB$/);
 });
 
 test("a bad value is explained in its field, and the last good run stays", async ({ page }) => {
@@ -80,7 +80,8 @@ test("a bad value is explained in its field, and the last good run stays", async
 
 test("two publishers and two subscribers are built from nothing", async ({ page }) => {
   await visit(page);
-  await page.getByLabel("Presets").selectOption("empty");
+  await button(page, "Presets").click();
+  await button(page, "Start from nothing").click();
   for (const part of ["Publisher", "Subscriber", "Publisher", "Subscriber"]) await button(page, part).click();
   await expect(button(page, "Subscription feed, from pub to sub")).toBeVisible();
   await expect(button(page, "Subscription feed2, from pub2 to sub2")).toBeVisible();
@@ -155,18 +156,6 @@ test("a cure at the playhead becomes one event, and leaves the past as it was", 
   expect(await tps(page, "pub")).toBe(0);
 });
 
-test("a run is pinned and the next is compared with it", async ({ page }) => {
-  await visit(page, "playground?preset=collapse&t=600");
-  const collapsed = await tps(page, "sub");
-  await button(page, "Pin").click();
-  await slider(page, "Parallel workers").fill("4");
-  expect(await tps(page, "pinned sub")).toBe(collapsed);
-  expect(await tps(page, "sub")).toBeGreaterThan(3 * collapsed);
-  await expect(page.getByRole("region", { name: "Against the pinned run" })).toContainText(/local/);
-  await button(page, "Pin").click();
-  await expect(label(page, "pinned sub")).toHaveCount(0);
-});
-
 test("the collapse is cured, marked and undone by keyboard alone", async ({ page }) => {
   const tabTo = async (name: string, role: "slider" | "button"): Promise<void> => {
     const focused = page.getByRole(role, { name }).and(page.locator(":focus"));
@@ -186,7 +175,7 @@ test("the collapse is cured, marked and undone by keyboard alone", async ({ page
   await tabTo("Playhead", "slider");
   await page.keyboard.press("End");
   expect(await share(page)).toBeGreaterThan(CURED);
-  expect(await tps(page, "pinned sub")).toBeLessThan((await tps(page, "sub")) / 3);
+  expect(await tps(page, "sub, pinned: One apply worker falls behind")).toBeLessThan((await tps(page, "sub")) / 3);
 
   await page.keyboard.press(",");
   await page.keyboard.press("e");
@@ -209,7 +198,8 @@ test("charts share a cursor and a zoom, and show their figures as tables and ima
   await settled(page);
   const lagAtEnd = await label(page, "feed", "Lag").innerText();
   await chart(page, TPS).locator(".u-over").hover();
-  await expect(label(page, "feed", "Lag")).not.toHaveText(lagAtEnd);
+  await expect(chart(page, "Lag").locator(".chart-chip")).toHaveText(/^4\.\d+ min$/);
+  await expect(label(page, "feed", "Lag")).toHaveText(lagAtEnd);
   await expect(chart(page, "Lag").locator(".chart-when")).toHaveText(/^(4:5|5:0)\d$/);
 
   await button(chart(page, TPS), "Zoom in").click();
@@ -239,4 +229,51 @@ test("with reduced motion the page opens still, on the whole run", async ({ page
   await visit(page);
   await expect(button(page, "Play")).toBeVisible();
   await expect(slider(page, "Playhead")).toHaveAttribute("aria-valuetext", "10:00");
+});
+
+test("an event at or after the end makes the run longer, and its time may be written as the time bar does", async ({ page }) => {
+  await visit(page, "playground?preset=parallel-4&t=600");
+  for (const [at, at_s] of [["2:00", "120"], ["15min", "900"]]) {
+    await button(page, "Add event").click();
+    await field(page, "At").fill(at);
+    await button(page, "Add").click();
+    await expect(slider(page, /^Event/).last()).toHaveAttribute("aria-valuenow", at_s);
+  }
+  await expect(notice(page)).toContainText("The run now lasts");
+});
+
+test("undo in a field brings the field and the charts back together", async ({ page }) => {
+  await visit(page, "playground?preset=collapse&t=600");
+  await enter(field(page, "Parallel workers"), "4");
+  await page.keyboard.press("Control+z");
+  await expect(field(page, "Parallel workers")).toHaveValue("0");
+  expect(await share(page)).toBeLessThan(0.3);
+});
+
+test("what cannot change during a run is disabled at the playhead, with the reason", async ({ page }) => {
+  await visit(page, "playground?preset=collapse&t=300");
+  await page.getByRole("switch", { name: "Change at the playhead" }).click();
+  for (const name of ["Split", "Scale"]) {
+    await expect(slider(page, name)).toBeDisabled();
+    await expect(field(page, name)).toHaveAccessibleDescription(/cannot change while the run goes on/);
+  }
+});
+
+test.describe(() => {
+  test.use({ hasTouch: true });
+  test("an event follows a finger", async ({ page, context }) => {
+    await visit(page, "playground?preset=trap&t=30");
+    const event = slider(page, /^Event/).first();
+    const [pin, track] = await Promise.all([event.locator(".pin").boundingBox(), slider(page, "Playhead").boundingBox()]);
+    if (!pin || !track) throw new Error("the time bar is not shown");
+    const devtools = await context.newCDPSession(page);
+    const [from, to, y] = [pin.x + pin.width / 2, track.x + 0.75 * track.width, pin.y + pin.height / 2];
+    await devtools.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: from, y }] });
+    for (let step = 1; step <= 20; step++) {
+      await devtools.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: from + ((to - from) * step) / 20, y }] });
+    }
+    await devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    const end_s = Number(await event.getAttribute("aria-valuemax"));
+    await expect.poll(async () => Number(await event.getAttribute("aria-valuenow")) / end_s).toBeCloseTo(0.75, 1);
+  });
 });

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
-import { button, chart, enter, field, settled, TPS } from "./support/playground";
+import { button, chart, enter, field, fileText, notice, openFile, openPreset, scrub, settled, TPS, tps } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 function sample(name: string): Promise<string> {
@@ -111,4 +111,28 @@ test("each panel fits a phone", async ({ page }) => {
   await visit(page, "servers/export");
   await expect(section(page, "Step 4")).toBeVisible();
   await expectNoSidewaysScroll(page);
+});
+
+test("a fitted profile gives the measured TPS in an imported scenario, and opens as a file", async ({ page }) => {
+  const run = await sample("pgbench-15-summary.txt");
+  const measured = Number(/^tps = ([\d.]+)/m.exec(run)?.[1]);
+  await visit(page, "servers/import");
+  await box(page).fill(run);
+  await button(page, "Open in the Playground").click();
+  await go(page, "servers/calibrate");
+  await box(page).fill(run);
+  await enter(field(page, "Cores of the machine"), "2");
+  await go(page, "servers/export");
+  await go(page, "servers/calibrate");
+  await expect(field(page, "Cores of the machine")).toHaveValue("2");
+  const profile = await saved(button(page, "Save the profile"));
+  await button(page, "Use it in the Playground").click();
+  await expect(notice(page)).toContainText("measured_tps of orders is removed");
+  await expect(chart(page, TPS).locator(".chart-key")).toContainText("pgbench run 1");
+  await scrub(page, 1);
+  expect((await tps(page, "pub")) / measured).toBeCloseTo(1, 1);
+
+  await openPreset(page, "baseline");
+  await openFile(page, profile, "machine.toml");
+  expect(await fileText(page)).toContain("cores = 2");
 });

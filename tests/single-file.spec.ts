@@ -1,6 +1,6 @@
 import { passFirstLesson } from "./support/lessons";
 import { sweepCollapse } from "./support/planner";
-import { scrub, share, slider } from "./support/playground";
+import { button, scrub, share, slider } from "./support/playground";
 import { expect, IS_RELEASE, SINGLE_FILE, test } from "./support/test";
 
 test.skip(!IS_RELEASE, "only a release is packed into one file");
@@ -22,7 +22,13 @@ test("pghorizon.html runs from disk with no network: the collapse, a sweep, a le
     await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
   }
 
+  await button(page, "Try an example").click();
+  await expect(button(page, "Open in the Playground")).toBeEnabled();
+
   await view("Playground");
+  await button(page, "Share").click();
+  await expect(page.getByRole("dialog")).toContainText("its address means nothing on another computer");
+  await button(page, "Close").click();
   await slider(page, "Parallel workers").fill("4");
   expect(await share(page)).toBeGreaterThan(0.95);
 });

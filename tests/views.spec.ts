@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { button, chart, enter, field, openFile, scrub, settled, sharedLink, TPS } from "./support/playground";
+import { button, chart, enter, field, openFile, openPreset, scrub, settled, sharedLink, TPS } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./support/test";
 
 test.use({ contextOptions: { reducedMotion: "reduce" } });
@@ -58,7 +58,8 @@ test("with eight servers and a 15-way split no card overlaps another or spills i
 
 test("a measured case opens with its marks, which outlast an edit, a reload and a link", async ({ page }) => {
   await visit(page);
-  await page.getByLabel("Presets").selectOption("measured");
+  await button(page, "Presets").click();
+  await button(page, "Measured on real servers").click();
   await page.getByRole("dialog").getByRole("group").first().getByRole("button").first().click();
   const key = chart(page, TPS).getByRole("listitem").first();
   await expect(key).toContainText("measured");
@@ -69,7 +70,7 @@ test("a measured case opens with its marks, which outlast an edit, a reload and 
   const link = await sharedLink(page);
   await page.reload();
   await expect(key).toContainText("measured");
-  await page.getByLabel("Presets").selectOption("baseline");
+  await openPreset(page, "baseline");
   await expect(key).toHaveCount(0);
   await page.goto(link);
   await expect(key).toContainText("measured");

@@ -1,7 +1,7 @@
 // The Why panel, and what the servers would show.
 
 import { type Locator, type Page } from "@playwright/test";
-import { button, openFile, scrub, settled } from "./support/playground";
+import { button, openFile, picker, scrub, settled } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 function why(page: Page): Locator {
@@ -22,7 +22,8 @@ test("each remedy gives the figure that it promised", async ({ page }) => {
   for (const title of [/Split in/, /Ease orders/, /Stop retaining/, /Retention off/, /parallel workers/]) {
     const offer = why(page).getByRole("button", { name: title });
     await expect(offer).toBeEnabled({ timeout: 30_000 });
-    const promised = Number((await offer.locator("b").innerText()).replace(/,| TPS/g, ""));
+    await expect(offer.locator("b")).toHaveText(/^mean /);
+    const promised = Number((await offer.locator("b").innerText()).replace(/^mean |,| TPS/g, ""));
     expect(promised).toBeGreaterThan(2 * (await exportedMean(page, "workload.local.tps")));
     await offer.click();
     await expect(why(page).getByRole("status")).not.toHaveText("Collapsed");
@@ -67,9 +68,16 @@ test("each of two pairs of servers has its own verdict", async ({ page }) => {
   await visit(page);
   await openFile(page, `format = 1\nduration = "10min"${pair("east", "rate = 500")}${pair("west", "clients = 15")}`);
   await scrub(page, 1);
-  await expect(why(page)).toContainText("Subscription west has collapsed");
-  await expect(why(page).getByRole("term")).toHaveText(["Keeps up"]);
-  await expect(why(page).getByRole("definition")).toHaveText([/^Subscription east keeps up/]);
+  const subjects = why(page).getByRole("group", { name: "The verdict is about" }).getByRole("button");
+  await expect(subjects).toHaveText(["Everything Collapsed", "east Keeps up", "west Collapsed"]);
+  await expect(why(page)).toContainText(/Subscription west is .* behind/);
+  await expect(why(page).getByRole("button", { name: /^Split/ })).toBeEnabled({ timeout: 30_000 });
+
+  await subjects.nth(1).click();
+  await expect(picker(page)).toHaveValue("subscription.east");
+  await expect(why(page).getByRole("status")).toHaveText("Keeps up");
+  await expect(why(page)).toContainText("Nothing to fix.");
+  await expect(subjects.last()).toHaveText("west Collapsed");
   await expectAccessible(page);
 });
 

@@ -1,5 +1,6 @@
 // Working the Playground as a visitor does.
 
+import { deflateSync } from "node:zlib";
 import { type Locator, type Page } from "@playwright/test";
 
 export const TPS = "Transactions a second";
@@ -24,7 +25,7 @@ export function notice(page: Page): Locator {
   return page.getByRole("status", { name: "Notices" });
 }
 
-/** The figure beside a line, at the playhead or the cursor. */
+/** The value beside a line, at the playhead. */
 export function label(page: Page, line: string, title = TPS): Locator {
   return chart(page, title).locator(`[data-line="${line}"] .chart-figure`);
 }
@@ -70,4 +71,34 @@ export async function sharedLink(page: Page): Promise<string> {
   const link = await field(page, "Link").inputValue();
   await button(page, "Close").click();
   return link;
+}
+
+/** Opens a preset from the gallery. */
+export async function openPreset(page: Page, name: string): Promise<void> {
+  await button(page, "Presets").click();
+  await page.getByRole("dialog").locator(`button[value="${name}"]`).click();
+  await settled(page);
+}
+
+export function picker(page: Page): Locator {
+  return page.getByLabel("Selected", { exact: true });
+}
+
+export function tab(page: Page, name: string): Promise<void> {
+  return page.getByRole("group", { name: "Edit by" }).getByRole("button", { name }).click();
+}
+
+export function textArea(page: Page): Locator {
+  return page.getByLabel("Scenario file", { exact: true });
+}
+
+/** The scenario as the Text tab has it. That tab stays open. */
+export async function fileText(page: Page): Promise<string> {
+  await tab(page, "Text");
+  return textArea(page).inputValue();
+}
+
+/** The fragment that opens a scenario paused. */
+export function fragmentOf(text: string, t_s: number): string {
+  return `playground?t=${t_s}&scenario=1.${deflateSync(text).toString("base64url")}`;
 }

@@ -1,16 +1,17 @@
 // `cargo xtask bench browser`. It prints figures and their targets, and judges none, since machines differ.
 
+import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { sweepCollapse } from "../support/planner";
-import { settled, slider } from "../support/playground";
-import { test, visit } from "../support/test";
+import { button, fragmentOf, settled, slider } from "../support/playground";
+import { expect, test, visit } from "../support/test";
 
 const MOVES = 100;
 const EDITS = 1000;
 
 /** For each move of a slider, the time until the last chart and the diagram are redrawn and laid out. */
 function drag(page: Page, moves: number, pause_ms: number): Promise<number[]> {
-  return slider(page, "Clients on pub").evaluate(
+  return slider(page, /^Clients on (pub|orders_us)$/).evaluate(
     async (input: HTMLInputElement, { moves, pause_ms }) => {
       let redrawn = 0;
       const watcher = new MutationObserver(() => {
@@ -36,9 +37,24 @@ function drag(page: Page, moves: number, pause_ms: number): Promise<number[]> {
   );
 }
 
-for (const [preset, target] of [["collapse", 33], ["split-15", 100]] as const) {
+/** Gives the way to ask for the longest task from now on, in words. */
+async function watchTasks(page: Page): Promise<() => Promise<string>> {
+  const stalls = await page.evaluateHandle(() => {
+    const lengths = [0];
+    new PerformanceObserver((tasks) => lengths.push(...tasks.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+    return lengths;
+  });
+  return async () => {
+    const stall = Math.max(...(await stalls.jsonValue()));
+    return `longest task ${stall ? `${stall} ms` : "under 50 ms"}`;
+  };
+}
+
+const REGIONS = `${fragmentOf(readFileSync("tests/fixtures/regions.toml", "utf8"), 600)}&select=subscription.feed_us`;
+
+for (const [preset, fragment, target] of [["the collapse", "playground?preset=collapse&t=600", 16], ["ten servers", REGIONS, 50]] as const) {
   test(`slider to redraw: ${preset}`, async ({ page }) => {
-    await visit(page, `playground?preset=${preset}&t=600`);
+    await visit(page, fragment);
     await settled(page);
     const times = (await drag(page, MOVES, 40)).sort((a, b) => a - b);
     const [median, slow] = [0.5, 0.95].map((share) => times[Math.ceil(share * MOVES) - 1].toFixed(1));
@@ -70,12 +86,24 @@ test("memory over 1,000 edits", async ({ page, context }) => {
 test("a 32 x 32 sweep", async ({ page }) => {
   await visit(page, "planner");
   await settled(page);
-  const stalls = await page.evaluateHandle(() => {
-    const lengths = [0];
-    new PerformanceObserver((tasks) => lengths.push(...tasks.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
-    return lengths;
-  });
+  const longest = await watchTasks(page);
   const seconds = (await sweepCollapse(page, 32)) / 1000;
-  const stall = Math.max(...(await stalls.jsonValue()));
-  console.log(`32 x 32 sweep: ${seconds.toFixed(1)} s (target: 6); longest task ${stall ? `${stall} ms` : "under 50 ms"}`);
+  console.log(`32 x 32 sweep: ${seconds.toFixed(1)} s (target: 6); ${await longest()}`);
 });
+
+const PROGRESS = readFileSync("crates/paste/tests/samples/pgbench-19-progress.txt", "utf8");
+
+for (const panel of ["import", "calibrate"]) {
+  for (const input of ["the example", "a file of 200 pgbench runs"]) {
+    test(`${panel} of ${input}`, async ({ page }) => {
+      await visit(page, `servers/${panel}`);
+      await settled(page);
+      const [longest, start] = [await watchTasks(page), Date.now()];
+      if (input === "the example") await button(page, "Try an example").click();
+      else await page.getByLabel("Add a file").setInputFiles({ name: "runs.txt", mimeType: "text/plain", buffer: Buffer.from(PROGRESS.repeat(200)) });
+      // By selector: a search by role would itself be a long task.
+      await expect(page.locator(".servers-answer[aria-busy=false] button").first()).toBeVisible({ timeout: 300_000 });
+      console.log(`${panel} of ${input}: ${((Date.now() - start) / 1000).toFixed(1)} s; ${await longest()} (target: 50)`);
+    });
+  }
+}

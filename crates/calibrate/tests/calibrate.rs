@@ -140,3 +140,27 @@ fn noise_does_not_drag_a_constant_far() {
         assert!((0.2..5.0).contains(&(constant.value / constant.start)), "{constant:?}");
     }
 }
+
+#[test]
+fn a_run_that_only_reads_is_not_fitted_as_a_workload_that_writes() {
+    let problem = calibrate(&[pgbench("select-only", 4)], Some(&alone("tpcb-like", 4))).unwrap_err();
+    assert!(problem.message.contains("it ran select-only, and workload w writes"), "{problem}");
+}
+
+#[test]
+fn runs_that_no_one_machine_gives_are_objected_to() {
+    let run = pgbench("tpcb-like", 4);
+    assert_eq!(calibrate(std::slice::from_ref(&run), None).unwrap().objection(), None);
+    let slower = run.replace("clients: 4", "clients: 40");
+    assert!(calibrate(&[run, slower], None).unwrap().objection().is_some());
+}
+
+#[test]
+fn a_run_is_found_in_a_scenario_only_as_the_very_same_workload() {
+    let benchmark = calibrate(&[pgbench("tpcb-like", 4)], None).unwrap().benchmarks.remove(0);
+    assert_eq!(benchmark.workload_in(&alone("tpcb-like", 4)), Some("w"));
+    let throttled = alone("tpcb-like", 4).with("workload.w.rate", "10").unwrap();
+    for other in [alone("tpcb-like", 5), alone("select-only", 4), throttled] {
+        assert_eq!(benchmark.workload_in(&other), None);
+    }
+}

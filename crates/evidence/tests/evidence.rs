@@ -78,6 +78,20 @@ fn every_study_has_marks_within_its_runs() {
     }
 }
 
+#[test]
+fn every_drain_and_every_sync_has_a_mark() {
+    for preset in presets().filter(|preset| ["table-sync", "parallel-drain"].contains(&&*preset.study.name)) {
+        assert!(!preset.marks().is_empty(), "{}", preset.name());
+    }
+}
+
+#[test]
+fn a_measurement_inside_a_predicted_range_does_not_read_as_an_exact_hit() {
+    let outcomes = find("retention-limit/unpatched-15").unwrap().judge();
+    let errors: Vec<_> = outcomes.iter().map(|outcome| outcome.cells()[5].clone()).collect();
+    assert!(errors.contains(&"inside".into()) && !errors.contains(&"0.0%".into()), "{errors:?}");
+}
+
 /// One fit shows both, since it is the fit without the other cases that must give the committed profiles.
 #[test]
 fn the_profiles_come_from_the_fit_cases_alone() {

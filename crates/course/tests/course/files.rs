@@ -1,5 +1,6 @@
 //! Lessons that trainers write, and progress that browsers keep.
 
+use pghorizon_analysis::finish;
 use pghorizon_course::{Lesson, Progress, Span, built_in};
 use pghorizon_scenario::limits;
 
@@ -111,4 +112,24 @@ fn stored_progress_opens_and_survives_damage() {
     assert_eq!(progress.next_step("versions", &built_in(0)), Some(2));
     progress.mark("versions", 2, 0);
     assert_eq!(progress.next_step("versions", &built_in(0)), None);
+}
+
+#[test]
+fn what_cannot_work_in_a_lesson_is_named_with_its_step() {
+    let doubts = |old, new| finish(Lesson::parse(&FORMAT_1.replacen(old, new, 1)).unwrap().doubts());
+    assert_eq!(doubts("", ""), [""; 0]);
+    for (old, new, doubt) in [
+        ("rate\" = 500 }", "rate\" = 2000 }", "Step 2 (Reach): its solution misses the goal “It keeps up”"),
+        ("[\"lag\", \"tps\"]", "[\"syncs\"]", "Step 1 (Predict): the chart \"syncs\" cannot show"),
+        ("\"Yes\"", "\"Up to {workload.orders.rate}\"", "Step 1 (Predict): a question and its choices are plain text"),
+        ("keeps_up = false", "keeps_up = true", "Step 1 (Predict): its run does not bear its answer out"),
+        (
+            "[\"publisher.vacuum\"",
+            "[\"publisher.vacuum\", \"subscriber.deliver\"",
+            "Step 3 (Rows): the board has no place",
+        ),
+    ] {
+        let found = doubts(old, new);
+        assert!(found.len() == 1 && found[0].starts_with(doubt), "{new}: {found:?}");
+    }
 }

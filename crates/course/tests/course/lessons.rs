@@ -1,6 +1,6 @@
 //! The course that comes with the product. `--nocapture` prints its text with today's figures.
 
-use pghorizon_analysis::Report;
+use pghorizon_analysis::{Report, finish};
 use pghorizon_course::{Lesson, NAMES, Prose, Scene, Span, Step, Task, built_in, glossary};
 
 use crate::take::{faults, plain, play};
@@ -28,6 +28,11 @@ fn each_goal_is_unmet_at_the_start_and_met_by_its_solution_and_each_answer_is_tr
         assert!(lesson.steps.iter().any(|step| matches!(step.task, Task::Reach(_))), "{}", lesson.title);
     }
     assert_eq!(course().flat_map(|lesson| faults(&lesson)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_chart_and_control_can_show() {
+    assert_eq!(course().flat_map(|lesson| finish(lesson.doubts())).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

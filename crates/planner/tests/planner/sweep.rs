@@ -51,6 +51,7 @@ fn a_bad_axis_is_refused_before_any_run() {
         ("workload.orders.clients=4..1", "must rise"),
         ("workload.orders.clients=1..4GB", "workload.orders.clients"),
         ("workload.orders.clients=1,two", "not a number"),
+        ("workload.orders.rate=1,000", "write 1000 for one"),
         ("workload.orders.clients=0..8:log", "above 0"),
         ("workload.orders.clients=1..8:1", "number of steps"),
         ("workload.orders.clients=", "needs values"),
@@ -111,6 +112,22 @@ fn the_cliff_is_where_input_passes_capacity() {
     let outcomes = [0, 1, 2].map(|cell| grid.cell(cell).unwrap().outcome);
     assert_eq!(outcomes, [Outcome::KeepsUp, Outcome::CatchesUp, Outcome::FallsBehind]);
     assert_eq!(grid.findings(0)[1], "The cliff: replication keeps up or catches up at 4900, and stays behind at 5100.");
+}
+
+#[test]
+fn a_time_that_does_not_come_in_some_runs_is_not_said_to_be_the_same_in_all() {
+    let scenario = collapse(&[]);
+    let grid = fill(sweep(&scenario, "workload.orders.clients=1,2,15", None, "subscription.feed.caught_up_s").unwrap());
+    let finding = &grid.findings(0)[0];
+    assert!(finding.ends_with("In 1 of 3 runs it does not come before the end."), "{finding}");
+    assert!(!finding.contains("every run"), "{finding}");
+}
+
+#[test]
+fn a_first_sweep_shows_lag_where_a_rate_holds_the_subscribers_clients_steady() {
+    let shown = |scenario: Scenario| Sweep::telling_output(&scenario, 0).unwrap().path;
+    assert_eq!(shown(collapse(&[])), TPS);
+    assert_eq!(shown(collapse(&[("workload.local.rate", "128")])), "subscription.feed.final_lag_s");
 }
 
 #[test]

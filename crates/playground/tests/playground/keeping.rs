@@ -1,4 +1,5 @@
-use pghorizon_playground::{Pin, Work};
+use pghorizon_playground::{Pin, Work, is_profile, with_profile};
+use pghorizon_scenario::machine;
 
 use crate::{part, preset};
 
@@ -33,4 +34,16 @@ fn damage_is_an_error() {
 fn a_password_in_unfinished_text_is_not_kept() {
     let text = Work { unfinished: Some("title = 1\nhost=db password=secret".into()), ..work() }.to_text();
     assert!(text.contains("title = 1") && !text.contains("secret"));
+}
+
+#[test]
+fn a_profile_is_told_from_a_scenario_and_is_not_overridden_unseen() {
+    let (fitted, collapse) = (machine::named("xeon-88").unwrap(), preset("collapse"));
+    assert!(is_profile(&machine::to_toml(&fitted)));
+    assert!(!is_profile(collapse.with_machine(&fitted).unwrap().text()));
+
+    let (scenario, said) =
+        with_profile(&collapse.with("workload.orders.measured_tps", "613").unwrap(), &fitted).unwrap();
+    assert!(!scenario.is_set("workload.orders.measured_tps"));
+    assert!(said.contains("measured_tps of orders is removed"), "{said}");
 }
