@@ -93,8 +93,8 @@ export class Readout {
       .map(({ tag, value, lane }) => ({ tag, value, top: this.canvas.valToPos(value, "y") - laneOffset(lane) }))
       .sort((a, b) => a.top - b.top);
     const room = this.canvas.bbox.height / devicePixelRatio;
-    const tall = Math.min(height, (room + rem) / shown.length);
-    const tops = spread(shown.map(({ top }) => top), tall, tall / 2 - 0.75 * rem, room + 0.25 * rem - tall / 2);
+    const tall = Math.min(height, (room + 0.75 * rem) / shown.length);
+    const tops = spread(shown.map(({ top }) => top), tall, tall / 2 - 0.75 * rem, room - tall / 2);
     return shown.map((line, order) => ({ ...line, spreadTop: tops[order] }));
   }
 }

@@ -5,9 +5,8 @@
 //! - [`browser`] is the only module that talks to scripts, files and storage.
 //!
 //! To add a view, give it a module here, a variant of [`route::View`], a line in `lazy.rs`, an arm in `shell/mod.rs`,
-//! a style sheet in
-//! `web/styles` and a spec in `tests`. The Content-Security-Policy forbids `style` attributes: use classes, or SVG
-//! attributes for geometry.
+//! a style sheet in `web/styles` and a spec in `tests`. The Content-Security-Policy forbids `style` attributes: use
+//! classes, or SVG attributes for geometry.
 
 mod browser;
 mod conflicts;

@@ -62,7 +62,7 @@ impl Offers {
             _ if self.stale => "Trying remedies…".into(),
             (_, Some(caveat)) => caveat,
             (State::Steady | State::KeepsUp, _) if !verdict.foresees_trouble() => {
-                "Nothing to fix. Raise the load or cut a link to find where it breaks.".into()
+                "Nothing to fix. Raise the load or add an event to find where it breaks.".into()
             }
             _ => "None of the usual remedies would gain much here.".to_owned(),
         };

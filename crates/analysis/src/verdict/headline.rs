@@ -174,7 +174,7 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
         Some(Stall::Outage) => "cannot reach its publisher for now".into(),
         Some(Stall::Crashed) => "has a worker that keeps failing for now".into(),
         Some(Stall::Starved(pool)) if parts > 1.0 => {
-            format!("has no worker for {idle} of its {parts} parts because {} is too low", pool.setting())
+            format!("is split in {parts} and has no worker for {idle} of them because {} is too low", pool.setting())
         }
         Some(Stall::Starved(pool)) => format!("has no worker because {} is too low", pool.setting()),
         Some(Stall::Restarting) => "waits for its worker to start".into(),

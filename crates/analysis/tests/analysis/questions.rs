@@ -59,7 +59,7 @@ fn ten_subscriptions_starve_the_pool_slow_the_publisher_and_tear_transactions() 
     assert_eq!(at(&starved, "subscription.feed.leaders", 600.0), 4.0);
     assert_says(
         &Verdict::last(&starved).headline,
-        "no worker for 6 of its 10 parts because max_logical_replication_workers",
+        "split in 10 and has no worker for 6 of them because max_logical_replication_workers",
     );
     assert_eq!(offered(&starved)[0], RemedyKind::RaiseLimits);
 

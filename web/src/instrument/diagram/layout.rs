@@ -49,8 +49,10 @@ impl Layout {
         let columns = ranks.iter().max().map_or(1, |last| last + 1);
         let wire = WIRES[usize::from(model.subscriptions.len() > 1)];
         let pitch = server::WIDTH + subscription::WIDTH + 2.0 * wire;
-        let left = |column: usize| MARGIN + pitch * column as f64;
-        let mut layout = Self::empty(model, left(columns.max(2) - 1) + server::WIDTH + MARGIN, columns);
+        // A lone column stands in the middle of the room for two, so that its cards keep their size.
+        let inset = MARGIN + if columns == 1 { pitch / 2.0 } else { 0.0 };
+        let left = |column: usize| inset + pitch * column as f64;
+        let mut layout = Self::empty(model, left(columns - 1) + server::WIDTH + inset, columns);
         // Servers go by their publishers, subscriptions by their two ends, and then servers again by those.
         for column in 0..columns {
             layout.stack_servers(model, &ranks, column, left(column), |layout, node, index| {

@@ -30,7 +30,9 @@ pub fn Multiples(Props { plot, read_at, online }: &Props) -> Html {
         html! {
             <button type="button" class={classes!("multiple", main.tone.class(), main.is_dim.then_some("dim"))}
                 onclick={online.reform(move |_| label.clone())}>
-                <span class="multiple-head" data-line={main.label.clone()}><span class="toned">{&main.label}</span>{figure(main)}</span>
+                <span class="multiple-head" data-line={main.label.clone()}>
+                    <span class="toned">for word in main.label.split_inclusive('_') { {word}<wbr /> }</span>{figure(main)}
+                </span>
                 <span class="multiple-plot">
                     {sketch.clone()}
                     <svg aria-hidden="true"><rect class="future" x={format!("{:.1}%", 100.0 * at / end)} width="100%" height="100%" /></svg>
