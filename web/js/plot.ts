@@ -82,7 +82,9 @@ export function steps(unit: Unit): number[] {
   const decimal = (from: number, to: number): number[] =>
     Array.from({ length: to - from + 1 }, (_, index) => [1, 2, 5].map((step) => Number(`${step}e${from + index}`))).flat();
   if (unit === "Bytes" || unit === "BytesPerSecond") {
-    return [0, 1, 2, 3, 4, 5, 6].flatMap((power) => decimal(0, 2).map((step) => step * 1024 ** power));
+    // The last two stay round where they pass into the next unit.
+    const within = [...decimal(0, 1), 100, 256, 512];
+    return [0, 1, 2, 3, 4, 5, 6].flatMap((power) => within.map((step) => step * 1024 ** power));
   }
   if (unit === "Seconds") {
     const clock = [1, 2, 5, 10, 15, 30];

@@ -110,10 +110,11 @@ pub fn open_file(store: &Store, file: &File) {
 }
 
 fn linked(route: &Route) -> Option<Document> {
-    if route.foreign {
+    let requested = requested(route);
+    if route.foreign && requested.is_none() && requested_case(route).is_none() {
         notify(Tone::Bad, "This is not a pghorizon link, so your work is as it was.");
     }
-    requested(route)?.map_err(|problems| refuse("The link", &problems)).ok()
+    requested?.map_err(|problems| refuse("The link", &problems)).ok()
 }
 
 fn follow_to_case(store: &Store, route: Route) {

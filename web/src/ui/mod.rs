@@ -18,3 +18,8 @@ pub use icon::Icon;
 pub use notice::{Notices, notify, offer};
 pub use pghorizon_playground::chart::{Flag, Line, Mark, Plot, Stroke, Tone, Unit};
 pub use share::{ShareButton, ShareDialog};
+
+/// Text whose long names wrap after an underscore rather than in the middle of a word.
+pub fn wrapping(text: &str) -> yew::Html {
+    yew::html! { for word in text.split_inclusive('_') { {word}<wbr /> } }
+}

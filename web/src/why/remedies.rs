@@ -12,7 +12,7 @@ use yew::prelude::*;
 use super::{SPLIT_HAZARDS, link};
 use crate::instrument::{Work, use_job};
 use crate::store::{Action, Store};
-use crate::ui::{Button, Shared, Tone, notify};
+use crate::ui::{Button, Shared, Tone, notify, wrapping};
 
 pub const STOPPED_RETENTION: &str = "#conflicts/retention-stops";
 /// Trying remedies takes a dozen runs, which must not come between a slider and its redraw.
@@ -87,7 +87,7 @@ impl Offers {
                 for remedy in shown {
                     <button type="button" class="button why-offer" disabled={self.stale}
                         title={format!("{} {}", remedy.gain, remedy.price)} onclick={apply(store, remedy).reform(|_| ())}>
-                        <span>{&remedy.title}</span>
+                        <span>{wrapping(&remedy.title)}</span>
                         <small><b>{remedy.promise()}</b></small>
                         <small>{remedy.price_tag()}</small>
                     </button>

@@ -11,6 +11,8 @@ const COINCIDING: (f64, f64) = (0.012, 0.6);
 const SAMPLES: usize = 50;
 /// More panels than this are easier to read apart than on one axis.
 const FEW_PANELS: usize = 4;
+/// Labels with more letters than this between them are cut short on a phone.
+const FEW_LETTERS: usize = 100;
 /// One axis has room for this many labels.
 const MOST_LABELS: usize = 24;
 
@@ -148,7 +150,9 @@ impl Plot {
 
     /// Whether its lines are better drawn apart. Marks can only be drawn with them together.
     pub fn is_crowded(&self) -> bool {
-        self.panels().len() > FEW_PANELS && self.marks.is_empty()
+        let own = self.lines.iter().filter(|line| line.stroke != Stroke::Pinned);
+        let is_wordy = own.map(|line| line.short_label.chars().count()).sum::<usize>() > FEW_LETTERS;
+        self.panels().len() > if is_wordy { 1 } else { FEW_PANELS } && self.marks.is_empty()
     }
 
     /// Whether one axis has room for all its labels.

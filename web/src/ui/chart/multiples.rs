@@ -3,7 +3,7 @@
 use pghorizon_playground::chart::Sketch;
 use yew::prelude::*;
 
-use crate::ui::{Line, Plot, Shared, Stroke};
+use crate::ui::{Line, Plot, Shared, Stroke, wrapping};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -31,7 +31,7 @@ pub fn Multiples(Props { plot, read_at, online }: &Props) -> Html {
             <button type="button" class={classes!("multiple", main.tone.class(), main.is_dim.then_some("dim"))}
                 onclick={online.reform(move |_| label.clone())}>
                 <span class="multiple-head" data-line={main.label.clone()}>
-                    <span class="toned">for word in main.label.split_inclusive('_') { {word}<wbr /> }</span>{figure(main)}
+                    <span class="toned">{wrapping(&main.label)}</span>{figure(main)}
                 </span>
                 <span class="multiple-plot">
                     {sketch.clone()}
