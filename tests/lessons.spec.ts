@@ -153,7 +153,9 @@ test("the frame that Share writes shows a step whole, and its links stay embedde
   await page.setViewportSize({ width: 1100, height: Number(height) });
   await page.goto("about:blank");
   await visit(page, fragment.replaceAll("&amp;", "&"));
-  await passStep(page);
+  await page.getByText("Need a hint?").click();
+  await button(page, "Show me").click();
+  await expect(page.getByText("Goal met.")).toBeVisible();
   expect(await page.evaluate(() => document.documentElement.scrollHeight - innerHeight)).toBeLessThanOrEqual(0);
   await page.locator(".lesson-text a").first().click();
   await expect(page).toHaveURL(/#conflicts.*embed/);

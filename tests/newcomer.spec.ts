@@ -31,6 +31,7 @@ test("the tour can be skipped", async ({ page }) => {
 test("the gallery draws each preset and is searched, and the keys work after it", async ({ page }) => {
   await visit(page);
   await button(page, "Presets").click();
+  await expect(page.getByRole("searchbox")).toBeFocused();
   const cards = page.locator(".gallery-card");
   await expect(cards.last().locator("path").first()).toBeAttached({ timeout: 60_000 });
   await expectAccessible(page);

@@ -61,7 +61,7 @@ test("a throttled workload has a control for its pace", async ({ page }) => {
   await scrub(page, 1);
   await slider(page, /^WAL\/h on/).press("End");
   await expect(page.getByRole("textbox", { name: /^WAL\/h on/ })).toHaveValue("200GB");
-  await expect(label(page, "feed", "Lag")).toHaveText(/ GB$/);
+  await expect(label(page, "feed", "Lag")).toHaveText(/ TB$/);
 });
 
 test("a bad value is explained in its field, and the last good run stays", async ({ page }) => {

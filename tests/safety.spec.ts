@@ -24,7 +24,7 @@ test("hostile names and titles stay text in every view", async ({ page }) => {
   await scrub(page, 1);
   await button(page, `Node </svg>${MARKUP}`).press("Enter");
   await button(chart(page, TPS), "Show as a table").click();
-  await expect(chart(page, TPS).getByRole("columnheader").last()).toHaveText(`</svg>${MARKUP}`);
+  await expect(chart(page, TPS).getByRole("columnheader").nth(1)).toHaveText(`</svg>${MARKUP}`);
   for (const view of ["playground", "planner", "servers/export"]) {
     await visit(page, view);
     await settled(page);

@@ -104,7 +104,7 @@ for (const viewport of [{ width: 1280, height: 800 }, { width: 360, height: 740 
     await page.setViewportSize(viewport);
     await visit(page, fragmentOf(REGIONS, 600));
     await settled(page);
-    const servers = [...REGIONS.matchAll(/^(?:node|standby)\.(\w+)/gm)].map((match) => new RegExp(`^${match[1]}\\b`));
+    const servers = [...REGIONS.matchAll(/^(?:node|standby)\.(\w+)/gm)].map((match) => new RegExp(`^${match[1]}[,\\d]`));
     const panels = chart(page, TPS).locator(".multiple");
     expect(servers).toHaveLength(10);
     await expect(panels).toHaveText(servers);

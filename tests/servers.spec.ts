@@ -118,6 +118,8 @@ test("a fitted profile gives the measured TPS in an imported scenario, and opens
   const measured = Number(/^tps = ([\d.]+)/m.exec(run)?.[1]);
   await visit(page, "servers/import");
   await box(page).fill(run);
+  await button(page, "A new scenario").click();
+  await expect(button(page, "A new scenario")).toHaveAttribute("aria-pressed", "true");
   await button(page, "Open in the Playground").click();
   await go(page, "servers/calibrate");
   await box(page).fill(run);

@@ -60,7 +60,7 @@ test("a measured case opens with its marks, which outlast an edit, a reload and 
   await visit(page);
   await button(page, "Presets").click();
   await button(page, "Measured on real servers").click();
-  await page.getByRole("dialog").getByRole("group").first().getByRole("button").first().click();
+  await page.locator(".cases").getByRole("button").first().click();
   const key = chart(page, TPS).getByRole("listitem").first();
   await expect(key).toContainText("measured");
 

@@ -5,8 +5,9 @@ export type Parts = Map<string, string>;
 
 export function partsOf(text: string): Parts {
   const parts: Parts = new Map();
-  for (const table of text.split(/^(?=\[)/m)) {
-    const path = /^\[(\w+\.\w+)/.exec(table)?.[1] ?? "";
+  // A table starts at the comments above it.
+  for (const table of text.split(/^(?<!^#.*\n)(?=(?:#.*\n)*\[)/m)) {
+    const path = /^\[(\w+\.\w+)/m.exec(table)?.[1] ?? "";
     parts.set(path, `${parts.get(path) ?? ""}${table.trim()}\n`);
   }
   return parts;

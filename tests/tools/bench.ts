@@ -102,7 +102,7 @@ for (const panel of ["import", "calibrate"]) {
       if (input === "the example") await button(page, "Try an example").click();
       else await page.getByLabel("Add a file").setInputFiles({ name: "runs.txt", mimeType: "text/plain", buffer: Buffer.from(PROGRESS.repeat(200)) });
       // By selector: a search by role would itself be a long task.
-      await expect(page.locator(".servers-answer[aria-busy=false] button").first()).toBeVisible({ timeout: 300_000 });
+      await expect(page.locator(".servers-sides > [aria-busy=false] button").first()).toBeVisible({ timeout: 300_000 });
       console.log(`${panel} of ${input}: ${((Date.now() - start) / 1000).toFixed(1)} s; ${await longest()} (target: 50)`);
     });
   }

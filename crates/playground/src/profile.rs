@@ -4,6 +4,7 @@ use pghorizon_analysis::words::list;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Problems, Scenario, Section};
 use pghorizon_sim::Machine;
+use pghorizon_sim::model::Node;
 
 /// The scenario on that machine, and a sentence on what has changed.
 ///
@@ -21,6 +22,12 @@ pub fn with_profile(scenario: &Scenario, machine: &Machine) -> Result<(Scenario,
     let mut said = "The scenario now runs on the profile's machine.".to_owned();
     if !freed.is_empty() {
         said += &format!(" The measured_tps of {} is removed, since it would override the profile.", list(&freed));
+    }
+    let nodes = &scenario.model().nodes;
+    let shares = |node: &&Node| nodes.iter().any(|other| other.host == node.host && other.name != node.name);
+    let sharing: Vec<_> = nodes.iter().filter(shares).map(|node| node.name.clone()).collect();
+    if !sharing.is_empty() {
+        said += &format!(" Servers {} do not have a host each, so they compete for its cores.", list(&sharing));
     }
     if scenario.model().subscriptions.iter().any(|subscription| subscription.settings.measured_apply.is_some()) {
         said += " Where a subscription gives its own measured rate of apply, that still counts.";

@@ -1,6 +1,6 @@
 //! Long work in slices, so that the page stays responsive and the next edit cancels what is no longer wanted.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -15,7 +15,9 @@ use crate::ui::Shared;
 /// Long enough for an ordinary run to be drawn in the frame of the edit that caused it.
 const FIRST_SLICE_MS: f64 = 35.0;
 const SLICE_MS: f64 = 20.0;
-/// For words about a run, which are ready in its frame if they are quick and otherwise follow it.
+/// Yew draws a large change in several turns, and work that is not needed at once must not come between them.
+const REDRAW_MS: u32 = 30;
+/// For what is ready in its own frame if it is quick, and otherwise follows.
 pub const AT_ONCE_MS: f64 = 8.0;
 
 pub enum Work<T> {
@@ -62,13 +64,15 @@ where
         Stage::Ended(Ok(result)) => Work::Done(result.clone()),
         Stage::Ended(Err(problem)) => Work::Failed(problem.clone()),
     };
+    let wait_ms =
+        use_memo(Shared::from(Rc::clone(&stage)), |_| Cell::new(if at_once_ms > 0.0 { 0 } else { REDRAW_MS }));
     let (slices, busy) = (use_state(|| 0_u32), matches!(work, Work::Busy(_)));
     use_effect_with((Shared::from(Rc::clone(&stage)), *slices), move |_| {
         let next_slice = move || {
             stage.borrow_mut().work_for(SLICE_MS);
             slices.set(slices.wrapping_add(1));
         };
-        let timeout = busy.then(|| Timeout::new(0, next_slice));
+        let timeout = busy.then(|| Timeout::new(wait_ms.take(), next_slice));
         move || drop(timeout)
     });
     work

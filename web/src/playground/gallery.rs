@@ -12,6 +12,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::tour;
+use crate::browser::is_narrow;
 use crate::instrument::use_job;
 use crate::lazy;
 use crate::store::{Action, Store, catalogue, use_store};
@@ -40,10 +41,15 @@ pub fn Gallery(props: &Props) -> Html {
     let (search, tab) = (use_state(String::new), use_state(|| 0));
     let (type_in, choose) = (search.setter(), tab.setter());
     let oninput = move |event: InputEvent| type_in.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    let input = use_node_ref();
+    // A phone's keyboard would cover the gallery.
+    use_effect_with(input.clone(), |input| {
+        drop(input.cast::<HtmlInputElement>().filter(|_| !is_narrow()).map(|input| input.focus()));
+    });
     html! {
         <Dialog title="Presets" wide=true onclose={&props.onclose}>
             <div class="row gallery-tools">
-                <input type="search" aria-label="Search" placeholder="Search: slot, standby, copy, workers…" autofocus=true {oninput} />
+                <input ref={input} type="search" aria-label="Search" placeholder="Search: slot, standby, copy, workers…" {oninput} />
                 <Segments label="Kind" options={vec!["Scenarios".into(), "Measured on real servers".into()]} chosen={*tab}
                     onchange={move |index| choose.set(index)} />
             </div>

@@ -62,7 +62,7 @@ pub fn Calibrate() -> Html {
                     help="Choose a workload if the Playground's scenario is what was running."
                     value={workload.unwrap_or_default()} onchange={set_workload} />
             </div>
-            <div class="card stack servers-answer" aria-busy={is_busy.to_string()}>
+            <div class="card stack" aria-busy={is_busy.to_string()}>
                 if is_busy { {busy("Fitting…")} }
                 {result}
             </div>
