@@ -1,6 +1,6 @@
 // `cargo xtask bench browser`. It prints figures and their targets, and judges none, since machines differ.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { sweepCollapse } from "../support/planner";
 import { button, fragmentOf, settled, slider } from "../support/playground";
@@ -91,19 +91,30 @@ test("a 32 x 32 sweep", async ({ page }) => {
   console.log(`32 x 32 sweep: ${seconds.toFixed(1)} s (target: 6); ${await longest()}`);
 });
 
-const PROGRESS = readFileSync("crates/paste/tests/samples/pgbench-19-progress.txt", "utf8");
+const RUN = readFileSync("crates/paste/tests/samples/pgbench-19-progress.txt", "utf8");
+const progress = (_: unknown, index: number): string => `progress: ${index + 1}.0 s, ${3000 + (index % 97)}.0 tps, lat 0.6 ms stddev 0.2, 0 failed\n`;
+const INPUTS = {
+  "the example": "",
+  "100 pgbench runs": RUN.repeat(100),
+  "a ten-hour pgbench log": Array.from({ length: 36_000 }, progress).join("") + RUN.replaceAll(/^progress.*\n/gm, ""),
+};
 
 for (const panel of ["import", "calibrate"]) {
-  for (const input of ["the example", "a file of 200 pgbench runs"]) {
-    test(`${panel} of ${input}`, async ({ page }) => {
+  for (const [input, text] of Object.entries(INPUTS)) {
+    test(`${panel} of ${input}`, async ({ page }, info) => {
+      // From a file, since a buffer would be unpacked by a long task of the test's own.
+      writeFileSync(info.outputPath("runs.txt"), text);
       await visit(page, `servers/${panel}`);
       await settled(page);
       const [longest, start] = [await watchTasks(page), Date.now()];
-      if (input === "the example") await button(page, "Try an example").click();
-      else await page.getByLabel("Add a file").setInputFiles({ name: "runs.txt", mimeType: "text/plain", buffer: Buffer.from(PROGRESS.repeat(200)) });
+      if (text) await page.locator("main input[type=file]").setInputFiles(info.outputPath("runs.txt"));
+      else await page.getByText("Try an example").click();
       // By selector: a search by role would itself be a long task.
       await expect(page.locator(".servers-sides > [aria-busy=false] button").first()).toBeVisible({ timeout: 300_000 });
-      console.log(`${panel} of ${input}: ${((Date.now() - start) / 1000).toFixed(1)} s; ${await longest()} (target: 50)`);
+      const seconds = (Date.now() - start) / 1000;
+      // An import's chart follows its words.
+      await page.waitForTimeout(1000);
+      console.log(`${panel} of ${input}: ${seconds.toFixed(1)} s; ${await longest()} (target: 50)`);
     });
   }
 }

@@ -177,7 +177,8 @@ export class Chart {
       series: [{}, ...series],
       hooks: {
         drawAxes: [(canvas) => this.plot && paintFlags(canvas, this.plot)],
-        draw: [(canvas) => this.plot && paintMarks(canvas, this.plot), () => this.showReadout()],
+        // Labels move once every chart is drawn: text on a canvas makes the browser work out any changed styles first.
+        draw: [(canvas) => this.plot && paintMarks(canvas, this.plot), () => queueMicrotask(() => this.showReadout())],
         setSelect: [(canvas) => this.zoomToSelection(canvas)],
       },
     };

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use pghorizon_analysis::Report;
 use pghorizon_paste::collect_sql;
 use pghorizon_playground::chart::{Measured, Quantity, View};
 use pghorizon_scenario::{Scenario, Section};
@@ -11,7 +12,7 @@ use super::paste_box::{PasteBox, Pasted};
 use super::task::{Imported, Task, use_answer};
 use super::{busy, code, kinds, options, problem, sections};
 use crate::browser::copy;
-use crate::instrument::use_report;
+use crate::instrument::{Work, use_job};
 use crate::route;
 use crate::store::{Action, Document, use_store};
 use crate::ui::{Button, Chart, Icon, Segments, Select, Shared, use_remembered};
@@ -154,8 +155,9 @@ fn Preview(PreviewProps { scenario, measured }: &PreviewProps) -> Html {
     let shortened = use_memo((scenario.clone(), end_s), |(scenario, end_s)| {
         scenario.with("duration", &end_s.to_string()).unwrap_or_else(|_| scenario.clone())
     });
-    let running = use_report(&shortened);
-    let plot = use_memo((running.report, measured.clone()), |(report, measured)| {
+    let work = use_job(shortened, 0.0, |scenario| Report::job(scenario, None));
+    let report = if let Work::Done(report) = work { Some(report) } else { None };
+    let plot = use_memo((report, measured.clone()), |(report, measured)| {
         let mut plot = Quantity::Tps.plot(report.as_ref()?, View { measured, ..View::default() });
         plot.lines.retain(|line| plot.marks.iter().any(|marks| marks.tone == line.tone));
         Some(Shared::new(plot))

@@ -73,12 +73,11 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
     let setter = answered.setter();
     use_effect_with(asked.clone(), move |asked| {
         let (task, pasted, scenario) = &**asked;
-        let sources: Vec<_> = pasted.sources().iter().map(|source| (source.name, source.text)).collect();
+        let sources = pasted.sources();
         if sources.is_empty() {
             return setter.set(None);
         }
-        let (asked, message) =
-            (asked.clone(), serde_json::to_string(&(task, sources, scenario.text())).unwrap_or_default());
+        let (asked, message) = (asked.clone(), message(task, &sources, scenario));
         let done = move |answer: Option<String>| {
             let answer = answer.and_then(|answer| serde_json::from_str(&answer).ok());
             let failed = || Err("the page's worker could not do it. Check the connection, or reload the page".into());
@@ -91,10 +90,23 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
     (answered.map(|(_, answer)| answer), is_busy)
 }
 
+/// A line of JSON, and then the texts as they are, since escaping megabytes would hold up the page.
+fn message(task: &Task, sources: &[Source], scenario: &Scenario) -> String {
+    let lengths: Vec<_> = sources.iter().map(|source| (source.name, source.text.len())).collect();
+    let head = serde_json::to_string(&(task, lengths, scenario.text())).unwrap_or_default();
+    [&head, "\n"].into_iter().chain(sources.iter().map(|source| source.text)).collect()
+}
+
 /// The worker's side of [`use_answer`].
 pub fn work(message: &str) -> Option<String> {
-    let (task, sources, scenario): (Task, Vec<(String, String)>, String) = serde_json::from_str(message).ok()?;
-    let sources: Vec<_> = sources.iter().map(|(name, text)| Source { name, text }).collect();
+    let (head, mut texts) = message.split_once('\n')?;
+    let (task, lengths, scenario): (Task, Vec<(String, usize)>, String) = serde_json::from_str(head).ok()?;
+    let mut sources = Vec::new();
+    for (name, length) in &lengths {
+        let text;
+        (text, texts) = texts.split_at_checked(*length)?;
+        sources.push(Source { name, text });
+    }
     let scenario = Scenario::parse(&scenario).ok()?;
     let answer = match task {
         Task::Import { is_new, server } => {
@@ -130,7 +142,11 @@ fn import(
     );
     Ok(Imported {
         sections: import.sections().into_iter().map(|(heading, lines)| (heading.into(), lines)).collect(),
-        measured: import.curves.iter().map(|it| curve(tps_of(&it.workload), &it.label, &it.t_s, &it.tps)).collect(),
+        measured: import
+            .curves
+            .iter()
+            .map(|it| Measured::of_readings(tps_of(&it.workload), &it.label, &it.t_s, &it.tps))
+            .collect(),
         changes: import.changes.into_iter().map(|change| (change.path, change.from, change.to)).collect(),
         scenario: import.scenario.map(|scenario| scenario.text().to_owned()),
         is_new,
@@ -139,8 +155,10 @@ fn import(
 
 fn recorded(text: &str) -> Result<Imported, String> {
     let recording = Recording::parse(text).map_err(|problem| problem.to_string())?;
-    let series =
-        recording.series.iter().map(|(path, values)| curve(path.clone(), "measured", &recording.series["t_s"], values));
+    let series = recording
+        .series
+        .iter()
+        .map(|(path, values)| Measured::of_readings(path.clone(), "measured", &recording.series["t_s"], values));
     Ok(Imported {
         sections: vec![("Read".into(), vec![format!("A recording of {}, with its scenario.", recording.postgres)])],
         scenario: recording.scenario().ok().map(|scenario| scenario.text().to_owned()),
@@ -159,11 +177,6 @@ fn profiled(text: &str, current: &Scenario) -> Result<Imported, String> {
 
 fn tps_of(workload: &str) -> String {
     path::join(&["workload", workload, "tps"])
-}
-
-fn curve(series: String, label: &str, t_s: &[f64], values: &[f64]) -> Measured {
-    let points = t_s.iter().zip(values).map(|(&t_s, &value)| Mark { from: t_s, to: t_s, value }).collect();
-    Measured { series, label: label.to_owned(), points }
 }
 
 fn in_words(calibration: &Calibration, scenario: &Scenario) -> Fitted {

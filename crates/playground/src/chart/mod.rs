@@ -1,6 +1,7 @@
 //! What the charts of a run show, and which of them come first.
 
 mod curves;
+mod measured;
 mod plot;
 mod quantity;
 mod sketch;
@@ -9,8 +10,9 @@ mod syncs;
 mod tone;
 mod unit;
 
+pub use self::measured::Measured;
 pub use self::plot::{Flag, Line, Mark, Marks, Plot, Stroke};
-pub use self::quantity::{Measured, Quantity, View};
+pub use self::quantity::{Quantity, View};
 pub use self::sketch::Sketch;
 pub use self::subject::Topic;
 pub use self::syncs::{STAGES, Syncs};

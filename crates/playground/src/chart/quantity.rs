@@ -2,10 +2,9 @@
 
 use pghorizon_analysis::{LagUnit, Report, why_incomparable};
 use pghorizon_sim::output::Kind;
-use serde::{Deserialize, Serialize};
 
 use super::curves::{Curve, curves};
-use super::{Flag, Line, Mark, Marks, Plot, Stroke, Tone, Unit};
+use super::{Flag, Line, Marks, Measured, Plot, Stroke, Tone, Unit};
 use crate::Part;
 use crate::names::{pin_tone, shortened};
 
@@ -40,17 +39,6 @@ pub enum Quantity {
     ApplyRate,
     /// Those that an initial copy has yet to finish.
     TablesPending,
-}
-
-/// What a real server showed for one series of a report.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Measured {
-    /// Such as `workload.local.tps`.
-    pub series: String,
-    /// Such as `measured on PostgreSQL 19`.
-    pub label: String,
-    /// What was measured.
-    pub points: Vec<Mark>,
 }
 
 /// What a chart shows besides its run.

@@ -1,4 +1,4 @@
-use pghorizon_playground::chart::{Plot, Quantity, Syncs, Topic, View};
+use pghorizon_playground::chart::{Mark, Measured, Plot, Quantity, Syncs, Topic, View};
 use pghorizon_scenario::presets;
 use pghorizon_scenario::units::show_duration;
 
@@ -96,4 +96,25 @@ fn the_timeline_of_a_long_copy_has_the_axis_of_the_run_and_says_when_it_ended() 
     let done_s = report.run.table_syncs.iter().filter_map(|sync| sync.ready_s).fold(0.0, f64::max);
     assert_eq!(Syncs::progress(&report, 60.0), "0 of 4 tables ready");
     assert_eq!(Syncs::progress(&report, syncs.end_s), format!("4 tables ready after {}", show_duration(done_s)));
+}
+
+#[test]
+fn a_long_log_is_drawn_as_means_and_says_so() {
+    let t_s: Vec<f64> = (1..=36_000).map(f64::from).collect();
+    let marks =
+        |count: usize| Measured::of_readings("workload.orders.tps".into(), "run 1", &t_s[..count], &t_s[..count]);
+    let (short, long) = (marks(600), marks(36_000));
+    assert_eq!((&*short.label, short.points[1]), ("run 1", Mark { from: 2.0, to: 2.0, value: 2.0 }));
+    assert_eq!((&*long.label, long.points.len()), ("run 1, in means of 60 readings", 600));
+    assert_eq!(long.points[0], Mark { from: 1.0, to: 60.0, value: 30.5 });
+}
+
+#[test]
+fn a_few_servers_with_long_labels_are_drawn_apart() {
+    let report =
+        run(&pghorizon_scenario::Scenario::parse(include_str!("../../../../tests/fixtures/regions.toml")).unwrap());
+    let plot = Quantity::Workers.plot(&report, View::default());
+    assert_eq!(plot.panels().len(), 4);
+    assert!(plot.is_crowded());
+    assert!(!Quantity::Tps.plot(&run(&preset("collapse")), View::default()).is_crowded());
 }
