@@ -70,8 +70,10 @@ export class Chart {
     const plot = (this.plot = withNumbers(described, numbers));
     if (before && this.group.zoom && before.x.at(-1) !== plot.x.at(-1)) this.zoomTo(undefined);
     clearTimeout(this.pending);
+    // The first drawing is slow, and still comes before the next paint.
+    if (!this.canvas) requestAnimationFrame(() => this.canvas ?? this.draw());
     // While a slider is dragged, only what can be seen keeps up with it.
-    if (this.inSight) this.draw();
+    else if (this.inSight) this.draw();
     else this.pending = window.setTimeout(() => this.draw(), OUT_OF_SIGHT_MS);
   }
 

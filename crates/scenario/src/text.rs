@@ -23,7 +23,8 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Problem> {
 /// Drops byte-order marks and Markdown fences, ends every line with `\n`, and makes no-break spaces outside double
 /// quotes plain. Every line keeps its number.
 pub fn tidy_text(text: &str) -> String {
-    if text.is_ascii() && !text.contains(['\r', '`', '~', '\u{1a}']) {
+    // A search for one character is many times quicker than one for any of several.
+    if text.is_ascii() && !['\r', '`', '~', '\u{1a}'].into_iter().any(|mark| text.contains(mark)) {
         return text.to_owned();
     }
     let text = text.trim_end_matches('\u{1a}').replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Mark;
 
 /// More marks than this cannot be told apart, and take long to draw.
-const MOST_MARKS: usize = 600;
+const MOST_MARKS: usize = 300;
 
 /// What a real server showed for one series of a report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
