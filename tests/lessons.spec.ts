@@ -145,7 +145,7 @@ test("on a phone the run comes into sight once a prediction is made", async ({ p
   await expect(page.getByRole("figure").first()).toBeInViewport({ ratio: 0.9 });
 });
 
-test("the frame that Share writes shows a step whole, and its links stay embedded", async ({ page }) => {
+test("the frame that Share writes shows a step whole, and a link out of it opens a new tab", async ({ page }) => {
   await visit(page, "lessons/conflicts/3");
   await button(page, "Share").click();
   const frame = await field(page, "Embed in slides or a blog").inputValue();
@@ -157,7 +157,9 @@ test("the frame that Share writes shows a step whole, and its links stay embedde
   await button(page, "Show me").click();
   await expect(page.getByText("Goal met.")).toBeVisible();
   expect(await page.evaluate(() => document.documentElement.scrollHeight - innerHeight)).toBeLessThanOrEqual(0);
+  const opened = page.context().waitForEvent("page");
   await page.locator(".lesson-text a").first().click();
-  await expect(page).toHaveURL(/#conflicts.*embed/);
+  await expect(await opened).toHaveURL(/#conflicts$/);
+  await expect(page).toHaveURL(/#lessons.*embed/);
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });

@@ -129,7 +129,7 @@ test("a fitted profile gives the measured TPS in an imported scenario, and opens
   await expect(field(page, "Cores of the machine")).toHaveValue("2");
   const profile = await saved(button(page, "Save the profile"));
   await button(page, "Use it in the Playground").click();
-  await expect(notice(page)).toContainText("measured_tps of orders is removed");
+  await expect(notice(page)).toContainText("measured_tps of pgbench is removed");
   await expect(chart(page, TPS).locator(".chart-key")).toContainText("pgbench run 1");
   await scrub(page, 1);
   expect((await tps(page, "pub")) / measured).toBeCloseTo(1, 1);
