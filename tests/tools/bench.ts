@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { sweepCollapse } from "../support/planner";
-import { button, fragmentOf, settled, slider } from "../support/playground";
+import { fragmentOf, settled, slider } from "../support/playground";
 import { expect, test, visit } from "../support/test";
 
 const MOVES = 100;

@@ -80,7 +80,7 @@ fn every_study_has_marks_within_its_runs() {
 
 #[test]
 fn every_drain_and_every_sync_has_a_mark() {
-    for preset in presets().filter(|preset| ["table-sync", "parallel-drain"].contains(&&*preset.study.name)) {
+    for preset in presets().filter(|preset| ["table-sync", "parallel-drain"].contains(&preset.study.name)) {
         assert!(!preset.marks().is_empty(), "{}", preset.name());
     }
 }
