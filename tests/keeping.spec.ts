@@ -57,6 +57,12 @@ test("a cut, foreign or newer link is explained and changes nothing", async ({ p
   }
 });
 
+test("a link that names no view but opens a preset is not said to have changed nothing", async ({ page }) => {
+  await visit(page, "/playground?preset=split-15");
+  await expect(field(page, "Split")).toHaveValue("15");
+  await expect(notice(page)).toBeEmpty();
+});
+
 test("a file is opened or dropped however it was saved, and saves back as it was", async ({ page }) => {
   const text = readFileSync("tests/fixtures/crowded.toml", "utf8");
   await visit(page);

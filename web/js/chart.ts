@@ -17,6 +17,8 @@ interface Group {
 const FEWEST_POINTS = 4;
 
 const OUT_OF_SIGHT_MS = 250;
+/** Less of a chart than this is only its margin. */
+const IN_SIGHT_SHARE = 0.1;
 
 const groups = new Map<string, Group>();
 const everyChart = new Set<Chart>();
@@ -32,7 +34,9 @@ new MutationObserver(restyle).observe(document.documentElement, { attributeFilte
 export class Chart {
   private readonly group: Group;
   private readonly resizes = new ResizeObserver(() => this.fit());
-  private readonly sight = new IntersectionObserver((entries) => this.see(entries.at(-1)?.isIntersecting ?? true));
+  private readonly sight = new IntersectionObserver((entries) => this.see((entries.at(-1)?.intersectionRatio ?? 1) >= IN_SIGHT_SHARE), {
+    threshold: IN_SIGHT_SHARE,
+  });
   private readonly listeners = new AbortController();
   private plot?: Plot;
   private canvas?: uPlot;
