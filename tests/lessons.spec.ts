@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { deflateSync } from "node:zlib";
 import type { Page } from "@playwright/test";
-import { passFirstLesson, passLesson, passStep } from "./support/lessons";
+import { passFirstLesson, passLesson, passStep, solveGoal } from "./support/lessons";
 import { button, field, notice } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./support/test";
 
@@ -153,9 +153,7 @@ test("the frame that Share writes shows a step whole, and a link out of it opens
   await page.setViewportSize({ width: 1100, height: Number(height) });
   await page.goto("about:blank");
   await visit(page, fragment.replaceAll("&amp;", "&"));
-  await page.getByText("Need a hint?").click();
-  await button(page, "Show me").click();
-  await expect(page.getByText("Goal met.")).toBeVisible();
+  await solveGoal(page);
   expect(await page.evaluate(() => document.documentElement.scrollHeight - innerHeight)).toBeLessThanOrEqual(0);
   const opened = page.context().waitForEvent("page");
   await page.locator(".lesson-text a").first().click();

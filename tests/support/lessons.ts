@@ -3,6 +3,12 @@
 import type { Locator, Page } from "@playwright/test";
 import { expect } from "./test";
 
+export async function solveGoal(page: Page): Promise<void> {
+  await page.getByText("Need a hint?").click();
+  await page.getByRole("button", { name: "Show me" }).click();
+  await expect(page.getByText("Goal met.")).toBeVisible();
+}
+
 /** Answers the step's question, or has its goal solved. Returns the link that leads on. */
 export async function passStep(page: Page): Promise<Locator> {
   const onward = page.getByRole("link", { name: /^(Next step|Next lesson|Finish)$/ });
@@ -13,9 +19,7 @@ export async function passStep(page: Page): Promise<Locator> {
     await expect(page.getByRole("button", { name: "Ask again" })).toBeVisible();
     await expect(page.getByText("does not bear")).toBeHidden();
   } else if (await page.getByRole("group", { name: "Goal" }).isVisible()) {
-    await page.getByText("Need a hint?").click();
-    await page.getByRole("button", { name: "Show me" }).click();
-    await expect(page.getByText("Goal met.")).toBeVisible();
+    await solveGoal(page);
   }
   return onward;
 }

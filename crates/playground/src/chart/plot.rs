@@ -152,7 +152,8 @@ impl Plot {
     pub fn is_crowded(&self) -> bool {
         let own = self.lines.iter().filter(|line| line.stroke != Stroke::Pinned);
         let is_wordy = own.map(|line| line.short_label.chars().count()).sum::<usize>() > FEW_LETTERS;
-        self.panels().len() > if is_wordy { 1 } else { FEW_PANELS } && self.marks.is_empty()
+        let most_panels = if is_wordy { 1 } else { FEW_PANELS };
+        self.panels().len() > most_panels && self.marks.is_empty()
     }
 
     /// Whether one axis has room for all its labels.
