@@ -27,7 +27,10 @@ pub fn with_profile(scenario: &Scenario, machine: &Machine) -> Result<(Scenario,
     let shares = |node: &&Node| nodes.iter().any(|other| other.host == node.host && other.name != node.name);
     let sharing: Vec<_> = nodes.iter().filter(shares).map(|node| node.name.clone()).collect();
     if !sharing.is_empty() {
-        said += &format!(" Servers {} do not have a host each, so they compete for its cores.", list(&sharing));
+        said += &format!(
+            " Servers {} each share a machine with another server, and compete for its cores. To keep them apart, give each a different host.",
+            list(&sharing)
+        );
     }
     if scenario.model().subscriptions.iter().any(|subscription| subscription.settings.measured_apply.is_some()) {
         said += " Where a subscription gives its own measured rate of apply, that still counts.";

@@ -27,7 +27,8 @@ impl Measured {
             to: t_s[t_s.len() - 1],
             value: values.iter().sum::<f64>() / values.len() as f64,
         };
-        let label = if each > 1 { format!("{label}, in means of {each} readings") } else { label.to_owned() };
+        let label =
+            if each > 1 { format!("{label}, each mark the mean of up to {each} readings") } else { label.to_owned() };
         Self { series, label, points: t_s.chunks(each).zip(values.chunks(each)).map(mark).collect() }
     }
 }

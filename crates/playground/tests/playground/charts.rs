@@ -105,7 +105,7 @@ fn a_long_log_is_drawn_as_means_and_says_so() {
         |count: usize| Measured::of_readings("workload.orders.tps".into(), "run 1", &t_s[..count], &t_s[..count]);
     let (short, long) = (marks(300), marks(36_000));
     assert_eq!((&*short.label, short.points[1]), ("run 1", Mark { from: 2.0, to: 2.0, value: 2.0 }));
-    assert_eq!((&*long.label, long.points.len()), ("run 1, in means of 120 readings", 300));
+    assert_eq!((&*long.label, long.points.len()), ("run 1, each mark the mean of up to 120 readings", 300));
     assert_eq!(long.points[0], Mark { from: 1.0, to: 120.0, value: 60.5 });
 }
 

@@ -46,7 +46,7 @@ fn a_profile_is_told_from_a_scenario_and_is_not_overridden_unseen() {
         with_profile(&collapse.with("workload.orders.measured_tps", "613").unwrap(), &fitted).unwrap();
     assert!(!scenario.is_set("workload.orders.measured_tps"));
     assert!(said.contains("measured_tps of orders is removed"), "{said}");
-    assert!(said.contains("Servers pub and sub do not have a host each"), "{said}");
+    assert!(said.contains("Servers pub and sub each share a machine with another server"), "{said}");
     let (_, said) = with_profile(&collapse.with("node.sub.host", "other").unwrap(), &fitted).unwrap();
     assert_eq!(said, "The scenario now runs on the profile's machine.");
 }
