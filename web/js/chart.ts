@@ -1,7 +1,7 @@
 // A chart: uPlot's canvas, with a cursor and a zoom that a group of charts shares, by pointer or by keyboard.
 
 import uPlot from "uplot";
-import { paintFlags, paintMarks, saveImage } from "./paint";
+import { paintBands, paintFlags, paintMarks, saveImage } from "./paint";
 import { colour, DASHES, fontFamily, type Format, laneOffset, type Line, type Plot, readStyles, rem, steps, withNumbers } from "./plot";
 import { labelRoom, Readout } from "./readout";
 
@@ -182,7 +182,7 @@ export class Chart {
       axes: [axis("x"), axis("y")],
       series: [{}, ...series],
       hooks: {
-        drawAxes: [(canvas) => this.plot && paintFlags(canvas, this.plot)],
+        drawAxes: [(canvas) => this.plot && paintBands(canvas, this.plot), (canvas) => this.plot && paintFlags(canvas, this.plot)],
         // Labels move once every chart is drawn: text on a canvas makes the browser work out any changed styles first.
         draw: [(canvas) => this.plot && paintMarks(canvas, this.plot), () => queueMicrotask(() => this.showReadout())],
         setSelect: [(canvas) => this.zoomToSelection(canvas)],

@@ -32,6 +32,25 @@ export function paintFlags(canvas: uPlot, plot: Plot): void {
   ctx.restore();
 }
 
+/** Each error band, as a tint behind its line. */
+export function paintBands(canvas: uPlot, plot: Plot): void {
+  const { ctx, bbox } = canvas;
+  ctx.save();
+  ctx.clip(new Path2D(`M${bbox.left} ${bbox.top}h${bbox.width}v${bbox.height}h${-bbox.width}z`));
+  ctx.globalAlpha = 0.16;
+  for (const { band, tone } of plot.lines) {
+    if (!band) continue;
+    const trace = (edge: Float64Array, index: number): void =>
+      ctx.lineTo(canvas.valToPos(plot.x[index], "x", true), canvas.valToPos(edge[index], "y", true));
+    ctx.beginPath();
+    for (let index = 0; index < plot.x.length; index++) trace(band[0], index);
+    for (let index = plot.x.length - 1; index >= 0; index--) trace(band[1], index);
+    ctx.fillStyle = colour(tone);
+    ctx.fill();
+  }
+  ctx.restore();
+}
+
 /** Measurements are hollow diamonds and never lines. A mean over a span has a bracket as wide as the span. */
 export function paintMarks(canvas: uPlot, plot: Plot): void {
   const { ctx, bbox } = canvas;
@@ -83,7 +102,8 @@ export function saveImage(canvas: uPlot, plot: Plot, name: string): void {
   };
   write(plot.title, "ink", font(0.95, 600), left, 1.4 * unit);
   const key = plot.marks.length ? "Lines are modelled by pghorizon; diamonds are measured." : "Modelled by pghorizon.";
-  write(key, "muted", font(0.7), left, picture.height - unit);
+  const bands = plot.lines.some((line) => line.band) ? " A band holds eight runs in ten." : "";
+  write(key + bands, "muted", font(0.7), left, picture.height - unit);
   const last = canvas.valToIdx(canvas.scales.x.max ?? 0);
   const ends = plot.lines
     .map((line) => ({ line, y: canvas.valToPos(line.values.slice(0, last + 1).findLast(Number.isFinite) ?? 0, "y", true) }))

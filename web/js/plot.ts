@@ -12,6 +12,9 @@ export interface Line {
   is_dim: boolean;
   lane: number;
   values: Float64Array;
+  has_band: boolean;
+  /** The low and the high edge of its error band. */
+  band?: [Float64Array, Float64Array];
 }
 
 export interface Marks {
@@ -37,11 +40,12 @@ export interface Plot {
   flags: Flag[];
 }
 
-/** Gives a plot its numbers, which come apart from it in one piece: `x`, and then each line's values. */
+/** Gives a plot its numbers, which come apart from it in one piece: `x`, and then each line's values and the edges of its band. */
 export function withNumbers(plot: Plot, numbers: Float64Array): Plot {
-  const count = numbers.length / (plot.lines.length + 1);
-  const column = (index: number): Float64Array => numbers.subarray(index * count, (index + 1) * count);
-  return { ...plot, x: column(0), lines: plot.lines.map((line, index) => ({ ...line, values: column(index + 1) })) };
+  const count = numbers.length / plot.lines.reduce((columns, line) => columns + (line.has_band ? 3 : 1), 1);
+  let taken = 0;
+  const next = (): Float64Array => numbers.subarray(taken, (taken += count));
+  return { ...plot, x: next(), lines: plot.lines.map((line) => ({ ...line, values: next(), band: line.has_band ? [next(), next()] : undefined })) };
 }
 
 /** Words a figure: in full, or briefly if it is a tick on an axis with that step. */

@@ -57,12 +57,22 @@ fn describe(kind: Kind, who: &str) -> String {
                 StopCause::ConnectionLost => "the connection is lost",
                 StopCause::TimedOut => "wal_receiver_timeout has passed",
                 StopCause::Restarted => "it must restart",
+                StopCause::ApplyError => "a transaction fails",
+                StopCause::SlotInvalidated | StopCause::SlotUnusable => "its slot is lost",
+                StopCause::NoXids => "the subscriber has run out of xids",
             };
             format!("The apply worker of {who} stops: {why}")
         }
         Kind::Starved(pool) => format!("A worker of {who} cannot start: {} is too low", pool.setting()),
         Kind::SyncFinished => format!("All tables of {who} are ready"),
-        Kind::SlotLost => format!("The slot of {who} is lost"),
+        Kind::SlotLost(_) => format!("The slot of {who} is lost"),
+        Kind::CopySlotLost(_) => format!("The slot of a table's copy for {who} is lost"),
+        Kind::CopyTimedOut => format!("statement_timeout ends a table's copy for {who}"),
+        Kind::SenderTimedOut => format!("wal_sender_timeout ends the walsender of {who}"),
+        Kind::DisabledByError => format!("disable_on_error disables {who}"),
+        Kind::Skipped => format!("The failing transaction of {who} is skipped"),
+        Kind::XidsRanOut => format!("Xids run out on {who}, and writes stop"),
+        Kind::WritesResumed => format!("Writes resume on {who}"),
         Kind::DiskFull => format!("The disk of {who} is full"),
         Kind::StandbyConnected => format!("Standby {who} connects"),
         Kind::StandbyDisconnected => format!("Standby {who} disconnects"),
@@ -81,6 +91,10 @@ pub(crate) fn subscription_of(occurrence: &Occurrence) -> Option<usize> {
 /// `The disk of pub fills`, or `The slot of feed is lost`.
 pub(crate) fn loss_in_words(model: &Model, loss: &Occurrence) -> String {
     match loss.subject {
+        Subject::Node(node) if loss.kind == Kind::XidsRanOut => format!("Writes on {} stop", model.nodes[node].name),
+        Subject::Part { subscription, .. } if matches!(loss.kind, Kind::CopySlotLost(_)) => {
+            format!("The slot of a table's copy for {} is lost", model.subscriptions[subscription].name)
+        }
         Subject::Node(node) => format!("The disk of {} fills", model.nodes[node].name),
         Subject::Standby(standby) => format!("The slot of {} is lost", model.standbys[standby].name),
         Subject::Part { subscription, .. } => format!("The slot of {} is lost", model.subscriptions[subscription].name),

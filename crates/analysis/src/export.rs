@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use crate::{Event, Figure, Report, Verdict};
+use crate::ranges::as_map;
+use crate::{Event, Figure, Ranges, Report, Verdict};
 
 /// The version of the JSON.
 const FORMAT: u32 = 1;
@@ -22,6 +23,8 @@ struct Json<'a> {
     events: Vec<Event>,
     #[serde(serialize_with = "series_map")]
     series: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranges: Option<&'a Ranges>,
 }
 
 impl Report {
@@ -32,6 +35,11 @@ impl Report {
 
     /// [`Self::to_json`] in many small writes, each of whole characters, so that it is never all in memory.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        self.write_json_with(None, out)
+    }
+
+    /// The same, with the run's error bands under `ranges`.
+    pub fn write_json_with(&self, ranges: Option<&Ranges>, out: impl Write) -> io::Result<()> {
         let json = Json {
             format: FORMAT,
             title: self.scenario.title(),
@@ -42,6 +50,7 @@ impl Report {
             summary: self.summary().into_iter().map(|(output, figure)| (output.path, figure)).collect(),
             events: self.events(),
             series: self,
+            ranges,
         };
         Ok(serde_json::to_writer(out, &json)?)
     }
@@ -91,10 +100,6 @@ pub fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
     let mut text = Vec::new();
     write(&mut text).expect("memory takes every write, and every key is a string");
     String::from_utf8(text).expect("only text is written")
-}
-
-fn as_map<S: Serializer>(pairs: &[(String, Figure)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(path, figure)| (path, figure)))
 }
 
 /// One series at a time, so that they are never all copied at once.

@@ -29,6 +29,7 @@ mod job;
 mod log;
 mod moment;
 mod path;
+mod ranges;
 mod remedy;
 mod report;
 mod scope;
@@ -49,6 +50,9 @@ pub use job::{Job, Progress, finish};
 pub use log::{LogLine, server_log};
 pub use path::UnknownOutput;
 pub use pghorizon_sim::TooLarge;
+#[doc(hidden)]
+pub use ranges::Extremes;
+pub use ranges::{Band, Ranges};
 pub use remedy::{Advice, Remedy, RemedyKind, remedies, remedies_job};
 pub use report::{Report, Trial, default_interval_s};
 #[doc(hidden)]

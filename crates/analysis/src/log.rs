@@ -1,11 +1,11 @@
 //! The servers' logs, in the words of PostgreSQL 19's source.
 
-use pghorizon_sim::output::{Kind, Occurrence, Pool, StopCause, Subject, TableSync};
+use pghorizon_sim::output::{Invalidation, Kind, Occurrence, Pool, StopCause, Subject, TableSync};
 
 use crate::Report;
 use crate::events::subscription_of;
 use crate::moment::Moment;
-use crate::views::{part_name, slot_name, worker_pid};
+use crate::views::{lsn, part_name, slot_name, sync_slot_name, worker_pid};
 
 /// One message, with its `DETAIL` or `HINT`.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,7 @@ fn clock(t_s: f64) -> String {
     format!("{:02}:{:02}:{:02}.{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60, ms % 1_000)
 }
 
-/// What all servers log over the run, in order of time. A worker that keeps failing is logged once, not at each try.
+/// What all servers log over the run, in order of time. Of a worker that keeps failing, only the first tries are logged.
 pub fn server_log(report: &Report) -> Vec<LogLine> {
     let occurrences = report.run.occurrences.iter().filter_map(|occurrence| line(report, occurrence));
     let disabling = report.run.occurrences.iter().filter_map(|occurrence| disabled_while_retaining(report, occurrence));
@@ -52,14 +52,31 @@ fn line(report: &Report, occurrence: &Occurrence) -> Option<LogLine> {
     let model = now.model;
     let (server, (level, message, extra)) = match (occurrence.subject, occurrence.kind) {
         (Subject::Node(node), kind) => (&model.nodes[node].name, node_message(kind)?),
-        (Subject::Standby(standby), Kind::SlotLost) => {
+        (Subject::Standby(standby), Kind::SlotLost(cause)) => {
             let standby = &model.standbys[standby];
-            (&model.nodes[standby.of].name, slot_lost(&standby.name))
+            (&model.nodes[standby.of].name, slot_lost(&slot_name(&standby.name), cause))
         }
         (Subject::Standby(standby), kind) => (&model.standbys[standby].name, standby_message(now, standby, kind)?),
-        (Subject::Part { subscription, part }, Kind::SlotLost) => {
-            let subscription = &model.subscriptions[subscription];
-            (&model.nodes[subscription.from].name, slot_lost(&part_name(subscription, part)))
+        (
+            Subject::Part { subscription, part },
+            kind @ (Kind::SlotLost(_) | Kind::CopySlotLost(_) | Kind::SenderTimedOut),
+        ) => {
+            let (described, mut syncs) = (&model.subscriptions[subscription], report.run.table_syncs.iter());
+            let message = match kind {
+                Kind::SlotLost(cause) => slot_lost(&slot_name(&part_name(described, part)), cause),
+                Kind::CopySlotLost(cause) => {
+                    let sync = syncs.find(|it| {
+                        (it.subscription, it.part, it.slot_lost_s) == (subscription, part, Some(occurrence.t_s))
+                    })?;
+                    slot_lost(&sync_slot_name(sync), cause)
+                }
+                _ => ("LOG", "terminating walsender process due to replication timeout".into(), None),
+            };
+            (&model.nodes[described.from].name, message)
+        }
+        // Another program has a log of its own.
+        (Subject::Part { subscription, .. }, _) if model.nodes[model.subscriptions[subscription].to].is_consumer => {
+            return None;
         }
         (Subject::Part { subscription, part }, kind) => {
             (&model.nodes[model.subscriptions[subscription].to].name, worker_message(now, subscription, part, kind)?)
@@ -88,15 +105,21 @@ fn node_message(kind: Kind) -> Option<Message> {
         Kind::DiskFull => {
             Some(("PANIC", "could not write to file \"pg_wal/xlogtemp\": No space left on device".into(), None))
         }
+        Kind::XidsRanOut => Some(no_xids()),
         Kind::Starved(Pool::ConflictSlot) => Some(no_slots()),
         _ => None,
     }
 }
 
 /// `slot.c`, `ReportSlotInvalidation`.
-fn slot_lost(owner: &str) -> Message {
-    let message = format!("invalidating obsolete replication slot \"{}\"", slot_name(owner));
-    ("LOG", message, increase("max_slot_wal_keep_size"))
+fn slot_lost(slot: &str, cause: Invalidation) -> Message {
+    ("LOG", format!("invalidating obsolete replication slot \"{slot}\""), increase(cause.setting()))
+}
+
+/// `varsup.c`, `GetNewTransactionId`.
+fn no_xids() -> Message {
+    let message = "database is not accepting commands that assign new transaction IDs to avoid wraparound data loss in database \"postgres\"";
+    ("ERROR", message.into(), Some("HINT:  Execute a database-wide VACUUM in that database.".into()))
 }
 
 /// `walreceiver.c` and `postgres.c`.
@@ -119,6 +142,8 @@ fn standby_message(now: Moment, standby: usize, kind: Kind) -> Option<Message> {
 
 /// `libpqwalreceiver.c`, with libpq's own message.
 const CONNECTION_LOST: &str = "could not receive data from WAL stream: server closed the connection unexpectedly";
+
+const NO_DATA: &str = "could not receive data from WAL stream";
 
 /// `worker.c` and `launcher.c`.
 fn worker_message(now: Moment, subscription: usize, part: usize, kind: Kind) -> Option<Message> {
@@ -161,6 +186,38 @@ fn worker_message(now: Moment, subscription: usize, part: usize, kind: Kind) -> 
         Kind::WorkerStopped(StopCause::ConnectionLost) => ("ERROR", CONNECTION_LOST.into(), None),
         Kind::WorkerStopped(StopCause::TimedOut) => {
             ("ERROR", "terminating logical replication worker due to timeout".into(), None)
+        }
+        Kind::WorkerStopped(StopCause::ApplyError) => {
+            // The scenario names no cause, so this is the commonest.
+            let sets = now.model.subscriptions[subscription].table_sets.iter();
+            let tables = sets.flat_map(|&set| &now.model.table_sets[set].tables);
+            let table = &tables.max_by(|a, b| a.inserts.total_cmp(&b.inserts))?.name;
+            let message = match now.node_settings(now.model.subscriptions[subscription].to).version {
+                ..18 => format!("duplicate key value violates unique constraint \"{table}_pkey\""),
+                _ => format!("conflict detected on relation \"public.{table}\": conflict=insert_exists"),
+            };
+            ("ERROR", message, None)
+        }
+        Kind::WorkerStopped(StopCause::SlotInvalidated) => {
+            ("ERROR", format!("{NO_DATA}: FATAL:  terminating connection due to administrator command"), None)
+        }
+        Kind::WorkerStopped(StopCause::SlotUnusable) => {
+            let is_old = now.node_settings(now.model.subscriptions[subscription].from).version < 18;
+            let verb = if is_old { "get changes from" } else { "access" };
+            let cause = format!("can no longer {verb} replication slot \"{}\"", slot_name(&name));
+            ("ERROR", format!("could not start WAL streaming: ERROR:  {cause}"), None)
+        }
+        Kind::WorkerStopped(StopCause::NoXids) => no_xids(),
+        Kind::CopyTimedOut => {
+            ("ERROR", format!("{NO_DATA}: ERROR:  canceling statement due to statement timeout"), None)
+        }
+        Kind::DisabledByError => {
+            ("LOG", format!("subscription \"{name}\" has been disabled because of an error"), None)
+        }
+        Kind::Skipped => {
+            let written = now.node(now.model.subscriptions[subscription].from).wal_position_bytes;
+            let at = lsn(written - now.subscription(subscription).lag_bytes);
+            ("LOG", format!("logical replication starts skipping transaction at LSN {at}"), None)
         }
         Kind::Starved(pool) => starved(now, subscription, &name, pool),
         _ => return None,

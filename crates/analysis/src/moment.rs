@@ -1,9 +1,11 @@
 //! One instant of a run: its readings, the states that it reports, and the settings that events had brought by then.
 
-use pghorizon_sim::model::{Action, Event, NodeSettings, StandbySettings, SubscriptionSettings, WorkloadSettings};
+use pghorizon_sim::model::{
+    Action, Event, NodeSettings, Server, StandbySettings, SubscriptionSettings, WorkloadSettings,
+};
 use pghorizon_sim::output::{
-    Bottleneck, Holder, NodeReading, Occurrence, Pool, Stall, StandbyReading, SubscriptionReading, WorkerState,
-    WorkloadReading,
+    Awaited, Bottleneck, CopyFault, Holder, NodeReading, Occurrence, Pin, Pool, Stall, StandbyReading,
+    SubscriptionReading, WorkerState, WorkloadReading,
 };
 use pghorizon_sim::{Model, Run};
 
@@ -124,6 +126,42 @@ impl<'a> Moment<'a> {
         self.run.timelines.shortages[subscription].at(self.t_s)
     }
 
+    pub fn pin(self, subscription: usize) -> Option<Pin> {
+        self.run.timelines.pins[subscription].at(self.t_s)
+    }
+
+    pub fn copy_fault(self, subscription: usize) -> Option<CopyFault> {
+        self.run.timelines.copy_faults[subscription].at(self.t_s)
+    }
+
+    /// Whom a node's commits wait for, if it has clients that write.
+    pub fn awaited(self, node: usize) -> Option<Awaited> {
+        self.run.timelines.awaited[node].at(self.t_s).filter(|_| self.writers_on(node).next().is_some())
+    }
+
+    /// The workloads that write on a node, or would if they could.
+    pub fn writers_on(self, node: usize) -> impl Iterator<Item = usize> {
+        (0..self.model.workloads.len()).filter(move |&index| {
+            let (workload, settings) = (&self.model.workloads[index], self.workload_settings(index));
+            let is_running = settings.clients > 0 && settings.rate_tps != Some(0.0);
+            workload.server == Server::Node(node)
+                && is_running
+                && self.model.table_sets[workload.table_set].changes() > 0.0
+        })
+    }
+
+    /// The sessions that are idle in a transaction on a node: since when, and whether each has a snapshot and has written.
+    pub fn idle_sessions(self, node: usize) -> impl Iterator<Item = (f64, bool, bool)> {
+        self.past_events().iter().filter_map(move |event| match event.action {
+            Action::IdleTransaction { node: on, for_s, has_snapshot, wrote } if on == node => {
+                let then = Self { t_s: event.at_s.next_up(), ..self };
+                let is_open = self.t_s <= event.at_s + then.node_settings(node).idle_for_s(for_s);
+                is_open.then_some((event.at_s, has_snapshot, wrote))
+            }
+            _ => None,
+        })
+    }
+
     pub fn holder(self, node: usize) -> Option<Holder> {
         self.run.timelines.holders[node].at(self.t_s)
     }
@@ -144,9 +182,15 @@ pub(crate) fn length_s(action: &Action) -> f64 {
         Action::HoldSnapshot { for_s, .. }
         | Action::OpenTransaction { for_s, .. }
         | Action::BigTransaction { for_s: Some(for_s), .. }
+        | Action::IdleTransaction { for_s, .. }
+        | Action::ApplyError { for_s: Some(for_s), .. }
+        | Action::Lock { for_s, .. }
         | Action::Crash { for_s, .. }
         | Action::Outage { for_s, .. } => for_s,
         Action::BigTransaction { for_s: None, .. }
+        | Action::ApplyError { for_s: None, .. }
+        | Action::Skip(_)
+        | Action::Enable(_)
         | Action::SetNode(..)
         | Action::SetStandby(..)
         | Action::SetWorkload(..)

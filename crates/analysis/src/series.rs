@@ -27,6 +27,15 @@ impl Series<'_> {
 impl Report {
     /// All series but `t_s`. Their values are read when asked for.
     pub fn series(&self) -> Vec<Series<'_>> {
+        self.series_of(true)
+    }
+
+    /// The same without those of a split's single subscriptions.
+    pub(crate) fn whole_series(&self) -> Vec<Series<'_>> {
+        self.series_of(false)
+    }
+
+    fn series_of(&self, with_parts: bool) -> Vec<Series<'_>> {
         let (model, run) = (self.model(), &self.run);
         let mut all = Vec::new();
         for (index, workload) in model.workloads.iter().enumerate() {
@@ -42,7 +51,7 @@ impl Report {
         for (index, subscription) in model.subscriptions.iter().enumerate() {
             let prefix = path::of("subscription", &subscription.name);
             all.extend(of_part(&prefix, &run.subscriptions[index]));
-            for (part, readings) in run.parts[index].iter().enumerate() {
+            for (part, readings) in run.parts[index].iter().enumerate().filter(|_| with_parts) {
                 all.extend(of_part(&format!("{prefix}.part.{part}"), readings));
             }
         }

@@ -1,4 +1,6 @@
-//! `pg_replication_slots` and `pg_stat_subscription` as they would read at a moment of a run.
+//! System views as they would read at a moment of a run.
+
+mod sessions;
 
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Subscription;
@@ -8,8 +10,8 @@ use crate::Report;
 use crate::moment::Moment;
 
 const SEGMENT_BYTES: f64 = 16.0 * 1024.0 * 1024.0;
-/// The default of `max_wal_size`, beyond which a slot's `wal_status` is `extended`.
-const MAX_WAL_BYTES: f64 = 1024.0 * 1024.0 * 1024.0;
+/// Each cluster has its own, which is part of the name of a copy's slot.
+const SYSTEM_IDENTIFIER: u64 = 7_500_000_000_000_000_000;
 /// The xid that the model starts from.
 const FIRST_XID: f64 = 1_000.0;
 
@@ -21,7 +23,7 @@ FROM pg_replication_slots ORDER BY slot_name;";
 
 const SUBSCRIPTIONS_QUERY: &str = "\
 SELECT w.subname, worker_type, pid, leader_pid, relid::regclass, received_lsn,
-       subretentionactive  -- PostgreSQL 19; leave it out on 18
+       subretentionactive  -- PostgreSQL 19; leave it out before
 FROM pg_stat_subscription w JOIN pg_subscription s ON s.oid = w.subid
 ORDER BY w.subname, worker_type;";
 
@@ -68,6 +70,15 @@ impl View {
         Self { name: "pg_stat_subscription", query: SUBSCRIPTIONS_QUERY, columns, rows }
     }
 
+    /// Each view of a node that has something to show, besides the two that always do.
+    pub fn others(report: &Report, node: usize, t_s: f64) -> Vec<Self> {
+        let now = Moment::at(report, t_s);
+        [sessions::replication(now, node), sessions::errors(now, node), sessions::idle(now, node)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
     /// The cell in the row whose first cell is `row`.
     pub fn cell(&self, row: &str, column: &str) -> Option<&str> {
         let column = self.columns.iter().position(|name| *name == column)?;
@@ -78,12 +89,13 @@ impl View {
 #[derive(Default)]
 struct Slot {
     name: String,
-    logical: bool,
     active: bool,
     lost: bool,
     /// 0 is NULL.
     xmin: f64,
     retained_bytes: Option<f64>,
+    /// The WAL since a logical slot's `confirmed_flush_lsn`.
+    unconfirmed_bytes: Option<f64>,
     /// How long ago the oldest WAL that it needs was written.
     age_s: f64,
 }
@@ -95,11 +107,11 @@ fn slots(now: Moment, node: usize) -> Vec<Slot> {
         let parts = now.parts(index).into_iter().enumerate().filter(|(_, reading)| reading.has_slot > 0.0);
         slots.extend(parts.map(|(part, reading)| Slot {
             name: slot_name(&part_name(subscription, part)),
-            logical: true,
-            active: reading.leaders > 0.0,
+            active: reading.slot_active > 0.0,
             lost: reading.slot_lost > 0.0,
-            retained_bytes: Some(reading.lag_bytes),
-            age_s: reading.lag_s,
+            retained_bytes: Some(reading.restart_lag_bytes),
+            unconfirmed_bytes: Some(reading.unconfirmed_bytes),
+            age_s: reading.catalog_xmin_age_s,
             ..Slot::default()
         }));
     }
@@ -107,8 +119,9 @@ fn slots(now: Moment, node: usize) -> Vec<Slot> {
         let written_since =
             |t_s| now.node(node).wal_position_bytes - level_at(now, node, t_s, |n| n.wal_position_bytes);
         slots.push(Slot {
-            name: format!("pg_{}_sync_{}", 16_400 + sync.subscription * 100 + sync.part, table_oid(sync)),
-            logical: true,
+            name: sync_slot_name(sync),
+            lost: sync.slot_lost_s.is_some_and(|t_s| t_s <= now.t_s),
+            unconfirmed_bytes: Some(written_since(sync.started_s).max(0.0)),
             active: sync.copy_started_s.is_none_or(|t_s| t_s > now.t_s)
                 || sync.catch_up_started_s.is_some_and(|t_s| t_s <= now.t_s),
             retained_bytes: Some(written_since(sync.started_s).max(0.0)),
@@ -143,28 +156,30 @@ fn slots(now: Moment, node: usize) -> Vec<Slot> {
 impl Slot {
     fn row(&self, now: Moment, node: usize) -> Vec<String> {
         let retained = self.retained_bytes.filter(|_| !self.lost);
-        let position = retained.map(|bytes| lsn(now.node(node).wal_position_bytes - bytes));
+        let position = |bytes: f64| lsn(now.node(node).wal_position_bytes - bytes);
+        let (settings, is_logical) = (now.node_settings(node), self.unconfirmed_bytes.is_some());
+        let keep = settings.slot_limit_bytes();
+        // `GetWALAvailability`.
         let status = match retained {
             _ if self.lost => "lost",
-            Some(bytes) if bytes > MAX_WAL_BYTES => "extended",
+            Some(bytes) if keep.is_some_and(|keep| bytes > keep) => "unreserved",
+            Some(bytes) if bytes > settings.max_wal_size_bytes => "extended",
             Some(_) => "reserved",
             None => "",
         };
-        let keep = now.node_settings(node).max_slot_wal_keep_size_bytes;
-        let catalog_xmin =
-            self.logical.then(|| level_at(now, node, now.t_s - self.age_s, |n| n.next_xid).max(FIRST_XID));
+        let catalog_xmin = is_logical.then(|| level_at(now, node, now.t_s - self.age_s, |n| n.next_xid).max(FIRST_XID));
         let whole = |value: Option<f64>| value.map(|value| format!("{value:.0}")).unwrap_or_default();
         vec![
             self.name.clone(),
-            if self.logical { "logical" } else { "physical" }.into(),
+            if is_logical { "logical" } else { "physical" }.into(),
             flag(self.active),
             whole((self.xmin > 0.0).then(|| wrapped(self.xmin))),
             whole(catalog_xmin.map(wrapped)),
             status.into(),
             retained.map(size_pretty).unwrap_or_default(),
             whole(keep.zip(retained).map(|(keep, retained)| keep - retained)),
-            position.clone().unwrap_or_default(),
-            position.filter(|_| self.logical).unwrap_or_default(),
+            retained.map(position).unwrap_or_default(),
+            self.unconfirmed_bytes.map(position).unwrap_or_default(),
         ]
     }
 }
@@ -225,6 +240,11 @@ pub(crate) fn worker_pid(subscription: usize, part: usize) -> usize {
     20_000 + subscription * 10_000 + part * 100
 }
 
+/// `ReplicationSlotNameForTablesync`.
+pub(crate) fn sync_slot_name(sync: &TableSync) -> String {
+    format!("pg_{}_sync_{}_{SYSTEM_IDENTIFIER}", 16_400 + sync.subscription * 100 + sync.part, table_oid(sync))
+}
+
 fn table_oid(sync: &TableSync) -> usize {
     20_000 + sync.table_set * 10_000 + sync.table * 1_000 + sync.ordinal as usize
 }
@@ -234,7 +254,7 @@ pub(crate) fn segment_start(position_bytes: f64) -> String {
 }
 
 /// Positions start at the first segment, as a new cluster's do.
-fn lsn(position_bytes: f64) -> String {
+pub(crate) fn lsn(position_bytes: f64) -> String {
     let position = (position_bytes.max(0.0) + SEGMENT_BYTES) as u64 & !7;
     format!("{:X}/{:08X}", position >> 32, position & 0xffff_ffff)
 }

@@ -19,6 +19,10 @@ pub struct Point {
     pub to_s: Option<f64>,
     /// A path that has its default for this point alone.
     pub without: Option<String>,
+    /// Another case of the study. The figure is then a multiple of that case's.
+    pub against: Option<String>,
+    /// The `fit` case, as `STUDY/CASE`, whose measurement this one nearly repeats.
+    pub repeats: Option<String>,
     pub bound: Option<Bound>,
 }
 
@@ -43,6 +47,20 @@ pub enum Figure {
     MostRoundGrowth,
     XminSpacingS,
     FirstXminMoveS,
+    WalBytes,
+    PeakRetainedWal,
+    TableBytes,
+    FirstErrorS,
+    Errors,
+    SenderTimeoutS,
+    RecoveryS,
+    SlotLostS,
+    CopyTries,
+    TablesReady,
+    ApplyTime,
+    DecodeTime,
+    CopyTime,
+    IndexBuildTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -71,6 +89,7 @@ pub enum Unit {
     Tps,
     Seconds,
     Count,
+    Bytes,
     Factor,
     Fraction,
 }
@@ -80,6 +99,7 @@ impl Unit {
         let number = |value: f64| match self {
             Self::Tps => format!("{} TPS", show_whole(value)),
             Self::Count => show_whole(value),
+            Self::Bytes => Precision::Readout.size(value),
             Self::Seconds => Precision::Readout.duration(value),
             Self::Factor => format!("{}×", Precision::Readout.number(value)),
             Self::Fraction => format!("{}%", Precision::Readout.number(100.0 * value)),
@@ -114,6 +134,20 @@ impl Figure {
             Self::MostRoundGrowth => ("Most growth of a round", Unit::Factor),
             Self::XminSpacingS => ("Spacing of xmin's moves", Unit::Seconds),
             Self::FirstXminMoveS => ("First move of xmin", Unit::Seconds),
+            Self::WalBytes => ("WAL written", Unit::Bytes),
+            Self::PeakRetainedWal => ("Peak of kept WAL", Unit::Bytes),
+            Self::TableBytes => ("Size of the copied table", Unit::Bytes),
+            Self::FirstErrorS => ("First error", Unit::Seconds),
+            Self::Errors => ("Errors of the apply worker", Unit::Count),
+            Self::SenderTimeoutS => ("The walsender times out", Unit::Seconds),
+            Self::RecoveryS => ("Apply goes on", Unit::Seconds),
+            Self::SlotLostS => ("The slot is lost", Unit::Seconds),
+            Self::CopyTries => ("Tries at the copy", Unit::Count),
+            Self::TablesReady => ("Tables that became ready", Unit::Count),
+            Self::ApplyTime => ("Time to apply a transaction", Unit::Factor),
+            Self::DecodeTime => ("Time to decode a transaction", Unit::Factor),
+            Self::CopyTime => ("Time to copy", Unit::Factor),
+            Self::IndexBuildTime => ("Time to build an index, against a copy", Unit::Factor),
         }
     }
 }

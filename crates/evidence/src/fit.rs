@@ -9,12 +9,15 @@ const SLOPE_STEP: f64 = 0.06;
 /// A constant stays within a factor of e to this power of its start.
 const REACH: f64 = 7.0;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Fitted {
     pub values: Vec<f64>,
     /// How far each value could move, as a change in its logarithm, before the residuals worsen by one with the others
     /// free to follow. One that the data does not determine has a spread of 50.
     pub spreads: Vec<f64>,
+    /// How the values move together. Row i has the weights of independent errors 0 to i in value i, and their squares add
+    /// up to 1: it is the Cholesky factor of the correlations.
+    pub weights: Vec<Vec<f64>>,
     pub residuals: Vec<f64>,
 }
 
@@ -41,7 +44,28 @@ pub fn least_squares(start: &[f64], mut residuals: impl FnMut(&[f64]) -> Vec<f64
     };
     let mut logs = vec![OFFSET; start.len()];
     let status = problem.mpfit(&mut logs).ok()?;
-    Some(Fitted { values: problem.values(&logs), spreads: status.xerror, residuals: status.resid[..points].to_vec() })
+    let weights =
+        cholesky(start.len(), |i, j| status.covar[i * start.len() + j] / (status.xerror[i] * status.xerror[j]));
+    Some(Fitted {
+        values: problem.values(&logs),
+        weights,
+        spreads: status.xerror,
+        residuals: status.resid[..points].to_vec(),
+    })
+}
+
+fn cholesky(size: usize, correlation: impl Fn(usize, usize) -> f64) -> Vec<Vec<f64>> {
+    let mut rows: Vec<Vec<f64>> = Vec::new();
+    for i in 0..size {
+        let mut row: Vec<f64> = Vec::new();
+        for (j, earlier) in rows.iter().enumerate() {
+            let shared: f64 = row.iter().zip(earlier).map(|(a, b)| a * b).sum();
+            row.push((correlation(i, j) - shared) / earlier[j]);
+        }
+        row.push((1.0 - row.iter().map(|weight| weight * weight).sum::<f64>()).max(f64::EPSILON).sqrt());
+        rows.push(row);
+    }
+    rows
 }
 
 /// Parameters are logarithms of the change from the start, moved off zero because the first step is a share of them.

@@ -1,14 +1,9 @@
-//! Predicts a case's points, and holds each to its bound.
+//! A measured figure beside its prediction, and whether that meets its bound.
 
-use pghorizon_analysis::ensemble::Ensemble;
-use pghorizon_analysis::finish;
-use pghorizon_sim::output::Kind;
-use pghorizon_sim::{Machine, Model, Options, Run, TooLarge};
+use pghorizon_sim::TooLarge;
 
-use crate::figure::{Bound, Figure, Point, Unit, Value, curve_error};
-use crate::recording::Recording;
-use crate::validation::known_cause;
-use crate::{Case, Preset, Role};
+use crate::Role;
+use crate::figure::{Bound, Figure, Unit, Value};
 
 /// One measured figure beside its prediction.
 #[derive(Clone, Debug)]
@@ -22,6 +17,10 @@ pub struct Outcome {
     pub measured: Option<Value>,
     /// `None` where the model cannot express the case, or its run failed.
     pub predicted: Option<Value>,
+    /// Where eight in ten predictions lie, for a `check` point that repeats no fitted one and is judged by its error.
+    pub band: Option<[f64; 2]>,
+    /// Whether it nearly repeats the measurement of a `fit` point, and so tests little.
+    pub is_repeat: bool,
     /// Why the run failed. That is a miss, whatever the bound.
     pub failure: Option<TooLarge>,
     pub status: Status,
@@ -32,7 +31,7 @@ pub struct Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Met,
-    /// The point has no bound.
+    /// The point has no bound, and is not far off.
     Shown,
     /// With its likely cause.
     KnownMiss(&'static str),
@@ -77,6 +76,18 @@ impl Outcome {
         }
     }
 
+    /// Whether the measurement lies in its band, if it has one.
+    pub fn is_in_band(&self) -> Option<bool> {
+        let ([low, high], Value::Number(measured)) = (self.band?, self.measured?) else { return None };
+        Some((low..=high).contains(&measured))
+    }
+
+    /// Whether it fails its own bound, as against being merely far off.
+    pub fn breaks_its_bound(&self) -> bool {
+        self.failure.is_some()
+            || self.bound.zip(self.predicted).is_some_and(|(bound, it)| !bound.admits(self.measured, it))
+    }
+
     /// Whether its bound is on the distance between the two figures.
     pub fn is_bound_by_its_error(&self) -> bool {
         matches!(self.bound, Some(Bound::Within(_) | Bound::InRange | Bound::OffBy(0.1..)))
@@ -117,136 +128,4 @@ impl Bound {
             _ => false,
         }
     }
-}
-
-impl Preset<'_> {
-    /// Every point of the case, as the committed profiles predict it.
-    pub fn judge(&self) -> Vec<Outcome> {
-        Trial::new(*self).judge(None, &[0.0])
-    }
-}
-
-/// A case with its models built, so that it can be run on many machines.
-pub(crate) struct Trial {
-    study: &'static str,
-    case: Case,
-    /// By point.
-    models: Vec<Model>,
-}
-
-impl Trial {
-    pub fn new(preset: Preset) -> Self {
-        let scenario = preset.scenario();
-        let model_of = |point: &Point| match &point.without {
-            Some(path) => scenario.without(path).expect("a test judges every case").model().clone(),
-            None => scenario.model().clone(),
-        };
-        Self {
-            study: preset.study.name,
-            case: preset.case.clone(),
-            models: preset.case.points.iter().map(model_of).collect(),
-        }
-    }
-
-    pub fn duration_s(&self) -> f64 {
-        self.models[0].duration_s
-    }
-
-    /// Each figure is the mean over `phases_s` of the staircase, of which there is at least one.
-    pub fn judge(&self, machine: Option<&Machine>, phases_s: &[f64]) -> Vec<Outcome> {
-        let Self { study, case, .. } = self;
-        let mut last: Option<(Model, Result<Vec<Run>, TooLarge>)> = None;
-        let judge_point = |(point, model): (&Point, &Model)| {
-            let model = Model { machine: machine.unwrap_or(&model.machine).clone(), ..model.clone() };
-            if last.as_ref().is_none_or(|(known, _)| *known != model) {
-                let runs = phases_s.iter().map(|&phase_s| simulate(&model, point, &case.recording, phase_s)).collect();
-                last = Some((model, runs));
-            }
-            let prediction = last
-                .as_ref()
-                .filter(|_| !case.unmodelled)
-                .map(|(model, runs)| predict(point, model, runs.as_ref().map_err(|failure| *failure)?, &case.recording))
-                .transpose();
-            let (predicted, failure) = (prediction.ok().flatten(), prediction.err());
-            let measured = point.measured.or_else(|| point.read(&case.recording)).map_or(Value::Never, Value::Number);
-            let measured = (point.figure != Figure::LagError).then_some(measured);
-
-            let (name, unit) = point.figure.describe();
-            let label = match point.to_s {
-                Some(to_s) => format!("{name}, {} to {to_s} s", point.from_s),
-                None if point.figure == Figure::PublisherTps && point.from_s > 0.0 => {
-                    format!("{name}, from {} s", point.from_s)
-                }
-                None => name.to_owned(),
-            };
-            let status = match point.bound.zip(predicted) {
-                None if failure.is_some() => Status::Miss,
-                None => Status::Shown,
-                Some((bound, predicted)) if bound.admits(measured, predicted) => Status::Met,
-                Some(_) => {
-                    known_cause(&format!("{study}/{}", case.name), &label).map_or(Status::Miss, Status::KnownMiss)
-                }
-            };
-            let (figure, bound) = (point.figure, point.bound);
-            Outcome {
-                study,
-                case: case.name.clone(),
-                role: case.role,
-                label,
-                unit,
-                measured,
-                predicted,
-                failure,
-                status,
-                figure,
-                bound,
-            }
-        };
-        case.points.iter().zip(&self.models).map(judge_point).collect()
-    }
-}
-
-fn simulate(model: &Model, point: &Point, recording: &Recording, phase_s: f64) -> Result<Run, TooLarge> {
-    let needs_curves = !matches!(point.figure, Figure::Speedup | Figure::SyncS);
-    let interval_s = if needs_curves { recording.interval_s } else { model.duration_s };
-    pghorizon_sim::run(model, Options { phase_s, ..Options::new(interval_s) })
-}
-
-fn predict(point: &Point, model: &Model, runs: &[Run], recording: &Recording) -> Result<Value, TooLarge> {
-    if point.figure == Figure::StopS {
-        return Ok(finish(Ensemble::unlimited().stop_range_s(model, 0))?.map_or(Value::Never, Value::Range));
-    }
-    let values: Result<Vec<_>, _> = runs.iter().map(|run| read(point, model, run, recording)).collect();
-    let sum: Option<f64> = values?.into_iter().sum();
-    Ok(sum.map_or(Value::Never, |sum| Value::Number(sum / runs.len() as f64)))
-}
-
-fn read(point: &Point, model: &Model, run: &Run, recording: &Recording) -> Result<Option<f64>, TooLarge> {
-    let times_s = |kind: Kind| run.occurrences.iter().filter(move |it| it.kind == kind).map(|it| it.t_s);
-    let curves = || Recording::of(run, recording.interval_s);
-    Ok(match point.figure {
-        Figure::ResumeS => times_s(Kind::RetentionResumed).next(),
-        Figure::StopsAndResumes => {
-            Some(times_s(Kind::RetentionStopped).chain(times_s(Kind::RetentionResumed)).count() as f64)
-        }
-        Figure::SyncS => times_s(Kind::SyncFinished).next_back(),
-        Figure::DrainS => drain_s(run, point),
-        Figure::Speedup => {
-            unpatched_drain_s(model, point)?.zip(drain_s(run, point)).map(|(serial_s, own_s)| serial_s / own_s)
-        }
-        Figure::Commits => run.totals.commits.first().copied(),
-        Figure::LagError => curve_error(&recording.lag_txns, &curves().lag_txns),
-        _ => point.read(&curves()),
-    })
-}
-
-fn drain_s(run: &Run, point: &Point) -> Option<f64> {
-    Some((*run.totals.caught_up_s.first()?)? - point.from_s)
-}
-
-/// How long a released server takes to drain the backlog, which a speed-up is measured against.
-pub(crate) fn unpatched_drain_s(model: &Model, point: &Point) -> Result<Option<f64>, TooLarge> {
-    let mut released = model.clone();
-    released.nodes.iter_mut().for_each(|node| node.settings.patches.parallel_apply = None);
-    Ok(drain_s(&pghorizon_sim::run(&released, Options::new(model.duration_s))?, point))
 }

@@ -9,6 +9,7 @@ mod judge;
 mod profiles;
 mod recording;
 mod study;
+mod trial;
 mod validation;
 
 pub use figure::{Unit, Value};

@@ -2,19 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use pghorizon_analysis::ensemble::PHASES_S;
+use pghorizon_scenario::doubt::Spreads;
 use pghorizon_scenario::units::significant;
 use pghorizon_sim::{Constant, Machine};
 use serde::Deserialize;
 
 use crate::figure::Bound;
-use crate::fit::least_squares;
-use crate::judge::Trial;
+use crate::fit::{Fitted, least_squares};
 use crate::study::read;
+use crate::trial::Trial;
 use crate::{Outcome, Role, Study, Value};
 
 /// The tolerance of a point whose bound is not a relative error.
 const LOOSE: f64 = 0.3;
+/// The spread of a constant that is a guess, and what is added to that of one fitted on another machine.
+const ASSUMED_SPREAD: f64 = 0.4;
+const BORROWED_SPREAD: f64 = 0.2;
 
 #[derive(Deserialize)]
 struct Recipe {
@@ -27,9 +30,8 @@ struct Recipe {
 struct Stage {
     studies: Vec<String>,
     constants: Vec<String>,
-    /// Whether each prediction is the mean over the phases of retention's rounds.
-    #[serde(default)]
-    over_phases: bool,
+    /// What takes the scatter that is left among its points as a spread: `noise`, `waits` or a constant.
+    scatter: Option<String>,
     /// What moving a value by a factor of e from its start costs, in tolerances.
     #[serde(default)]
     pull: f64,
@@ -44,6 +46,7 @@ struct Stage {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     pub profiles: BTreeMap<String, Machine>,
+    pub spreads: BTreeMap<String, Spreads>,
     /// By study, then by path.
     pub unknowns: BTreeMap<String, BTreeMap<String, f64>>,
 }
@@ -56,8 +59,11 @@ impl Fit {
         for (name, &value) in &recipe.start {
             (constant(name).set)(&mut start, value);
         }
+        let guessed = recipe.start.keys().map(|name| (name.clone(), [(name.clone(), ASSUMED_SPREAD)].into()));
+        let guessed = Spreads { constants: guessed.collect(), ..Spreads::default() };
+        let spreads = recipe.cores.keys().map(|name| (name.clone(), guessed.clone())).collect();
         let profiles = recipe.cores.into_iter().map(|(name, cores)| (name, Machine { cores, ..start.clone() }));
-        let mut fit = Self { profiles: profiles.collect(), unknowns: BTreeMap::new() };
+        let mut fit = Self { profiles: profiles.collect(), spreads, unknowns: BTreeMap::new() };
         for stage in &recipe.stage {
             fit.run(stage, &start, studies);
         }
@@ -70,6 +76,25 @@ impl Fit {
         for (study, values) in &self.unknowns {
             text += &format!("[{study}]\n");
             text.extend(values.iter().map(|(path, value)| format!("{path:?} = {value:?}\n")));
+        }
+        text
+    }
+
+    /// The text of the profiles' `spreads.toml`.
+    pub fn spreads_toml(&self) -> String {
+        let mut text =
+            "# How far each profile may be out, as `cargo xtask fit` finds it: standard deviations of logarithms.\n\
+                        # A constant's error is a weighted sum of independent ones, which are named after constants.\n"
+                .to_owned();
+        for (name, Spreads { constants, noise, waits }) in &self.spreads {
+            text += &format!("\n[{name}]\nnoise = {noise:.3}\nwaits = {waits:.3}\n");
+            for (name, weights) in constants {
+                let shown = weights
+                    .iter()
+                    .filter(|(_, weight)| weight.abs() >= 1e-3)
+                    .map(|(error, weight)| format!("{error} = {weight:.3}"));
+                text += &format!("{name} = {{ {} }}\n", shown.collect::<Vec<_>>().join(", "));
+            }
         }
         text
     }
@@ -88,28 +113,65 @@ impl Fit {
         let mut machine = self.profiles[&stage.profiles[0]].clone();
         let known = constants.iter().map(|constant| (constant.get)(start));
         let first_guess: Vec<f64> = known.chain(stage.unknowns.values().copied()).collect();
-        let phases_s = if stage.over_phases { &PHASES_S[..] } else { &PHASES_S[..1] };
         let mut trials = Vec::new();
-        let fitted = least_squares(&first_guess, |values| {
+        let mut judge = |values: &[f64]| -> Vec<(Outcome, f64)> {
             assign(&mut machine, values);
             if trials.is_empty() || studies[0].unknowns != unknowns(values) {
                 studies[0].unknowns = unknowns(values);
                 let presets = studies.iter().flat_map(Study::presets).filter(|preset| preset.case.role == Role::Fit);
                 trials = presets.map(Trial::new).collect();
             }
-            let judged = trials.iter().map(|trial| (trial.judge(Some(&machine), phases_s), trial.duration_s()));
-            let errors = judged.flat_map(|(outcomes, end_s)| outcomes.into_iter().map(move |it| residual(&it, end_s)));
+            trials
+                .iter()
+                .flat_map(|trial| trial.judge(Some(&machine)).into_iter().map(|it| (it, trial.duration_s())))
+                .collect()
+        };
+        let residuals = |values: &[f64]| {
+            let errors = judge(values).into_iter().map(|(outcome, end_s)| residual(&outcome, end_s));
             let moves = values.iter().zip(&first_guess).map(|(value, guess)| stage.pull * libm::log(value / guess));
             errors.chain(moves).collect()
-        });
+        };
+        let fitted = match first_guess.is_empty() {
+            true => Fitted::default(),
+            false => least_squares(&first_guess, residuals).expect("the residuals are finite"),
+        };
 
-        let values = fitted.expect("the residuals are finite").values;
-        let values: Vec<f64> = values.into_iter().map(|value| significant(value, 3)).collect();
+        let values: Vec<f64> = fitted.values.iter().map(|&value| significant(value, 3)).collect();
+        self.note_spreads(stage, &fitted, &judge(&values));
         for (_, machine) in self.profiles.iter_mut().filter(|(name, _)| stage.profiles.contains(name)) {
             assign(machine, &values);
         }
         if !stage.unknowns.is_empty() {
             self.unknowns.insert(studies[0].name.to_owned(), unknowns(&values));
+        }
+    }
+
+    /// The fit's own spreads hold if each point were a whole tolerance out. The `judged` points say how far out
+    /// they are.
+    fn note_spreads(&mut self, stage: &Stage, fitted: &Fitted, judged: &[(Outcome, f64)]) {
+        let rms = |values: Vec<f64>| {
+            let freedom = values.len().saturating_sub(fitted.values.len()).max(1);
+            (values.iter().map(|value| value * value).sum::<f64>() / freedom as f64).sqrt()
+        };
+        let misfit = rms(judged.iter().map(|(outcome, end_s)| residual(outcome, *end_s)).collect());
+        let relative = judged.iter().filter(|(outcome, _)| matches!(outcome.bound, Some(Bound::Within(_))));
+        let scatter = rms(relative.filter_map(|(outcome, _)| outcome.error()).map(libm::log1p).collect());
+        for (place, name) in stage.profiles.iter().enumerate() {
+            let (spreads, borrowed) =
+                (self.spreads.get_mut(name).expect("a test fits the profiles"), f64::from(place > 0) * BORROWED_SPREAD);
+            for ((name, spread), weights) in stage.constants.iter().zip(&fitted.spreads).zip(&fitted.weights) {
+                let spread = (spread * misfit).min(ASSUMED_SPREAD);
+                let mut own: BTreeMap<_, _> =
+                    stage.constants.iter().cloned().zip(weights.iter().map(|it| it * spread)).collect();
+                own.entry(name.clone()).and_modify(|weight| *weight = libm::hypot(*weight, borrowed));
+                spreads.constants.insert(name.clone(), own);
+            }
+            match stage.scatter.as_deref() {
+                Some("noise") => spreads.noise = scatter,
+                Some("waits") => spreads.waits = scatter,
+                Some(name) => _ = spreads.constants.insert(name.to_owned(), [(name.to_owned(), scatter)].into()),
+                None => {}
+            }
         }
     }
 }

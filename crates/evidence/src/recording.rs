@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::Preset;
 use crate::figure::Figure;
-use crate::judge::unpatched_drain_s;
+use crate::trial::unpatched_drain_s;
 
 /// Readings at the end of each interval. A curve that was not recorded is empty.
 ///
@@ -117,6 +117,8 @@ impl Preset<'_> {
                         add(LAG, from_s + serial_s / ratio, from_s + serial_s / ratio, 0.0);
                     }
                 }
+                (Figure::WalBytes, Some(bytes)) => add("node.pub.wal_bytes_per_s", 0.0, duration_s, bytes / duration_s),
+                (Figure::TableBytes, Some(bytes)) => add("node.sub.table_bytes", to_s, to_s, bytes),
                 (Figure::SyncS, Some(t_s)) => add("subscription.feed.tables_pending", t_s, t_s, 0.0),
                 _ => {}
             }

@@ -21,6 +21,10 @@ pub struct Study {
     pub hardware: String,
     /// What was done, and what is assumed where the source is silent.
     pub notes: Vec<String>,
+    /// Whether each prediction is the mean over the phases of retention's rounds, in fitting and in judging alike.
+    /// Where the steps of xmin's staircase fall is chance, and moves TPS by several per cent.
+    #[serde(default)]
+    pub(crate) over_phases: bool,
     scenario: String,
     /// Values of the scenario that were fitted, by path.
     #[serde(skip)]
@@ -122,7 +126,8 @@ pub fn studies() -> &'static [Study] {
         let files = studies!(
             "parallel-apply" "retention-limit" "row-filter-split" "early-retention" "standby-feedback" "parallel-drain"
             "table-sync" "recorded-retention" "recorded-outage" "recorded-pinned" "recorded-feedback" "recorded-drain"
-            "recorded-sync"
+            "recorded-sync" "recorded-wal" "recorded-commit" "recorded-storage" "recorded-faults" "recorded-apply-cost"
+            "recorded-copy-cost" "recorded-decoding"
         );
         let mut unknowns: BTreeMap<String, _> = read(include_str!("../data/unknowns.toml"));
         let study = |(name, text)| Study { name, unknowns: unknowns.remove(name).unwrap_or_default(), ..read(text) };

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::figure::Figure;
 use crate::study::read;
-use crate::{Outcome, Role, Status, presets, studies};
+use crate::{Outcome, Role, Status, Value, presets, studies};
 
 const MOST_KNOWN_MISSES: f64 = 5.0;
 
@@ -20,16 +20,29 @@ pub struct Validation {
 pub struct Criterion {
     pub label: String,
     pub points: usize,
-    /// An error as a fraction, or a count of points.
+    /// A fraction, or a count of points.
     pub value: f64,
     pub is_count: bool,
     pub at_most: Option<f64>,
+    pub at_least: Option<f64>,
 }
 
 impl Criterion {
     /// A bound on a group with no points does not hold: nothing was checked.
     pub fn holds(&self) -> bool {
-        self.at_most.is_none_or(|most| self.points > 0 && self.value <= most)
+        let is_within =
+            self.at_most.is_none_or(|most| self.value <= most) && self.at_least.is_none_or(|least| self.value >= least);
+        is_within && (self.points > 0 || self.bound().is_none())
+    }
+
+    /// In words, if it has one.
+    pub fn bound(&self) -> Option<String> {
+        let least = self.at_least.map(|least| format!("at least {}", self.show(least)));
+        self.at_most.map(|most| format!("at most {}", self.show(most))).or(least)
+    }
+
+    fn new(label: impl Into<String>, points: usize, value: f64) -> Self {
+        Self { label: label.into(), points, value, is_count: false, at_most: None, at_least: None }
     }
 
     /// Writes its value or its bound.
@@ -44,50 +57,97 @@ impl Validation {
         Self { outcomes: presets().flat_map(|preset| preset.judge()).collect() }
     }
 
+    /// The first two are the headline.
     pub fn criteria(&self) -> Vec<Criterion> {
-        let tps: &[Figure] = &[Figure::PublisherTps, Figure::SubscriberTps];
-        let groups = [
-            ("Published TPS", tps, [("median", 0.5, 0.03), ("worst", 1.0, 0.1)]),
-            ("Published sync times", &[Figure::SyncS], [("median", 0.5, 0.08), ("9th decile", 0.9, 0.2)]),
-        ];
-        let mut criteria = Vec::new();
-        for (group, figures, ranks) in groups {
-            for role in [Role::Check, Role::Fit] {
-                let errors = self.published_errors(figures, role);
-                criteria.extend(ranks.map(|(rank, share, most)| Criterion {
-                    label: format!("{group}, {}: {rank} error", role.name()),
-                    points: errors.len(),
-                    value: quantile(&errors, share),
-                    is_count: false,
-                    at_most: (role == Role::Check).then_some(most),
-                }));
-            }
-        }
-        let count = |label: &str, most: f64, is_one: fn(Status) -> bool| Criterion {
-            label: label.to_owned(),
-            points: self.outcomes.iter().filter(|outcome| outcome.status != Status::Shown).count(),
-            value: self.outcomes.iter().filter(|outcome| is_one(outcome.status)).count() as f64,
-            is_count: true,
-            at_most: Some(most),
+        let published = || {
+            self.outcomes
+                .iter()
+                .filter(|it| studies().iter().any(|study| study.name == it.study && study.is_published()))
         };
-        criteria.push(count("Known misses", MOST_KNOWN_MISSES, |status| matches!(status, Status::KnownMiss(_))));
-        criteria.push(count("Other misses", 0.0, |status| status == Status::Miss));
-        criteria
+        let tps = |role, is_repeat: Option<bool>| {
+            errors(
+                published()
+                    .filter(move |it| is_tps(it) && it.role == role && is_repeat.is_none_or(|own| own == it.is_repeat)),
+            )
+        };
+        let syncs = |role| errors(published().filter(move |it| it.figure == Figure::SyncS && it.role == role));
+        let of_study = |study: &'static str| errors(self.outcomes.iter().filter(move |it| it.study == study));
+        let (median, worst, decile) = (("median", 0.5), ("worst", 1.0), ("9th decile", 0.9));
+        let groups = [
+            ("Published TPS, check, distinct", tps(Role::Check, Some(false)), [(median, None), (worst, Some(0.1))]),
+            (
+                "Published TPS, check, repeats of fit",
+                tps(Role::Check, Some(true)),
+                [(median, None), (worst, Some(0.1))],
+            ),
+            ("Published TPS, check", tps(Role::Check, None), [(median, Some(0.03)), (worst, Some(0.1))]),
+            ("Published TPS, fit", tps(Role::Fit, None), [(median, None), (worst, None)]),
+            ("Published sync times, check", syncs(Role::Check), [(median, Some(0.08)), (decile, Some(0.2))]),
+            ("Published sync times, fit", syncs(Role::Fit), [(median, None), (decile, None)]),
+            ("Recorded WAL", of_study("recorded-wal"), [(median, Some(0.08)), (worst, None)]),
+            ("Recorded synchronous commits", of_study("recorded-commit"), [(median, Some(0.08)), (worst, None)]),
+        ];
+        let of_errors = groups.iter().flat_map(|(group, errors, ranks)| {
+            ranks.map(|((rank, share), at_most)| Criterion {
+                at_most,
+                ..Criterion::new(format!("{group}: {rank} error"), errors.len(), quantile(errors, share))
+            })
+        });
+        of_errors.chain(self.of_bands(published().collect())).chain(self.of_misses()).collect()
     }
 
     pub fn passes(&self) -> bool {
         self.criteria().iter().all(Criterion::holds)
     }
 
-    /// From least to greatest. A figure that never came is wrong by all of it.
-    fn published_errors(&self, figures: &[Figure], role: Role) -> Vec<f64> {
-        let is_published = |name| studies().iter().any(|study| study.name == name && study.is_published());
-        let outcomes =
-            self.outcomes.iter().filter(|it| it.role == role && figures.contains(&it.figure) && is_published(it.study));
-        let mut errors: Vec<f64> = outcomes.map(|outcome| outcome.error().map_or(1.0, f64::abs)).collect();
-        errors.sort_by(f64::total_cmp);
-        errors
+    fn of_bands(&self, published: Vec<&Outcome>) -> [Criterion; 3] {
+        let held = |label, outcomes: Vec<&Outcome>| {
+            let verdicts: Vec<bool> = outcomes.into_iter().filter_map(Outcome::is_in_band).collect();
+            let share = verdicts.iter().filter(|is_in| **is_in).count() as f64 / verdicts.len().max(1) as f64;
+            Criterion { at_least: Some(0.7), ..Criterion::new(label, verdicts.len(), share) }
+        };
+        let half_width = |it: &Outcome| match (it.band?, it.predicted?) {
+            ([low, high], Value::Number(own)) => Some((high - low) / 2.0 / own),
+            _ => None,
+        };
+        let mut widths: Vec<f64> = self.outcomes.iter().filter(|it| is_tps(it)).filter_map(half_width).collect();
+        widths.sort_by(f64::total_cmp);
+        [
+            held("Bands that hold a distinct published TPS", published.into_iter().filter(|it| is_tps(it)).collect()),
+            held("Bands that hold any distinct check point", self.outcomes.iter().collect()),
+            Criterion {
+                at_most: Some(0.15),
+                ..Criterion::new("Bands on distinct TPS: median half-width", widths.len(), quantile(&widths, 0.5))
+            },
+        ]
     }
+
+    fn of_misses(&self) -> [Criterion; 4] {
+        let count = |label: &str, at_most, is_one: &dyn Fn(&Outcome) -> bool| {
+            let misses = self.outcomes.iter().filter(|outcome| is_one(outcome)).count();
+            Criterion { is_count: true, at_most, ..Criterion::new(label, self.outcomes.len(), misses as f64) }
+        };
+        let is_known = |it: &Outcome| matches!(it.status, Status::KnownMiss(_));
+        [
+            count("Known misses", Some(MOST_KNOWN_MISSES), &|it| is_known(it) && it.breaks_its_bound()),
+            count("Known misses within their bounds, but over 25% out", None, &|it| {
+                is_known(it) && it.role != Role::Context && !it.breaks_its_bound()
+            }),
+            count("Known misses among context points", None, &|it| is_known(it) && it.role == Role::Context),
+            count("Other misses", Some(0.0), &|it| it.status == Status::Miss),
+        ]
+    }
+}
+
+fn is_tps(outcome: &Outcome) -> bool {
+    matches!(outcome.figure, Figure::PublisherTps | Figure::SubscriberTps)
+}
+
+/// From least to greatest. A figure that never came is wrong by all of it.
+fn errors<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<f64> {
+    let mut errors: Vec<f64> = outcomes.map(|outcome| outcome.error().map_or(1.0, f64::abs)).collect();
+    errors.sort_by(f64::total_cmp);
+    errors
 }
 
 /// The least value that `share` of the sorted values do not exceed, or between two where that is a tie.

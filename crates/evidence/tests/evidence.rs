@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use pghorizon_evidence::fit::least_squares;
-use pghorizon_evidence::{Fit, Preset, Role, Status, Validation, find, presets, studies};
+use pghorizon_evidence::{Fit, Outcome, Preset, Role, Status, Validation, find, presets, studies};
 use pghorizon_scenario::{Scenario, machine};
 use pghorizon_sim::{Options, Run, TooLarge, run};
 
@@ -23,6 +23,64 @@ fn every_bound_holds() {
         VALIDATION.outcomes.iter().filter(|it| it.status == Status::Miss).map(|it| it.cells()).collect();
     assert!(misses.is_empty(), "{misses:#?}");
     assert!(VALIDATION.passes(), "{:#?}", VALIDATION.criteria());
+}
+
+#[test]
+fn every_check_point_has_a_bound_and_every_listed_miss_is_one() {
+    assert!(VALIDATION.outcomes.iter().all(|it| it.role != Role::Check || !it.bound().is_empty()));
+    let is_listed = |it: &&Outcome| matches!(it.status, Status::KnownMiss(_));
+    assert_eq!(
+        VALIDATION.outcomes.iter().filter(is_listed).count(),
+        include_str!("../data/known-misses.toml").matches("[[miss]]").count()
+    );
+    assert!(
+        VALIDATION
+            .outcomes
+            .iter()
+            .filter(|it| it.error().is_some_and(|error| error.abs() > 0.25))
+            .all(|it| is_listed(&it))
+    );
+}
+
+#[test]
+fn a_point_that_is_said_to_repeat_a_fitted_one_lies_within_2_percent_of_it() {
+    for point in presets().flat_map(|preset| &preset.case.points) {
+        let Some(sibling) = point.repeats.as_ref().map(|name| find(name).unwrap().case) else { continue };
+        let fitted = sibling.points.iter().find(|it| it.figure == point.figure).unwrap();
+        assert!(
+            sibling.role == Role::Fit && (point.measured.unwrap() / fitted.measured.unwrap() - 1.0).abs() <= 0.02,
+            "{point:?}"
+        );
+    }
+}
+
+#[test]
+fn the_readme_and_the_manual_give_the_figures_of_validate() {
+    let read = |file: &str| std::fs::read_to_string(format!("{}/../../{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let (readme, criteria) = (read("README.md").replace('\n', " "), VALIDATION.criteria());
+    let [median, worst, repeats] = [0, 1, 2].map(|at| criteria[at].show(criteria[at].value));
+    for claim in [
+        format!(
+            "On the {} published TPS figures that are unlike any that a constant was fitted to, the median error is {median} and the worst {worst}.",
+            criteria[0].points
+        ),
+        format!("Another {} nearly repeat a fitted one, and have a median error of {repeats}.", criteria[2].points),
+    ] {
+        assert!(readme.contains(&claim), "the README should say: {claim}");
+    }
+    let row = |it: &pghorizon_evidence::Criterion| {
+        format!("| {} | {} | {} | {} |\n", it.label, it.points, it.show(it.value), it.bound().unwrap_or_default())
+    };
+    let table: String = criteria.iter().map(row).collect();
+    assert!(read("docs/evidence.md").contains(&table), "docs/evidence.md should have:\n{table}");
+}
+
+#[test]
+fn v23_with_cheap_transactions_is_within_a_factor_of_two() {
+    let patched =
+        VALIDATION.outcomes.iter().filter(|it| it.case.starts_with("parallel-no-sleep") && !it.case.ends_with("0w"));
+    let ratios: Vec<_> = patched.map(|it| 1.0 + it.error().unwrap()).collect();
+    assert!(ratios.len() == 4 && ratios.iter().all(|ratio| (0.5..=2.0).contains(ratio)), "{ratios:?}");
 }
 
 #[test]
@@ -67,7 +125,10 @@ fn every_case_opens_by_name() {
 
 #[test]
 fn every_study_has_marks_within_its_runs() {
-    for study in studies() {
+    // A ratio has no place on a chart.
+    for study in
+        studies().iter().filter(|study| study.cases.iter().flat_map(|case| &case.points).any(|it| it.against.is_none()))
+    {
         let marks = |preset: Preset| {
             let marks: Vec<_> = preset.marks().into_iter().flat_map(|series| series.marks).collect();
             let duration_s = preset.scenario().model().duration_s;
@@ -107,6 +168,7 @@ fn the_profiles_come_from_the_fit_cases_alone() {
     for name in machine::NAMES {
         assert_eq!(Some(&fit.profiles[*name]), machine::named(name).as_ref(), "run `cargo xtask fit`");
     }
+    assert_eq!(fit.spreads_toml(), include_str!("../../scenario/profiles/spreads.toml"));
     assert_eq!(fit.unknowns_toml(), include_str!("../data/unknowns.toml"));
 }
 

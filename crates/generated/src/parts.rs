@@ -81,6 +81,15 @@ impl Builder {
             dice.line(0.2, |it| format!("disk_free = '{}GB'", it.size(2.0, 500.0))),
             dice.line(0.1, |it| format!("settings.max_slot_wal_keep_size = '{}GB'", it.size(1.0, 100.0))),
             dice.line(0.1, |_| "settings.autovacuum = false".into()),
+            dice.line(0.12, |it| {
+                let iops = it.line(0.3, |it| format!("storage.iops = {}", it.size(500.0, 20_000.0)));
+                iops + &format!("storage.cache = '{}MB'\nstorage.read_latency = '{}ms'", it.size(64.0, 16_000.0), it.pick(&[0.1, 1.0]))
+            }),
+            dice.line(0.1, |it| format!("storage.flush_latency = '{}ms'", it.pick(&[0.2, 2.0]))),
+            dice.line(0.1, |it| format!("settings.max_wal_size = '{}GB'", it.size(1.0, 64.0))),
+            dice.line(if name == "pub" && self.nodes.len() > 1 { 0.08 } else { 0.0 }, |it| {
+                format!("settings.synchronous_standby_names = 'feed'\nsettings.synchronous_commit = '{}'", it.pick(&["on", "remote_apply"]))
+            }),
             dice.line(0.1, |it| format!("settings.max_sync_workers_per_subscription = {}", it.pick(&[1, 4, 8]))),
             dice.line(if name == "pub" { 0.0 } else { 0.12 }, |it| {
                 let (patch, workers) = (it.pick(&["v1", "v23"]), it.pick(&[2, 4, 8]));
@@ -140,6 +149,8 @@ impl Builder {
             dice.line(0.15, |it| format!("bandwidth = '{}Mbit/s'", it.size(5.0, 1_000.0))),
             dice.line(if copies { 0.0 } else { 0.12 }, |it| format!("backlog = '{}MB'", it.size(20.0, 20_000.0))),
             dice.line(0.1, |it| format!("streaming = '{}'", it.pick(&["off", "on"]))),
+            dice.line(0.08, |_| "synchronous_commit = 'local'".into()),
+            dice.line(0.05, |_| "disable_on_error = true".into()),
             dice.line(0.03, |_| "enabled = false".into()),
         ];
         let ends = format!("from = '{from}'\nto = '{to}'\nworkloads = ['{workload}']\ncopy_data = {copies}");
@@ -165,6 +176,9 @@ impl Builder {
             let (name, option) = (dice.pick(&self.subscriptions), dice.pick(&["enabled", "retain_dead_tuples"]));
             let outage = format!("outage = {{ subscription = '{name}', for = {for_s} }}");
             let switch = format!("set = {{ 'subscription.{name}.{option}' = {} }}", dice.chance(0.5));
+            actions.extend(
+                ["apply_error", "lock"].map(|fault| format!("{fault} = {{ subscription = '{name}', for = {for_s} }}")),
+            );
             actions.extend([outage.clone(), outage, switch, format!("crash = {{ subscription = '{name}' }}")]);
         }
         self.blocks.push(format!("[[event]]\nat = {at_s}\n{}\n", dice.pick(&actions)));
@@ -181,6 +195,7 @@ fn table(dice: &mut Dice, path: &str) -> String {
         dice.line(0.3, |it| format!("{path}.row_bytes = {}", it.size(30.0, 2_000.0))),
         dice.line(if change == "inserts" { 0.3 } else { 0.0 }, |_| format!("{path}.deletes = {changes}")),
         dice.line(0.1, |it| format!("{path}.count = {}", it.pick(&[4, 20]))),
+        dice.line(0.2, |it| format!("{path}.indexes = {}", it.pick(&[1, 4]))),
         dice.line(0.06, |it| format!("{path}.replica_identity = '{}'", it.pick(&["full", "full-no-index"]))),
     ];
     lines.concat()

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
-use pghorizon_paste::export::{Setting, identifier, literal, milliseconds, node_settings, standby_settings, streaming};
+use anyhow::{Context, Result, bail};
+use pghorizon_paste::export::{
+    Layout, Setting, commit_level, identifier, literal, milliseconds, node_settings, standby_settings, streaming,
+};
 use pghorizon_sim::model::{Action, Link, Server, SubscriptionSettings};
 
 use crate::load::Load;
 use crate::rig::{Rig, parts};
 use crate::server::Session;
 use crate::track::Track;
+
+/// Takes an xid and writes WAL, as a change to a row would, and touches no table.
+const WRITE: &str = "SELECT pg_logical_emit_message(true, 'pghorizon', '');";
 
 pub struct Timeline<'a> {
     /// The last is the next.
@@ -38,6 +43,9 @@ impl<'a> Timeline<'a> {
             cues.push(cue(it.at_s, false));
             if let Action::HoldSnapshot { for_s, .. }
             | Action::OpenTransaction { for_s, .. }
+            | Action::IdleTransaction { for_s, .. }
+            | Action::ApplyError { for_s: Some(for_s), .. }
+            | Action::Lock { for_s, .. }
             | Action::Crash { for_s, .. }
             | Action::Outage { for_s, .. } = it.action
             {
@@ -86,7 +94,8 @@ impl<'a> Timeline<'a> {
         let (layout, model) = (rig.layout, rig.layout.model);
         let (server, sql) = match cue.action {
             Action::SetNode(node, settings) => {
-                return reload(rig.session(Server::Node(*node)), node_settings(settings));
+                let all = [node_settings(settings), vec![layout.synchronous_standby_names(settings)]].concat();
+                return reload(rig.session(Server::Node(*node)), all);
             }
             Action::SetStandby(index, settings) => {
                 reload(rig.session(Server::Standby(*index)), standby_settings(settings))?;
@@ -101,9 +110,36 @@ impl<'a> Timeline<'a> {
             Action::HoldSnapshot { server, .. } => {
                 (*server, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;".to_owned())
             }
-            Action::OpenTransaction { node, .. } => {
-                (Server::Node(*node), "BEGIN; SELECT pg_current_xact_id();".to_owned())
+            Action::OpenTransaction { node, .. } => (Server::Node(*node), format!("BEGIN; {WRITE}")),
+            Action::IdleTransaction { node, has_snapshot, wrote, .. } => {
+                let level = if *has_snapshot { "REPEATABLE READ" } else { "READ COMMITTED" };
+                let statement = if *wrote { WRITE } else { "SELECT 1;" };
+                (Server::Node(*node), format!("BEGIN ISOLATION LEVEL {level}; {statement}"))
             }
+            Action::Lock { subscription, .. } => {
+                let locks = on_each_table(layout, *subscription, |table| format!("LOCK {table};"));
+                (Server::Node(model.subscriptions[*subscription].to), format!("BEGIN; {locks}"))
+            }
+            Action::ApplyError { subscription, .. } => {
+                let triggers = on_each_table(layout, *subscription, |table| {
+                    format!(
+                        "CREATE OR REPLACE TRIGGER fail AFTER INSERT OR UPDATE OR DELETE ON {table}
+                           FOR EACH ROW EXECUTE FUNCTION public.pghorizon_fail();
+                         ALTER TABLE {table} ENABLE REPLICA TRIGGER fail;"
+                    )
+                });
+                let function = "CREATE OR REPLACE FUNCTION public.pghorizon_fail() RETURNS trigger LANGUAGE plpgsql
+                                  AS $$ BEGIN RAISE unique_violation; END $$;";
+                return rig
+                    .session(Server::Node(model.subscriptions[*subscription].to))
+                    .run(&format!("{function}{triggers}"))
+                    .map(drop);
+            }
+            Action::Enable(index) => {
+                let session = rig.session(Server::Node(model.subscriptions[*index].to));
+                return session.run(&alter_each(layout, *index, "ENABLE")).map(drop);
+            }
+            Action::Skip(_) => bail!("SKIP cannot be measured"),
             Action::Vacuum { node } => (Server::Node(*node), "VACUUM;\n\\quit".to_owned()),
             Action::DropSubscription(index) => {
                 let drops =
@@ -135,6 +171,11 @@ impl<'a> Timeline<'a> {
         match *cue.action {
             Action::Crash { subscription, .. } => rig.mend(Link::Subscription(subscription))?,
             Action::Outage { link, .. } => rig.mend(link)?,
+            Action::ApplyError { subscription, .. } => {
+                let drops =
+                    on_each_table(rig.layout, subscription, |table| format!("DROP TRIGGER IF EXISTS fail ON {table};"));
+                rig.session(Server::Node(rig.layout.model.subscriptions[subscription].to)).run(&drops)?;
+            }
             _ => drop(self.sessions.remove(&cue.event)),
         }
         Ok(())
@@ -149,7 +190,19 @@ impl<'a> Timeline<'a> {
     }
 }
 
-fn reload(session: &mut Session, settings: Vec<Setting>) -> Result<()> {
+fn on_each_table(layout: &Layout, subscription: usize, statement: impl Fn(String) -> String) -> String {
+    let sets = layout.model.subscriptions[subscription].table_sets.iter();
+    sets.flat_map(|&set| &layout.relations[set]).map(|relation| statement(relation.sql())).collect()
+}
+
+fn alter_each(layout: &Layout, subscription: usize, action: &str) -> String {
+    layout.parts[subscription]
+        .iter()
+        .map(|part| format!("ALTER SUBSCRIPTION {} {action};\n", identifier(&part.name)))
+        .collect()
+}
+
+pub fn reload(session: &mut Session, settings: Vec<Setting>) -> Result<()> {
     let sql: String =
         settings.iter().map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};\n", literal(value))).collect();
     session.run(&(sql + "SELECT pg_reload_conf();")).map(drop)
@@ -158,12 +211,7 @@ fn reload(session: &mut Session, settings: Vec<Setting>) -> Result<()> {
 fn alter(rig: &mut Rig, index: usize, old: &SubscriptionSettings, new: &SubscriptionSettings) -> Result<()> {
     let layout = rig.layout;
     let session = rig.session(Server::Node(layout.model.subscriptions[index].to));
-    let each = |action: &str| -> String {
-        layout.parts[index]
-            .iter()
-            .map(|part| format!("ALTER SUBSCRIPTION {} {action};\n", identifier(&part.name)))
-            .collect()
-    };
+    let each = |action: &str| alter_each(layout, index, action);
     let switches = old.retain_dead_tuples != new.retain_dead_tuples;
     if switches {
         session.run(&each("DISABLE"))?;
@@ -178,6 +226,12 @@ fn alter(rig: &mut Rig, index: usize, old: &SubscriptionSettings, new: &Subscrip
     }
     if old.streaming != new.streaming {
         session.run(&each(&format!("SET (streaming = {})", streaming(new.streaming))))?;
+    }
+    if old.synchronous_commit != new.synchronous_commit {
+        session.run(&each(&format!("SET (synchronous_commit = {})", commit_level(new.synchronous_commit))))?;
+    }
+    if old.disable_on_error != new.disable_on_error {
+        session.run(&each(&format!("SET (disable_on_error = {})", new.disable_on_error)))?;
     }
     if switches || old.enabled != new.enabled {
         session.run(&each(if new.enabled { "ENABLE" } else { "DISABLE" }))?;

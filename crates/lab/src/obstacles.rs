@@ -15,16 +15,32 @@ const MAX_TABLE_BYTES: f64 = 20.0 * 1024.0 * 1024.0 * 1024.0;
 const MAX_CLIENTS: u32 = 1000;
 
 /// Fields, by their last key, that only a model can honour; and what to set them to.
-const SIMULATED: [(&str, &str, &str); 6] = [
+const SIMULATED: [(&str, &str, &str); 14] = [
     ("disk_free", "none", "the disk is this machine's"),
     ("period", "none", "pgbench has no load cycle"),
     ("skew", "0", "pgbench's keys are even"),
     ("backlog", "0", "a real run starts with none; disable the subscription for a while instead"),
     ("latency", "0", "Unix sockets have no delay"),
     ("bandwidth", "none", "Unix sockets have no limit"),
+    ("cache", "none", "the cache is this machine's"),
+    ("read_latency", "0", "the disk is this machine's"),
+    ("iops", "none", "the disk is this machine's"),
+    ("consumer", "false", "every node is PostgreSQL"),
+    ("row_filter", "1", "the scenario does not give the filter's condition"),
+    ("build_indexes", "before", "the tables are made with their indexes"),
+    ("key_order", "serial", "keys come from a sequence"),
+    ("queue", "false", "rows are found by their keys"),
 ];
-const PREDICTION_ONLY: [&str; 6] =
-    ["measured_tps", "apply_tps", "apply_wal_per_hour", "copy_rate", "connected_for", "host"];
+const PREDICTION_ONLY: [&str; 8] = [
+    "flush_latency",
+    "transport",
+    "measured_tps",
+    "apply_tps",
+    "apply_wal_per_hour",
+    "copy_rate",
+    "connected_for",
+    "host",
+];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Obstacles {
@@ -86,6 +102,7 @@ fn of_events(model: &Model) -> impl Iterator<Item = String> {
             {
                 "it changes extra_row_cost"
             }
+            Action::Skip(_) => "SKIP needs an LSN from the server's log; give the error a `for` instead",
             Action::SetWorkload(_, new) if new.clients > MAX_CLIENTS => "it has more clients than the limit of 1000",
             Action::BigTransaction { workload, rows, .. }
                 if model.table_sets[model.workloads[*workload].table_set]

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use pghorizon_paste::export::{Layout, Setting, identifier, literal};
 use pghorizon_sim::model::{Action, Link, Server as Place};
 
+use crate::actions::reload;
 use crate::server::{Server, Session, Workspace, connection};
 use crate::{Progress, tables};
 
@@ -69,13 +70,21 @@ impl<'a> Rig<'a> {
             rig.add(server.with_context(|| format!("cannot start {}", standby.name))?)?;
         }
         (0..model.subscriptions.len()).try_for_each(|index| rig.subscribe(index))?;
+        for (index, node) in model.nodes.iter().enumerate() {
+            reload(rig.session(Place::Node(index)), vec![layout.synchronous_standby_names(&node.settings)])?;
+            // A run starts as a checkpoint begins.
+            rig.session(Place::Node(index)).run("CHECKPOINT;")?;
+        }
         rig.start = Instant::now();
         rig.epoch_s = SystemTime::UNIX_EPOCH.elapsed()?.as_secs_f64();
         Ok(rig)
     }
 
     fn add(&mut self, server: Server<'a>) -> Result<()> {
-        self.sessions.push(server.session()?);
+        let mut session = server.session()?;
+        // The session that sets things up and reads them must outlast whatever the scenario does to its clients.
+        session.run("SET synchronous_commit = local; SET statement_timeout = 0;")?;
+        self.sessions.push(session);
         self.servers.push(server);
         Ok(())
     }

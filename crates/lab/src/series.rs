@@ -7,7 +7,7 @@ use pghorizon_paste::export::Layout;
 use pghorizon_scenario::Section;
 use pghorizon_scenario::path::Path;
 use pghorizon_sim::model::Server;
-use pghorizon_sim::output::Kind;
+use pghorizon_sim::output::{Invalidation, Kind};
 
 use crate::probes::Probes;
 use crate::track::Track;
@@ -161,6 +161,6 @@ impl<'a> Deriver<'a> {
         let stopped = track("set_to_retain").map(|t_s, parts| parts - track("retaining").latest(t_s));
         self.note(&stopped, |old, new| Some(if new > old { Kind::RetentionStopped } else { Kind::RetentionResumed }));
         self.note(track("tables_pending"), |_, pending| (pending == 0.0).then_some(Kind::SyncFinished));
-        self.note(track("slot_lost"), |_, lost| (lost > 0.0).then_some(Kind::SlotLost));
+        self.note(track("slot_lost"), |_, lost| (lost > 0.0).then_some(Kind::SlotLost(Invalidation::WalRemoved)));
     }
 }

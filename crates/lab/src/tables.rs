@@ -5,11 +5,12 @@ use pghorizon_sim::model::{ReplicaIdentity, Table};
 
 /// Each node inserts keys from a range of its own, so that two-way inserts do not collide.
 const KEYS_PER_NODE: u64 = 1 << 44;
-/// The key and the counter.
-const FIXED_BYTES: f64 = 16.0;
+/// The key, the counter and each indexed column.
+const COLUMN_BYTES: f64 = 8.0;
+const SCATTERED: &str = "(random() * 1e15)::bigint";
 
 fn padding(table: &Table) -> String {
-    format!("repeat('x', {})", (table.row_bytes - FIXED_BYTES).max(0.0).round())
+    format!("repeat('x', {})", (table.row_bytes - COLUMN_BYTES * f64::from(2 + table.indexes)).max(0.0).round())
 }
 
 /// The sequences that say which key is inserted next, and which is deleted next.
@@ -26,9 +27,12 @@ pub fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> Stri
             let is_unindexed = table.replica_identity == ReplicaIdentity::FullUnindexed
                 && layout.model.subscriptions.iter().any(|it| it.to == node && it.table_sets.contains(&set));
             let constraint = if is_unindexed { "NOT NULL" } else { "PRIMARY KEY" };
+            let indexed: String =
+                (1..=table.indexes).map(|it| format!(", indexed_{it} bigint DEFAULT {SCATTERED}")).collect();
             sql += &format!(
-                "CREATE TABLE {name} ({key} bigint {constraint}, counter bigint DEFAULT 0, padding text DEFAULT \
-                 {padding});\n"
+                "CREATE TABLE {name} ({key} bigint {constraint}, counter bigint DEFAULT 0{indexed}, padding text DEFAULT \
+                 {padding}) WITH (fillfactor = {});\n",
+                table.fillfactor
             );
             sql += &format!("ALTER TABLE {name} ALTER padding SET STORAGE EXTERNAL;\n");
             if table.replica_identity != ReplicaIdentity::Key {
@@ -38,6 +42,7 @@ pub fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> Stri
                 sql +=
                     &format!("INSERT INTO {name} SELECT generate_series(1, {});\nVACUUM ANALYZE {name};\n", table.rows);
             }
+            sql.extend((1..=table.indexes).map(|it| format!("CREATE INDEX ON {name} (indexed_{it});\n")));
             // A table with inserts is a queue, which loses its oldest new rows. Any other loses its last rows.
             let first = table.rows as u64 + 1 + node as u64 * KEYS_PER_NODE;
             let out = if table.inserts > 0.0 {
@@ -67,10 +72,12 @@ pub fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
         let (key, hot) = (identifier(&first.key), table.hot_rows.unwrap_or(table.rows).max(1.0));
         let [inserted, deleted] = sequences(set, first.table, ":ordinal");
         let chosen = format!("{key} BETWEEN :first AND :first + :rows - 1");
+        let indexed_updates = if table.indexes > 0 { table.indexed_updates } else { 0.0 };
         let statements = [
             (table.reads, format!("SELECT sum(counter) FROM {name} WHERE {chosen}")),
             (table.inserts, format!("INSERT INTO {name} SELECT nextval('{inserted}') FROM generate_series(1, :rows)")),
-            (table.updates, format!("UPDATE {name} SET counter = counter + 1 WHERE {chosen}")),
+            (table.updates - indexed_updates, format!("UPDATE {name} SET counter = counter + 1 WHERE {chosen}")),
+            (indexed_updates, format!("UPDATE {name} SET indexed_1 = {SCATTERED} WHERE {chosen}")),
             (
                 table.deletes,
                 format!(
@@ -80,7 +87,8 @@ pub fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
             ),
         ];
         script += &format!("\\set ordinal random(1, {})\n", like.len());
-        for (rows, statement) in statements.iter().take(if only_reads { 1 } else { 4 }).filter(|(rows, _)| *rows > 0.0)
+        for (rows, statement) in
+            statements.iter().take(if only_reads { 1 } else { statements.len() }).filter(|(rows, _)| *rows > 0.0)
         {
             // Rounds up as often as the fraction says.
             script += &format!("\\set rows ({} + random(0, 999999)) / 1000000\n", (rows * 1e6).round());

@@ -165,6 +165,8 @@ pub struct Subscription {
     pub origin: Option<&'static str>,
     pub retain_dead_tuples: Option<bool>,
     pub max_retention_duration_ms: Option<u32>,
+    pub synchronous_commit: Option<&'static str>,
+    pub disable_on_error: Option<bool>,
     /// Whether a server would now hold it disabled, `connect = false` included.
     #[serde(skip)]
     pub(crate) is_stopped: bool,

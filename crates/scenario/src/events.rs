@@ -3,7 +3,7 @@
 use crate::draft::{Change, Part};
 use crate::fields::{Choice, Key, Verb, event, standby, subscription};
 use crate::units::{show_count, show_duration};
-use crate::{Scenario, Value, path};
+use crate::{Kind, Scenario, Value, path};
 
 /// One `[[event]]` of the file.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,12 +51,23 @@ fn change(change: &Change) -> String {
 
 fn action(event: &Part, verb: Verb) -> Option<String> {
     let own = || event.entries.iter().filter(|entry| entry.field.group() == Some(verb.word()));
-    let subject = own().map(|entry| entry.value.text()).find(|name| !name.is_empty())?;
+    let parts = own().filter(|entry| matches!(entry.field.kind, Kind::Reference(_)));
+    let subject = parts.map(|entry| entry.value.text()).find(|name| !name.is_empty())?;
     let span = own().find(|entry| entry.field.name() == "for").and_then(|entry| entry.value.number());
     let span = span.filter(|s| *s > 0.0).map_or(String::new(), |s| format!(" for {}", show_duration(s)));
     Some(match verb {
         Verb::HoldSnapshot => format!("hold a snapshot on {subject}{span}"),
         Verb::OpenTransaction => format!("keep a transaction open on {subject}{span}"),
+        Verb::IdleTransaction => {
+            let did = if event.get(event::IDLE_TRANSACTION_WROTE) { "write" } else { "read" };
+            format!(
+                "{did} at {} on {subject}, then idle{span}",
+                event.get(event::IDLE_TRANSACTION_ISOLATION).word().replace('-', " ")
+            )
+        }
+        Verb::ApplyError => format!("a transaction fails in {subject}{span}"),
+        Verb::Skip => format!("skip the failing transaction of {subject}"),
+        Verb::Lock => format!("lock the tables of {subject}{span}"),
         Verb::BigTransaction => {
             format!("update {} rows of {subject} at once", show_count(event.get(event::BIG_TRANSACTION_ROWS)))
         }

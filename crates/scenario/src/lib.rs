@@ -16,6 +16,8 @@
 
 mod build;
 mod check;
+#[doc(hidden)]
+pub mod doubt;
 mod draft;
 mod edit;
 mod events;
@@ -26,6 +28,7 @@ pub mod machine;
 pub mod path;
 pub mod presets;
 mod problem;
+mod quorum;
 mod read;
 pub mod reference;
 mod scenario;

@@ -33,6 +33,8 @@ pub fn questions() -> &'static [Preset] {
         "idle-yet-behind", "backlog-drain", "unsent-wal", "ten-subscriptions", "huge-transaction",
         "more-parallel-workers", "big-copy", "copies-take-turns", "stalled-slot", "dead-not-removable",
         "report-on-standby", "overlapping-queries", "slot-and-bloat", "limit-while-disabled", "identity-full",
+        "open-writer", "apply-restarts", "copy-restarts", "synchronous-subscriber", "waits-for-reads", "page-images",
+        "sender-timeout", "quiet-consumer", "xids-run-out", "upgrade", "queue-table", "idle-sessions",
     ]
 }
 

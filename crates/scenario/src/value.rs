@@ -151,8 +151,10 @@ impl Field {
     fn choice(&self, choices: &[&str], text: &str) -> Result<String, Problem> {
         let lower = text.trim().to_lowercase();
         let meant = match (self.name(), lower.as_str()) {
-            ("streaming", "true" | "1") => "on",
-            ("streaming", "false" | "0") => "off",
+            ("streaming" | "synchronous_commit", "true" | "1") | ("synchronous_commit", "yes") => "on",
+            ("streaming" | "synchronous_commit", "false" | "0") | ("synchronous_commit", "no") => "off",
+            ("isolation", "read committed") => "read-committed",
+            ("isolation", "repeatable read") => "repeatable-read",
             ("wal_level", "archive" | "hot_standby") => "replica",
             (_, other) => other,
         };

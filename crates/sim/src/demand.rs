@@ -1,6 +1,5 @@
 //! What components ask of the resources that they share, and what they get.
 
-use crate::Machine;
 use crate::output::Bottleneck;
 
 /// Seconds of each stage that some changes need. The stages overlap, so the slowest sets the throughput.
@@ -33,19 +32,28 @@ pub(crate) struct HostDemand {
     pub processes: f64,
     /// For all of them together.
     pub cores: f64,
-    /// Those that wait for their flush. Apply's do not: a subscription's `synchronous_commit` is off.
+    /// Those of clients.
     pub commits_per_s: f64,
-    pub wal_read_bytes_per_s: f64,
+    /// Rows and commits that are read from WAL.
+    pub read_records_per_s: f64,
     /// How many of them are inside a transaction, on average. They slow the clients of their own server.
     pub busy_backends: f64,
 }
 
 impl HostDemand {
     /// A logical walsender, or a standby's replay.
-    pub(crate) fn wal_reader(bytes_per_s: f64, machine: &Machine) -> Self {
-        let cores = bytes_per_s * machine.decode_byte_ns * 1e-9;
-        Self { processes: 1.0, cores, wal_read_bytes_per_s: bytes_per_s, ..Self::default() }
+    pub(crate) fn wal_reader(cores: f64, read_records_per_s: f64) -> Self {
+        Self { processes: 1.0, cores, read_records_per_s, ..Self::default() }
     }
+}
+
+/// What a group of processes asks of its server's disks each second.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct DiskDemand {
+    pub reads_per_s: f64,
+    /// Commits that wait for their flush, and how many processes make them.
+    pub flushes_per_s: f64,
+    pub flushers: f64,
 }
 
 /// What the other processes of a host do to one of them.

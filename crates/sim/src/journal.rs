@@ -82,6 +82,10 @@ impl Journal {
         &mut self.table_syncs[record]
     }
 
+    pub(crate) fn table_syncs(&self) -> usize {
+        self.table_syncs.len()
+    }
+
     pub(crate) fn occurrences(&self) -> &[Occurrence] {
         &self.occurrences
     }

@@ -18,8 +18,10 @@ pub(crate) enum Timer {
     /// An apply worker's fault ends, or the launcher tries it again.
     Worker,
     TableSync,
-    /// A disk fills, or a slot passes `max_slot_wal_keep_size`.
-    DiskLimit,
+    /// A disk fills, xids run out, or a slot passes one of its limits.
+    Limit,
+    /// A checkpoint ends that may invalidate a slot.
+    Checkpoint,
     /// Apply gets to the end of its backlog, or of a big transaction.
     Applied,
     /// A round of retention moves the conflict slot, stops or resumes.

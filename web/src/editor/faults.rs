@@ -8,12 +8,16 @@ use crate::store::{use_playhead_s, use_store};
 use crate::ui::{Button, Tone, Unit, notify};
 
 /// An event's actions, by their keys, in words.
-pub const ACTIONS: [(&str, &str); 7] = [
+pub const ACTIONS: [(&str, &str); 11] = [
     ("crash", "Crash"),
     ("outage", "Cut the link"),
     ("hold_snapshot", "Hold a snapshot"),
     ("open_transaction", "Leave a transaction open"),
     ("big_transaction", "Run a huge transaction"),
+    ("idle_transaction", "Leave a session idle"),
+    ("apply_error", "Fail a transaction"),
+    ("skip", "SKIP"),
+    ("lock", "Lock its tables"),
     ("vacuum", "VACUUM"),
     ("drop", "Drop"),
 ];

@@ -17,14 +17,18 @@ use crate::ui::{Switch, TextField, Tone};
 type Takes = fn(&Field) -> bool;
 
 /// The folds, from the bottom up. The first that takes a field has it.
-const FOLDS: [(&str, Takes); 9] = [
+const FOLDS: [(&str, Takes); 11] = [
     ("Machine constants", |field| field.section == Section::Machine),
     ("Worker and slot limits", |field| Setting::find(field.name()).is_some_and(|setting| setting.is_pool())),
     ("PostgreSQL settings", |field| field.group() == Some("settings")),
+    ("Storage", |field| field.group() == Some("storage")),
+    ("Initial copy", |field| ["copy_data", "copy_rate", "build_indexes"].contains(&field.key)),
     ("Load cycle", |field| field.group() == Some("cycle")),
     ("Extra cost of a row", |field| field.group() == Some("extra_row_cost")),
-    ("Network", |field| ["latency", "bandwidth"].contains(&field.key)),
-    ("Your own measurements", |field| ["measured_", "apply_", "backlog"].iter().any(|it| field.key.starts_with(it))),
+    ("Network", |field| ["latency", "bandwidth", "transport"].contains(&field.key)),
+    ("Your own measurements", |field| {
+        ["measured_", "apply_", "backlog", "assumed"].iter().any(|it| field.key.starts_with(it))
+    }),
     ("Publisher and subscriber", |field| field.section == Section::Subscription && field.required),
     ("More options", |_| true),
 ];

@@ -18,16 +18,12 @@ pub fn view(validation: &Validation) -> Html {
                     <thead><tr><th>{"Figure"}</th><th class="number">{"Now"}</th><th class="number">{"Bound"}</th></tr></thead>
                     <tbody>for criterion in validation.criteria() { {row(&criterion)} }</tbody>
                 </table>
-                if misses.is_empty() {
-                    <p class="note tone-good">{"Every point that has a bound meets it, so the list of known misses is empty."}</p>
-                }
-                for miss in misses { {note(miss)} }
             </section>
             <section class="card stack">
                 <h2>{"Error of each prediction"}</h2>
                 <p class="muted small">
                     {"Left of the line, the model says less than was measured. A stop that was measured inside its predicted range sits on the line. "}
-                    <span class="toned">{"●\u{a0}check"}</span>{" ○\u{a0}fit"}
+                    <span class="toned">{"●\u{a0}check"}</span>{" ○\u{a0}fit ◌\u{a0}context"}
                 </p>
                 <div class="strips">
                     for study in studies() { {strip(study, validation)} }
@@ -36,17 +32,22 @@ pub fn view(validation: &Validation) -> Html {
                     </svg>
                 </div>
             </section>
+            <section class="card stack misses">
+                <h2>{"Misses"}</h2>
+                <p class="muted small">{"Every point that is outside its bound, or over 25% out whatever its role."}</p>
+                for miss in misses { {note(miss)} }
+            </section>
         </div>
     }
 }
 
 fn row(criterion: &Criterion) -> Html {
-    let tone = criterion.at_most.map(|_| if criterion.holds() { "tone-good toned" } else { "tone-bad toned" });
+    let tone = criterion.bound().map(|_| if criterion.holds() { "tone-good toned" } else { "tone-bad toned" });
     html! {
         <tr>
             <th scope="row">{&criterion.label}<span class="muted">{format!(" ({}\u{a0}points)", criterion.points)}</span></th>
             <td class={classes!("number", tone)}><b>{criterion.show(criterion.value)}</b></td>
-            <td class="number muted">{criterion.at_most.map_or("none".into(), |most| format!("≤ {}", criterion.show(most)))}</td>
+            <td class="number muted">{criterion.bound().map_or("none".into(), |bound| bound.replace("at most ", "≤\u{a0}").replace("at least ", "≥\u{a0}"))}</td>
         </tr>
     }
 }
@@ -55,16 +56,24 @@ fn note(miss: &Outcome) -> Html {
     let [case, _, figure, measured, predicted, error, bound] = miss.cells();
     let (tone, cause) =
         if let Status::KnownMiss(cause) = miss.status { ("tone-warn", cause) } else { ("tone-bad", "") };
+    let standing = match miss.breaks_its_bound() {
+        true => format!("and should be {bound}"),
+        false if bound.is_empty() => "and has no bound".into(),
+        false => format!("which meets its bound: {bound}"),
+    };
     html! {
         <p class={classes!("note", tone)}>
             <b>{format!("{}/{case}: ", miss.study)}</b>
-            {format!("{figure} is {predicted} against {measured} ({error}), and should be {bound}. {cause}")}
+            {format!("{figure} is {predicted} against {measured} ({error}), {standing}. {cause}")}
         </p>
     }
 }
 
 fn strip(study: &Study, validation: &Validation) -> Html {
-    let outcomes = validation.outcomes.iter().filter(|it| it.study == study.name && it.is_bound_by_its_error());
+    let outcomes = validation
+        .outcomes
+        .iter()
+        .filter(|it| it.study == study.name && (it.is_bound_by_its_error() || it.role == Role::Context));
     let errors: Vec<(&Outcome, f64)> = outcomes.filter_map(|outcome| Some((outcome, outcome.error()?))).collect();
     let worst = errors.iter().map(|(_, error)| error.abs()).fold(0.0, f64::max);
     html! {
@@ -75,7 +84,7 @@ fn strip(study: &Study, validation: &Validation) -> Html {
                     <line class={(error == 0.0).then_some("zero")} x1={place(error)} x2={place(error)} y2="100%" />
                 }
                 for (outcome, error) in errors {
-                    <circle class={(outcome.role == Role::Fit).then_some("hollow")} cx={place(error)} cy="50%" r="4">
+                    <circle class={match outcome.role { Role::Fit => "hollow", Role::Context => "hollow context", Role::Check => "" }} cx={place(error)} cy="50%" r="4">
                         <title>{format!("{}, {}: {}", outcome.case, outcome.label, outcome.cells()[5])}</title>
                     </circle>
                 }

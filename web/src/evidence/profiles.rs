@@ -1,16 +1,17 @@
 //! The constants behind the predictions.
 
+use pghorizon_scenario::doubt::Spreads;
 use pghorizon_scenario::machine::{NAMES, named};
 use pghorizon_sim::Machine;
 use yew::prelude::*;
 
 pub fn view() -> Html {
-    let machines: Vec<Machine> = NAMES.iter().filter_map(|name| named(name)).collect();
+    let machines: Vec<_> = NAMES.iter().filter_map(|name| Some((named(name)?, Spreads::of(name)))).collect();
     html! {
         <section class="card stack">
             <div>
                 <h2>{"The machine profiles"}</h2>
-                <p class="muted small">{"One command fits these to the fit points. The cores are counted, and decode_byte_ns is assumed."}</p>
+                <p class="muted small">{"One command fits these to the fit points. The cores are counted; decode_row_us, copy_row_us and wal_size_pct are assumed. Each ± is one standard deviation."}</p>
             </div>
             <div class="scroll" tabindex="0" role="region" aria-label="Constants">
                 <table class="table constants">
@@ -21,8 +22,11 @@ pub fn view() -> Html {
                         for constant in Machine::CONSTANTS {
                             <tr>
                                 <th scope="row"><code>{constant.name}</code></th>
-                                for machine in &machines {
-                                    <td class="number">{format!("{} {}", (constant.get)(machine), constant.unit)}</td>
+                                for (machine, spreads) in &machines {
+                                    <td class="number">
+                                        {format!("{} {} ", (constant.get)(machine), constant.unit)}
+                                        <span class="muted">{format!("±{:.0}%", 100.0 * spreads.of_constant(constant.name))}</span>
+                                    </td>
                                 }
                                 <td>{constant.meaning}</td>
                             </tr>

@@ -1,6 +1,6 @@
 //! One chart of a run.
 
-use pghorizon_analysis::Report;
+use pghorizon_analysis::{Ranges, Report};
 use pghorizon_playground::chart::{Measured, Quantity, View};
 use pghorizon_playground::{Part, Pin};
 use yew::prelude::*;
@@ -14,13 +14,16 @@ pub type Pinned = Shared<Vec<(Pin, Shared<Report>)>>;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub report: Shared<Report>,
-    /// What it shows at first. The charts of lag and of apply let the reader choose their unit.
+    /// What it shows at first. The charts of lag, of apply and of WAL let the reader choose their unit.
     pub quantity: Quantity,
     pub clock: Clock,
     #[prop_or_default]
     pub pinned: Option<Pinned>,
     #[prop_or_default]
     pub measured: Option<Shared<Vec<Measured>>>,
+    /// Those of this very report.
+    #[prop_or_default]
+    pub ranges: Option<Shared<Ranges>>,
     #[prop_or_default]
     pub selection: Option<Part>,
     #[prop_or_default]
@@ -47,14 +50,23 @@ pub fn with_view<T>(
 /// All the charts of runs that are on the page share a cursor and a zoom.
 #[component]
 pub fn RunChart(props: &Props) -> Html {
-    let Props { report, clock, pinned, measured, selection, .. } = props;
+    let Props { report, clock, pinned, measured, ranges, selection, .. } = props;
     let (chosen, each_of_split) = (use_state(|| None), use_state(|| false));
     let ways = props.quantity.alternatives();
     let quantity = chosen.filter(|chosen| ways.iter().any(|(way, _)| way == chosen)).unwrap_or(props.quantity);
-    let inputs =
-        (quantity, *each_of_split, props.leads, report.clone(), pinned.clone(), measured.clone(), selection.clone());
+    let inputs = (
+        quantity,
+        *each_of_split,
+        props.leads,
+        report.clone(),
+        pinned.clone(),
+        measured.clone(),
+        selection.clone(),
+        ranges.clone(),
+    );
     let plot = use_memo(inputs, |&(quantity, each_of_split, labels_flags, ..)| {
-        let plot = |view: View| quantity.plot(report, View { each_of_split, labels_flags, ..view });
+        let plot =
+            |view: View| quantity.plot(report, View { each_of_split, labels_flags, ranges: ranges.as_deref(), ..view });
         with_view(pinned.as_ref(), measured.as_ref(), selection.as_ref(), plot)
     });
     let has_split = !ways.is_empty() && report.run.parts.iter().any(|parts| !parts.is_empty());

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use pghorizon_analysis::{Job, Report, words};
+use gloo_timers::callback::Timeout;
+use pghorizon_analysis::{Job, Ranges, Report, words};
 use pghorizon_playground::Part;
 use pghorizon_playground::chart::Topic;
 use yew::prelude::*;
@@ -11,6 +12,12 @@ use crate::instrument::{AT_ONCE_MS, Pinned, RunChart, SyncTimeline, Work, use_jo
 use crate::lazy;
 use crate::store::{Action, Store, use_playhead, use_store};
 use crate::ui::Shared;
+
+/// The bands wait for this long after an edit, so that they take no time from a slider that is still moving.
+const SETTLE_MS: u32 = 250;
+const BANDS: &str = "A band holds eight in ten runs, with each constant and input varied as far as it is uncertain. It does not cover a machine unlike the profile.";
+const NO_BANDS: &str =
+    "This run takes too long for its error bands to be drawn here. The command pghorizon run --ranges gives them.";
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -22,7 +29,7 @@ pub fn Charts(props: &Props) -> Html {
     let (store, clock) = (use_store(), use_playhead());
     let (pinned, measured) = (use_pinned(&store), store.document.measured.clone());
     let onselect = (*use_memo((), |()| store.on(Action::Select))).clone();
-    let lead = use_lead(&store);
+    let (lead, ranges) = (use_lead(&store), use_ranges(&store));
     let topics = use_memo((store.report().cloned(), pinned.clone(), measured.clone()), |(report, pinned, measured)| {
         let all =
             |report: &Shared<Report>| with_view(Some(pinned), measured.as_ref(), None, |view| Topic::all(report, view));
@@ -38,7 +45,7 @@ pub fn Charts(props: &Props) -> Html {
             Topic::Syncs => html! { <SyncTimeline key={topic.title()} {report} {clock} {tall} /> },
             Topic::Lines(quantity) => html! {
                 <RunChart key={topic.title()} {report} {quantity} {clock} {tall} leads={tall} pinned={pinned.clone()}
-                    measured={measured.clone()} selection={store.selection.clone()} onselect={onselect.clone()} />
+                    measured={measured.clone()} ranges={ranges.clone()} selection={store.selection.clone()} onselect={onselect.clone()} />
             },
         }
     };
@@ -54,6 +61,7 @@ pub fn Charts(props: &Props) -> Html {
             if !props.only_lead {
                 {others(true).map(chart).collect::<Html>()}
                 if !empty.is_empty() { <p class="chart-note">{format!("Next to nothing happens in: {}.", words::list(&empty))}</p> }
+                <p class="chart-note">{if Ranges::is_quick(report) { BANDS } else { NO_BANDS }}</p>
             }
         </div>
     }
@@ -72,6 +80,28 @@ fn use_lead(store: &Store) -> Option<Topic> {
         last.replace(chosen.get());
     }
     *last.borrow()
+}
+
+/// The error bands of the store's run, once it has stood for a moment.
+#[hook]
+fn use_ranges(store: &Store) -> Option<Shared<Ranges>> {
+    let (report, settled) = (store.report().filter(|report| Ranges::is_quick(report)).cloned(), use_state(|| None));
+    let settle = settled.setter();
+    use_effect_with(report.clone(), move |report| {
+        let report = report.clone();
+        let timeout = Timeout::new(SETTLE_MS, move || settle.set(report));
+        move || drop(timeout)
+    });
+    let work = use_job(report.filter(|report| settled.as_ref() == Some(report)), 0.0, |report| {
+        let report = report.clone();
+        Job::start(|progress| async move {
+            match report {
+                Some(report) => Ranges::in_slices(&report, progress).await.map_err(|cause| cause.to_string()),
+                None => Err(String::new()),
+            }
+        })
+    });
+    if let Work::Done(ranges) = work { Some(ranges) } else { None }
 }
 
 /// The runs of the pins. Those that have been made already are not made again.

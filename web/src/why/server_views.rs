@@ -20,6 +20,12 @@ pub fn ServerViews() -> Html {
     });
     let Some(report) = store.report() else { return Html::default() };
     let choose = tab.setter();
+    let nodes = || report.model().nodes.iter().enumerate().filter(|(_, node)| !node.is_consumer).map(|(node, _)| node);
+    let each_node = |read: &dyn Fn(usize) -> Vec<View>| -> Vec<_> {
+        nodes().flat_map(|node| read(node).into_iter().map(move |view| (node, view))).collect()
+    };
+    let mut others = each_node(&|node| View::others(report, node, t_s));
+    others.sort_by_key(|(_, view)| view.query);
     html! {
         <section class="card stack" aria-label="On the servers">
             <div class="row">
@@ -28,20 +34,23 @@ pub fn ServerViews() -> Html {
                     onchange={move |chosen| choose.set(chosen)} />
             </div>
             {match *tab {
-                0 => view(report, t_s, View::replication_slots),
-                1 => view(report, t_s, View::stat_subscription),
+                0 => table(report, &each_node(&|node| vec![View::replication_slots(report, node, t_s)])),
+                1 => table(report, &each_node(&|node| vec![View::stat_subscription(report, node, t_s)])),
                 _ => lines(&log[..log.partition_point(|line| line.t_s <= t_s)]),
             }}
+            for views in others.chunk_by(|(_, one), (_, other)| one.query == other.query) {
+                <h3 class="small"><code>{views[0].1.name}</code></h3>
+                {table(report, views)}
+            }
         </section>
     }
 }
 
 /// One table for all nodes, each row led by the node that would show it.
-fn view(report: &Report, t_s: f64, read: fn(&Report, usize, f64) -> View) -> Html {
+fn table(report: &Report, views: &[(usize, View)]) -> Html {
     let nodes = &report.model().nodes;
-    let views: Vec<_> = (0..nodes.len()).map(|node| read(report, node, t_s)).collect();
-    let Some(&View { name, query, columns, .. }) = views.first() else { return Html::default() };
-    let rows = views.iter().enumerate().flat_map(|(node, view)| view.rows.iter().map(move |row| (node, row)));
+    let Some(&(_, View { name, query, columns, .. })) = views.first() else { return Html::default() };
+    let rows = views.iter().flat_map(|(node, view)| view.rows.iter().map(move |row| (*node, row)));
     html! {
         <>
             <div class="scroll server-view" tabindex="0" role="region" aria-label={name}>

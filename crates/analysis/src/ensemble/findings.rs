@@ -7,13 +7,14 @@ use pghorizon_sim::{Model, Options, Run, Simulation};
 
 use super::margin::HighestInput;
 use super::variant::{self, Without};
-use super::{Aim, Ensemble, Forecast, MS_OF_WORK, Margin};
+use super::{Aim, DRAWS, Doubts, Ensemble, Forecast, MS_OF_WORK, Margin, Odds};
 use crate::moment::Moment;
 use crate::{Progress, Report, default_interval_s};
 
 /// What one verdict may spend on each of these. Past it, the verdict leaves out the margin, or judges the cliff and the
 /// highest input by capacity alone.
 const MARGINS_WORK: u64 = 35 * MS_OF_WORK;
+const ODDS_WORK: u64 = 100 * MS_OF_WORK;
 const NEIGHBOUR_WORK: u64 = 40 * MS_OF_WORK;
 const HIGHEST_INPUTS_WORK: u64 = 15 * MS_OF_WORK;
 /// Long enough for retention's rounds and a standby's feedback to settle.
@@ -37,6 +38,7 @@ pub(crate) struct Cache {
 struct BetweenEvents {
     forecast: OnceLock<Box<Forecast>>,
     neighbours: [OnceLock<Option<Box<Forecast>>>; 2],
+    odds: OnceLock<Vec<Odds>>,
     margins: OnceLock<Vec<Option<Margin>>>,
     highest_inputs: OnceLock<Vec<Option<HighestInput>>>,
 }
@@ -64,6 +66,8 @@ pub(crate) struct Findings<'a> {
     pub unheld: Vec<Option<Unheld>>,
     /// The forecast with a likely error for the worse, and for the better.
     pub neighbours: [Option<&'a Forecast>; 2],
+    /// By subscription, where a likely error would put one on the other side of the cliff. It may be empty.
+    pub odds: &'a [Odds],
     /// By subscription. Either list may be empty.
     pub margins: &'a [Option<Margin>],
     pub highest_inputs: &'a [Option<HighestInput>],
@@ -86,7 +90,14 @@ impl<'a> Findings<'a> {
         for workload in 0..now.model.workloads.len() {
             unheld.push(report.unheld(now, workload).await);
         }
-        Self { forecast: report.forecast(now).await, unheld, neighbours: [None; 2], margins: &[], highest_inputs: &[] }
+        Self {
+            forecast: report.forecast(now).await,
+            unheld,
+            neighbours: [None; 2],
+            odds: &[],
+            margins: &[],
+            highest_inputs: &[],
+        }
     }
 
     pub(crate) async fn full(report: &'a Report, now: Moment<'_>) -> Self {
@@ -95,7 +106,20 @@ impl<'a> Findings<'a> {
             let for_better = !findings.forecast.outlook(index, now.t_s).holds();
             findings.neighbours[usize::from(for_better)] = report.neighbour(now, for_better).await;
         }
+        let is_near = |index: usize| findings.could_go_either_way(now, index) == Some(true);
+        if (0..now.model.subscriptions.len()).any(is_near) {
+            findings.odds = report.odds(now).await;
+        }
         Self { margins: report.margins(now).await, highest_inputs: report.highest_inputs(now).await, ..findings }
+    }
+
+    /// Whether a likely error would decide if a subscription catches up; `None` where that run took too long.
+    pub(crate) fn could_go_either_way(&self, now: Moment, index: usize) -> Option<bool> {
+        let holds = now.outlook(self.forecast, index).holds();
+        if now.stall(index).is_some_and(|stall| !stall.passes()) {
+            return Some(false);
+        }
+        self.neighbours[usize::from(!holds)].map(|other| other.outlook(index, now.t_s).holds() != holds)
     }
 }
 
@@ -162,10 +186,20 @@ impl Report {
         once(&self.between_events(now).margins, search).await
     }
 
+    async fn odds(&self, now: Moment<'_>) -> &[Odds] {
+        let count = async {
+            (DRAWS as u64 * self.run.totals.work < ODDS_WORK).then_some(())?;
+            let (model, doubts) = (variant::until_next_event(now), Doubts::of(&self.scenario));
+            Ensemble::with_budget(ODDS_WORK).odds(&model, &doubts).await
+        };
+        once(&self.between_events(now).odds, async { count.await.unwrap_or_default() }).await
+    }
+
     async fn neighbour(&self, now: Moment<'_>, for_better: bool) -> Option<&Forecast> {
         let probe = async {
             (self.run.totals.work < NEIGHBOUR_WORK).then_some(())?;
-            let model = variant::with_likely_error(&variant::until_next_event(now), for_better);
+            let mut model = variant::with_likely_error(&variant::until_next_event(now), for_better);
+            Doubts::of(&self.scenario).move_assumed(&mut model, for_better);
             let aim = Aim::search(&Aim::everything(&model).subscriptions);
             let probe = Ensemble::with_budget(NEIGHBOUR_WORK).probe(&model, Options::new(model.duration_s), &aim).await;
             Some(Box::new(probe.ok()?.forecast))

@@ -87,6 +87,8 @@ pub struct Forecast {
     own_cycles_s: Vec<Option<f64>>,
     /// Whether a disk can fill or a slot be lost.
     has_disk_limits: bool,
+    /// By subscription: whether it was so far behind, and no better placed, that its publisher ran out of xids.
+    is_sunk: Vec<bool>,
     /// From the start of the run.
     workers: Vec<Timeline<WorkerState>>,
     occurrences: Vec<Occurrence>,
@@ -122,6 +124,7 @@ impl Forecast {
         let may_give_up = aim.is_hasty && forecast.cycle_s > 0.0 && !seeks_losses;
         let mut open: Vec<_> = aim.subscriptions.iter().map(|&index| Backlog::of(index)).collect();
         let mut check_s = watched_to_s;
+        forecast.note_wraparounds(&sequel, 0, model);
 
         while sequel.now_s() <= from_s || (sequel.totals().work < most_work && sequel.now_s() < from_s + FURTHEST_S) {
             let (before, seen) = (sequel.totals().work, sequel.occurrences().len());
@@ -139,21 +142,25 @@ impl Forecast {
                 break;
             }
             forecast.seen_to_s = sequel.now_s().max(from_s);
+            forecast.note_wraparounds(&sequel, seen, model);
             if forecast.peaks.is_empty() && forecast.cycle_s > 0.0 && sequel.now_s() >= from_s + forecast.cycle_s {
                 forecast.note_peaks(&sequel);
             }
             if sequel.now_s() >= watched_to_s {
-                open.retain(|backlog| !is_settled(sequel.timelines().workers[backlog.subscription].last()));
+                let is_open =
+                    |index: usize| !forecast.is_sunk[index] && !is_settled(sequel.timelines().workers[index].last());
+                open.retain(|backlog| is_open(backlog.subscription));
                 if may_give_up && sequel.now_s() >= check_s {
                     open.retain_mut(|backlog| backlog.may_drain(&sequel));
                     check_s += check_s - from_s;
                 }
             }
-            if open.is_empty() && !seeks_losses {
+            let seeks_wraparound = aim.losses && !aim.is_hasty && sequel.xids_are_ageing();
+            if open.is_empty() && !seeks_losses && !seeks_wraparound {
                 break;
             }
         }
-        let is_kept = |it: &&Occurrence| matches!(it.kind, Kind::DiskFull | Kind::SlotLost | Kind::SyncFinished);
+        let is_kept = |it: &&Occurrence| it.kind.is_loss() || it.kind == Kind::SyncFinished;
         Self {
             workers: sequel.timelines().workers.clone(),
             occurrences: sequel.occurrences().iter().filter(is_kept).copied().collect(),
@@ -198,14 +205,14 @@ impl Forecast {
         self.occurrences.iter().filter(is_own).nth(parts as usize - 1).map(|last| (last.t_s - now_s).max(0.0))
     }
 
-    /// The disks that fill and the slots that are lost from a time on, in order. The parts of a split lose their slots
+    /// The disks that fill, the xids that run out and the slots that are lost from a time on, in order. The parts of a split lose their slots
     /// one after another, and the first stands for all as part 0.
     pub(crate) fn losses(&self, now_s: f64) -> Vec<Occurrence> {
         let mut losses: Vec<Occurrence> = Vec::new();
         for loss in self.occurrences.iter().filter(|it| it.t_s >= now_s && it.kind != Kind::SyncFinished) {
             let subject =
                 subscription_of(loss).map_or(loss.subject, |subscription| Subject::Part { subscription, part: 0 });
-            if losses.iter().all(|earlier| earlier.subject != subject) {
+            if losses.iter().all(|earlier| (earlier.subject, earlier.kind.name()) != (subject, loss.kind.name())) {
                 losses.push(Occurrence { subject, ..*loss });
             }
         }
@@ -254,7 +261,11 @@ impl Forecast {
             seen_to_s: model.duration_s,
             cycle_s,
             own_cycles_s: model.subscriptions.iter().map(own_cycle_s).collect(),
-            has_disk_limits: nodes.iter().any(|it| it.disk_free_bytes.or(it.max_slot_wal_keep_size_bytes).is_some()),
+            has_disk_limits: nodes.iter().any(|it| {
+                it.disk_free_bytes.or(it.max_slot_wal_keep_size_bytes).is_some()
+                    || it.idle_replication_slot_timeout_s > 0.0
+            }),
+            is_sunk: vec![false; model.subscriptions.len()],
             workers: Vec::new(),
             occurrences: Vec::new(),
             peaks: Vec::new(),
@@ -268,7 +279,25 @@ impl Forecast {
     fn waits_s(&self) -> impl Iterator<Item = f64> {
         let outlooks = (0..self.workers.len()).map(|index| self.outlook(index, self.from_s));
         let of_backlogs = outlooks.flat_map(|it| [it.catches_up_in_s, it.falls_behind_in_s]).flatten();
-        of_backlogs.chain(self.occurrences.iter().map(|it| it.t_s - self.from_s))
+        // Xids run out at a steady rate, which long steps follow as well as short ones.
+        of_backlogs
+            .chain(self.occurrences.iter().filter(|it| it.kind != Kind::XidsRanOut).map(|it| it.t_s - self.from_s))
+    }
+
+    /// Looks at the occurrences after the first `seen`. Once xids have run out, the publisher writes only as fast as such
+    /// a subscription frees them, so it stays behind.
+    fn note_wraparounds(&mut self, sequel: &Sequel, seen: usize, model: &Model) {
+        for stop in
+            sequel.occurrences()[seen..].iter().filter(|it| it.kind == Kind::XidsRanOut && it.t_s >= self.from_s)
+        {
+            for (index, _) in
+                model.subscriptions.iter().enumerate().filter(|(_, it)| stop.subject == Subject::Node(it.from))
+            {
+                let state = sequel.timelines().workers[index].at(stop.t_s);
+                let is_stuck = state == WorkerState::Overloaded || state.stall().is_some_and(|stall| !stall.passes());
+                self.is_sunk[index] |= is_stuck;
+            }
+        }
     }
 
     fn note_peaks(&mut self, sequel: &Sequel) {
@@ -291,7 +320,8 @@ impl Forecast {
     fn is_hopeless(&self, subscription: usize) -> bool {
         match self.workers[subscription].last() {
             WorkerState::Stalled(stall) if stall.is_final() => true,
-            WorkerState::Stalled(Stall::Starved(_)) => self.saw_a_year(),
+            _ if self.is_sunk[subscription] => true,
+            WorkerState::Stalled(Stall::Starved(_) | Stall::TimingOut) => self.saw_a_year(),
             WorkerState::Overloaded => self.saw_a_year() && self.cycle_s == 0.0,
             _ => false,
         }

@@ -3,9 +3,12 @@
 //! All of them go through an [`Ensemble`], which pauses between slices and counts their work against a budget. Work is
 //! counted in steps and not in time, so an answer is the same on every machine.
 
+mod draws;
 mod findings;
 mod forecast;
+mod hypercube;
 mod margin;
+mod odds;
 mod room;
 pub mod variant;
 
@@ -14,9 +17,11 @@ use std::cell::Cell;
 use pghorizon_sim::output::Kind;
 use pghorizon_sim::{Model, Options, Run, Sequel, Simulation, TooLarge};
 
+pub use self::draws::{DRAWS, Doubts};
 pub(crate) use self::findings::{Cache, Findings, Unheld};
 pub use self::forecast::{Aim, Forecast, Outlook, Peak};
 pub use self::margin::{Margin, PARTLY};
+pub(crate) use self::odds::{Odds, Unknown};
 pub use self::room::{Raise, with_raises};
 use crate::events::subscription_of;
 use crate::job::{Progress, pause};

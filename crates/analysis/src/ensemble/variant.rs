@@ -1,7 +1,9 @@
 //! Models that differ from a given one in one respect, and how wrong the model is taken to be.
 
-use pghorizon_sim::Model;
-use pghorizon_sim::model::{Action, ApplyPace, Limits, NodeSettings, StandbySettings, SubscriptionSettings};
+use pghorizon_sim::model::{
+    Action, ApplyPace, Limits, NodeSettings, StandbySettings, Storage, SubscriptionSettings, WorkloadSettings,
+};
+use pghorizon_sim::{Machine, Model};
 
 use crate::moment::Moment;
 
@@ -27,13 +29,16 @@ impl Without {
 
     pub(crate) fn apply(self, model: &Model) -> Model {
         let mut model = model.clone();
-        each_subscription(&mut model, |settings| settings.retain_dead_tuples &= !self.retention);
-        each_standby(&mut model, |settings| settings.hot_standby_feedback &= !self.feedback);
+        each_subscription(&mut model, |_, settings| settings.retain_dead_tuples &= !self.retention);
+        each_standby(&mut model, |_, settings| settings.hot_standby_feedback &= !self.feedback);
         model.subscriptions.iter_mut().for_each(|subscription| subscription.copy_data &= !self.copies);
         model.events.retain(|event| {
-            use Action::{BigTransaction, HoldSnapshot, OpenTransaction};
+            use Action::{BigTransaction, HoldSnapshot, IdleTransaction, OpenTransaction};
             !(self.transactions
-                && matches!(event.action, HoldSnapshot { .. } | OpenTransaction { .. } | BigTransaction { .. }))
+                && matches!(
+                    event.action,
+                    HoldSnapshot { .. } | OpenTransaction { .. } | IdleTransaction { .. } | BigTransaction { .. }
+                ))
         });
         model
     }
@@ -47,7 +52,7 @@ pub(crate) fn retains(model: &Model) -> bool {
 /// The same with all of apply's work done `speed` times as fast.
 pub fn with_apply_speed(model: &Model, speed: f64) -> Model {
     let mut model = model.clone();
-    each_subscription(&mut model, |settings| {
+    each_subscription(&mut model, |_, settings| {
         if let Some(ApplyPace::TxnsPerS(pace) | ApplyPace::WalBytesPerS(pace)) = &mut settings.measured_apply {
             *pace *= speed;
         }
@@ -56,6 +61,7 @@ pub fn with_apply_speed(model: &Model, speed: f64) -> Model {
     let machine = &mut model.machine;
     machine.apply_row_us /= speed;
     machine.apply_version_ns /= speed;
+    machine.apply_scan_ns /= speed;
     machine.dispatch_row_us /= speed;
     machine.handover_ms /= speed;
     model
@@ -69,15 +75,26 @@ pub(crate) fn with_likely_error(original: &Model, for_better: bool) -> Model {
     };
     let mut model = with_apply_speed(original, speed);
     model.machine.apply_version_ns = original.machine.apply_version_ns * version_cost;
-    model.machine.decode_byte_ns /= speed;
-    each_subscription(&mut model, |settings| settings.network_bytes_per_s.iter_mut().for_each(|rate| *rate *= speed));
+    let Machine { decode_byte_ns, decode_row_us, wal_read_ns, .. } = &mut model.machine;
+    [decode_byte_ns, decode_row_us, wal_read_ns].into_iter().for_each(|cost| *cost /= speed);
+    each_node(&mut model, |_, settings| slow_down(&mut settings.storage, 1.0 / speed));
+    each_subscription(&mut model, |_, settings| {
+        settings.network_bytes_per_s.iter_mut().for_each(|rate| *rate *= speed)
+    });
     model
+}
+
+/// Makes each read and flush take `factor` times as long.
+pub(super) fn slow_down(storage: &mut Storage, factor: f64) {
+    storage.read_latency_s *= factor;
+    storage.flush_latency_s *= factor;
+    storage.iops.iter_mut().for_each(|iops| *iops /= factor);
 }
 
 /// The same with room for any number of workers, slots and walsenders.
 pub fn without_limits(model: &Model) -> Model {
     let mut model = model.clone();
-    each_node(&mut model, |settings| settings.limits = Limits::RAISED);
+    each_node(&mut model, |_, settings| settings.limits = Limits::RAISED);
     model
 }
 
@@ -124,14 +141,14 @@ pub(crate) fn settings_over_time(model: &Model, subscription: usize) -> impl Ite
     std::iter::once(&model.subscriptions[subscription].settings).chain(later)
 }
 
-/// Defines a function that changes one kind of settings, at the start and in every event.
+/// Defines a function that changes one kind of settings, at the start and in every event. It is told each part's place.
 macro_rules! each {
     ($name:ident, $list:ident, $action:ident, $settings:ty) => {
-        fn $name(model: &mut Model, change: impl Fn(&mut $settings)) {
-            model.$list.iter_mut().for_each(|part| change(&mut part.settings));
+        pub(super) fn $name(model: &mut Model, change: impl Fn(usize, &mut $settings)) {
+            model.$list.iter_mut().enumerate().for_each(|(index, part)| change(index, &mut part.settings));
             for event in &mut model.events {
-                if let Action::$action(_, settings) = &mut event.action {
-                    change(settings);
+                if let Action::$action(index, settings) = &mut event.action {
+                    change(*index, settings);
                 }
             }
         }
@@ -140,4 +157,5 @@ macro_rules! each {
 
 each!(each_node, nodes, SetNode, NodeSettings);
 each!(each_standby, standbys, SetStandby, StandbySettings);
+each!(each_workload, workloads, SetWorkload, WorkloadSettings);
 each!(each_subscription, subscriptions, SetSubscription, SubscriptionSettings);

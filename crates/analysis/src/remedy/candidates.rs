@@ -1,7 +1,7 @@
 //! What an expert would try. Each ladder is one idea, from its mildest form to its strongest.
 
 use pghorizon_scenario::path::Path;
-use pghorizon_scenario::{Scenario, Section};
+use pghorizon_scenario::{Scenario, Section, quote};
 use pghorizon_sim::model::{Action, ReplicaIdentity, Server, Streaming, Subscription};
 use pghorizon_sim::output::{Bottleneck, Stall, WorkerState};
 
@@ -16,8 +16,8 @@ const RETENTION_LIMITS_S: [f64; 3] = [60.0, 10.0, 1.0];
 /// A retention limit must fit this many times into the run for its effect to show.
 const LIMITS_PER_RUN: f64 = 5.0;
 /// A query, or a spell of being disabled, is cut to this fraction of its length.
-const SHORTENED: f64 = 0.1;
-const MB: f64 = 1024.0 * 1024.0;
+pub(super) const SHORTENED: f64 = 0.1;
+pub(super) const MB: f64 = 1024.0 * 1024.0;
 pub(super) const SPLIT_PRICE: &str =
     "Transactions that span parts are no longer atomic, and each part's walsender decodes all WAL.";
 
@@ -36,10 +36,18 @@ pub(super) struct Rung {
     edits: Vec<Edit>,
 }
 
-enum Edit {
+pub(super) enum Edit {
     Set(Path, String),
     /// By an event at this time.
     SetAt(f64, Path, String),
+    /// An action such as `skip`, done to a subscription at this time.
+    Do(f64, &'static str, String),
+    /// Ends after `for_s` the action at this path, which began at `at_s`.
+    End {
+        action: Path,
+        at_s: f64,
+        for_s: f64,
+    },
 }
 
 impl Rung {
@@ -50,30 +58,41 @@ impl Rung {
                 (Edit::Set(control, value), None) => scenario.with_controls(&[(control, value)]),
                 (Edit::Set(control, value), Some(_)) => scenario.adjust_control(control, value, from_s),
                 (Edit::SetAt(t_s, control, value), _) => scenario.adjust_control(control, value, from_s.or(Some(*t_s))),
+                (Edit::Do(t_s, action, name), _) => {
+                    scenario.add_event(from_s.unwrap_or(*t_s), &[(format!("{action}.subscription"), quote(name))])
+                }
+                (Edit::End { action, at_s, for_s }, _) => {
+                    scenario.with(&action.field("for"), &format!("{}s", from_s.map_or(*for_s, |t_s| t_s - at_s)))
+                }
             };
             edited.ok()
         })
     }
 }
 
-fn set(part: &Path, key: &str, value: impl ToString) -> Edit {
+pub(super) fn set(part: &Path, key: &str, value: impl ToString) -> Edit {
     Edit::Set(part.field(key), value.to_string())
 }
 
-fn rung(title: impl Into<String>, edits: Vec<Edit>) -> Rung {
+pub(super) fn rung(title: impl Into<String>, edits: Vec<Edit>) -> Rung {
     Rung { title: title.into(), edits }
 }
 
-fn ladder(kind: RemedyKind, idea: &'static str, price: &'static str, rungs: impl IntoIterator<Item = Rung>) -> Ladder {
+pub(super) fn ladder(
+    kind: RemedyKind,
+    idea: &'static str,
+    price: &'static str,
+    rungs: impl IntoIterator<Item = Rung>,
+) -> Ladder {
     Ladder { kind, idea, price, rungs: rungs.into_iter().collect(), wants_mildest: false }
 }
 
-fn path_of(now: Moment, subscription: usize) -> Path {
+pub(super) fn path_of(now: Moment, subscription: usize) -> Path {
     Path::of(Section::Subscription, &now.model.subscriptions[subscription].name)
 }
 
 /// Their names after `lead`, where the scenario has several subscriptions.
-fn naming(now: Moment, lead: &str, subscriptions: &[usize]) -> String {
+pub(super) fn naming(now: Moment, lead: &str, subscriptions: &[usize]) -> String {
     let names: Vec<_> = subscriptions.iter().map(|&index| now.model.subscriptions[index].name.clone()).collect();
     if now.model.subscriptions.len() > 1 { format!("{lead}{}", list(&names)) } else { String::new() }
 }
@@ -92,7 +111,8 @@ impl Replication<'_> {
         let mut ladders =
             Vec::from_iter([self.enable(), self.raise_limits(), self.index(), self.streaming()].into_iter().flatten());
         ladders.extend(self.sync_workers());
-        if is_applying && now.bottleneck(self.index) == Bottleneck::Apply {
+        let is_consumer = now.model.nodes[self.subscription().to].is_consumer;
+        if is_applying && now.bottleneck(self.index) == Bottleneck::Apply && !is_consumer {
             ladders.extend([split(now, &own), self.parallel_workers()]);
         }
         ladders.extend(
@@ -177,7 +197,10 @@ impl Replication<'_> {
         let price = "A large transaction takes a parallel worker, and holds its locks while it is open.";
         let title = format!("streaming = parallel{}", naming(self.now, " for ", &[self.index]));
         let only = rung(title, vec![set(&self.path(), "streaming", "parallel")]);
-        let may_help = has_burst && self.subscription().settings.streaming != Streaming::Parallel;
+        let is_possible = [self.subscription().from, self.subscription().to]
+            .iter()
+            .all(|&node| self.now.node_settings(node).version >= 16);
+        let may_help = has_burst && is_possible && self.subscription().settings.streaming != Streaming::Parallel;
         may_help.then(|| ladder(RemedyKind::Streaming, "streaming = parallel", price, [only]))
     }
 
@@ -307,20 +330,26 @@ pub(super) fn shorter_queries(scenario: &Scenario, now: Moment, node: usize) -> 
     };
     let servers = || (0..now.model.standbys.len()).map(Server::Standby).chain([Server::Node(node)]);
     let (mut edits, mut longest_s) = (Vec::new(), 0.0_f64);
+    let mut what = "query";
     let events = scenario.events().into_iter().zip(scenario.names(Section::Event));
     for (event, name) in events.filter(|(it, _)| it.at_s < now.t_s && now.t_s <= it.at_s + (1.0 + SHORTENED) * it.for_s)
     {
         let path = Path::of(Section::Event, name);
-        for action in ["hold_snapshot", "open_transaction"].map(|action| path.field(action)) {
-            if scenario.get(&action.field("node")).is_some_and(|on| servers().any(|server| is_under(server, on.text())))
-            {
-                let for_s = significant(SHORTENED * event.for_s, 1);
+        for action in ["hold_snapshot", "open_transaction", "idle_transaction"].map(|action| path.field(action)) {
+            let get = |key: &str| scenario.get(&action.field(key));
+            let is_harmless = get("isolation").is_some_and(|it| it.text() == "read-committed")
+                && get("wrote").is_some_and(|it| !it.is_true());
+            if get("node").is_some_and(|on| servers().any(|server| is_under(server, on.text()))) && !is_harmless {
+                let for_s = significant(SHORTENED * event.for_s.min(now.model.duration_s), 1);
                 edits.push(set(&action, "for", format!("{for_s}s")));
+                what = get("isolation")
+                    .filter(|_| action.ends_with("idle_transaction"))
+                    .map_or(what, |_| "idle transaction");
                 longest_s = longest_s.max(for_s);
             }
         }
     }
-    let (title, price) = (format!("End the query after {}", duration(longest_s)), "One that needs longer fails.");
+    let (title, price) = (format!("End the {what} after {}", duration(longest_s)), "One that needs longer fails.");
     (!edits.is_empty()).then(|| ladder(RemedyKind::ShorterQuery, "a shorter query", price, [rung(title, edits)]))
 }
 

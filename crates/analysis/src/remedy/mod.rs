@@ -1,6 +1,7 @@
 //! Changes that would help, each simulated before it is offered.
 
 mod candidates;
+mod production;
 mod search;
 mod troubles;
 mod wording;
@@ -10,6 +11,7 @@ use pghorizon_scenario::Scenario;
 use self::search::Search;
 use crate::{Figure, Job, Measure, Output, Progress, Report, Scope, finish};
 
+/// What a remedy does, broadly. A remedy that is none of these takes the nearest, and [`Remedy::price_tag`] tells it apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemedyKind {
     Enable,
@@ -85,7 +87,8 @@ impl Remedy {
         if self.kind == RemedyKind::Split && !self.splits_transactions() {
             "less to spare"
         } else {
-            self.kind.price_tag()
+            let own = production::IDEAS.iter().find(|idea| self.price.starts_with(idea.price));
+            own.map_or(self.kind.price_tag(), |idea| idea.tag)
         }
     }
 
@@ -100,6 +103,7 @@ impl Remedy {
             Measure::Sync => "copied in",
             Measure::PeakHorizonAge => "xmin age",
             Measure::PeakRetainedWal => "WAL kept",
+            Measure::FinalXidAge => "xid age",
             other => other.row().label,
         };
         format!("{name} {value}")

@@ -153,7 +153,8 @@ impl Search {
         let (original, subjects) = (&self.before.report.scenario, &trouble.subscriptions);
         let adds_workers = {
             use RemedyKind::{ParallelWorkers, RaiseLimits, Split, Streaming, SyncWorkers};
-            matches!(ladder.kind, RaiseLimits | Split | ParallelWorkers | Streaming | SyncWorkers)
+            matches!(ladder.kind, Split | ParallelWorkers | Streaming | SyncWorkers)
+                || (ladder.kind == RaiseLimits && ladder.price.is_empty())
         };
         let Some(scenario) = rung.apply(original, self.from_s) else { return Ok(None) };
         let Some(after) = self.run(scenario, adds_workers).await? else { return Ok(None) };

@@ -1,11 +1,13 @@
 //! What there is to mend in a run, and the one value by which each trouble is measured.
 
-use pghorizon_sim::output::{Holder, Subject, WorkerState};
+use pghorizon_sim::output::{Awaited, Holder, Kind, Occurrence, Stall, Subject, WorkerState};
 
 use super::candidates::{self, Ladder, Replication};
+use super::production;
+use crate::events::subscription_of;
 use crate::moment::Moment;
 use crate::summary::shortfall;
-use crate::verdict::HARMLESS_AGE_S;
+use crate::verdict::{HARMLESS_AGE_S, Wait};
 use crate::{Figure, Measure, Output, Report, Scope, Slowdown};
 
 /// A loss of throughput over the whole run that is too small to measure remedies by.
@@ -46,7 +48,8 @@ pub(super) async fn all(report: &Report, scope: &Scope) -> Vec<Trouble> {
         let slowed = slowed_workload(report, now, model.subscriptions[index].to).await;
         let of_clients = slowed.filter(|_| together.contains(&index)).map(|it| Output::of(model, Measure::MeanTps, it));
         let highest_input = report.highest_inputs(now).await[index];
-        let ladders = Replication { now, index }.ladders(highest_input.map(|highest| highest.tps));
+        let mut ladders = production::for_subscription(&report.scenario, now, index);
+        ladders.extend(Replication { now, index }.ladders(highest_input.map(|highest| highest.tps)));
         let goal = match of_clients {
             Some(goal) if together.len() == 1 => goal,
             Some(goal) if together[0] == index => {
@@ -62,7 +65,9 @@ pub(super) async fn all(report: &Report, scope: &Scope) -> Vec<Trouble> {
         if scope.nodes.contains(&node) {
             troubles.extend(held_horizon(report, node, |index| troubled.iter().any(|(it, _)| *it == index)).await);
         }
-        troubles.extend(filling_disk(report, node).await);
+        troubles.extend(kept_wal(report, node).await);
+        troubles.extend(waiting_commits(report, node));
+        troubles.extend(wraparound(report, node).await);
     }
     troubles
 }
@@ -132,11 +137,52 @@ async fn held_horizon(report: &Report, node: usize, is_troubled: impl Fn(usize) 
     Some(Trouble { subscriptions: Vec::new(), goal, ladders })
 }
 
-async fn filling_disk(report: &Report, node: usize) -> Option<Trouble> {
-    let last = Moment::last(report);
-    report.forecast(last).await.losses(0.0).iter().find(|loss| loss.subject == Subject::Node(node))?;
-    let goal = Output::of(last.model, Measure::PeakRetainedWal, node);
-    Some(Trouble { subscriptions: Vec::new(), goal, ladders: candidates::slot_limit(last, node).into_iter().collect() })
+/// A disk that fills, a slot that is lost, or one that stands for no lag of its own.
+async fn kept_wal(report: &Report, node: usize) -> Option<Trouble> {
+    let (last, model) = (Moment::last(report), report.model());
+    let losses = report.forecast(last).await.losses(0.0);
+    let fills = losses.iter().any(|loss| loss.kind == Kind::DiskFull && loss.subject == Subject::Node(node));
+    let is_own = |loss: &Occurrence| subscription_of(loss).is_some_and(|index| model.subscriptions[index].from == node);
+    let now = peak(report, |at| report.run.nodes[node][at].retained_wal_bytes);
+    let published = (0..model.subscriptions.len()).filter(|&index| model.subscriptions[index].from == node);
+    let mut ladders: Vec<_> = published
+        .filter(|&index| now.subscription(index).catalog_xmin_age_s > HARMLESS_AGE_S)
+        .filter_map(|index| production::for_pin(now, index))
+        .collect();
+    ladders.extend(candidates::slot_limit(last, node).filter(|_| fills));
+    ladders.extend(production::longer_checkpoints(now, node).filter(|_| fills || losses.iter().any(is_own)));
+    let goal = Output::of(model, Measure::PeakRetainedWal, node);
+    (!ladders.is_empty()).then_some(Trouble { subscriptions: Vec::new(), goal, ladders })
+}
+
+fn waiting_commits(report: &Report, node: usize) -> Option<Trouble> {
+    let now = Moment::last(report);
+    let wait = Wait::all(now).find(|wait| wait.node == node && wait.slows(now));
+    let hanging = now.writers_on(node).next().filter(|_| now.awaited(node) == Some(Awaited::Nobody));
+    let goal = Output::of(now.model, Measure::MeanTps, wait.map(|wait| wait.workload).or(hanging)?);
+    Some(Trouble { subscriptions: Vec::new(), goal, ladders: production::for_commits(now, node, wait) })
+}
+
+/// Xids that run out behind the slot of a subscription that is disabled.
+async fn wraparound(report: &Report, node: usize) -> Option<Trouble> {
+    let (now, model) = (Moment::last(report), report.model());
+    report
+        .forecast(now)
+        .await
+        .losses(0.0)
+        .iter()
+        .find(|it| it.kind == Kind::XidsRanOut && it.subject == Subject::Node(node))?;
+    let holds = |&index: &usize| {
+        let is_forgotten =
+            now.stall(index) == Some(Stall::Disabled) && now.subscription(index).catalog_xmin_age_s > 0.0;
+        model.subscriptions[index].from == node && is_forgotten
+    };
+    let ladders = (0..model.subscriptions.len()).filter(holds).map(|index| production::drop_subscription(now, index));
+    Some(Trouble {
+        subscriptions: Vec::new(),
+        goal: Output::of(model, Measure::FinalXidAge, node),
+        ladders: ladders.collect(),
+    })
 }
 
 /// A split that keeps up may have more parts than it needs, and each part's walsender costs its host something.

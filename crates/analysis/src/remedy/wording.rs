@@ -10,9 +10,10 @@ use crate::events::loss_in_words;
 use crate::words::{duration, list, within};
 
 /// Every value that a remedy could make worse. Tables grow with the work done, so bloat is told by the horizon's age.
-const WATCHED: [Measure; 11] = [
+const WATCHED: [Measure; 12] = [
     Measure::MeanTps,
     Measure::DiskFull,
+    Measure::XidsOut,
     Measure::SlotLost,
     Measure::StandbySlotLost,
     Measure::FinalLag,
@@ -112,7 +113,10 @@ fn worse_outlooks(before: &Tried, after: &Tried) -> Vec<String> {
 
     let earlier_losses = before.forecast.losses(0.0);
     for loss in after.forecast.losses(0.0).iter().filter(|loss| loss.t_s >= end_s) {
-        let was_s = earlier_losses.iter().find(|earlier| earlier.subject == loss.subject).map(|earlier| earlier.t_s);
+        let was_s = earlier_losses
+            .iter()
+            .find(|it| (it.subject, it.kind.name()) == (loss.subject, loss.kind.name()))
+            .map(|earlier| earlier.t_s);
         if was_s.or(before.forecast.losses_unknown_after_s(0.0)).is_none_or(|was_s| loss.t_s < SOONER * was_s) {
             worse.push(format!("{} {} after the run ends.", loss_in_words(model, loss), duration(loss.t_s - end_s)));
         }

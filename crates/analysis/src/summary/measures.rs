@@ -113,8 +113,14 @@ measures! {
             read: |r, i| time(times(r, Kind::SyncFinished, |o| subscription_of(o) == Some(i)).last()
                 .filter(|_| last(r, i).tables_pending == 0.0)) }
         SlotLost = "slot_lost_s" { label: "Slot loss time", unit: Seconds, better: More(1.0),
-            meaning: "When its slot passed max_slot_wal_keep_size.",
-            read: |r, i| time(times(r, Kind::SlotLost, |o| subscription_of(o) == Some(i)).next()) }
+            meaning: "When a checkpoint invalidated its slot.",
+            read: |r, i| slot_loss(r, |o| subscription_of(o) == Some(i)) }
+        ApplyErrors = "apply_errors" { label: "Apply errors", unit: Count, better: Neither,
+            meaning: "Errors that ended an apply worker.",
+            read: |r, i| Number(last(r, i).apply_errors) }
+        Skipped = "skipped_txns" { label: "Skipped transactions", unit: Count, better: Neither,
+            meaning: "Transactions that SKIP left out, with all of their changes.",
+            read: |r, i| Number(times(r, Kind::Skipped, |o| subscription_of(o) == Some(i)).count() as f64) }
     }
     Node {
         PeakHorizonAge = "peak_horizon_age_s" { label: "Peak horizon age", unit: Seconds, better: Less(1.0),
@@ -135,6 +141,12 @@ measures! {
         DiskFull = "disk_full_s" { label: "Disk-full time", unit: Seconds, better: More(1.0),
             meaning: "When its disk filled.",
             read: |r, i| time(times(r, Kind::DiskFull, |o| o.subject == Subject::Node(i)).next()) }
+        FinalXidAge = "final_xid_age" { label: "Final xid age", unit: Count, better: Less(1e6),
+            meaning: "Xids handed out since its oldest xmin or catalog_xmin, at the end.",
+            read: |r, i| Number(Moment::last(r).node(i).xid_age) }
+        XidsOut = "xids_out_s" { label: "Wraparound stop time", unit: Seconds, better: More(1.0),
+            meaning: "When it ran out of xids, and writes stopped.",
+            read: |r, i| time(times(r, Kind::XidsRanOut, |o| o.subject == Subject::Node(i)).next()) }
     }
     Standby {
         FinalReplayLag = "final_replay_lag_s" { label: "Final replay lag", unit: Seconds, better: Less(1.0),
@@ -144,8 +156,8 @@ measures! {
             meaning: "Queries that replay cancelled.",
             read: |r, i| Number(times(r, Kind::QueryCancelled, |o| o.subject == Subject::Standby(i)).count() as f64) }
         StandbySlotLost = "slot_lost_s" { label: "Slot loss time", unit: Seconds, better: More(1.0),
-            meaning: "When its slot passed max_slot_wal_keep_size.",
-            read: |r, i| time(times(r, Kind::SlotLost, |o| o.subject == Subject::Standby(i)).next()) }
+            meaning: "When a checkpoint invalidated its slot.",
+            read: |r, i| slot_loss(r, |o| o.subject == Subject::Standby(i)) }
     }
 }
 
@@ -164,6 +176,10 @@ fn last(report: &Report, subscription: usize) -> &SubscriptionReading {
 
 fn times(report: &Report, kind: Kind, concerns: impl Fn(&Occurrence) -> bool) -> impl Iterator<Item = f64> {
     report.run.occurrences.iter().filter(move |o| o.kind == kind && concerns(o)).map(|o| o.t_s)
+}
+
+fn slot_loss(report: &Report, concerns: impl Fn(&Occurrence) -> bool) -> Figure {
+    time(report.run.occurrences.iter().find(|o| matches!(o.kind, Kind::SlotLost(_)) && concerns(o)).map(|o| o.t_s))
 }
 
 fn time(t_s: Option<f64>) -> Figure {

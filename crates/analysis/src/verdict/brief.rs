@@ -4,8 +4,10 @@ use pghorizon_scenario::units::Precision::Readout;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::{Stall, SubscriptionReading};
 
-use super::headline::{NO_CLIENTS, caveat, disk_full, most_held, no_catch_up, why_stalled};
-use super::{Bottleneck, Feed, Holder, Horizon, Slowdown, State, Verdict};
+use super::headline::{
+    NO_CLIENTS, caveat, copy_effect, disk_full, is_bound_by_reads, most_held, no_catch_up, why_stalled,
+};
+use super::{Bottleneck, Feed, Holder, Horizon, Slowdown, State, Verdict, slowing_wait, waits};
 use crate::ensemble::Findings;
 use crate::moment::Moment;
 use crate::words::{duration, more, percent, plural};
@@ -79,7 +81,8 @@ impl Teller<'_> {
             Some(Holder::ConflictSlot { index, .. }) => index == feed.index,
             _ => false,
         };
-        let mut sentences = Vec::from_iter(slowdown.map(|slowdown| self.loss(slowdown)));
+        let of_writes = waits::halt(now, self.scope).or(slowing_wait(now, self.scope).map(|wait| wait.sentence(now)));
+        let mut sentences = Vec::from_iter(of_writes.into_iter().chain(slowdown.map(|slowdown| self.loss(slowdown))));
         match (feed, held) {
             (Some(feed), Some(held)) if feed.state == State::Collapsed && is_by_feed(held, feed) => {
                 let lag = format!("{} is {} behind", self.name(feed), self.lag(feed));
@@ -94,6 +97,8 @@ impl Teller<'_> {
             }
             _ => {
                 sentences.extend(feed.map(|feed| self.replication(feed)));
+                let kept = waits::kept_wal(&verdict.subscriptions, now, |bytes| Readout.size(bytes));
+                sentences.extend(kept.map(|kept| format!("The {kept}")));
                 sentences.extend(held.and_then(|held| self.holder(held)));
             }
         }
@@ -163,6 +168,7 @@ impl Teller<'_> {
             _ if feed.state < State::NeverCatchesUp || feed.load <= 1.0 || feed.stall.is_some() => "",
             Bottleneck::Decoding => ". Changes are written faster than the publisher can decode them",
             Bottleneck::Network => ". Changes are written faster than the network can carry them",
+            _ if is_bound_by_reads(feed, self.now) => ". Apply waits for the disk, one page at a time",
             Bottleneck::Apply => ". Changes are written faster than the subscriber can apply them",
         };
         format!("{state}{}{cause}", caveat(feed))
@@ -190,6 +196,9 @@ impl Teller<'_> {
         let state = format!("Subscription {} {}", feed.name, why_stalled(feed, self.now));
         let effect = match feed.catches_up_in_s {
             Some(wait_s) => format!("It catches up in {}", duration(wait_s)),
+            None if feed.stall.is_none() && self.now.copy_fault(feed.index).is_some() => {
+                return format!("{state}, and {}", copy_effect(feed, self.now));
+            }
             None if feed.stall.is_some_and(Stall::passes) => format!("Even once that ends, it {}", no_catch_up(feed)),
             None if feed.stall == Some(Stall::SlotLost) => "It must be set up and copied afresh".into(),
             None if !self.verdict.slowdowns.is_empty() => return state,

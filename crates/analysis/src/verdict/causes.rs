@@ -1,24 +1,31 @@
 //! The chain from the publisher's load to what clients feel.
 
 use pghorizon_sim::model::{Action, ReplicaIdentity, StandbyId, SubscriptionId, Table};
-use pghorizon_sim::output::{self, WorkerState};
+use pghorizon_sim::output::{self, Stall, WorkerState};
 
-use super::headline::{most_held, why_stalled};
-use super::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict};
+use super::headline::{is_bound_by_reads, most_held, why_stalled};
+use super::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Wait, waits};
+use crate::Scope;
 use crate::moment::Moment;
 use crate::words::{count, duration, per_hour, percent, plural, size, tps};
 
 /// The share of apply's time in dead versions that is worth a link of its own.
 const NOTABLE_SHARE: f64 = 0.05;
 
-pub(super) fn chain(verdict: &Verdict, now: Moment) -> Vec<Cause> {
+pub(super) fn chain(verdict: &Verdict, now: Moment, scope: &Scope) -> Vec<Cause> {
     let feed = verdict.worst_feed();
     let mut chain = Vec::new();
     if let Some(feed) = feed {
         chain.extend([input(feed, now), pace(feed, now)]);
         chain.extend(copy(feed, now));
         chain.extend(backlog(feed, now));
+        chain.extend(waits::spill(feed, now));
         chain.extend(slot(verdict, feed, now));
+    }
+    chain.extend(Wait::all(now).filter(|wait| scope.touches(now.model, wait.node)).map(|wait| wait.cause(now)));
+    for &node in &scope.nodes {
+        chain.extend(waits::disk_waits(now, node));
+        chain.extend(waits::idle_sessions(now, node));
     }
     let subscriber = feed.map(|feed| now.model.subscriptions[feed.index].to);
     let oldest = most_held(verdict);
@@ -38,19 +45,41 @@ pub(super) fn chain(verdict: &Verdict, now: Moment) -> Vec<Cause> {
 fn input(feed: &Feed, now: Moment) -> Cause {
     let publisher = now.model.subscriptions[feed.index].from;
     let (name, wal) = (&now.model.nodes[publisher].name, per_hour(now.node(publisher).wal_bytes_per_s_now));
-    let text = format!("Publisher {name} commits {} for {}, and writes {wal} of WAL.", tps(feed.input_tps), feed.name);
+    let mut text =
+        format!("Publisher {name} commits {} for {}, and writes {wal} of WAL.", tps(feed.input_tps), feed.name);
+    let reading = now.node(publisher);
+    let image_share = reading.image_bytes_per_s / reading.wal_bytes_per_s_now;
+    if image_share >= waits::MAIN_SHARE {
+        let is_early = reading.checkpoint_interval_s < now.node_settings(publisher).checkpoint_timeout_s;
+        let (limit, interval) =
+            (if is_early { "max_wal_size" } else { "checkpoint_timeout" }, duration(reading.checkpoint_interval_s));
+        text += &format!(
+            " Page images are {} of that: {limit} brings a checkpoint every {interval}.",
+            percent(image_share)
+        );
+    }
     Cause { topic: "Input", figure: tps(feed.input_tps), text }
 }
 
 fn pace(feed: &Feed, now: Moment) -> Cause {
     let (subscription, reading) = (&now.model.subscriptions[feed.index], now.subscription(feed.index));
     if feed.stall.is_some() {
-        let text = format!("Subscription {} {}.", feed.name, why_stalled(feed, now));
+        let further = match feed.stall {
+            Some(Stall::Failing | Stall::FailingForGood | Stall::DisabledByError) => {
+                " All that follows waits. Mend the cause, or SKIP the transaction and lose all of its changes."
+            }
+            Some(Stall::TimingOut) => " It is not streamed, and the walsender's keepalive waits behind its rows.",
+            _ => "",
+        };
+        let text = format!("Subscription {} {}.{further}", feed.name, why_stalled(feed, now));
         return Cause { topic: "Apply", figure: plural(reading.leaders, "worker"), text };
     }
-    let (topic, who) = match feed.bottleneck {
-        Bottleneck::Decoding => ("Decoding", "The sender, which decodes all of that WAL,".into()),
+    // With nothing published, capacity is that of apply, however much else there is to decode.
+    let stage = if feed.input_tps == 0.0 && feed.state == State::KeepsUp { Bottleneck::Apply } else { feed.bottleneck };
+    let (topic, who) = match stage {
+        Bottleneck::Decoding => ("Decoding", "The walsender, which decodes all of that WAL,".into()),
         Bottleneck::Network => ("Network", "The network".into()),
+        Bottleneck::Apply if now.model.nodes[subscription.to].is_consumer => ("Apply", "The consumer".into()),
         Bottleneck::Apply if subscription.split.parts > 1 => {
             ("Apply", format!("The slowest of {} parts", subscription.split.parts))
         }
@@ -61,9 +90,20 @@ fn pace(feed: &Feed, now: Moment) -> Cause {
     };
     let mut text = format!("{who} can get through {}", tps(feed.capacity_tps));
     text += &match feed.state {
-        State::KeepsUp | State::Copying => format!(", so it is {} busy.", percent(feed.load.min(1.0))),
+        State::KeepsUp | State::Copying | State::Stalled => format!(", so it is {} busy.", percent(feed.load.min(1.0))),
         _ => format!(" and is 100% busy: the bottleneck is {}.", feed.bottleneck.label()),
     };
+    if is_bound_by_reads(feed, now) {
+        let (share, reads) = (percent(reading.read_wait_share), count(now.node(subscription.to).reads_per_s));
+        text += &format!(
+            " It spends {share} of its time waiting for pages, one at a time, so the CPU looks idle and the disks do {reads} reads a second."
+        );
+    } else if reading.commit_wait_share >= waits::MAIN_SHARE {
+        text += &format!(
+            " It spends {} of its time waiting for its own commits, one at a time.",
+            percent(reading.commit_wait_share)
+        );
+    }
     let scans = |table: &&Table| {
         table.replica_identity == ReplicaIdentity::FullUnindexed && table.updates + table.deletes > 0.0
     };
@@ -80,12 +120,13 @@ fn pace(feed: &Feed, now: Moment) -> Cause {
 fn copy(feed: &Feed, now: Moment) -> Option<Cause> {
     let reading = now.subscription(feed.index);
     (reading.tables_pending > 0.0).then(|| {
-        let rate = per_hour(now.subscription_settings(feed.index).copy_bytes_per_s);
-        let text = format!(
-            "The copy has {}, at {rate} each. A table's slot keeps all WAL from the start of its copy until it has \
-             caught up.",
-            plural(reading.sync_workers, "sync worker")
-        );
+        let rate = now.subscription_settings(feed.index).copy_bytes_per_s;
+        let rate = rate.map_or(String::new(), |rate| format!(", at {} each", per_hour(rate)));
+        let workers = plural(reading.sync_workers, "sync worker");
+        let text = match now.copy_fault(feed.index) {
+            Some(_) if feed.stall.is_none() => format!("Subscription {} {}.", feed.name, why_stalled(feed, now)),
+            _ => format!("The copy has {workers}{rate}. A table's slot keeps all WAL from the start of its copy until it has caught up."),
+        };
         Cause { topic: "Copy", figure: format!("{} left", plural(reading.tables_pending, "table")), text }
     })
 }
@@ -104,7 +145,7 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
         count(growth_tps.abs())
     );
     if feed.stall.is_none() && feed.bottleneck == Bottleneck::Apply && reading.unsent_bytes > reading.lag_bytes / 2.0 {
-        text += " The sender waits for apply to read, so most of this shows as WAL not yet sent.";
+        text += " The walsender waits for apply to read, so most of this shows as WAL not yet sent.";
     }
     if now.worker(feed.index) == WorkerState::InBigTransaction {
         let subscription = &now.model.subscriptions[feed.index];
@@ -125,9 +166,14 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
 
 fn slot(verdict: &Verdict, feed: &Feed, now: Moment) -> Option<Cause> {
     let publisher = &verdict.horizons[now.model.subscriptions[feed.index].from];
-    let matters = matches!(feed.state, State::Copying | State::Stalled | State::NeverCatchesUp);
+    let pin = waits::pin(now, feed.index);
+    let matters = matches!(feed.state, State::Copying | State::Stalled | State::NeverCatchesUp) || pin.is_some();
     (matters && publisher.retained_wal_bytes >= 1.0).then(|| {
         let mut text = format!("A slot keeps all WAL of {}, however little of it is published.", publisher.node);
+        if let Some(why) = pin {
+            text += &format!(" This one stands because {why}.");
+            text += if feed.state == State::KeepsUp { " A faster subscriber would not help." } else { "" };
+        }
         if publisher.catalog_age_s > publisher.age_s + 1.0 {
             let age = duration(publisher.catalog_age_s);
             text += &format!(" Its catalog_xmin holds the catalogs {age} back, but no user table.");
@@ -154,7 +200,7 @@ fn holder(horizon: &Horizon, node: usize, now: Moment) -> Option<Cause> {
         output::Holder::Feedback(id) => through_feedback(id, &feedback(id.0, now)),
         output::Holder::StandbyQuery(id) => through_feedback(id, ", for a query that runs on it"),
         output::Holder::Snapshot => {
-            format!("A long query or read-only transaction on {name} may still need old versions.")
+            format!("A long query, or a transaction that keeps its snapshot, on {name} may still need old versions.")
         }
         output::Holder::OpenTransaction => format!("A transaction that has written is still open on {name}."),
         output::Holder::Apply(id) => {
@@ -184,8 +230,9 @@ fn clients(slowdown: &Slowdown, now: Moment) -> Cause {
     let reading = now.workload(slowdown.index);
     let tables = &now.model.table_sets[now.model.workloads[slowdown.index].table_set].tables;
     let costliest = now.run.timelines.costliest_tables[slowdown.index].at(now.t_s);
-    let hottest = costliest.map(|table| &tables[table]).map_or_else(String::new, |table| {
-        format!(", mostly on the {} of {}", plural(table.target_rows(), "hot row"), table.name)
+    let hottest = costliest.map(|table| &tables[table]).map_or_else(String::new, |table| match table.is_queue {
+        true => format!(", mostly at the head of the queue {}", table.name),
+        false => format!(", mostly on the {} of {}", plural(table.target_rows(), "hot row"), table.name),
     });
     let text = format!(
         "Workload {} spends {} of each transaction stepping over them{hottest}, and does {} instead of {}.",

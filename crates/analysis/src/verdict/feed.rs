@@ -108,6 +108,7 @@ impl Feed {
         let state = match now.worker(index) {
             WorkerState::Stalled(stall) if stall != Stall::Restarting => State::Stalled,
             _ if is_copying && synced_in_s.is_none() && reading.sync_workers == 0.0 => State::Stalled,
+            _ if now.copy_fault(index).is_some() => State::Stalled,
             _ if is_copying => State::Copying,
             worker if worker.is_caught_up() => State::KeepsUp,
             _ if outlook.catches_up_in_s.is_some() => State::CatchesUp,
@@ -116,11 +117,8 @@ impl Feed {
             }
             _ => State::NeverCatchesUp,
         };
-        let could_go_either_way = match findings.neighbours[usize::from(!outlook.holds())] {
-            _ if stall.is_some_and(|stall| !stall.passes()) => false,
-            Some(other) => other.outlook(index, now.t_s).holds() != outlook.holds(),
-            None => (load - 1.0).abs() <= LIKELY_ERROR,
-        };
+        let could_go_either_way =
+            findings.could_go_either_way(now, index).unwrap_or((load - 1.0).abs() <= LIKELY_ERROR);
         let (highest_input_tps, highest_input_bytes_per_s) = match findings.highest_inputs.get(index) {
             Some(Some(highest)) => (highest.tps, highest.wal_bytes_per_s),
             _ => capacity_without_dead_versions(now, index),

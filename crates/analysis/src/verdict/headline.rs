@@ -1,8 +1,8 @@
 //! A verdict in one sentence.
 
-use pghorizon_sim::output::Stall;
+use pghorizon_sim::output::{CopyFault, Stall};
 
-use super::{Feed, Horizon, Slowdown, State, Verdict, full_disk};
+use super::{Bottleneck, Feed, Horizon, Slowdown, State, Verdict, full_disk, slowing_wait, waits};
 use crate::Scope;
 use crate::moment::Moment;
 use crate::words::{count, duration, list, more, per_hour, percent, plural, size, tps, within};
@@ -16,13 +16,14 @@ pub(super) const NO_CLIENTS: &str = "No clients run in this scenario, so there i
 
 /// For the whole run.
 pub(super) fn of_all(verdict: &Verdict, now: Moment, scope: &Scope) -> String {
-    let worst = verdict.worst_feed();
+    let (worst, halt) = (verdict.worst_feed(), waits::halt(now, scope));
     let (sentence, named) = match (verdict.state, worst) {
         (State::DiskFull, _) => (disk_full(verdict, now, scope), None),
-        (State::Slowed, _) => (slowed(verdict, &verdict.slowdowns[0]), None),
+        _ if halt.is_some() => (halt.unwrap_or_default(), None),
+        (State::Slowed, _) => (slowed(verdict, now, scope), None),
         (_, None) if now.model.workloads.is_empty() => (NO_CLIENTS.into(), None),
         (_, None) => (no_feed(verdict), None),
-        (State::Steady | State::KeepsUp | State::HorizonHeld, Some(feed)) => (all_keep_up(verdict, feed), worst),
+        (State::Steady | State::KeepsUp | State::HorizonHeld, Some(feed)) => (all_keep_up(verdict, feed, now), worst),
         (_, Some(feed)) => (about(verdict, feed, now), worst),
     };
     let is_other =
@@ -90,8 +91,11 @@ pub(super) fn disk_full(verdict: &Verdict, now: Moment, scope: &Scope) -> String
     format!("The disk of {node} is full and the server has stopped: {cause}")
 }
 
-fn slowed(verdict: &Verdict, slowdown: &Slowdown) -> String {
-    format!("{}: {}", loses(slowdown), holds(&verdict.horizons[slowdown.node]))
+fn slowed(verdict: &Verdict, now: Moment, scope: &Scope) -> String {
+    match verdict.slowdowns.first() {
+        Some(slowdown) => format!("{}: {}", loses(slowdown), holds(&verdict.horizons[slowdown.node])),
+        None => slowing_wait(now, scope).map(|wait| wait.sentence(now)).unwrap_or_default(),
+    }
 }
 
 fn no_feed(verdict: &Verdict) -> String {
@@ -104,13 +108,14 @@ fn no_feed(verdict: &Verdict) -> String {
     }
 }
 
-fn all_keep_up(verdict: &Verdict, feed: &Feed) -> String {
+fn all_keep_up(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let (who, verb) = match verdict.subscriptions.len() {
         1 => (format!("Subscription {}", feed.name), "keeps up with"),
         2 => (format!("Both subscriptions keep up; the busier, {},", feed.name), "gets"),
         all => (format!("All {all} subscriptions keep up; the busiest, {},", feed.name), "gets"),
     };
-    let held = most_held(verdict).map_or_else(String::new, |horizon| format!(", while {}", holds(horizon)));
+    let pinned = waits::kept_wal(&verdict.subscriptions, now, size).map(|kept| format!(", but the {kept}"));
+    let held = pinned.or(most_held(verdict).map(|horizon| format!(", while {}", holds(horizon)))).unwrap_or_default();
     format!("{who} {}{held}", input_and_room(feed, verb))
 }
 
@@ -153,6 +158,7 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let subscription = &now.model.subscriptions[feed.index];
     let (subscriber, kept) = (&verdict.horizons[subscription.to], now.subscription(feed.index).retained_wal_bytes);
     let effect = match feed.catches_up_in_s {
+        None if feed.stall.is_none() && now.copy_fault(feed.index).is_some() => copy_effect(feed, now),
         Some(wait_s) => format!("it catches up in {}", duration(wait_s)),
         None if feed.stall.is_some_and(Stall::passes) => format!("even once that ends it {}", no_catch_up(feed)),
         None if feed.stall == Some(Stall::SlotLost) => "it must be set up and copied afresh".into(),
@@ -160,6 +166,18 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
         None => format!("its slot keeps {} of WAL on {}", size(kept), now.model.nodes[subscription.from].name),
     };
     format!("Subscription {} {}, and {effect}", feed.name, why_stalled(feed, now))
+}
+
+/// What comes of a copy that cannot end.
+pub(super) fn copy_effect(feed: &Feed, now: Moment) -> String {
+    let subscriber = now.model.subscriptions[feed.index].to;
+    match now.copy_fault(feed.index) {
+        Some(CopyFault::SlotLost) => "that table must be taken out of it, emptied and added again".into(),
+        _ => {
+            let (name, bytes) = (&now.model.nodes[subscriber].name, size(now.node(subscriber).table_bytes));
+            format!("each try leaves its rows dead on {name}, whose tables have grown to {bytes}")
+        }
+    }
 }
 
 /// Follows the subscription's name.
@@ -171,6 +189,14 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
         Some(Stall::DiskFull(node)) => format!("has stopped with {}, whose disk is full", now.model.nodes[node.0].name),
         Some(Stall::SlotLost) => "has lost its slot".into(),
         Some(Stall::Disabled) => "is disabled".into(),
+        Some(Stall::DisabledByError) => "has been disabled by an error".into(),
+        Some(Stall::Failing | Stall::FailingForGood) => "fails on the same transaction at every restart".into(),
+        Some(Stall::TimingOut) => {
+            "starts one large transaction again and again, as wal_sender_timeout ends each try".into()
+        }
+        Some(Stall::Locked) => "waits for a lock on the subscriber".into(),
+        Some(Stall::CommitHangs) => "waits for the subscriber's own synchronous standby".into(),
+        Some(Stall::NoXids) => "cannot apply, since the subscriber has run out of xids".into(),
         Some(Stall::Outage) => "cannot reach its publisher for now".into(),
         Some(Stall::Crashed) => "has a worker that keeps failing for now".into(),
         Some(Stall::Starved(pool)) if parts > 1.0 => {
@@ -178,9 +204,11 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
         }
         Some(Stall::Starved(pool)) => format!("has no worker because {} is too low", pool.setting()),
         Some(Stall::Restarting) => "waits for its worker to start".into(),
-        None => match now.shortage(feed.index) {
-            Some(pool) => format!("cannot copy its tables because {} is too low", pool.setting()),
-            None => "has no worker to copy its tables".into(),
+        None => match (now.copy_fault(feed.index), now.shortage(feed.index)) {
+            (Some(CopyFault::TimesOut), _) => "cannot copy a table within the publisher's statement_timeout".into(),
+            (Some(CopyFault::SlotLost), _) => "has lost the slot of a table's copy".into(),
+            (None, Some(pool)) => format!("cannot copy its tables because {} is too low", pool.setting()),
+            (None, None) => "has no worker to copy its tables".into(),
         },
     }
 }
@@ -192,7 +220,12 @@ fn never(feed: &Feed, now: Moment) -> String {
     let (most, most_wal) = (tps(feed.highest_input_tps), per_hour(feed.highest_input_bytes_per_s));
     let is_the_cause = feed.highest_input_tps > 0.0 && feed.highest_input_tps < feed.input_tps;
     let limit = if is_the_cause { format!(", so input must stay under {most} ({most_wal})") } else { String::new() };
-    format!("Subscription {} {}: {}{limit}", feed.name, no_catch_up(feed), manages(feed))
+    let reads = if is_bound_by_reads(feed, now) { " as it waits for one page at a time" } else { "" };
+    format!("Subscription {} {}: {}{reads}{limit}", feed.name, no_catch_up(feed), manages(feed))
+}
+
+pub(super) fn is_bound_by_reads(feed: &Feed, now: Moment) -> bool {
+    feed.bottleneck == Bottleneck::Apply && now.subscription(feed.index).read_wait_share >= waits::MAIN_SHARE
 }
 
 fn collapsed(verdict: &Verdict, feed: &Feed, now: Moment) -> String {

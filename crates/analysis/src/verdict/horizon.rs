@@ -27,7 +27,7 @@ pub enum Holder {
         #[serde(skip)]
         index: usize,
     },
-    /// A long query, or a read-only transaction.
+    /// A long query, or a transaction that keeps its snapshot.
     Snapshot,
     OpenTransaction,
     InitialCopy,

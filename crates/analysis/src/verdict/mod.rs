@@ -6,6 +6,7 @@ mod extrapolation;
 mod feed;
 mod headline;
 mod horizon;
+mod waits;
 mod warnings;
 
 use serde::Serialize;
@@ -13,6 +14,7 @@ use serde::Serialize;
 pub use self::brief::{Brief, LagUnit};
 pub use self::feed::{Bottleneck, Feed};
 pub use self::horizon::{Holder, Horizon, Slowdown};
+pub(crate) use self::waits::Wait;
 use crate::ensemble::Findings;
 use crate::moment::Moment;
 use crate::{Report, Scope, finish};
@@ -27,15 +29,15 @@ pub enum State {
     /// There is no subscription, and nothing is wrong.
     Steady,
     KeepsUp,
-    /// Nobody is slowed yet, but a horizon is minutes old and tables bloat.
+    /// Nobody is slowed yet, but a horizon or a slot is minutes old, and dead rows or WAL pile up.
     HorizonHeld,
     /// The initial copy is under way.
     Copying,
     /// There is a backlog, and it will drain.
     CatchesUp,
-    /// Replication keeps up, but a held horizon slows clients.
+    /// Replication keeps up, but a held horizon or a synchronous standby slows clients.
     Slowed,
-    /// A subscription, or a part of one, has no worker.
+    /// A subscription, or a part of one, applies nothing; or a server takes no writes.
     Stalled,
     /// The backlog does not drain: never, or as far ahead as [`Feed::looked_ahead_s`].
     NeverCatchesUp,
@@ -75,7 +77,7 @@ pub struct Cause {
 pub struct Warning {
     pub kind: WarningKind,
     pub text: String,
-    /// How long until it happens, for a disk that will fill, a slot that will be lost or a backlog that will stay.
+    /// How long until it happens, for a disk that will fill, xids that will run out, a slot that will be lost or a backlog that will stay.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub in_s: Option<f64>,
 }
@@ -87,12 +89,14 @@ pub enum WarningKind {
     SlotLost,
     /// A small error in the model would change the verdict, or a subscription is about to fall behind and stay so.
     NearCliff,
+    /// Something has run out or is going to: workers, slots, xids, or the time that a timeout allows.
     Starved,
     RetentionStopped,
     /// `max_retention_duration` is set, but no worker runs to enforce it.
     LimitNotEnforced,
     /// A setting that does nothing here.
     NoEffect,
+    /// The subscriber does not get whole transactions: they are split, or one was skipped.
     Split,
     UnreleasedPatch,
     /// The scenario lies outside what the model was checked against, or the answer is less certain in another way.
@@ -149,10 +153,12 @@ impl Verdict {
         for (node, horizon) in horizons.iter_mut().enumerate() {
             horizon.holder.take_if(|_| !scope.nodes.contains(&node));
         }
-        let is_held = scope.nodes.iter().any(|&node| horizons[node].age_s > HARMLESS_AGE_S);
+        let is_held = scope.nodes.iter().any(|&node| horizons[node].age_s > HARMLESS_AGE_S)
+            || subscriptions.iter().any(|feed| waits::pin(now, feed.index).is_some());
         let state = (subscriptions.iter().map(|feed| feed.state))
             .chain(is_held.then_some(State::HorizonHeld))
-            .chain((!slowdowns.is_empty()).then_some(State::Slowed))
+            .chain((!slowdowns.is_empty() || slowing_wait(now, scope).is_some()).then_some(State::Slowed))
+            .chain(waits::halt(now, scope).map(|_| State::Stalled))
             .chain(full_disk(now, scope).map(|_| State::DiskFull))
             .max()
             .unwrap_or(State::Steady);
@@ -162,8 +168,8 @@ impl Verdict {
             verdict.subscriptions[index].headline = headline::of_one(&verdict, &verdict.subscriptions[index], now);
         }
         verdict.headline = headline::of_all(&verdict, now, scope);
-        verdict.causes = causes::chain(&verdict, now);
-        verdict.warnings = warnings::all(&verdict, now, findings.forecast, scope);
+        verdict.causes = causes::chain(&verdict, now, scope);
+        verdict.warnings = warnings::all(&verdict, now, findings, scope);
         verdict
     }
 
@@ -204,4 +210,8 @@ impl Verdict {
 
 fn full_disk(now: Moment, scope: &Scope) -> Option<usize> {
     (0..now.model.nodes.len()).find(|&node| now.node(node).running == 0.0 && scope.touches(now.model, node))
+}
+
+fn slowing_wait(now: Moment, scope: &Scope) -> Option<Wait> {
+    Wait::all(now).find(|wait| scope.touches(now.model, wait.node) && wait.slows(now))
 }

@@ -1,21 +1,22 @@
 //! What else the reader must know: what is about to break, and how far to trust the verdict.
 
+use pghorizon_scenario::doubt::Assumption;
 use pghorizon_sim::model::{Action, ParallelApply, Patches, SyncReuse};
-use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject};
+use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject, WorkerState};
 
 use super::headline::no_catch_up;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
 use crate::Scope;
-use crate::ensemble::Forecast;
-use crate::ensemble::variant::{LIKELY_ERROR, VERSION_COST_ERROR};
-use crate::events::loss_in_words;
+use crate::ensemble::{DRAWS, Findings, Odds, Unknown};
+use crate::events::{loss_in_words, subscription_of};
 use crate::moment::Moment;
-use crate::words::{duration, list, percent, within};
+use crate::words::{duration, list, plural, within};
 
 /// Rates that did not converge for less of the time than this leave no mark on a total.
 const NOTABLE_UNCONVERGED_SHARE: f64 = 0.01;
 
-pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast, scope: &Scope) -> Vec<Warning> {
+pub(super) fn all(verdict: &Verdict, now: Moment, findings: &Findings, scope: &Scope) -> Vec<Warning> {
+    let forecast = findings.forecast;
     let concerns = |subject| scope.concerns(now.model, subject);
     let losses = forecast.losses(now.t_s).into_iter().filter(|loss| concerns(loss.subject));
     let mut warnings: Vec<_> = losses.map(|loss| coming(&loss, now)).collect();
@@ -30,7 +31,9 @@ pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast, scope: &S
         add(WarningKind::SlotLost, Some(format!("Standby {name} has lost its slot and cannot stream again.")));
     }
     for feed in &verdict.subscriptions {
-        add(WarningKind::NearCliff, near_cliff(feed, now));
+        add(WarningKind::NearCliff, near_cliff(feed, now, findings.odds.get(feed.index)));
+        add(WarningKind::Starved, times_out(feed, now));
+        add(WarningKind::Split, skipped(feed, now));
         add(WarningKind::Starved, starved(feed, now));
         add(WarningKind::RetentionStopped, retention_stopped(feed, now));
         add(WarningKind::LimitNotEnforced, limit_not_enforced(feed, now));
@@ -50,8 +53,13 @@ pub(super) fn all(verdict: &Verdict, now: Moment, forecast: &Forecast, scope: &S
 fn coming(loss: &Occurrence, now: Moment) -> Warning {
     let in_s = (loss.t_s - now.t_s).max(0.0);
     let (kind, why) = match loss.kind {
-        Kind::DiskFull => (WarningKind::DiskFills, ""),
-        _ => (WarningKind::SlotLost, ", when it passes max_slot_wal_keep_size"),
+        Kind::SlotLost(cause) | Kind::CopySlotLost(cause) => {
+            (WarningKind::SlotLost, format!(", at the first checkpoint after it passes {}", cause.setting()))
+        }
+        Kind::XidsRanOut => {
+            (WarningKind::Starved, ", when the oldest xmin or catalog_xmin is 2.1 billion xids old".into())
+        }
+        _ => (WarningKind::DiskFills, String::new()),
     };
     let text = format!("{} in {}{why}.", loss_in_words(now.model, loss), duration(in_s));
     Warning { kind, text, in_s: Some(in_s) }
@@ -89,22 +97,76 @@ fn falls_behind(feed: &Feed) -> Option<Warning> {
     Some(Warning { kind: WarningKind::NearCliff, text, in_s: feed.falls_behind_in_s })
 }
 
-fn near_cliff(feed: &Feed, now: Moment) -> Option<String> {
-    let (speed, version_cost, result) = match feed.copes() {
-        true => ("slower", format!("{} more", percent(VERSION_COST_ERROR - 1.0)), "not keep up"),
-        false => ("faster", format!("{} less", percent(1.0 - 1.0 / VERSION_COST_ERROR)), "catch up"),
+fn near_cliff(feed: &Feed, now: Moment, odds: Option<&Odds>) -> Option<String> {
+    if !feed.near_cliff || feed.falls_behind_in_s.is_some() {
+        return None;
+    }
+    let (name, retains) = (&feed.name, now.subscription_settings(feed.index).retain_dead_tuples);
+    let Some(Odds { behind, to_measure }) = odds else {
+        let result = if feed.copes() { "fall behind" } else { "catch up" };
+        return Some(format!(
+            "Subscription {name} is near the cliff: a likely error in the model would make it {result}. Measure before you rely on this."
+        ));
     };
-    let retains = now.subscription_settings(feed.index).retain_dead_tuples;
-    let versions = if retains { format!(" and each dead version costing {version_cost}") } else { String::new() };
-    (feed.near_cliff && feed.falls_behind_in_s.is_none()).then(|| {
+    let does = if retains { "collapses" } else { "stays behind" };
+    let advice = to_measure
+        .map_or("Measure before you rely on this".into(), |it| format!("To settle it, {}", measurement(it, feed, now)));
+    Some(format!(
+        "Subscription {name} is near the cliff: it {does} in {behind} of {DRAWS} runs with the inputs varied as far as they are uncertain. {advice}."
+    ))
+}
+
+fn measurement(unknown: Unknown, feed: &Feed, now: Moment) -> String {
+    let (model, subscription) = (now.model, &now.model.subscriptions[feed.index]);
+    let (publisher, subscriber) = (&model.nodes[subscription.from].name, &model.nodes[subscription.to].name);
+    match unknown {
+        Unknown::ApplyTps
+        | Unknown::Reads
+        | Unknown::Decoding
+        | Unknown::Assumed(Assumption::ApplyTps(_) | Assumption::Machine) => {
+            format!("time how fast {subscriber} drains a backlog with nothing retained, and set apply_tps")
+        }
+        Unknown::VersionCost => {
+            format!("record how {subscriber} drains a backlog with retention on, and calibrate on that")
+        }
+        Unknown::ClientTps => format!("measure the TPS of {publisher} at this load, and set measured_tps"),
+        Unknown::Assumed(Assumption::Rate(workload) | Assumption::MeasuredTps(workload)) => {
+            format!("measure the TPS of {}", model.workloads[workload].name)
+        }
+        Unknown::Assumed(Assumption::Storage(node)) => {
+            format!("measure the latency of the disks of {}", model.nodes[node].name)
+        }
+        Unknown::Assumed(Assumption::CopyRate(_)) => "time the copy of one table, and set copy_rate".into(),
+        Unknown::Assumed(Assumption::Backlog(_)) => format!("read its lag from pg_replication_slots on {publisher}"),
+    }
+}
+
+/// A keepalive goes out after half of the timeout, and is answered only once apply has got through what is in flight.
+fn times_out(feed: &Feed, now: Moment) -> Option<String> {
+    let subscription = &now.model.subscriptions[feed.index];
+    let (timeout_s, in_flight_s) =
+        (now.node_settings(subscription.from).wal_sender_timeout_s, now.subscription(feed.index).in_flight_s);
+    let is_exposed = timeout_s > 0.0
+        && !now.model.nodes[subscription.to].is_consumer
+        && now.worker(feed.index) == WorkerState::Overloaded;
+    (is_exposed && in_flight_s > timeout_s / 2.0).then(|| {
         format!(
-            "Subscription {} is near the cliff: with {} {} {speed}{versions} it would {result}. \
-             The model can be that far out, so measure before you rely on this.",
-            feed.name,
-            feed.bottleneck.label(),
-            percent(LIKELY_ERROR)
+            "Subscription {} applies too slowly to answer its walsender within wal_sender_timeout. On a server it would \
+             reconnect again and again, and be slower than shown.",
+            feed.name
         )
     })
+}
+
+fn skipped(feed: &Feed, now: Moment) -> Option<String> {
+    let skips =
+        now.past_occurrences().iter().filter(|it| it.kind == Kind::Skipped && subscription_of(it) == Some(feed.index));
+    let skips = Some(skips.count() as f64).filter(|&skips| skips > 0.0)?;
+    Some(format!(
+        "Subscription {} has skipped {}, whose changes are missing on the subscriber.",
+        feed.name,
+        plural(skips, "whole transaction")
+    ))
 }
 
 fn starved(feed: &Feed, now: Moment) -> Option<String> {
@@ -161,7 +223,7 @@ fn split(feed: &Feed, now: Moment) -> Option<String> {
     let parts = now.model.subscriptions[feed.index].split.parts;
     (parts > 1).then(|| {
         format!(
-            "Each of the {parts} parts of {} has a sender that decodes all WAL, and a transaction that spans parts is \
+            "Each of the {parts} parts of {} has a walsender that decodes all WAL, and a transaction that spans parts is \
              no longer atomic on the subscriber.",
             feed.name
         )

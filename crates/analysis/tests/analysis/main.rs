@@ -2,8 +2,10 @@
 
 mod answers;
 mod docs;
+mod production;
 mod properties;
 mod questions;
+mod ranges;
 mod remedies;
 mod report;
 mod servers;

@@ -1,20 +1,8 @@
 //! Each of the operators' questions among the presets, with its right answer.
 
-use pghorizon_analysis::{Bottleneck, Holder, RemedyKind, Report, State, Verdict, View, WarningKind, remedies};
+use pghorizon_analysis::{Bottleneck, Holder, RemedyKind, Report, State, Verdict, View, WarningKind};
 
 use crate::support::*;
-
-fn chain(verdict: &Verdict) -> String {
-    verdict.causes.iter().map(|cause| format!("{} ", cause.text)).collect()
-}
-
-fn offered(report: &Report) -> Vec<RemedyKind> {
-    remedies(report).iter().map(|remedy| remedy.kind).collect()
-}
-
-fn peak(report: &Report, path: &str) -> f64 {
-    report.values(path).unwrap().into_iter().fold(0.0, f64::max)
-}
 
 #[test]
 fn on_an_idle_machine_one_busy_worker_never_catches_up() {
@@ -40,7 +28,7 @@ fn a_backlog_drains_at_capacity_less_input_unless_retention_slows_apply() {
         run("backlog-drain", &[("subscription.feed.retain_dead_tuples", "true"), ("workload.orders.scale", scale)])
     };
     assert_eq!(Verdict::last(&retaining("100")).state, State::Collapsed);
-    let without_hot_rows = Verdict::at(&retaining("10000000"), 0.0);
+    let without_hot_rows = Verdict::at(&retaining("1000000"), 0.0);
     assert!(without_hot_rows.subscriptions[0].catches_up_in_s.unwrap() > 20.1 * HOUR);
 }
 
@@ -50,7 +38,7 @@ fn unsent_wal_is_back_pressure_from_apply() {
     let verdict = Verdict::last(&report);
     assert!(at(&report, "subscription.feed.unsent_bytes", 48.0 * HOUR) > 2048.0 * GB);
     assert_eq!(verdict.subscriptions[0].bottleneck, Bottleneck::Apply);
-    assert_says(&chain(&verdict), "The sender waits for apply");
+    assert_says(&chain(&verdict), "The walsender waits for apply");
 }
 
 #[test]
@@ -69,7 +57,8 @@ fn ten_subscriptions_starve_the_pool_slow_the_publisher_and_tear_transactions() 
     let decoding_per_txn = |report, part| {
         at(report, &format!("subscription.feed{part}.decode_load"), 9.0) / at(report, "workload.orders.tps", 9.0)
     };
-    assert_near(decoding_per_txn(&ten, ".part.3"), decoding_per_txn(&one, ""), 0.05);
+    // Each decodes everything, and is spared only the sending of the others' rows.
+    assert!((0.5..0.9).contains(&(decoding_per_txn(&ten, ".part.3") / decoding_per_txn(&one, ""))));
     assert!(figure(&ten, "subscription.feed.commits") > 2.0 * figure(&ten, "workload.orders.txns"));
     assert_says(&Verdict::last(&ten).warning(WarningKind::Split).unwrap().text, "no longer atomic");
 }

@@ -1,4 +1,4 @@
-use pghorizon_analysis::Report;
+use pghorizon_analysis::{RemedyKind, Report, Verdict, remedies};
 use pghorizon_scenario::{Scenario, presets};
 
 /// A preset with some values changed.
@@ -52,3 +52,15 @@ pub fn assert_says(text: &str, words: &str) {
 pub const HOUR: f64 = 3_600.0;
 pub const GB: f64 = 1024.0 * 1024.0 * 1024.0;
 pub const RETENTION_OFF: (&str, &str) = ("subscription.feed.retain_dead_tuples", "false");
+
+pub fn chain(verdict: &Verdict) -> String {
+    verdict.causes.iter().map(|cause| format!("{} ", cause.text)).collect()
+}
+
+pub fn offered(report: &Report) -> Vec<RemedyKind> {
+    remedies(report).iter().map(|remedy| remedy.kind).collect()
+}
+
+pub fn peak(report: &Report, path: &str) -> f64 {
+    report.values(path).unwrap().into_iter().fold(0.0, f64::max)
+}

@@ -16,7 +16,8 @@ fn the_collapse_is_explained_from_input_to_clients() {
     let topics: Vec<_> = verdict.causes.iter().map(|cause| cause.topic).collect();
     assert_eq!(topics, ["Input", "Apply", "Backlog", "Horizon", "Clients", "Loop"]);
     assert!(matches!(verdict.horizons[1].holder, Some(Holder::ConflictSlot { .. })));
-    assert_eq!(verdict.warnings, []);
+    let warnings: Vec<_> = verdict.warnings.iter().map(|warning| &warning.text[..21]).collect();
+    assert_eq!(warnings, ["Writes on pub stop in"]);
 }
 
 #[test]

@@ -12,7 +12,8 @@ use crate::output::{Destination, Format, Text, style, verdict};
 /// Compare the model with every measurement of real servers
 #[derive(clap::Args)]
 #[command(after_help = "A `fit` point helped to set the constants, a `check` point is only ever predicted, and a \
-`context` point has no bound. The exit status is 1 if a point misses its bound and is not a known miss.
+`context` point has no bound. A point misses if it is outside its bound, or over 25% out. The exit status is 1 if \
+one misses and is not a known miss.
 
 Each case is also a preset:
   pghorizon run parallel-apply/both-4-workers")]
@@ -45,10 +46,10 @@ fn text(validation: &Validation) -> Text {
     text.styled(style::BOLD, "Overall\n");
     for criterion in validation.criteria() {
         let value = criterion.show(criterion.value);
-        text.plain(&format!("  {:<47} {value:>6} of {:>3} points", criterion.label, criterion.points));
-        if let Some(most) = criterion.at_most {
+        text.plain(&format!("  {:<58} {value:>6} of {:>3} points", criterion.label, criterion.points));
+        if let Some(bound) = criterion.bound() {
             let (look, word) = if criterion.holds() { (style::GOOD, "met") } else { (style::BAD, "MISS") };
-            text.plain(&format!(", at most {:<6} ", criterion.show(most))).styled(look, word);
+            text.plain(&format!(", {bound:<14} ")).styled(look, word);
         }
         text.plain("\n");
     }
@@ -103,6 +104,8 @@ fn to_json(validation: &Validation) -> Json {
             "measured": value(outcome.measured),
             "predicted": value(outcome.predicted),
             "error": outcome.error(),
+            "band": outcome.band,
+            "repeats_a_fitted_point": outcome.is_repeat,
             "bound": outcome.bound(),
             "status": outcome.status.name(),
             "cause": if let Status::KnownMiss(cause) = outcome.status { Some(cause) } else { None },
@@ -111,7 +114,7 @@ fn to_json(validation: &Validation) -> Json {
         })
     };
     let criteria = validation.criteria().into_iter().map(|it| {
-        json!({"figure": it.label, "points": it.points, "value": it.value, "at_most": it.at_most, "holds": it.holds()})
+        json!({"figure": it.label, "points": it.points, "value": it.value, "at_most": it.at_most, "at_least": it.at_least, "holds": it.holds()})
     });
     json!({
         "format": 1,

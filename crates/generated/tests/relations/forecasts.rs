@@ -4,7 +4,7 @@ use pghorizon_analysis::{Verdict, WarningKind};
 use pghorizon_generated::Generated;
 use pghorizon_scenario::Scenario;
 use pghorizon_scenario::units::parse_duration;
-use pghorizon_sim::output::{Kind, Subject};
+use pghorizon_sim::output::{Invalidation, Kind, Subject};
 use pghorizon_sim::{Model, Options, Run, Simulation};
 
 use crate::{Findings, for_seeds, report};
@@ -78,7 +78,9 @@ fn check(scenario: &Scenario, findings: &mut Findings) {
         }
     }
     let unknown_after_s = verdict.warnings.iter().find_map(|it| loss_free_s(&it.text)).or(Some(YEAR_S));
-    for (kind, warning) in [(Kind::DiskFull, WarningKind::DiskFills), (Kind::SlotLost, WarningKind::SlotLost)] {
+    for (kind, warning) in
+        [(Kind::DiskFull, WarningKind::DiskFills), (Kind::SlotLost(Invalidation::WalRemoved), WarningKind::SlotLost)]
+    {
         let foretold_s = verdict.warnings.iter().filter(|it| it.kind == warning).find_map(|it| it.in_s);
         compare(kind.name(), foretold_s, coming(kind, &|_| true).first().copied(), unknown_after_s);
     }

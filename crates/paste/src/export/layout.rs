@@ -96,7 +96,10 @@ impl<'a> Layout<'a> {
 fn pgbench(set: &TableSet) -> Option<(Script, f64)> {
     let scale = set.tables.get(2)?.rows;
     let scripts = [Script::TpcbLike, Script::SimpleUpdate, Script::SelectOnly];
-    scripts.into_iter().find(|&script| TableSet::pgbench(script, scale) == *set).map(|script| (script, scale))
+    scripts
+        .into_iter()
+        .find(|&script| TableSet::pgbench(script, scale).tables == set.tables)
+        .map(|script| (script, scale))
 }
 
 /// Where two sets have a table of one name, a published set keeps it, and the other gets a schema of its own.

@@ -9,7 +9,7 @@ mod warnings;
 use std::collections::BTreeMap;
 
 use pghorizon_scenario::Scenario;
-use pghorizon_sim::model::{Server, SplitBy, Streaming};
+use pghorizon_sim::model::{CommitLevel, Server, SplitBy, Streaming, Subscription};
 use serde::Serialize;
 
 pub use self::layout::{Layout, Part, Relation};
@@ -72,7 +72,7 @@ impl Plan {
                 steps.push(Step { number: steps.len() + 1, server: layout.server_name(server).to_owned(), stage, sql });
             }
         };
-        let nodes = 0..model.nodes.len();
+        let nodes = (0..model.nodes.len()).filter(|&node| !model.nodes[node].is_consumer);
         nodes.clone().for_each(|node| add(Server::Node(node), Stage::Slots, layout.slots(node)));
         // A standby stops replaying if its primary gets larger pools than it has, so it goes first.
         for server in (0..model.standbys.len()).map(Server::Standby).chain(nodes.clone().map(Server::Node)) {
@@ -148,7 +148,7 @@ impl Layout<'_> {
     pub fn publications(&self, node: usize) -> Vec<String> {
         let subscriptions = self.model.subscriptions.iter().zip(&self.parts);
         let mut statements = Vec::new();
-        for (subscription, parts) in subscriptions.filter(|(subscription, _)| subscription.from == node) {
+        for (subscription, parts) in subscriptions.filter(|(it, _)| it.from == node && can_be_written(it)) {
             for (part, tables) in parts.iter().zip(split::published(self, subscription)) {
                 let list = if tables.is_empty() { "" } else { " FOR TABLE\n  " };
                 statements.push(format!(
@@ -162,7 +162,8 @@ impl Layout<'_> {
     }
 
     fn subscriptions(&self, node: usize, connections: &BTreeMap<String, String>) -> Vec<String> {
-        let incoming = self.model.subscriptions.iter().enumerate().filter(|(_, subscription)| subscription.to == node);
+        let incoming =
+            self.model.subscriptions.iter().enumerate().filter(|(_, it)| it.to == node && can_be_written(it));
         let statements = incoming.flat_map(|(index, subscription)| {
             let publisher = &self.model.nodes[subscription.from].name;
             let blank = || format!("host={} dbname=DATABASE user=USER", quote::host_name(publisher));
@@ -199,6 +200,11 @@ impl Layout<'_> {
             (part.slot != part.name, format!("slot_name = {}", literal(&part.slot))),
             (true, format!("streaming = {}", streaming(settings.streaming))),
             (subscription.local_origin_only, "origin = none".to_owned()),
+            (
+                settings.synchronous_commit != CommitLevel::Off,
+                format!("synchronous_commit = {}", commit_level(settings.synchronous_commit)),
+            ),
+            (settings.disable_on_error, "disable_on_error = true".to_owned()),
             (settings.retain_dead_tuples, "retain_dead_tuples = true".to_owned()),
             (limit_ms > 0, format!("max_retention_duration = {limit_ms}")),
         ];
@@ -206,11 +212,26 @@ impl Layout<'_> {
     }
 }
 
+/// A scenario gives a row filter's share and not its condition, and a publication without that would send every row.
+fn can_be_written(subscription: &Subscription) -> bool {
+    subscription.row_filter == 1.0
+}
+
 pub fn streaming(mode: Streaming) -> &'static str {
     match mode {
         Streaming::Off => "off",
         Streaming::On => "on",
         Streaming::Parallel => "parallel",
+    }
+}
+
+pub fn commit_level(level: CommitLevel) -> &'static str {
+    match level {
+        CommitLevel::Off => "off",
+        CommitLevel::Local => "local",
+        CommitLevel::RemoteWrite => "remote_write",
+        CommitLevel::On => "on",
+        CommitLevel::RemoteApply => "remote_apply",
     }
 }
 

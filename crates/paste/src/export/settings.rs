@@ -2,7 +2,7 @@
 
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Liveness, Section, Setting as Row};
-use pghorizon_sim::model::{Limits, NodeSettings, Server, StandbySettings, Streaming, Subscription};
+use pghorizon_sim::model::{Limits, Link, Member, NodeSettings, Server, StandbySettings, Streaming, Subscription};
 
 use super::Layout;
 
@@ -25,8 +25,15 @@ pub fn standby_settings(settings: &StandbySettings) -> Vec<Setting> {
     values(|row| row.on_standby(settings))
 }
 
+/// Commits hang until all whom this names are streaming, so it is never set along with the others.
+const SYNCHRONOUS_STANDBY_NAMES: &str = "synchronous_standby_names";
+
 fn values(value: impl Fn(&Row) -> Option<String>) -> Vec<Setting> {
-    Row::all().iter().filter_map(|row| Some((row.name(), value(row)?))).collect()
+    Row::all()
+        .iter()
+        .filter(|row| row.name() != SYNCHRONOUS_STANDBY_NAMES)
+        .filter_map(|row| Some((row.name(), value(row)?)))
+        .collect()
 }
 
 fn pools(limits: Limits) -> [(&'static str, u32); 5] {
@@ -93,6 +100,25 @@ impl Layout<'_> {
         settings
     }
 
+    /// With each standby and subscription under its name on the servers. A split is listed whole, and all of it must answer.
+    pub fn synchronous_standby_names(&self, settings: &NodeSettings) -> Setting {
+        let Some(quorum) = &settings.quorum else { return (SYNCHRONOUS_STANDBY_NAMES, String::new()) };
+        let names = |&Member { link, part }: &Member| -> Vec<String> {
+            let own: Vec<&String> = match link {
+                Link::Standby(standby) => vec![&self.standby_slots[standby]],
+                Link::Subscription(index) => (self.parts[index].iter().enumerate())
+                    .filter(|(at, _)| part.is_none_or(|it| it == *at))
+                    .map(|(_, it)| &it.name)
+                    .collect(),
+            };
+            own.into_iter().map(|name| format!("\"{}\"", name.replace('"', "\"\""))).collect()
+        };
+        let all: Vec<_> = quorum.members.iter().map(names).collect();
+        let count: usize = all[..quorum.count].iter().map(Vec::len).sum();
+        let method = if quorum.is_any { "ANY" } else { "FIRST" };
+        (SYNCHRONOUS_STANDBY_NAMES, format!("{method} {count} ({})", all.concat().join(", ")))
+    }
+
     fn setting_path(&self, node: usize, name: &str) -> Path {
         Path::of(Section::Node, &self.model.nodes[node].name).field("settings").field(name)
     }
@@ -107,7 +133,8 @@ impl Layout<'_> {
             let size = given.filter(|&given| given >= least).unwrap_or(roomy.clamp(default, most));
             Pool { name: limits[0][index].0, given, least, size, default }
         };
-        (0..limits[0].len()).map(pool).collect()
+        let is_in_version = |pool: &Pool| Row::find(pool.name).is_some_and(|row| row.is_in(self.versions[node]));
+        (0..limits[0].len()).map(pool).filter(is_in_version).collect()
     }
 
     /// With `roomy`, also workers for large transactions, and room for what else a server does.
@@ -131,6 +158,8 @@ impl Layout<'_> {
         let workers = origins + parallel * settings.max_parallel_apply_workers_per_subscription;
         let retains = incoming().any(|it| it.settings.retain_dead_tuples);
         let slots = outgoing + standbys().filter(|standby| standby.slot).count() as u32 + u32::from(retains);
+        // Before 18 this limit is also that of origins.
+        let slots = if settings.version < 18 { slots.max(origins) } else { slots };
         let spare = if roomy { SPARE } else { 0 };
         Limits {
             max_worker_processes: workers + if roomy { OTHER_WORKERS } else { workers.min(1) },

@@ -1,8 +1,8 @@
 //! What whoever runs a plan must know first.
 
-use pghorizon_sim::model::{SplitBy, Subscription};
+use pghorizon_sim::model::{IndexBuild, SplitBy, Subscription};
 
-use super::Layout;
+use super::{Layout, can_be_written, literal};
 use crate::words::list;
 
 pub fn about(layout: &Layout) -> Vec<String> {
@@ -21,6 +21,29 @@ pub fn about(layout: &Layout) -> Vec<String> {
                  perform as predicted.",
                 node.name,
                 list(patches)
+            ));
+        }
+        let (name, settings) = (&node.name, &node.settings);
+        if node.is_consumer {
+            warnings.push(format!(
+                "{name} is not PostgreSQL, so it gets no SQL. Give it its publication, and let it make its own slot."
+            ));
+        }
+        if !settings.full_page_writes {
+            warnings.push(format!(
+                "This turns full_page_writes off on {name}. On most storage a crash can then corrupt pages."
+            ));
+        }
+        if settings.statement_timeout_s > 0.0 {
+            warnings
+                .push(format!("This sets statement_timeout for every session on {name}, and not only for its copies."));
+        }
+        if settings.quorum.is_some() {
+            let (setting, names) = layout.synchronous_standby_names(settings);
+            warnings.push(format!(
+                "{setting} is left out, since commits on {name} would hang until all that it names are streaming. Once \
+                 pg_stat_replication shows them under these names, set it to {} and reload.",
+                literal(&names)
             ));
         }
         for pool in layout.pools(index) {
@@ -46,6 +69,14 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
     let (settings, split) = (&subscription.settings, subscription.split);
     let is_filtered = split.parts > 1 && split.by != SplitBy::Table;
     let warnings = [
+        (
+            !can_be_written(subscription),
+            "is left out: the scenario gives its row filter's share, but not the condition.",
+        ),
+        (
+            settings.index_build == IndexBuild::AfterCopy,
+            "expects the subscriber's tables to have only their keys. Create the other indexes once the copy is done.",
+        ),
         (
             split.parts > 1,
             "is split, so transactions are no longer atomic on the subscriber: each part commits its share in its own \

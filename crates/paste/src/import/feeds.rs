@@ -133,6 +133,8 @@ impl<'a> Importer<'a> {
             edit.set_some("enabled", first.enabled)
                 .set_some("streaming", first.streaming)
                 .set_some("origin", first.origin);
+            edit.set_some("synchronous_commit", first.synchronous_commit)
+                .set_some("disable_on_error", first.disable_on_error);
             edit.set_some("retain_dead_tuples", first.retain_dead_tuples);
             edit.set_some("max_retention_duration", first.max_retention_duration_ms.map(|ms| format!("{ms}ms")));
             if !first.publications.is_empty() || feed.parts.len() > 1 {

@@ -148,7 +148,7 @@ impl Importer<'_> {
         self.apply(&edit);
     }
 
-    /// Modelled WAL over real WAL, which also holds index entries and full-page images. Backlog and pace are scaled by
+    /// Modelled WAL over real WAL, which also holds the entries of indexes that a paste does not show. Backlog and pace are scaled by
     /// it, so that they stand for the right number of transactions.
     fn wal_scale(&mut self, feed: &str, server: usize) -> f64 {
         let model = self.scenario.model();
@@ -159,7 +159,12 @@ impl Importer<'_> {
         };
         let on_publisher = model.workloads.iter().filter(|it| it.server == Server::Node(feed.from));
         let modelled: f64 = on_publisher
-            .map(|it| it.settings.rate_tps.unwrap_or(0.0) * model.table_sets[it.table_set].wal_bytes())
+            .filter_map(|it| Some((it.settings.rate_tps?, &model.table_sets[it.table_set])))
+            .map(|(tps, set)| {
+                tps * set
+                    .stated_wal_bytes
+                    .unwrap_or_else(|| set.wal_bytes_at_tps(tps, &model.nodes[feed.from].settings))
+            })
             .sum();
         if modelled == 0.0 {
             return 1.0;

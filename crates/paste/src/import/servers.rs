@@ -104,7 +104,7 @@ impl Importer<'_> {
     fn describe_node(&mut self, name: &str, server: &Server) {
         let mut edit = Edit::of(Section::Node, name);
         if let Some(version) = server.version {
-            let nearest = version.clamp(18, 19);
+            let nearest = version.clamp(14, 19);
             if nearest != version {
                 self.assume(format!(
                     "Node {name} runs PostgreSQL {version}, and is modelled and exported as {nearest}."

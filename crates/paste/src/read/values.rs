@@ -133,3 +133,7 @@ mod tests {
         assert_eq!([count("NaN"), count("1.5"), count("-1")], [None; 3]);
     }
 }
+
+/// What `synchronous_commit` takes.
+pub const COMMIT_MODES: [&str; 11] =
+    ["on", "off", "local", "remote_write", "remote_apply", "true", "false", "yes", "no", "1", "0"];

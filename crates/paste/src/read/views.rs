@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::grid::Grid;
+use super::values::COMMIT_MODES;
 use super::{Reader, values};
 use crate::reading::{Counter, FeedSample, Standby, Subscription, TableSample};
 
@@ -237,6 +238,9 @@ impl Reader {
             origin: row.get(&["suborigin"], |text| ["any", "none"].into_iter().find(|origin| *origin == text)),
             retain_dead_tuples: row.get(&["subretaindeadtuples"], values::flag),
             max_retention_duration_ms: row.count("submaxretention").map(|ms| ms as u32),
+            synchronous_commit: row
+                .get(&["subsynccommit"], |text| COMMIT_MODES.into_iter().find(|level| *level == text)),
+            disable_on_error: row.get(&["subdisableonerr"], values::flag),
             is_stopped: row.get(&["subenabled"], values::flag) == Some(false),
             part_of: None,
         };

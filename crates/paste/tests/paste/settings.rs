@@ -16,10 +16,11 @@ fn unusual(field: &Field) -> String {
     let candidates = match field.kind {
         Kind::Bool => vec!["true", "false"],
         Kind::Choice(words) => words.iter().rev().copied().collect(),
-        Kind::Number(_) => vec!["77", "78"],
+        Kind::Number(_) => vec!["77", "78", "0.5"],
+        Kind::Text => vec!["replica"],
         _ => panic!("{} is of a kind that this test has no value for", field.key),
     };
-    candidates.into_iter().find(|text| field.parse(text).ok() != default).unwrap().to_owned()
+    candidates.into_iter().find(|text| field.parse(text).is_ok_and(|value| Some(value) != default)).unwrap().to_owned()
 }
 
 fn script(scenario: &Scenario) -> String {
@@ -56,6 +57,12 @@ fn every_setting_goes_from_a_file_through_the_model_to_sql_and_back() {
                 assert_eq!(Setting::all().iter().filter(moved).count(), 1, "{path} shares its place");
             }
 
+            if name == "synchronous_standby_names" {
+                // Set with the others, it would hang every commit until the standby is there.
+                assert!(!script(&scenario).contains(&format!("SET {name}")));
+                assert!(Plan::new(&scenario, &Default::default()).warnings[0].contains(r#"'FIRST 1 ("replica")'"#));
+                continue;
+            }
             let import = imported(&script(&scenario), None);
             assert_eq!(said(&import.reading, Refused), "", "{path}");
             assert!(!said(&import.reading, Ignored).contains(name), "{path}");
@@ -88,4 +95,26 @@ fn amounts_are_exported_in_whole_units_up_to_hours_and_gigabytes() {
         let scenario = Scenario::parse(SERVERS).unwrap().with(&format!("node.main.settings.{name}"), given).unwrap();
         assert!(script(&scenario).contains(&format!("SET {name} = '{exported}';")), "{}", script(&scenario));
     }
+}
+
+#[test]
+fn an_old_server_is_given_only_what_its_version_has() {
+    let old = pghorizon_scenario::presets::find("upgrade").unwrap().scenario();
+    let sql = script(&old.with_all([("node.sub.version", "15"), ("subscription.feed.split", "12")]).unwrap());
+    assert!(
+        ["max_active_replication_origins", "autovacuum_vacuum_max_threshold", "parallel"]
+            .iter()
+            .all(|it| !sql.contains(it)),
+        "{sql}"
+    );
+    // Its origins are limited by its slots: one for each apply worker and each of their two sync workers.
+    assert!(sql.matches("SET max_replication_slots = '38'").count() == 2, "{sql}");
+}
+
+#[test]
+fn a_row_filter_whose_condition_is_unknown_publishes_nothing() {
+    let filtered =
+        pghorizon_scenario::presets::find("upgrade").unwrap().scenario().with("subscription.feed.row_filter", "0.1");
+    let sql = script(&filtered.unwrap());
+    assert!(!sql.contains("CREATE ") && sql.contains("Subscription feed is left out"), "{sql}");
 }

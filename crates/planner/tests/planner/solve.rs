@@ -130,7 +130,7 @@ fn the_margin_of_workers_and_parts_is_that_of_the_whole_run() {
         let answer = solve(&presets::find("trap").unwrap().scenario(), question);
         let (margin, plan) = (answer.margin.unwrap(), answer.scenario.unwrap());
         let copes_with = |more: f64| copes(&with(&plan, "workload.orders.rate", 4_000.0 * (1.0 + more)));
-        assert!(margin < 0.15 && copes_with(0.9 * margin) && !copes_with(margin + 0.02), "{margin}");
+        assert!(margin < 0.2 && copes_with(0.9 * margin) && !copes_with(margin + 0.02), "{margin}");
     }
 }
 

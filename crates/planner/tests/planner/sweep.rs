@@ -105,7 +105,7 @@ fn each_cell_is_the_run_that_it_opens() {
 fn the_cliff_is_where_input_passes_capacity() {
     let scenario = collapse(&[
         ("subscription.feed.apply_tps", "5000"),
-        ("subscription.feed.backlog", "100MB"),
+        ("subscription.feed.backlog", "1GB"),
         ("subscription.feed.retain_dead_tuples", "false"),
     ]);
     let grid = fill(sweep(&scenario, "workload.orders.rate=1000,4900,5100", None, TPS).unwrap());

@@ -3,7 +3,7 @@
 use pghorizon_analysis::Report;
 use pghorizon_scenario::Section;
 use pghorizon_sim::model::Server;
-use pghorizon_sim::output::{NodeReading, StandbyReading, SubscriptionReading};
+use pghorizon_sim::output::{NodeReading, Pin, StandbyReading, SubscriptionReading};
 use pghorizon_sim::{Model, Run};
 
 use super::{Line, Quantity, Stroke};
@@ -52,6 +52,13 @@ pub(super) fn curves(quantity: Quantity, report: &Report, each_of_split: bool) -
         Quantity::DeadVersions => curves.nodes("dead_versions", |reading| reading.dead_versions),
         Quantity::TableSize => curves.nodes("table_bytes", |reading| reading.table_bytes),
         Quantity::RetainedWal => curves.nodes("retained_wal_bytes", |reading| reading.retained_wal_bytes),
+        Quantity::WalRate => {
+            curves.nodes_with("image_bytes_per_s", ", page images", |reading| reading.image_bytes_per_s);
+            curves.all.retain(|curve| curve.line.peak() > 0.0);
+            curves.dot();
+            curves.nodes("wal_bytes_per_s", |reading| reading.wal_bytes_per_s);
+        }
+        Quantity::XidAge => curves.nodes("xid_age", |reading| reading.xid_age),
         Quantity::Workers => {
             curves.subscriptions("workers", "running", |it| it.leaders + it.parallel_workers + it.sync_workers);
             curves.dot();
@@ -164,7 +171,10 @@ impl Curves<'_> {
     fn holders(&mut self) {
         let (report, model) = (self.report, self.model);
         let held_nodes = report.run.totals.peak_horizon_age_s.iter().filter(|&&age_s| age_s > 0.0).count();
-        let is_stalled = |index: usize| report.run.timelines.workers[index].last().stall().is_some();
+        let timelines = &report.run.timelines;
+        let is_stalled = |index: usize| {
+            timelines.workers[index].last().stall().is_some() || timelines.pins[index].last() == Some(Pin::NoChanges)
+        };
         let pins_catalogs = |node: usize| {
             (0..model.subscriptions.len()).any(|it| model.subscriptions[it].from == node && is_stalled(it))
         };
@@ -199,9 +209,22 @@ impl Curves<'_> {
     }
 
     fn nodes(&mut self, metric: &str, get: fn(&NodeReading) -> f64) {
-        for (node, readings) in self.report.run.nodes.iter().enumerate() {
-            let part = Part::of_server(self.model, Server::Node(node));
-            self.add(&part, str::to_owned, series(&part, metric), readings.iter().map(get).collect());
+        self.nodes_with(metric, "", get);
+    }
+
+    /// `aspect` follows each name. A consumer has no tables and no WAL.
+    fn nodes_with(&mut self, metric: &str, aspect: &str, get: fn(&NodeReading) -> f64) {
+        let model = self.model;
+        for (node, readings) in
+            self.report.run.nodes.iter().enumerate().filter(|(node, _)| !model.nodes[*node].is_consumer)
+        {
+            let part = Part::of_server(model, Server::Node(node));
+            self.add(
+                &part,
+                |name| format!("{name}{aspect}"),
+                series(&part, metric),
+                readings.iter().map(get).collect(),
+            );
         }
     }
 

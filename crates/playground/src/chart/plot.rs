@@ -58,6 +58,9 @@ pub struct Line {
     /// One for each `x`; NaN leaves a gap.
     #[serde(skip)]
     pub values: Vec<f64>,
+    /// The low and the high edge of its error band. The script is told only whether it has one.
+    #[serde(rename = "has_band", serialize_with = "is_some")]
+    pub band: Option<[Vec<f64>; 2]>,
     /// What choosing it selects.
     #[serde(skip)]
     pub part: Option<Part>,
@@ -116,7 +119,7 @@ impl Line {
     /// A line in a panel of its own, which selects nothing.
     pub fn new(label: String, tone: Tone, stroke: Stroke, values: Vec<f64>) -> Self {
         let (short_label, panel) = (label.clone(), label.clone());
-        Self { label, short_label, tone, stroke, is_dim: false, lane: 0.0, values, part: None, panel }
+        Self { label, short_label, tone, stroke, is_dim: false, lane: 0.0, values, band: None, part: None, panel }
     }
 
     /// Its greatest value, or 0.
@@ -126,9 +129,13 @@ impl Line {
 }
 
 impl Plot {
-    /// `x`, and then the values of each line.
+    /// `x`, and then each line's values and the edges of its band.
     pub fn numbers(&self) -> Vec<f64> {
-        self.x.iter().chain(self.lines.iter().flat_map(|line| &line.values)).copied().collect()
+        self.x
+            .iter()
+            .chain(self.lines.iter().flat_map(|line| line.values.iter().chain(line.band.iter().flatten().flatten())))
+            .copied()
+            .collect()
     }
 
     /// The top of its axis.
@@ -192,4 +199,8 @@ fn coincide(one: &Line, other: &Line, top: f64) -> bool {
     let pairs = one.values.iter().zip(&other.values).step_by(one.values.len().div_ceil(SAMPLES).max(1));
     let count = pairs.len() as f64;
     pairs.filter(|(a, b)| (*a - *b).abs() <= COINCIDING.0 * top).count() as f64 >= COINCIDING.1 * count
+}
+
+fn is_some<T, S: serde::Serializer>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(value.is_some())
 }

@@ -1,6 +1,6 @@
 //! A chart of a run, with its marks, its flags and the pinned runs.
 
-use pghorizon_analysis::{LagUnit, Report, why_incomparable};
+use pghorizon_analysis::{LagUnit, Ranges, Report, why_incomparable};
 use pghorizon_sim::output::Kind;
 
 use super::curves::{Curve, curves};
@@ -33,6 +33,10 @@ pub enum Quantity {
     TableSize,
     /// What each node's slots keep.
     RetainedWal,
+    /// What each node writes, and the page images among that.
+    WalRate,
+    /// Of each node's oldest xmin or catalog_xmin.
+    XidAge,
     /// Running and busy.
     Workers,
     /// Published and applied.
@@ -50,6 +54,8 @@ pub struct View<'a> {
     pub pinned: &'a [(&'a str, &'a Report)],
     /// Those of other series are passed over.
     pub measured: &'a [Measured],
+    /// Its error bands, once they are known.
+    pub ranges: Option<&'a Ranges>,
     /// Whether each subscription of a split has its own line.
     pub each_of_split: bool,
     /// Whether events are named.
@@ -69,6 +75,9 @@ impl Quantity {
                 &[(Self::LagTime, "time"), (Self::LagBytes, "bytes"), (Self::LagTxns, "txns")]
             }
             Self::Workers | Self::ApplyRate => &[(Self::Workers, "workers"), (Self::ApplyRate, "TPS")],
+            Self::RetainedWal | Self::WalRate | Self::XidAge => {
+                &[(Self::RetainedWal, "kept"), (Self::WalRate, "written"), (Self::XidAge, "xids")]
+            }
             _ => &[],
         }
     }
@@ -84,6 +93,8 @@ impl Quantity {
             Self::DeadVersions => ("Dead versions, not yet removable", Unit::Versions, 20_000.0),
             Self::TableSize => ("Table size", Unit::Bytes, MB),
             Self::RetainedWal => ("Retained WAL", Unit::Bytes, 20.0 * MB),
+            Self::WalRate => ("WAL written", Unit::BytesPerSecond, 1024.0),
+            Self::XidAge => ("Age of the oldest xid", Unit::Count, 1e6),
             Self::Workers => ("Apply", Unit::Workers, 2.0),
             Self::ApplyRate => ("Apply", Unit::Tps, 1.0),
             Self::TablesPending => ("Tables left to copy", Unit::Count, 1.0),
@@ -110,7 +121,12 @@ impl Quantity {
             })
         });
         let (marks, mut lines) = (marks.collect(), self.pinned_lines(report, &curves, view));
-        lines.extend(curves.into_iter().map(|curve| curve.line));
+        let is_main = |line: &Line| line.stroke == Stroke::Solid && !line.is_dim;
+        lines.extend(curves.into_iter().map(|Curve { series, line }| {
+            let band =
+                view.ranges.zip(series).filter(|_| is_main(&line)).and_then(|(ranges, series)| ranges.band(&series));
+            Line { band: band.map(|band| [band.low.clone(), band.high.clone()]), ..line }
+        }));
         let (x, flags) = (report.run.t_s.clone(), flags(report, view.labels_flags));
         Plot { title, unit, least_top, x_unit: Unit::Seconds, x_title: String::new(), x, lines, marks, flags }
     }
@@ -156,7 +172,9 @@ fn flags(report: &Report, labelled: bool) -> Vec<Flag> {
             Kind::RetentionStopped => ("retention stops", Tone::Warn),
             Kind::RetentionResumed => ("resumes", Tone::Good),
             Kind::SyncFinished => ("tables ready", Tone::Good),
-            Kind::SlotLost => ("slot lost", Tone::Bad),
+            Kind::SlotLost(_) | Kind::CopySlotLost(_) => ("slot lost", Tone::Bad),
+            Kind::DisabledByError => ("disabled by an error", Tone::Bad),
+            Kind::XidsRanOut => ("xids run out", Tone::Bad),
             Kind::DiskFull => ("disk full", Tone::Bad),
             _ => return None,
         };

@@ -2,7 +2,7 @@
 
 use pghorizon_analysis::Report;
 use pghorizon_sim::model::Server;
-use pghorizon_sim::output::{Kind, WorkerState};
+use pghorizon_sim::output::{CopyFault, Kind, WorkerState};
 
 use super::curves::curves;
 use super::{Quantity, View};
@@ -29,7 +29,7 @@ pub enum Topic {
 impl Topic {
     /// Every chart of a run in the usual order, each with whether it has anything to show.
     pub fn all(report: &Report, view: View) -> Vec<(Self, bool)> {
-        use Quantity::{DeadVersions, HorizonAge, RetainedWal, TableSize, TablesPending, Tps, Workers};
+        use Quantity::{DeadVersions, HorizonAge, RetainedWal, TableSize, TablesPending, Tps, WalRate, Workers};
         let lag =
             if is_measured(Quantity::LagTxns, report, view) { Quantity::LagTxns } else { Quantity::lag_of(report) };
         let reports = || view.pinned.iter().map(|(_, pinned)| *pinned).chain([report]);
@@ -37,7 +37,8 @@ impl Topic {
             let shows = is_measured(quantity, report, view) || reports().any(|report| has_news(quantity, report));
             (Self::Lines(quantity), shows)
         };
-        let mut all = Vec::from([Tps, lag, HorizonAge, DeadVersions, Workers, TableSize, RetainedWal].map(lines));
+        let wal = if is_measured(WalRate, report, view) { WalRate } else { RetainedWal };
+        let mut all = Vec::from([Tps, lag, HorizonAge, DeadVersions, Workers, TableSize, wal].map(lines));
         all.extend(is_measured(TablesPending, report, view).then_some((Self::Lines(TablesPending), true)));
         all.extend((!report.run.table_syncs.is_empty()).then_some((Self::Syncs, true)));
         all
@@ -45,7 +46,8 @@ impl Topic {
 
     /// What was measured, or else what goes wrong with the selected part.
     pub fn subject(report: &Report, view: View) -> Self {
-        let measured = [Quantity::Tps, Quantity::LagTxns, Quantity::HorizonAge, Quantity::TablesPending];
+        let measured =
+            [Quantity::Tps, Quantity::LagTxns, Quantity::HorizonAge, Quantity::TablesPending, Quantity::WalRate];
         if let Some(quantity) = measured.into_iter().find(|&quantity| is_measured(quantity, report, view)) {
             return Self::Lines(quantity);
         }
@@ -60,15 +62,23 @@ impl Topic {
         });
         let is_stalled = any_subscription(&|it| run.timelines.workers[it].last().stall().is_some());
         let is_held = scope.nodes.iter().any(|&node| run.totals.peak_horizon_age_s[node] > NOTABLE_S);
+        let ends_held =
+            scope.nodes.iter().any(|&node| run.nodes[node].last().is_some_and(|it| it.horizon_age_s > NOTABLE_S));
         let copies_long =
             any_subscription(&|it| run.timelines.workers[it].at(LONG_COPY * model.duration_s) == WorkerState::Copying);
         let disk_counts =
             any_subscription(&|it| model.nodes[model.subscriptions[it].from].settings.disk_free_bytes.is_some());
         let is_starved = any_subscription(&|it| run.timelines.shortages[it].last().is_some());
-        let loses_slot = run.occurrences.iter().any(|occurrence| occurrence.kind == Kind::SlotLost);
+        let loses_slot = run.occurrences.iter().any(|occurrence| matches!(occurrence.kind, Kind::SlotLost(_)));
+        let is_pinned = any_subscription(&|it| run.timelines.pins[it].last().is_some());
+        let copy_fails = any_subscription(&|it| run.timelines.copy_faults[it].last() == Some(CopyFault::TimesOut));
+        let writes_wait = run.occurrences.iter().any(|it| it.kind == Kind::XidsRanOut)
+            || scope.nodes.iter().any(|&node| run.timelines.awaited[node].last().is_some());
         let subjects = [
-            (clients_are_at_stake, Self::Lines(Quantity::Tps)),
-            (is_stalled && is_held, Self::Lines(Quantity::HorizonAge)),
+            (clients_are_at_stake || writes_wait, Self::Lines(Quantity::Tps)),
+            (copy_fails, Self::Lines(Quantity::TableSize)),
+            (is_pinned, Self::Lines(Quantity::RetainedWal)),
+            (is_stalled && ends_held, Self::Lines(Quantity::HorizonAge)),
             (is_stalled && is_starved, Self::Lines(Quantity::Workers)),
             (is_stalled || loses_slot || (copies_long && disk_counts), Self::Lines(Quantity::RetainedWal)),
             (copies_long, Self::Syncs),

@@ -3,6 +3,7 @@
 mod settings;
 mod tables;
 mod timeline;
+mod wal;
 
 use std::collections::BTreeSet;
 
@@ -31,6 +32,7 @@ pub(crate) fn model(draft: &Draft) -> Model {
         costed_tables: vec![],
     };
     builder.subscription_sets = draft.subscriptions.iter().map(|part| builder.carried_sets(part)).collect();
+    builder.state_wal();
     builder.costed_tables = (0..draft.subscriptions.len()).map(|index| builder.find_costed_tables(index)).collect();
     Model {
         duration_s: draft.run.get(run::DURATION),
@@ -43,6 +45,8 @@ pub(crate) fn model(draft: &Draft) -> Model {
         table_sets: builder.table_sets,
     }
 }
+
+const HOUR_S: f64 = 3600.0;
 
 struct Builder<'a> {
     draft: &'a Draft,
@@ -103,7 +107,12 @@ impl Builder<'_> {
     }
 
     fn node(&self, part: &Part) -> Node {
-        Node { name: part.name.clone(), host: self.host(part.text(node::HOST)), settings: self.node_settings(part) }
+        Node {
+            name: part.name.clone(),
+            host: self.host(part.text(node::HOST)),
+            is_consumer: part.get(node::CONSUMER),
+            settings: self.node_settings(part),
+        }
     }
 
     fn standby(&self, part: &Part) -> Standby {
@@ -139,6 +148,7 @@ impl Builder<'_> {
                 by: part.get(subscription::SPLIT_BY),
                 skew: part.get(subscription::SKEW),
             },
+            row_filter: part.get(subscription::ROW_FILTER),
             local_origin_only: match part.get(subscription::ORIGIN) {
                 Origin::Any => false,
                 Origin::None => true,

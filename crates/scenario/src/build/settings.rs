@@ -2,18 +2,21 @@
 
 use pghorizon_sim::model::{
     ApplyPace, Cycle, ExtraRowCost, Limits, MeasuredLoad, NodeSettings, ParallelApply, Patches, StandbySettings,
-    SubscriptionSettings, SyncReuse, WorkloadSettings,
+    Storage, Streaming, SubscriptionSettings, SyncReuse, WorkloadSettings,
 };
 
-use super::{Builder, in_time_order, is_named};
+use super::{Builder, HOUR_S, in_time_order, is_named};
 use crate::draft::Part;
 use crate::fields::{OnServer, Patch, UnsetLimits, node, run, standby, subscription, workload};
-use crate::{Section, Setting};
-
-const HOUR_S: f64 = 3600.0;
+use crate::{Section, Setting, quorum};
 
 pub(super) fn standby(part: &Part) -> StandbySettings {
-    let own = StandbySettings { connected: part.get(standby::CONNECTED), ..StandbySettings::default() };
+    let own = StandbySettings {
+        connected: part.get(standby::CONNECTED),
+        network_latency_s: part.get(standby::LATENCY),
+        flush_latency_s: part.get(standby::FLUSH_LATENCY),
+        ..StandbySettings::default()
+    };
     fill(own, part, Setting::all().iter().filter_map(|setting| setting.standby.as_ref()))
 }
 
@@ -45,6 +48,13 @@ fn patches(part: &Part) -> Patches {
 impl Builder<'_> {
     pub(super) fn node_settings(&self, part: &Part) -> NodeSettings {
         let own = NodeSettings {
+            version: part.get(node::VERSION),
+            storage: Storage {
+                cache_bytes: part.get(node::CACHE),
+                read_latency_s: part.get(node::READ_LATENCY),
+                flush_latency_s: part.get(node::FLUSH_LATENCY),
+                iops: part.get(node::IOPS),
+            },
             patches: patches(part),
             disk_free_bytes: part.get(node::DISK_FREE),
             limits: Limits::RAISED,
@@ -52,14 +62,23 @@ impl Builder<'_> {
         };
         let raises = match self.draft.run.get(run::LIMITS) {
             UnsetLimits::Raise => true,
-            UnsetLimits::Default => false,
+            UnsetLimits::Default => part.get(node::CONSUMER),
         };
         let settings = Setting::all().iter().filter_map(|setting| {
             let on_node = setting.node.as_ref()?;
             let stays_raised = raises && setting.is_pool() && part.entry(on_node.field.key).is_none();
             (!stays_raised).then_some(on_node)
         });
-        fill(own, part, settings)
+        let mut settings = fill(own, part, settings);
+        let names = settings.synchronous_standby_names.as_deref().filter(|names| !names.trim().is_empty());
+        settings.quorum =
+            names.map(|names| quorum::read(names, &part.name, self.draft).expect("the names are checked"));
+        // What a server did before it had a setting for it.
+        if settings.version < 18 {
+            settings.limits.max_active_replication_origins = settings.limits.max_replication_slots;
+            settings.autovacuum_vacuum_max_threshold = None;
+        }
+        settings
     }
 
     /// The clients that a workload first runs with, which for one that starts paused an event gives.
@@ -100,14 +119,24 @@ impl Builder<'_> {
         };
         let extra_row_costs = self.costed_tables[index].iter().filter_map(cost).collect();
         let apply_wal = part.get(subscription::APPLY_WAL_PER_HOUR).map(|bytes| ApplyPace::WalBytesPerS(bytes / HOUR_S));
+        let publisher = &self.draft.nodes[self.index(Section::Node, part.text(subscription::FROM))];
         SubscriptionSettings {
             enabled: part.get(subscription::ENABLED),
             retain_dead_tuples: part.get(subscription::RETAIN_DEAD_TUPLES),
             max_retention_duration_s: part.get(subscription::MAX_RETENTION_DURATION),
-            streaming: part.get(subscription::STREAMING),
+            streaming: match part.get(subscription::STREAMING) {
+                // `set_stream_options` asks for no more than the publisher has.
+                Streaming::Parallel if publisher.get(node::VERSION) < 16 => Streaming::On,
+                streaming => streaming,
+            },
             extra_row_costs,
             measured_apply: part.get(subscription::APPLY_TPS).map(ApplyPace::TxnsPerS).or(apply_wal),
             copy_bytes_per_s: part.get(subscription::COPY_RATE),
+            index_build: part.get(subscription::BUILD_INDEXES),
+            synchronous_commit: part.get(subscription::SYNCHRONOUS_COMMIT),
+            disable_on_error: part.get(subscription::DISABLE_ON_ERROR),
+            heartbeat_s: part.get(subscription::HEARTBEAT),
+            transport: part.get(subscription::TRANSPORT),
             network_latency_s: part.get(subscription::LATENCY),
             network_bytes_per_s: part.get(subscription::BANDWIDTH),
         }

@@ -13,7 +13,7 @@ pub(crate) fn table_set(part: &Part) -> TableSet {
         Script::TpcbLike => pgbench(model::Script::TpcbLike),
         Script::SimpleUpdate => pgbench(model::Script::SimpleUpdate),
         Script::SelectOnly => pgbench(model::Script::SelectOnly),
-        Script::Custom => TableSet { tables: vec![] },
+        Script::Custom => TableSet::new(vec![]),
     };
     let built_in = set.tables.len();
     for own in &part.tables {
@@ -43,6 +43,13 @@ fn overlay(onto: &mut Table, own: &Part) {
     take(own, table::UPDATES, &mut onto.updates);
     take(own, table::DELETES, &mut onto.deletes);
     take(own, table::REPLICA_IDENTITY, &mut onto.replica_identity);
+    take(own, table::INDEXES, &mut onto.indexes);
+    take(own, table::INDEXED_UPDATES, &mut onto.indexed_updates);
+    take(own, table::FILLFACTOR, &mut onto.fillfactor);
+    take(own, table::QUEUE, &mut onto.is_queue);
+    if own.states(table::KEY_ORDER) {
+        onto.key_order = Some(own.get(table::KEY_ORDER));
+    }
 }
 
 /// A field's value in a table that was built; `None` for a field that the model does not hold.
@@ -60,6 +67,11 @@ pub(crate) fn table_value(built: &Table, field: &Field) -> Option<Value> {
         pair(table::UPDATES, built.updates),
         pair(table::DELETES, built.deletes),
         pair(table::REPLICA_IDENTITY, built.replica_identity),
+        pair(table::INDEXES, built.indexes),
+        pair(table::INDEXED_UPDATES, built.indexed_updates),
+        (table::KEY_ORDER.name, built.key_order.to_value()),
+        pair(table::FILLFACTOR, built.fillfactor),
+        pair(table::QUEUE, built.is_queue),
     ];
     values.into_iter().find(|(key, _)| *key == field.key).map(|(_, value)| value)
 }

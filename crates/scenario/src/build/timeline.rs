@@ -5,7 +5,7 @@ use pghorizon_sim::model::{Action, Event, Link};
 use super::{Builder, settings};
 use crate::Section::{self, Node, Standby, Subscription, Workload};
 use crate::draft::{Draft, Part};
-use crate::fields::{Key, Verb, event, run, standby, subscription, workload};
+use crate::fields::{Isolation, Key, Verb, event, run, standby, subscription, workload};
 
 /// The model has no use for this setting, so it would not see that a change takes the server down.
 pub(crate) const UNSEEN_RESTART: Key<bool> = crate::fields::settings::TRACK_COMMIT_TIMESTAMP;
@@ -52,7 +52,7 @@ impl Builder<'_> {
     /// One action for each part that the event's `set` touches.
     fn changes(&self, event: &Part, changed: &mut Vec<Changed>) -> Vec<Action> {
         let mut touched = Vec::new();
-        let mut restarts = Vec::new();
+        let mut afterwards = Vec::new();
         for change in &event.changes {
             let id = (change.section, self.index(change.section, &change.part));
             let place = changed.iter().position(|state| state.id == id).unwrap_or_else(|| {
@@ -67,7 +67,10 @@ impl Builder<'_> {
             let state = &mut changed[place];
             let key = change.entry.field.key;
             if key == UNSEEN_RESTART.name && *state.part.value(UNSEEN_RESTART) != change.entry.value {
-                restarts.extend(links_of(self.draft, &change.part).map(|link| Action::Outage { link, for_s: 0.0 }));
+                afterwards.extend(links_of(self.draft, &change.part).map(|link| Action::Outage { link, for_s: 0.0 }));
+            }
+            if id.0 == Subscription && key == subscription::ENABLED.name && change.entry.value.is_true() {
+                afterwards.push(Action::Enable(id.1));
             }
             state.part.put(change.entry.clone());
             if key == workload::MEASURED_TPS.name {
@@ -94,7 +97,7 @@ impl Builder<'_> {
                 Section::Run | Section::Machine | Section::Table | Section::Event => continue,
             });
         }
-        actions.extend(restarts);
+        actions.extend(afterwards);
         actions
     }
 
@@ -108,6 +111,21 @@ impl Builder<'_> {
             Verb::OpenTransaction => Action::OpenTransaction {
                 node: index(Node, event::OPEN_TRANSACTION_NODE),
                 for_s: event.get(event::OPEN_TRANSACTION_FOR),
+            },
+            Verb::IdleTransaction => Action::IdleTransaction {
+                node: index(Node, event::IDLE_TRANSACTION_NODE),
+                for_s: event.get(event::IDLE_TRANSACTION_FOR),
+                has_snapshot: event.get(event::IDLE_TRANSACTION_ISOLATION) != Isolation::ReadCommitted,
+                wrote: event.get(event::IDLE_TRANSACTION_WROTE),
+            },
+            Verb::ApplyError => Action::ApplyError {
+                subscription: index(Subscription, event::APPLY_ERROR_SUBSCRIPTION),
+                for_s: event.get(event::APPLY_ERROR_FOR),
+            },
+            Verb::Skip => Action::Skip(index(Subscription, event::SKIP_SUBSCRIPTION)),
+            Verb::Lock => Action::Lock {
+                subscription: index(Subscription, event::LOCK_SUBSCRIPTION),
+                for_s: event.get(event::LOCK_FOR),
             },
             Verb::BigTransaction => Action::BigTransaction {
                 workload: index(Workload, event::BIG_TRANSACTION_WORKLOAD),

@@ -2,9 +2,11 @@
 //!
 //! Every check passes over what an earlier one has found missing, so that one reading reports each fault once.
 
+mod consumers;
 mod events;
 mod flow;
 mod servers;
+mod versions;
 mod workloads;
 
 use crate::draft::{Draft, Entry, Part};
@@ -34,6 +36,8 @@ pub(crate) fn check(draft: &mut Draft, log: &mut Log) {
     }
     workloads::check(draft, log);
     servers::check(draft, log);
+    versions::check(draft, log);
+    consumers::check(draft, log);
     flow::check(draft, log);
     events::check(draft, log);
 }

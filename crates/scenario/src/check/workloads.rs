@@ -48,6 +48,12 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
         }
         for own in &workload.tables {
             let Some(table) = set.tables.iter().find(|table| table.name == own.name) else { continue };
+            if table.indexed_updates > table.updates {
+                let problem = Problem::new(format!("a transaction makes only {} updates in all", table.updates));
+                log.error(
+                    own.locate(table::INDEXED_UPDATES.name, problem.fix("lower indexed_updates, or raise updates")),
+                );
+            }
             // A queue starts empty, and is filled by its inserts.
             if table.hot_rows.is_some_and(|hot| hot > table.rows) && table.inserts == 0.0 {
                 let problem = Problem::new(format!("the table has only {} rows", table.rows));

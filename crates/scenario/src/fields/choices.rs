@@ -1,6 +1,6 @@
 //! The words that fields choose between, each with the variant that it stands for.
 
-use pghorizon_sim::model::{ReplicaIdentity, SplitBy, Streaming};
+use pghorizon_sim::model::{CommitLevel, IndexBuild, KeyOrder, ReplicaIdentity, SplitBy, Streaming, Transport};
 
 use super::Choice;
 
@@ -28,8 +28,27 @@ macro_rules! words {
 words! { ReplicaIdentity { Key = "key", FullIndexed = "full", FullUnindexed = "full-no-index" } }
 words! { SplitBy { Remainder = "remainder", Range = "range", Table = "table" } }
 words! { Streaming { Off = "off", On = "on", Parallel = "parallel" } }
+words! { KeyOrder { Serial = "serial", Random = "random" } }
+words! { IndexBuild { BeforeCopy = "before", AfterCopy = "after" } }
+words! { Transport { Tcp = "tcp", UnixSocket = "unix" } }
+words! { CommitLevel { Off = "off", Local = "local", RemoteWrite = "remote_write", On = "on", RemoteApply = "remote_apply" } }
 
 words! { enum Origin { Any = "any", None = "none" } }
+words! {
+    enum Isolation { ReadCommitted = "read-committed", RepeatableRead = "repeatable-read", Serializable = "serializable" }
+}
+words! {
+    /// An input that the file marks as a guess.
+    enum Assumed {
+        Machine = "machine",
+        Storage = "storage",
+        Rate = "rate",
+        MeasuredTps = "measured_tps",
+        ApplyTps = "apply_tps",
+        CopyRate = "copy_rate",
+        Backlog = "backlog",
+    }
+}
 words! { enum WalLevel { Minimal = "minimal", Replica = "replica", Logical = "logical" } }
 
 words! {
@@ -62,8 +81,12 @@ words! {
     enum Verb {
         HoldSnapshot = "hold_snapshot",
         OpenTransaction = "open_transaction",
+        IdleTransaction = "idle_transaction",
         BigTransaction = "big_transaction",
         Crash = "crash",
+        ApplyError = "apply_error",
+        Skip = "skip",
+        Lock = "lock",
         Outage = "outage",
         Vacuum = "vacuum",
         Drop = "drop",

@@ -98,6 +98,16 @@ impl Typed for u32 {
     }
 }
 
+impl Typed for String {
+    fn from_value(value: &Value) -> Self {
+        value.text().to_owned()
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Text(self.clone())
+    }
+}
+
 impl<T: Typed> Typed for Option<T> {
     fn from_value(value: &Value) -> Self {
         (*value != Value::None).then(|| T::from_value(value))

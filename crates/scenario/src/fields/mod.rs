@@ -18,9 +18,10 @@ pub(crate) mod workload;
 
 use std::sync::LazyLock;
 
-pub(crate) use self::choices::{Origin, Patch, Script, UnsetLimits, Verb, WalLevel};
+pub(crate) use self::choices::{Assumed, Isolation, Origin, Patch, Script, UnsetLimits, Verb, WalLevel};
 use self::key::keys;
 pub(crate) use self::key::{Choice, Key, Names, Text, Typed};
+pub(crate) use self::row::OLDEST_VERSION;
 pub(crate) use self::setting::OnServer;
 pub use self::setting::Setting;
 pub use self::settings::released_name;
@@ -85,6 +86,8 @@ pub struct Field {
     /// A key of the same part that says the same thing another way, and cannot be set as well.
     pub rival: Option<&'static str>,
     pub(crate) default_value: Value,
+    /// The version of PostgreSQL that brought it.
+    pub(crate) since: u32,
 }
 
 /// Every field, section by section.

@@ -19,8 +19,9 @@ pub(super) fn fields() -> Vec<Field> {
     let constants = Machine::CONSTANTS.iter().map(|constant| {
         // Work that took no time at all would make a rate infinite.
         let min = match constant.name {
-            "cores" => 1.0,
+            "cores" | "wal_size_pct" => 1.0,
             "statement_us" | "apply_row_us" | "decode_byte_ns" | "bulk_row_us" | "dispatch_row_us" => 0.001,
+            "decode_row_us" | "apply_insert_pct" | "copy_row_us" | "cache_usable_pct" => 0.001,
             _ => 0.0,
         };
         number(Count, constant.unit, min, 1e6, constant.meaning).named(key(constant))

@@ -2,13 +2,15 @@
 
 use std::marker::PhantomData;
 
-use super::{Choice, Field, Key, Kind, Liveness, Names, Section, Text};
+use super::{Assumed, Choice, Field, Key, Kind, Liveness, Names, Section, Text};
 use crate::units::{Dimension, Quantity, Rounding};
 use crate::{Value, limits};
 
+pub(crate) const OLDEST_VERSION: u32 = 14;
 pub(super) const INT_MAX: f64 = i32::MAX as f64;
 /// An exabyte.
 pub(super) const MOST_BYTES: f64 = (1u64 << 60) as f64;
+pub(super) const HOUR_MS: f64 = 3.6e6;
 const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
 
 /// A field in the making, whose value is a `T`. That is an `Option` until the field has a default or is required.
@@ -27,6 +29,7 @@ impl<T> Row<T> {
             help,
             rival: None,
             default_value: Value::None,
+            since: OLDEST_VERSION,
         })
     }
 
@@ -48,6 +51,10 @@ impl<T> Row<T> {
 
     pub fn changed_by(self, liveness: Liveness) -> Self {
         Self::of(Field { liveness, ..self.0 })
+    }
+
+    pub fn since(self, version: u32) -> Self {
+        Self::of(Field { since: version, ..self.0 })
     }
 
     pub fn rival<U>(self, key: Key<U>) -> Self {
@@ -114,6 +121,12 @@ pub(super) fn choices<T: Choice>(help: &'static str) -> Row<Option<Vec<T>>> {
     Row::new(Kind::Choices(T::WORDS), help)
 }
 
+/// The inputs of a part that the file may mark as guesses.
+pub(super) fn assumed(words: &'static [&'static str]) -> Row<Vec<Assumed>> {
+    let help = "Inputs that are guesses rather than measurements. Each widens the error band.";
+    Row::<Option<_>>::new(Kind::Choices(words), help).default("")
+}
+
 /// The types that a whole number may be read as.
 pub(super) trait Whole {}
 impl Whole for u32 {}
@@ -137,4 +150,9 @@ pub(super) fn seconds(min: f64, help: &'static str) -> Row<Option<f64>> {
 
 pub(super) fn bytes(help: &'static str) -> Row<Option<f64>> {
     number(Dimension::Size, "B", 0.0, MOST_BYTES, help)
+}
+
+/// A delay of a disk or of the network, which is none unless it is given.
+pub(super) fn delay(help: &'static str) -> Row<f64> {
+    number(Dimension::Time, "ms", 0.0, HOUR_MS, help).default("0").live()
 }

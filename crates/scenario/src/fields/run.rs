@@ -1,7 +1,7 @@
 //! The fields at the top of a file.
 
-use super::row::{choice, profile, seconds, text};
-use super::{Field, Text, UnsetLimits, keys};
+use super::row::{assumed, choice, profile, seconds, text};
+use super::{Assumed, Field, Text, UnsetLimits, keys};
 
 keys! {
     fn fields() -> Field;
@@ -12,4 +12,5 @@ keys! {
     LIMITS: UnsetLimits = "limits" =>
         choice("Whether unset worker, slot and sender limits grow as needed or keep PostgreSQL's defaults.")
         .default("raise").main();
+    ASSUMED: Vec<Assumed> = "assumed" => assumed(&["machine"]);
 }

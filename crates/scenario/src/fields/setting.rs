@@ -71,6 +71,11 @@ impl Setting {
         fields.into_iter().flatten().find(|field| field.section == section)
     }
 
+    /// Whether a major version of PostgreSQL has it.
+    pub fn is_in(&self, version: u32) -> bool {
+        version >= self.field.since
+    }
+
     /// Whether it limits workers, slots, origins or walsenders, and so grows while it is unset and `limits` is `raise`.
     pub fn is_pool(&self) -> bool {
         self.is_pool
@@ -92,9 +97,10 @@ impl Setting {
         shown.map(Option::unwrap_or_default).map_err(requoted)
     }
 
-    /// Its value on a node, as `postgresql.conf` takes it; `None` where the model holds none.
+    /// Its value on a node, as `postgresql.conf` takes it; `None` where the model holds none, or the node's version
+    /// has no such setting.
     pub fn on_node(&self, settings: &NodeSettings) -> Option<String> {
-        self.spell(&self.node.as_ref()?.place.as_ref()?.get(settings))
+        self.spell(&self.node.as_ref().filter(|_| self.is_in(settings.version))?.place.as_ref()?.get(settings))
     }
 
     /// Its value on a standby, as `postgresql.conf` takes it; `None` where the model holds none.

@@ -1,13 +1,13 @@
-//! The table of PostgreSQL's settings. Units, ranges and defaults are those of `pg_settings` in 18 and 19.
+//! The table of PostgreSQL's settings. Units, ranges and defaults are those of `pg_settings` in 14 to 19.
 //!
 //! A row is all that files, the inspector, import and export need. It names the servers that have the setting, and
 //! its place in the model on each. With no default, a setting is an `Option` there, and is exported only when set.
 
-use pghorizon_sim::model::NodeSettings;
+use pghorizon_sim::model::{CommitLevel, NodeSettings};
 
 use super::row::{INT_MAX, Row, Whole, choice, flag, number, rounded};
 use super::setting::{Setting, SettingRow};
-use super::{Field, Liveness, WalLevel, keys};
+use super::{Field, Kind, Liveness, WalLevel, keys};
 use crate::limits;
 use crate::units::Dimension::{self, Count, Size, Time};
 use crate::units::{Quantity, Rounding};
@@ -31,7 +31,7 @@ keys! {
         .default("0.2").live().on_node(|it| &mut it.autovacuum_vacuum_scale_factor);
     _: Option<f64> = "settings.autovacuum_vacuum_max_threshold" =>
         count(-1.0, INT_MAX, "The most dead rows that autovacuum waits for; -1 is no cap.")
-        .default_limit("100000000").live().on_node(|it| &mut it.autovacuum_vacuum_max_threshold);
+        .default_limit("100000000").live().since(18).on_node(|it| &mut it.autovacuum_vacuum_max_threshold);
     _: f64 = "settings.logical_decoding_work_mem" =>
         amount(Size, "kB", 64.0, INT_MAX, "Changes that a sender buffers before it streams or spills a transaction.")
         .default("64MB").live().on_node(|it| &mut it.logical_decoding_work_mem_bytes).for_publishers();
@@ -40,7 +40,7 @@ keys! {
         .default_limit("-1").live().on_node(|it| &mut it.max_slot_wal_keep_size_bytes).for_publishers();
     _: u32 = "settings.max_parallel_apply_workers_per_subscription" => count(0.0, limits::WORKERS.max as f64,
         "Parallel apply workers. Released servers give them large streamed transactions only.")
-        .default("2").live().on_node(|it| &mut it.max_parallel_apply_workers_per_subscription);
+        .default("2").live().since(16).on_node(|it| &mut it.max_parallel_apply_workers_per_subscription);
     _: u32 = "settings.max_sync_workers_per_subscription" =>
         count(0.0, BACKENDS, "Tables that one subscription copies at once.")
         .default("2").live().on_node(|it| &mut it.max_sync_workers_per_subscription);
@@ -49,7 +49,8 @@ keys! {
     _: u32 = "settings.max_worker_processes" => pool("8",
         "All background workers, the launcher and that pool among them.", |it| &mut it.limits.max_worker_processes);
     _: u32 = "settings.max_active_replication_origins" =>
-        pool("10", "Origins: one for each apply or sync worker.", |it| &mut it.limits.max_active_replication_origins);
+        count(0.0, BACKENDS, "Origins: one for each apply or sync worker. Before 18, max_replication_slots limits them.")
+        .default("10").changed_by(Liveness::Restart).since(18).on_node(|it| &mut it.limits.max_active_replication_origins).pool();
     _: u32 = "settings.max_replication_slots" => pool("10",
         "Slots, pg_conflict_detection and those of copies among them.", |it| &mut it.limits.max_replication_slots)
         .for_publishers();
@@ -60,7 +61,7 @@ keys! {
         flag("Records commit times, without which update_deleted is never reported.")
         .default("false").changed_by(Liveness::Restart).checked_on_node();
     WAL_LEVEL: WalLevel = "settings.wal_level" =>
-        choice("What WAL holds. A publisher on 18 needs logical, and is given it where this is unset.")
+        choice("What WAL holds. Before 19 a publisher needs logical, and is given it where this is unset.")
         .default("replica").checked_on_node().for_publishers();
     _: bool = "settings.hot_standby_feedback" => flag("Whether the primary keeps the rows that queries here may need.")
         .default("false").live().main().on_standby(|it| &mut it.hot_standby_feedback);
@@ -79,6 +80,36 @@ keys! {
     _: f64 = "settings.wal_writer_delay" => amount(Time, "ms", 1.0, 10_000.0,
         "How long applied commits may wait for a flush, which a retention round needs.")
         .default("200ms").live().on_node(|it| &mut it.wal_writer_delay_s);
+    _: f64 = "settings.checkpoint_timeout" => amount(Time, "s", 30.0, 86_400.0, "The longest time between checkpoints.")
+        .default("5min").live().on_node(|it| &mut it.checkpoint_timeout_s).for_publishers();
+    _: f64 = "settings.checkpoint_completion_target" =>
+        number(Count, "", 0.0, 1.0, "The share of that time over which a checkpoint spreads its writes.")
+        .default("0.9").live().on_node(|it| &mut it.checkpoint_completion_target).for_publishers();
+    _: f64 = "settings.max_wal_size" =>
+        amount(Size, "MB", 2.0, INT_MAX, "A checkpoint comes early once about half of this much WAL is written.")
+        .default("1GB").live().on_node(|it| &mut it.max_wal_size_bytes).for_publishers();
+    _: bool = "settings.full_page_writes" => flag("Whether the first change to a page after a checkpoint logs all of it.")
+        .default("true").live().on_node(|it| &mut it.full_page_writes).for_publishers();
+    _: CommitLevel = "settings.synchronous_commit" => choice("What clients' commits wait for.")
+        .default("on").live().on_node(|it| &mut it.synchronous_commit).for_publishers();
+    SYNCHRONOUS_STANDBY_NAMES: Option<String> = "settings.synchronous_standby_names" => Row::new(Kind::Text,
+        "The standbys and subscriptions that commits wait for, such as feed or ANY 1 (a, b).")
+        .live().on_node(|it| &mut it.synchronous_standby_names).for_publishers();
+    _: f64 = "settings.wal_sender_timeout" =>
+        amount(Time, "ms", 0.0, INT_MAX, "How long a walsender waits for a word from its worker; 0 waits for ever.")
+        .default("1min").live().on_node(|it| &mut it.wal_sender_timeout_s).for_publishers();
+    _: f64 = "settings.statement_timeout" =>
+        amount(Time, "ms", 0.0, INT_MAX, "How long a table's copy from this server may take; 0 is no limit.")
+        .default("0").live().on_node(|it| &mut it.statement_timeout_s).for_publishers();
+    _: f64 = "settings.idle_in_transaction_session_timeout" =>
+        amount(Time, "ms", 0.0, INT_MAX, "Ends a session that has been idle in a transaction for this long; 0 is never.")
+        .default("0").live().on_node(|it| &mut it.idle_in_transaction_session_timeout_s).for_publishers();
+    _: f64 = "settings.transaction_timeout" =>
+        amount(Time, "ms", 0.0, INT_MAX, "The same, counted from the start of the transaction.")
+        .default("0").live().since(17).on_node(|it| &mut it.transaction_timeout_s).for_publishers();
+    _: f64 = "settings.idle_replication_slot_timeout" =>
+        amount(Time, "s", 0.0, INT_MAX, "A slot that nobody has used for this long is lost at a checkpoint; 0 is never.")
+        .default("0").live().since(18).on_node(|it| &mut it.idle_replication_slot_timeout_s).for_publishers();
     _: f64 = "settings.recovery_min_apply_delay" =>
         amount(Time, "ms", 0.0, INT_MAX, "How long replay holds back each commit.")
         .default("0").live().main().on_standby(|it| &mut it.recovery_min_apply_delay_s);
@@ -90,19 +121,14 @@ keys! {
 /// Settings near the subject. A file may carry one that has no row, and gets a note; one that has a row is modelled.
 pub(crate) const NEARBY: &[&str] = &[
     "autovacuum_max_workers",
-    "checkpoint_timeout",
     "debug_logical_replication_streaming",
     "fsync",
     "hot_standby",
-    "idle_replication_slot_timeout",
     "max_connections",
-    "max_wal_size",
     "min_wal_size",
     "shared_buffers",
-    "synchronous_commit",
+    "wal_compression",
     "wal_keep_size",
-    "wal_receiver_timeout",
-    "wal_sender_timeout",
     "wal_writer_flush_after",
 ];
 

@@ -1,6 +1,6 @@
 //! The fields of a standby, besides its settings.
 
-use super::row::{flag, reference, seconds};
+use super::row::{delay, flag, reference, seconds};
 use super::{Field, Section, Text, keys, node};
 
 keys! {
@@ -12,4 +12,6 @@ keys! {
     CONNECTED: bool = "connected" => flag("Whether it receives WAL.").default("true").live();
     CONNECTED_FOR: f64 = "connected_for" =>
         seconds(0.0, "How long before the run it connected, which times its feedback.").default("0");
+    LATENCY: f64 = "latency" => delay("The network's delay, one way.");
+    FLUSH_LATENCY: f64 = "storage.flush_latency" => node::flush_latency();
 }

@@ -1,18 +1,20 @@
 //! The fields of a subscription.
 
-use pghorizon_sim::model::{SplitBy, Streaming};
+use pghorizon_sim::model::{CommitLevel, IndexBuild, SplitBy, Streaming, Transport};
 
 use super::Section::{Node, Workload};
-use super::row::{INT_MAX, MOST_BYTES, bytes, choice, flag, number, reference, references, rounded, whole};
+use super::row::{
+    HOUR_MS, INT_MAX, MOST_BYTES, assumed, bytes, choice, delay, flag, number, reference, references, rounded, seconds,
+    whole,
+};
 use super::workload::MOST_TPS;
-use super::{Field, Liveness, Names, Origin, Text, keys};
+use super::{Assumed, Field, Liveness, Names, Origin, Text, keys};
 use crate::limits;
 use crate::units::Dimension::{Count, Fraction, HourlySize, Rate, Time};
 use crate::units::{Quantity, Rounding};
 
 /// A terabyte a second.
 const MOST_BYTES_PER_S: f64 = (1u64 << 40) as f64;
-const HOUR_MS: f64 = 3.6e6;
 
 keys! {
     fn fields() -> Field;
@@ -34,22 +36,35 @@ keys! {
         "The share of changes that goes to the first part before the rest is divided.").default("0");
     ENABLED: bool = "enabled" => flag("Whether its workers run. Its slots stay either way.").default("true").live();
     COPY_DATA: bool = "copy_data" => flag("Whether the run starts with a copy of every table.").default("true");
-    COPY_RATE: f64 = "copy_rate" =>
-        number(Rate, "B/s", 1.0, MOST_BYTES_PER_S, "The pace of one table's copy.").default("1GB/min").live();
+    COPY_RATE: Option<f64> = "copy_rate" => number(Rate, "B/s", 1.0, MOST_BYTES_PER_S,
+        "The measured throughput of one table's copy. Unset, it follows from rows, bytes and indexes.").live();
+    BUILD_INDEXES: IndexBuild = "build_indexes" =>
+        choice("Whether the subscriber's indexes, besides the keys, are made before the copy or after it.").default("before");
+    ROW_FILTER: f64 = "row_filter" =>
+        number(Fraction, "", 1e-9, 1.0, "The share of the rows that pass the publication's row filter.").default("1");
     ORIGIN: Origin = "origin" =>
-        choice("With none, changes that the publisher itself received are not passed on.").default("any");
+        choice("With none, changes that the publisher itself received are not passed on.").default("any").since(16);
     STREAMING: Streaming = "streaming" =>
-        choice("Whether large transactions are sent before they commit, and applied as they come.")
+        choice("Whether large transactions are sent before they commit, and applied as they come. Before 18, unset is off.")
         .default("parallel").live();
+    SYNCHRONOUS_COMMIT: CommitLevel = "synchronous_commit" =>
+        choice("What apply's own commits wait for. With off, they are flushed later, by the WAL writer.").default("off").live();
+    DISABLE_ON_ERROR: bool = "disable_on_error" =>
+        flag("Whether an error disables the subscription, rather than restarting its worker.").default("false").live().since(15);
+    HEARTBEAT: Option<f64> = "heartbeat" =>
+        seconds(0.001, "How often a consumer changes a published table, so that it has a change to confirm.").live();
     EXTRA_ROW_COST: Option<f64> = "extra_row_cost.*" => number(Time, "ms", 0.0, HOUR_MS,
         "Time that each changed row of a table costs on the subscriber, as a trigger would.").live();
     BACKLOG: f64 = "backlog" => bytes("WAL that is already waiting when the run starts.").default("0");
     APPLY_TPS: Option<f64> = "apply_tps" => number(Count, "TPS", 0.001, MOST_TPS,
-        "One apply worker's measured pace with nothing retained. Overrides the profile.")
+        "One apply worker's measured throughput with nothing retained. Overrides the profile.")
         .live().rival(APPLY_WAL_PER_HOUR);
     APPLY_WAL_PER_HOUR: Option<f64> = "apply_wal_per_hour" =>
-        number(HourlySize, "B", 1024.0, MOST_BYTES, "The same pace, as publisher WAL an hour.").live().rival(APPLY_TPS);
-    LATENCY: f64 = "latency" => number(Time, "ms", 0.0, HOUR_MS, "The network's delay, one way.").default("0").live();
+        number(HourlySize, "B", 1024.0, MOST_BYTES, "The same throughput, as publisher WAL an hour.").live().rival(APPLY_TPS);
+    LATENCY: f64 = "latency" => delay("The network's delay, one way.");
     BANDWIDTH: Option<f64> = "bandwidth" => number(Rate, "B/s", 1.0, MOST_BYTES_PER_S,
         "What the network carries, for all parts of a split together. Unset, it is no limit.").live();
+    TRANSPORT: Transport = "transport" =>
+        choice("The kind of connection. TCP holds 4 MB in flight, and a Unix socket 256 kB.").default("tcp");
+    ASSUMED: Vec<Assumed> = "assumed" => assumed(&["apply_tps", "copy_rate", "backlog"]);
 }

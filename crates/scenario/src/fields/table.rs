@@ -1,8 +1,8 @@
 //! The fields of a workload's table.
 
-use pghorizon_sim::model::ReplicaIdentity;
+use pghorizon_sim::model::{KeyOrder, ReplicaIdentity};
 
-use super::row::{Row, choice, number, text, whole};
+use super::row::{Row, choice, flag, number, text, whole};
 use super::{Field, Text, keys};
 use crate::limits;
 use crate::units::Dimension::{Count, Size};
@@ -23,6 +23,15 @@ keys! {
     DELETES: f64 = "deletes" => per_transaction("Rows that one transaction deletes, on average.").main();
     REPLICA_IDENTITY: ReplicaIdentity = "replica_identity" =>
         choice("How apply finds a row. With full-no-index every change scans the table.").default("key");
+    INDEXES: u32 = "indexes" => whole(0.0, 1000.0, "Indexes besides the key, on scattered values.").default("0");
+    INDEXED_UPDATES: f64 = "indexed_updates" =>
+        per_transaction("Those of its updates that change an indexed column, and so are never HOT.");
+    KEY_ORDER: KeyOrder = "key_order" =>
+        choice("Whether new keys ascend, or fall anywhere in the key's index as UUIDs do.").default("serial");
+    FILLFACTOR: f64 = "fillfactor" =>
+        whole(10.0, 100.0, "How full inserts make a page, in per cent. The rest is room for HOT updates.").default("100");
+    QUEUE: bool = "queue" =>
+        flag("Whether its updates and deletes take the oldest row, as FOR UPDATE SKIP LOCKED does.").default("false");
     _: Text = "key" => text("The integer column that an exported split filters on.").default("id");
 }
 

@@ -1,8 +1,8 @@
 //! The fields of a workload, besides its tables.
 
 use super::Section::{Node, Standby, Workload};
-use super::row::{MOST_BYTES, choice, number, reference, seconds, whole};
-use super::{Field, Script, Text, keys};
+use super::row::{MOST_BYTES, assumed, choice, number, reference, seconds, whole};
+use super::{Assumed, Field, Script, Text, keys};
 use crate::limits;
 use crate::units::Dimension::{Count, Fraction, HourlySize};
 
@@ -23,7 +23,7 @@ keys! {
     RATE: Option<f64> = "rate" => number(Count, "TPS", 0.0, MOST_TPS, "The most transactions a second, as pgbench -R.")
         .live().main().rival(WAL_PER_HOUR);
     WAL_PER_HOUR: Option<f64> = "wal_per_hour" =>
-        number(HourlySize, "B", 0.0, MOST_BYTES, "The same limit, as WAL written an hour.").live().rival(RATE);
+        number(HourlySize, "B", 0.0, MOST_BYTES, "The same limit, as WAL written an hour, page images included.").live().rival(RATE);
     MEASURED_TPS: Option<f64> = "measured_tps" => number(Count, "TPS", 0.001, MOST_TPS,
         "Its unthrottled TPS with nothing retained. Overrides the profile.").live();
     MEASURED_CLIENTS: Option<u32> = "measured_clients" =>
@@ -36,4 +36,5 @@ keys! {
         seconds(0.0, "When in the cycle the load is at its full size.").default("0").live();
     CYCLE_TROUGH: f64 = "cycle.trough" =>
         number(Fraction, "", 0.0, 1.0, "The lowest load, as a fraction of the highest.").default("0.5").live();
+    ASSUMED: Vec<Assumed> = "assumed" => assumed(&["rate", "measured_tps"]);
 }

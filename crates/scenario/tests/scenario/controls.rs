@@ -28,7 +28,7 @@ set = { "workload.local.clients" = 3 }
 const BEHIND: &str = "workload.w.clients=15";
 const SPLIT: &str = "workload.w.clients=30; subscription.s.split=3";
 const COPY: &str = "subscription.s.copy_data=on";
-const MANY_TABLES: &str = "subscription.s.copy_data=on; workload.own.table.t.count=200; workload.own.table.t.rows=1";
+const MANY_TABLES: &str = "subscription.s.copy_data=on; workload.own.table.t.count=2000; workload.own.table.t.rows=1";
 const PATCHED: &str = "workload.w.clients=15; node.sub.patches=parallel-apply-v1";
 const WIDE: &str = "workload.w.clients=60; workload.w.scale=1000; node.sub.patches=parallel-apply-v1; \
                     node.sub.settings.max_parallel_apply_workers_per_subscription=64";
@@ -48,6 +48,22 @@ const WRITER: &str = r#"event.1.open_transaction={ node = "pub", for = "30s" }"#
 const CRASH: &str = r#"event.1.crash={ subscription = "s", for = "12s" }"#;
 const OUTAGE: &str = r#"event.1.outage={ subscription = "s", for = "30s" }"#;
 const AWAY: &str = r#"event.1.outage={ standby = "r", for = "30s" }"#;
+const FORGOTTEN: &str = "subscription.s.enabled=off; node.pub.settings.checkpoint_timeout=30s";
+const ON_DISK: &str = "node.sub.storage.cache=16MB; node.sub.storage.read_latency=1ms";
+const INDEXED: &str = "workload.own.table.t.indexes=5; workload.own.table.t.rows=1000000";
+const INDEXED_COPY: &str =
+    "workload.own.table.t.indexes=5; workload.own.table.t.rows=1000000; subscription.s.copy_data=on";
+const BUILT_AFTER: &str = "workload.own.table.t.indexes=5; workload.own.table.t.rows=3000000; subscription.s.copy_data=on; \
+                           subscription.s.build_indexes=after";
+const SCANNED: &str = "workload.own.table.t.replica_identity=full-no-index";
+const SYNCHRONOUS: &str = "node.pub.settings.synchronous_standby_names=r";
+const QUIET_CONSUMER: &str = "node.spare.consumer=true; workload.own.rate=0";
+const IDLE: &str = r#"event.1.idle_transaction={ node = "pub", for = "30s" }"#;
+const IDLE_WRITER: &str = r#"event.1.idle_transaction={ node = "pub", for = "30s", wrote = true }"#;
+const ERROR: &str = r#"event.1.apply_error={ subscription = "s" }"#;
+const LOCK: &str = r#"event.1.lock={ subscription = "s", for = "30s" }"#;
+const SLOW_BIG: &str = r#"event.1.big_transaction={ workload = "own", rows = 100000 }; subscription.s2.streaming=off;
+                          subscription.s2.extra_row_cost.t=2ms"#;
 
 /// The situation, and the change that must show in it.
 #[rustfmt::skip]
@@ -69,7 +85,7 @@ const CASES: &[(&str, &str)] = &[
     (QUEUE, "node.pub.settings.autovacuum_vacuum_scale_factor=100"),
     ("workload.own.table.t.deletes=0.1; workload.own.table.t.rows=1000000", "node.pub.settings.autovacuum_vacuum_max_threshold=100"),
     (BIG, "node.pub.settings.logical_decoding_work_mem=100GB"),
-    (DISABLED, "node.pub.settings.max_slot_wal_keep_size=10MB"),
+    (FORGOTTEN, "node.pub.settings.max_slot_wal_keep_size=10MB"),
     (PATCHED, "node.sub.settings.max_parallel_apply_workers_per_subscription=4"),
     (MANY_TABLES, "node.sub.settings.max_sync_workers_per_subscription=1"),
     (SPLIT, "node.sub.settings.max_logical_replication_workers=2"),
@@ -148,15 +164,58 @@ const CASES: &[(&str, &str)] = &[
     (OUTAGE, "event.1.outage.for=1min"),
     (QUEUE, "event.1.vacuum.node=pub"),
     ("", "event.1.drop.subscription=s"),
+    (BIG, "node.spare.version=15"),
+    ("", "node.spare.consumer=true"),
+    ("node.sub.storage.read_latency=1ms", "node.sub.storage.cache=16MB"),
+    (ON_DISK, "node.sub.storage.read_latency=5ms"),
+    (ON_DISK, "node.sub.storage.iops=500"),
+    ("", "node.pub.storage.flush_latency=2ms"),
+    ("", "node.pub.settings.checkpoint_timeout=30s"),
+    ("", "node.pub.settings.checkpoint_completion_target=0.1"),
+    ("", "node.pub.settings.max_wal_size=64MB"),
+    ("", "node.pub.settings.full_page_writes=off"),
+    ("node.pub.storage.flush_latency=2ms", "node.pub.settings.synchronous_commit=off"),
+    ("", "node.pub.settings.synchronous_standby_names=s2"),
+    (LOCK, "node.pub.settings.wal_sender_timeout=5s"),
+    (COPY, "node.pub.settings.statement_timeout=1s"),
+    (IDLE_WRITER, "node.pub.settings.idle_in_transaction_session_timeout=5s"),
+    (IDLE_WRITER, "node.pub.settings.transaction_timeout=5s"),
+    (FORGOTTEN, "node.pub.settings.idle_replication_slot_timeout=1min"),
+    (SYNCHRONOUS, "standby.r.latency=5ms"),
+    (SYNCHRONOUS, "standby.r.storage.flush_latency=5ms"),
+    ("workload.own.table.t.inserts=1", "workload.own.table.t.indexes=5"),
+    (INDEXED, "workload.own.table.t.indexed_updates=1"),
+    ("workload.own.table.t.inserts=1; workload.own.table.t.rows=100000000; workload.own.table.t.updates=0", "workload.own.table.t.key_order=random"),
+    (INDEXED, "workload.own.table.t.fillfactor=50"),
+    (SNAPSHOT, "workload.own.table.t.queue=true"),
+    (INDEXED_COPY, "subscription.s.build_indexes=after"),
+    ("", "subscription.s.row_filter=0.5"),
+    ("node.sub.storage.flush_latency=2ms", "subscription.s.synchronous_commit=local"),
+    (ERROR, "subscription.s.disable_on_error=true"),
+    (QUIET_CONSUMER, "subscription.s2.heartbeat=10s"),
+    (SLOW_BIG, "subscription.s2.transport=unix"),
+    (IDLE_WRITER, "event.1.idle_transaction.node=sub"),
+    (IDLE_WRITER, "event.1.idle_transaction.for=1min"),
+    (IDLE, "event.1.idle_transaction.isolation=serializable"),
+    (IDLE, "event.1.idle_transaction.wrote=true"),
+    (ERROR, "event.1.apply_error.subscription=s2"),
+    (ERROR, "event.1.apply_error.for=30s"),
+    (ERROR, "event.1.skip.subscription=s"),
+    (LOCK, "event.1.lock.subscription=s2"),
+    (LOCK, "event.1.lock.for=1min"),
 ];
 
-/// These name things, or decide what a server accepts and reports. `postgres` and `edits` test them.
-const NOT_IN_THE_MODEL: [&str; 7] = [
+/// These name things, or decide what a server accepts and reports. `postgres` and `edits` test them. Each
+/// `assumed` moves only the error bands, which `analysis` tests.
+const NOT_IN_THE_MODEL: [&str; 10] = [
+    "assumed",
+    "node.NAME.assumed",
+    "workload.NAME.assumed",
+    "subscription.NAME.assumed",
     "title",
     "description",
     "event.NAME.name",
     "workload.NAME.table.TABLE.key",
-    "node.NAME.version",
     "node.NAME.settings.wal_level",
     "node.NAME.settings.track_commit_timestamp",
 ];
@@ -200,8 +259,18 @@ fn every_constant_of_the_machine_moves_an_output() {
     for constant in Machine::CONSTANTS {
         let value = if constant.name == "cores" { 2.0 } else { 5.0 * (constant.get)(&machine) + 10.0 };
         let change = format!("machine.{}={value}", constant.name);
-        let situations =
-            [BEHIND, WIDE, ORDERED, BIG, MANY_TABLES, &format!("{MANY_TABLES}; workload.w.measured_tps=20")];
+        let situations = [
+            BEHIND,
+            WIDE,
+            ORDERED,
+            BIG,
+            ON_DISK,
+            SCANNED,
+            INDEXED_COPY,
+            BUILT_AFTER,
+            MANY_TABLES,
+            &format!("{MANY_TABLES}; workload.w.measured_tps=20"),
+        ];
         assert!(situations.iter().any(|situation| shows(situation, &change)), "{change} is inert");
     }
 }

@@ -32,7 +32,13 @@ fn an_event_changes_every_path_that_is_not_fixed() {
     let scenario = full();
     let parts = |path: &&String| Section::PARTS.iter().any(|section| path.starts_with(section.key()));
     for path in scenario.paths().iter().filter(parts) {
-        let changed = scenario.with_all_at(5.0, &[(path, scenario.spelled(path).unwrap().replace("none", "1024"))]);
+        let changed = scenario.with_all_at(
+            5.0,
+            &[(
+                path,
+                scenario.spelled(path).unwrap().replace("none", if path.ends_with("cache") { "1GB" } else { "1024" }),
+            )],
+        );
         match scenario.field(path).unwrap().liveness {
             Liveness::Fixed => assert_refused(changed, "fixed for the whole run"),
             _ => assert_eq!(changed.expect(path).model().events[0].at_s, 5.0, "{path}"),

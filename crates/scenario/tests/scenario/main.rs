@@ -10,11 +10,13 @@ mod limits;
 mod links;
 mod postgres;
 mod properties;
+mod quorum;
 mod reading;
 mod showing;
 mod sliders;
 mod undo;
 mod units;
+mod versions;
 
 use pghorizon_scenario::{Problems, Scenario, presets};
 

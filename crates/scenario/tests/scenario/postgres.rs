@@ -114,9 +114,12 @@ fn what_a_server_refuses_is_refused() {
     for (sets, wanted) in [
         ("node.sub.version=18".to_owned(), "new in PostgreSQL 19"),
         ("node.pub.version=18".to_owned(), "needs a publisher on 19"),
-        ("node.pub.version=17".to_owned(), "use a value from 18 to 19"),
+        ("node.pub.version=13".to_owned(), "use a value from 14 to 19"),
         (format!("{off}; node.sub.version=18; subscription.feed.max_retention_duration=1s"), "new in PostgreSQL 19"),
-        (format!("{off}; node.pub.version=18; node.pub.settings.wal_level=replica"), "on 18 needs logical"),
+        (
+            format!("{off}; node.pub.version=18; node.pub.settings.wal_level=replica"),
+            "before 19, a publisher needs logical",
+        ),
         ("node.pub.settings.wal_level=minimal".to_owned(), "sends no WAL"),
         ("node.sub.settings.wal_level=minimal".to_owned(), "too low for the slot"),
         (format!("{off}; node.sub.settings.wal_level=minimal; limits=default"), "set max_wal_senders = 0"),

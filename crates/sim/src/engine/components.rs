@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::ledger::{Catalog, Ledger, Row, TIME};
-use crate::model::{ById, NodeId, PartId, Server, StandbyId, SubscriptionId, WorkloadId};
+use crate::ledger::{Catalog, Ledger, Row};
+use crate::model::{ById, Link, Member, NodeId, PartId, Server, StandbyId, SubscriptionId, WorkloadId};
 use crate::output::NodeReading;
-use crate::server::{Primary, Standby};
+use crate::server::{Answer, Kept, Primary, Standby};
 use crate::subscription::{Ends, Subscription};
 use crate::workload::Clients;
 
@@ -55,17 +55,53 @@ impl Components {
         }
     }
 
-    /// The WAL that a node keeps for the slot that is furthest behind.
-    pub(super) fn retained_wal_bytes(&self, node: NodeId, ledger: &Ledger) -> f64 {
-        let logical = self.published_by(node).map(|part| part.retained_wal_bytes(ledger));
+    /// Works out what every node's pages cost at these `rates`, and brings the WAL among them up to date.
+    pub(super) fn price_pages(&mut self, ledger: &Ledger, rates: &mut Row, tuples: &Row, catalog: &Catalog) {
+        for (node, primary) in self.primaries.iter_mut_enumerated().filter(|(node, _)| !catalog.is_consumer(*node)) {
+            let own = || self.workloads.iter().filter(|clients| clients.node() == node);
+            let readers_tps = |set| own().filter(|it| it.table_set() == set).map(Clients::readers_tps).sum();
+            primary.price_pages((ledger.latest(), rates, tuples), readers_tps, catalog);
+        }
+        self.workloads.iter_mut().for_each(|clients| clients.price_pages(&self.primaries[clients.node()], catalog));
+        self.parts.iter_mut().for_each(|part| part.price_pages(&self.primaries[part.subscriber()], catalog));
+    }
+
+    /// How a node's synchronous standbys answer its commits; `None` if it has too few.
+    pub(super) fn answer(&self, node: NodeId, ledger: &Ledger, rates: &Row) -> Option<Answer> {
+        let primary = &self.primaries[node];
+        let of_member = |Member { link, part }| match link {
+            Link::Standby(standby) => self.standbys.get(StandbyId(standby))?.answer(primary),
+            Link::Subscription(subscription) => {
+                let all = self.parts_of(SubscriptionId(subscription));
+                let parts = part.map_or(all, |part| &all[part..=part]).iter();
+                let answers = parts.map(|it| it.answer(primary, &self.primaries[it.subscriber()], ledger, rates));
+                answers.reduce(|one, other| Some(one?.and(other?)))?
+            }
+        };
+        Answer::of_quorum(primary.settings().quorum.as_ref()?, primary.settings().synchronous_commit, of_member)
+    }
+
+    pub(super) fn kept_by(&self, node: NodeId, ledger: &Ledger) -> Kept {
         let physical = self.standbys.iter().filter(|it| it.primary() == node).map(|it| it.retained_wal_bytes(ledger));
-        logical.chain(physical).fold(0.0, f64::max)
+        let position = self.published_by(node).filter_map(Subscription::slot_position).fold(ledger.head(), f64::min);
+        let wal = self.primaries[node].wal().bytes;
+        let spilled = self.parts.iter().filter_map(|part| {
+            let end = [part.publisher(), part.subscriber()].iter().position(|&end| end == node)?;
+            Some(part.spilled_bytes(&self.primaries[part.publisher()], ledger)[end])
+        });
+        let wal_bytes = physical.fold(ledger.latest()[wal] - ledger.at(position, wal), f64::max);
+        Kept { wal_bytes, position, spilled_bytes: spilled.sum() }
+    }
+
+    /// The time up to which all of a node's standbys and slots have got.
+    pub(super) fn passed_s(&self, node: NodeId, now_s: f64) -> f64 {
+        let replayed = self.standbys.iter().filter(|it| it.primary() == node).filter_map(Standby::replayed_s);
+        replayed.chain(self.published_by(node).filter_map(Subscription::confirmed_s)).fold(now_s, f64::min)
     }
 
     pub(super) fn read_node(&self, node: NodeId, ledger: &Ledger, rates: &Row) -> NodeReading {
-        let slots = self.published_by(node).filter_map(Subscription::slot_position);
-        let catalog_xmin_s = slots.map(|position| ledger.at(position, TIME)).fold(f64::INFINITY, f64::min);
-        self.primaries[node].reading(ledger, rates, catalog_xmin_s)
+        let slots = self.published_by(node).filter_map(|part| part.catalog_xmin_s(ledger));
+        self.primaries[node].reading(ledger, rates, slots.fold(f64::INFINITY, f64::min))
     }
 
     fn published_by(&self, node: NodeId) -> impl Iterator<Item = &Subscription> {

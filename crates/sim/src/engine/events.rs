@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use super::components::Components;
 use crate::journal::Journal;
-use crate::ledger::Catalog;
+use crate::ledger::{Catalog, Ledger};
 use crate::model::{Action, Event, Link, Model, NodeId, Server, StandbyId, SubscriptionId, WorkloadId};
-use crate::output::StopCause;
 use crate::timers::{Timer, Timers};
 
 #[derive(Clone, Debug)]
@@ -40,14 +39,14 @@ impl Script {
     }
 }
 
-pub(super) fn act(action: &Action, all: &mut Components, catalog: &Catalog, journal: &mut Journal) {
+pub(super) fn act(action: &Action, all: &mut Components, catalog: &Catalog, ledger: &Ledger, journal: &mut Journal) {
     let now_s = journal.now_s();
     match *action {
         Action::SetNode(node, ref settings) => {
             let node = NodeId(node);
             if all.primaries[node].reload(settings.clone()) {
                 let joined = all.parts.iter_mut().filter(|part| [part.publisher(), part.subscriber()].contains(&node));
-                joined.for_each(|part| part.stop(StopCause::Restarted, journal));
+                joined.for_each(|part| part.restart(journal));
             }
         }
         Action::SetStandby(standby, ref settings) => all.standbys[StandbyId(standby)].reload(settings.clone(), now_s),
@@ -67,22 +66,38 @@ pub(super) fn act(action: &Action, all: &mut Components, catalog: &Catalog, jour
         Action::OpenTransaction { node, for_s } => {
             all.primaries[NodeId(node)].transactions_mut().open_writer(now_s, for_s)
         }
+        Action::IdleTransaction { node, for_s, has_snapshot, wrote } => {
+            let primary = &mut all.primaries[NodeId(node)];
+            let for_s = primary.settings().idle_for_s(for_s);
+            // At READ COMMITTED a snapshot ends with its statement (`SnapshotResetXmin`).
+            if has_snapshot {
+                primary.transactions_mut().hold_snapshot(now_s, for_s);
+            }
+            if wrote {
+                primary.transactions_mut().open_writer(now_s, for_s);
+            }
+        }
         Action::BigTransaction { workload, rows, for_s } => {
             let clients = &all.workloads[WorkloadId(workload)];
             let primary = &mut all.primaries[clients.node()];
-            if matches!(clients.server(), Server::Node(_)) && primary.is_up() {
-                let (set, work_mem_bytes) = (clients.table_set(), primary.settings().logical_decoding_work_mem_bytes);
-                primary.transactions_mut().begin_big(
-                    now_s,
-                    (clients.node(), set),
-                    (rows, for_s),
-                    work_mem_bytes,
-                    catalog,
-                );
+            if matches!(clients.server(), Server::Node(_)) && primary.accepts_writes() {
+                let (place, settings) = ((clients.node(), clients.table_set()), primary.settings().clone());
+                primary.transactions_mut().begin_big(now_s, place, (rows, for_s), &settings, catalog);
             }
         }
         Action::Crash { subscription, for_s } => {
             all.parts_of_mut(SubscriptionId(subscription)).iter_mut().for_each(|part| part.crash(for_s, journal));
+        }
+        // Of a split, the one subscription that gets the bad row fails.
+        Action::ApplyError { subscription, for_s } => {
+            all.parts_of_mut(SubscriptionId(subscription))[0].spoil_latest(for_s, ledger)
+        }
+        Action::Skip(subscription) => all.parts_of_mut(SubscriptionId(subscription))[0].skip(journal),
+        Action::Enable(subscription) => {
+            all.parts_of_mut(SubscriptionId(subscription)).iter_mut().for_each(|part| part.enable())
+        }
+        Action::Lock { subscription, for_s } => {
+            all.parts_of_mut(SubscriptionId(subscription)).iter_mut().for_each(|part| part.lock_until(now_s + for_s));
         }
         Action::Outage { for_s: 0.0, .. } => {}
         Action::Outage { link: Link::Subscription(subscription), for_s } => {
@@ -93,7 +108,7 @@ pub(super) fn act(action: &Action, all: &mut Components, catalog: &Catalog, jour
         }
         Action::Vacuum { node } => all.primaries[NodeId(node)].vacuum(),
         Action::DropSubscription(subscription) => {
-            all.parts_of_mut(SubscriptionId(subscription)).iter_mut().for_each(|part| part.drop_slot());
+            all.parts_of_mut(SubscriptionId(subscription)).iter_mut().for_each(|part| part.drop_slot(journal));
         }
     }
 }

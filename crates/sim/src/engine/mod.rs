@@ -25,6 +25,7 @@ use crate::Model;
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, TIME};
 use crate::rounding::INSTANT_S;
+use crate::server::SlotLimits;
 use crate::timers::{Timer, Timers};
 
 /// Freeing the ledger's old rows takes a look at every component, so it is done only once in so many steps.
@@ -59,7 +60,7 @@ impl Engine {
         all.configure(0, &catalog);
         // A starting backlog was written before the standbys connected.
         let standbys = std::mem::take(&mut all.standbys);
-        solver.estimate(&mut all, &ledger, &catalog.machine);
+        solver.estimate_afresh(&mut all, &ledger, &catalog);
         all.standbys = standbys;
         start::write_backlogs(model, &mut all, &catalog, &mut ledger);
         let recorder = Recorder::new(&all, &ledger, solver.rates());
@@ -75,12 +76,16 @@ impl Engine {
         self.end_transactions();
         while let Some(action) = self.script.next_due(self.journal.now_s()) {
             self.journal.disturb();
-            events::act(action, &mut self.all, &self.catalog, &mut self.journal);
+            events::act(action, &mut self.all, &self.catalog, &self.ledger, &mut self.journal);
         }
         self.settle_servers();
         self.launch_workers();
         self.take_holds();
-        self.solver.estimate(&mut self.all, &self.ledger, &self.catalog.machine);
+        if self.journal.undisturbed_for_s() > 0.0 {
+            self.solver.estimate(&mut self.all, &self.ledger, &self.catalog.machine);
+        } else {
+            self.solver.estimate_afresh(&mut self.all, &self.ledger, &self.catalog);
+        }
         self.all.workloads.iter_mut().for_each(|clients| clients.open_step());
     }
 
@@ -91,8 +96,8 @@ impl Engine {
         timers.set(Timer::Accuracy, self.now_s() + step_s);
         self.script.schedule(&mut timers);
         all.primaries.iter().for_each(|primary| primary.schedule(&self.journal, &mut timers));
-        all.standbys.iter().for_each(|standby| standby.schedule(&self.catalog.machine, &mut timers));
-        all.parts.iter().for_each(|part| part.schedule(&mut timers));
+        all.standbys.iter().for_each(|standby| standby.schedule(&all.primaries[standby.primary()], &mut timers));
+        all.parts.iter().for_each(|part| part.schedule(&all.primaries[part.publisher()], &mut timers));
         timers.next_s()
     }
 
@@ -102,6 +107,7 @@ impl Engine {
         let (now_s, mut timers) = (self.now_s(), self.timers());
         let planned_s = planned_s.max(now_s + INSTANT_S);
         self.solver.solve(now_s.midpoint(planned_s), &mut self.all, &self.ledger, &self.catalog.machine);
+        self.solver.price_pages(&mut self.all, &self.ledger, &self.catalog);
         timers.set(Timer::Accuracy, planned_s);
         let Components { primaries, workloads, parts, .. } = &mut self.all;
         primaries.iter().for_each(|primary| primary.expect(&mut timers));
@@ -122,11 +128,12 @@ impl Engine {
         all.primaries.iter().for_each(|primary| primary.transactions().add_writes(totals, step_s));
         all.parts.iter().for_each(|part| part.add_copies(totals, step_s));
         all.apply_order.iter().for_each(|&part| all.parts[part].advance(from_s, ledger));
-        all.parts.iter_mut().for_each(|part| part.close_step(ledger));
+        all.primaries.iter().for_each(|primary| primary.write_page_images(ledger));
+        all.parts.iter_mut().for_each(|part| part.close_step(&all.primaries[part.publisher()], ledger));
         all.standbys.iter_mut().for_each(|standby| standby.advance(ledger, step_s, &catalog.machine));
         for node in all.primaries.keys() {
-            let retained_wal_bytes = all.retained_wal_bytes(node, ledger);
-            all.primaries[node].advance(from_s, ledger, solver.rates(), retained_wal_bytes);
+            let kept = all.kept_by(node, ledger);
+            all.primaries[node].advance(from_s, ledger, solver.rates(), kept);
         }
         journal.advance(to_s);
 
@@ -142,6 +149,7 @@ impl Engine {
 
     fn check_size(&self) -> Result<(), TooLarge> {
         TooLarge::Work.check(self.size as f64)?;
+        TooLarge::TableSyncs.check(self.journal.table_syncs() as f64)?;
         TooLarge::History.check(self.cells() as f64)
     }
 
@@ -155,22 +163,25 @@ impl Engine {
     }
 
     fn end_transactions(&mut self) {
-        for (node, primary) in self.all.primaries.iter_mut_enumerated() {
-            let standbys = self.all.standbys.iter().filter(|standby| standby.primary() == node);
-            let replayed_s = standbys.filter_map(|standby| standby.replayed_s()).fold(self.journal.now_s(), f64::min);
-            primary.transactions_mut().settle(replayed_s, &mut self.ledger, &mut self.journal);
+        for node in self.all.primaries.keys() {
+            let passed_s = self.all.passed_s(node, self.journal.now_s());
+            self.all.primaries[node].transactions_mut().settle(passed_s, &mut self.ledger, &mut self.journal);
         }
     }
 
     fn settle_servers(&mut self) {
         let Self { all: Components { primaries, standbys, parts, .. }, ledger, journal, .. } = self;
         for (node, primary) in primaries.iter_mut_enumerated() {
-            if let Some(keep_bytes) = primary.passed_slot_limit_bytes() {
-                let published = parts.iter_mut().filter(|part| part.publisher() == node);
-                published.for_each(|part| part.lose_slot_past(keep_bytes, ledger, journal));
-                let followers = standbys.iter_mut().filter(|standby| standby.primary() == node);
-                followers.for_each(|standby| standby.lose_slot_past(keep_bytes, ledger, journal));
+            let (at_checkpoint, mut is_past_limit) = (primary.checkpoint_has_ended(), false);
+            if let Some(limits) = SlotLimits::of(primary.settings()) {
+                for part in parts.iter_mut().filter(|part| part.publisher() == node) {
+                    is_past_limit |= part.check_slots(limits, at_checkpoint, ledger, journal);
+                }
+                for standby in standbys.iter_mut().filter(|standby| standby.primary() == node) {
+                    is_past_limit |= standby.check_slot(limits, at_checkpoint, ledger, journal);
+                }
             }
+            primary.await_checkpoint(is_past_limit);
             primary.settle(journal);
         }
         standbys.iter_mut().for_each(|standby| standby.settle(&primaries[standby.primary()], journal));
@@ -181,7 +192,7 @@ impl Engine {
         let Self { all, ledger, journal, catalog, .. } = self;
         all.each_part(|part, ends| part.settle(ends, ledger, catalog, journal));
         all.count_usage();
-        all.each_part(|part, ends| part.launch_leader(ends, journal));
+        all.each_part(|part, ends| part.launch_leader(ends, ledger, journal));
         all.each_part(|part, ends| part.launch_syncs(ends, ledger, catalog, journal));
         all.each_part(|part, ends| part.launch_parallel_workers(ends.subscriber, ledger));
         all.configure(self.script.events_done(), catalog);

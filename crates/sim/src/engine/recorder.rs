@@ -49,6 +49,9 @@ impl Recorder {
             workers: vec![worker; count],
             bottlenecks: vec![Timeline::new(Bottleneck::Apply); count],
             shortages: vec![Timeline::new(None); count],
+            pins: vec![Timeline::new(None); count],
+            copy_faults: vec![Timeline::new(None); count],
+            awaited: vec![Timeline::new(None); nodes],
             holders: vec![Timeline::new(None); nodes],
             costliest_tables: vec![Timeline::new(None); all.workloads.len()],
             unconverged_s: Vec::new(),
@@ -95,6 +98,8 @@ impl Recorder {
             raise(&mut totals.peak_dead_versions[index], primary.held_versions());
             raise(&mut totals.peak_retained_wal_bytes[index], primary.retained_wal_bytes());
             totals.limits_used[index] = primary.pools().widen(totals.limits_used[index]);
+            let awaited = primary.waits().awaited(primary.settings().synchronous_commit);
+            *changes += timelines.awaited[index].record(from_s, awaited);
             for (t_s, holder) in primary.horizon().oldest_holders(from_s, to_s) {
                 *changes += timelines.holders[index].record(t_s, holder);
             }
@@ -130,6 +135,8 @@ impl Recorder {
             follow(&mut timelines.workers[index], before, now);
             other_changes += timelines.bottlenecks[index].record(from_s, now.load.bottleneck());
             other_changes += timelines.shortages[index].record(from_s, now.shortage);
+            other_changes += timelines.pins[index].record(from_s, now.pin);
+            other_changes += timelines.copy_faults[index].record(from_s, now.copy_fault);
 
             raise(&mut totals.peak_lag_txns[index], now.lag_txns);
             raise(&mut totals.peak_lag_s[index], now.lag_s);

@@ -41,6 +41,11 @@ impl Sequel {
         engine.check_size()
     }
 
+    /// Whether some node is on its way to running out of xids.
+    pub fn xids_are_ageing(&self) -> bool {
+        self.engine.all.primaries.iter().any(|primary| primary.xids_are_ageing(self.engine.solver.rates()))
+    }
+
     /// From the start of the run.
     pub fn timelines(&self) -> &Timelines {
         self.engine.recorder.timelines()

@@ -43,7 +43,7 @@ pub enum TooLarge {
 impl TooLarge {
     pub const fn limit(self) -> u64 {
         match self {
-            Self::Output => 12_000_000,
+            Self::Output => 15_000_000,
             Self::History => 9_000_000,
             Self::Work => 100_000_000,
             Self::TableSyncs => 200_000,
@@ -65,7 +65,9 @@ impl fmt::Display for TooLarge {
             Self::Work => {
                 ("units of work (steps times subscriptions and workloads)", "shorten the duration or use fewer parts")
             }
-            Self::TableSyncs => ("table copies", "use fewer tables or a smaller split"),
+            Self::TableSyncs => {
+                ("table copies", "use fewer tables, a smaller split, or a shorter run of copies that fail")
+            }
         };
         write!(f, "the run is too large: it needs more than the limit of {} {what}; {fix}", self.limit())
     }

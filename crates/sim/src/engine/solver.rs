@@ -1,11 +1,11 @@
 //! Finds the rates at which every client and worker goes, given the dead versions and each other.
 //!
-//! Throughput depends on contention and contention on throughput, so the two are worked out in turns until they agree.
+//! Throughput depends on contention and on waits, and those on throughput, so they are worked out in turns until they agree.
 
 use super::components::Components;
-use crate::demand::{Contention, HostDemand};
-use crate::ledger::{Ledger, Row};
-use crate::model::{ById, HostId, Machine, Model, NodeId, Server, StandbyId};
+use crate::demand::{Contention, DiskDemand, HostDemand};
+use crate::ledger::{Catalog, Ledger, Row};
+use crate::model::{ById, HostId, Machine, Model, NodeId, Server, StandbyId, Storage};
 use crate::server::Host;
 
 /// The change in contention from one turn to the next at which they agree. It is far below the model's own error.
@@ -84,10 +84,22 @@ impl Solver {
         self.has_converged = (0..PLAIN_TURNS).any(|_| self.turn(ledger.now_s(), 1.0, all, ledger, machine));
     }
 
+    /// The same where the load may have jumped, so that the prices of pages are out of date.
+    pub(super) fn estimate_afresh(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
+        self.estimate(all, ledger, &catalog.machine);
+        self.price_pages(all, ledger, catalog);
+        self.estimate(all, ledger, &catalog.machine);
+    }
+
     /// Works out the rates at `t_s`, which may lie ahead of the ledger.
     pub(super) fn solve(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, machine: &Machine) {
         let mut steps = (0..PLAIN_TURNS + DAMPED_TURNS).map(|turn| if turn < PLAIN_TURNS { 1.0 } else { DAMPING });
         self.has_converged = steps.any(|step| self.turn(t_s, step, all, ledger, machine));
+    }
+
+    /// Works out what pages cost at the present rates. That changes slowly, so the turns take it as given.
+    pub(super) fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
+        all.price_pages(ledger, &mut self.rates, &self.tuples, catalog);
     }
 
     /// Moves contention `step` of the way to what the present throughput causes. Returns whether the two agreed.
@@ -95,7 +107,24 @@ impl Solver {
         self.turns += 1;
         self.flow(t_s, all, ledger, machine);
         self.gather_demands(all, ledger, machine);
-        self.hosts.iter_mut().map(|host| host.share_out(step, machine)).fold(0.0, f64::max) < AGREEMENT
+        let of_waits = all.primaries.keys().map(|node| self.settle_waits(node, all, ledger)).fold(0.0, f64::max);
+        self.hosts.iter_mut().map(|host| host.share_out(step, machine)).fold(of_waits, f64::max) < AGREEMENT
+    }
+
+    /// Returns the fraction by which a node's waits changed.
+    fn settle_waits(&self, node: NodeId, all: &mut Components, ledger: &Ledger) -> f64 {
+        let (primary, mut demand) = (&all.primaries[node], DiskDemand::default());
+        if primary.settings().storage != Storage::default() {
+            let clients = all.workloads.iter().filter(|it| it.node() == node).map(|it| it.disk_demand(primary));
+            let workers = all.parts.iter().filter(|part| part.subscriber() == node).map(|part| part.disk_demand());
+            for more in clients.chain(workers) {
+                demand.reads_per_s += more.reads_per_s;
+                demand.flushes_per_s += more.flushes_per_s;
+                demand.flushers += more.flushers;
+            }
+        }
+        let answer = all.answer(node, ledger, &self.rates);
+        all.primaries[node].settle_waits(demand, answer)
     }
 
     /// Every component's throughput under the last turn's contention.
@@ -108,15 +137,17 @@ impl Solver {
         for clients in &mut all.workloads {
             let contention = self.contention(clients.host(), clients.server(), machine);
             let primary = &mut all.primaries[clients.node()];
-            let is_up = primary.is_up() || matches!(clients.server(), Server::Standby(_));
-            clients.flow(t_s, &self.tuples, contention, is_up, &mut self.rates);
-            primary.count_clients(clients.commits_per_s(), clients.writers());
+            clients.flow(t_s, &self.tuples, contention, primary, &mut self.rates);
+            primary.count_clients(clients.commits_per_s(), clients.writers(), clients.writing_clients());
         }
         all.primaries.iter().for_each(|primary| primary.transactions().add_writes(&mut self.rates, 1.0));
         for &part in &all.apply_order {
             let (node, part) = (all.parts[part].subscriber(), &mut all.parts[part]);
             let contention = self.contention(all.primaries[node].host(), Server::Node(node.0), machine);
-            part.flow(ledger, &self.tuples, contention, &mut self.rates, machine);
+            part.flow(ledger, &self.tuples, (contention, &all.primaries[node]), &mut self.rates, machine);
+        }
+        for primary in &all.primaries {
+            self.rates[primary.wal().bytes] += primary.pages().further_bytes(&self.rates);
         }
         all.parts.iter_mut().for_each(|part| part.note_load(&self.rates));
     }
@@ -130,8 +161,7 @@ impl Solver {
             let ends =
                 [part.publisher(), part.subscriber()].map(|node| (all.primaries[node].host(), Server::Node(node.0)));
             let contention = self.contention(ends[1].0, ends[1].1, machine);
-            for ((host, server), demand) in ends.into_iter().zip(part.demand(ledger, &self.rates, contention, machine))
-            {
+            for ((host, server), demand) in ends.into_iter().zip(part.demand(ledger, &self.rates, contention)) {
                 self.add(host, server, demand);
             }
         }

@@ -47,7 +47,7 @@ pub(super) fn components(
 
 /// Gives the ledger a past, at the opening throughput, that is long enough for every subscription's starting backlog.
 pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Catalog, ledger: &mut Ledger) {
-    let mut rates = ledger.blank_row();
+    let (mut rates, mut tuples) = (ledger.blank_row(), ledger.blank_row());
     let tps_on = |set: usize, is_there: &dyn Fn(usize) -> bool| -> f64 {
         let writers = all.workloads.iter().filter(|it| matches!(it.server(), Server::Node(node) if is_there(node)));
         writers.filter(|clients| clients.table_set() == set).map(Clients::backlog_tps).sum()
@@ -62,11 +62,17 @@ pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Cata
                 let mut effects = Terms::default();
                 effects.push(traffic.txns, 1.0);
                 // Xids are counted from the start of the run, so these commits count only as bytes.
-                let written = Records { row_bytes: catalog.table_sets[set].wal_bytes(), commits: 0.0, has_origin };
+                let set = &catalog.table_sets[set];
+                let (rows, row_bytes) = (set.changes() + set.commits(), set.record_bytes());
+                let written = Records { rows, row_bytes, commits: 0.0, has_origin };
                 catalog.wal(node).write(written, &mut effects);
                 effects.add_to(&mut rates, tps);
             }
         }
+        let mut primary = all.primaries[node].clone();
+        primary.count_tuples(0.0, ledger, &rates, &mut tuples);
+        rates[catalog.wal(node).bytes] += primary.pages().further_bytes(&rates);
+        primary.price_pages((ledger.latest(), &mut rates, &tuples), |_| 0.0, catalog);
     }
 
     let lags_s = model.subscriptions.iter().map(|spec| {
@@ -83,7 +89,7 @@ pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Cata
     }
     all.standbys.iter_mut().for_each(|standby| standby.open(ledger));
     for node in all.primaries.keys() {
-        let retained_wal_bytes = all.retained_wal_bytes(node, ledger);
+        let retained_wal_bytes = all.kept_by(node, ledger).wal_bytes;
         all.primaries[node].open_disk(retained_wal_bytes);
     }
 }

@@ -47,10 +47,11 @@ impl Tracks {
         }
         for (subscription, track) in self.subscriptions.iter_mut_enumerated() {
             let parts = all.parts_of(subscription);
-            let shares = parts.iter().map(|part| part.reading(ledger, rates, machine, true));
+            let publisher = &all.primaries[parts[0].publisher()];
+            let shares = parts.iter().map(|part| part.reading(publisher, ledger, rates, machine, true));
             track.read(edge, shares.reduce(SubscriptionReading::together).unwrap_or_default());
             for (track, part) in self.parts[subscription].iter_mut().zip(parts) {
-                track.read(edge, part.reading(ledger, rates, machine, false));
+                track.read(edge, part.reading(publisher, ledger, rates, machine, false));
             }
         }
     }

@@ -16,6 +16,7 @@ pub(crate) struct Catalog {
 #[derive(Debug)]
 struct NodeColumns {
     wal: Wal,
+    is_consumer: bool,
     /// By table set; `None` where the node does not have it.
     sets: Vec<Option<SetColumns>>,
 }
@@ -37,7 +38,7 @@ pub(crate) struct Traffic {
     pub big_rows: Column,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TableColumns {
     /// Versions that updates and deletes have left behind.
     pub dead: Column,
@@ -65,7 +66,7 @@ impl Catalog {
             Column(width - 1)
         };
         let mut nodes = ById::new();
-        for uses in uses {
+        for (uses, node) in uses.iter().zip(&model.nodes) {
             let sets = uses.iter().zip(&model.table_sets).map(|(used, set)| {
                 used.map(|(local, received)| SetColumns {
                     local: local.then(|| Traffic { txns: column(), big_rows: column() }),
@@ -76,7 +77,8 @@ impl Catalog {
             });
             nodes.push(NodeColumns {
                 sets: sets.collect(),
-                wal: Wal { bytes: column(), origin_bytes: column(), xids: column() },
+                is_consumer: node.is_consumer,
+                wal: Wal { bytes: column(), records: column(), origin_records: column(), xids: column() },
             });
         }
 
@@ -101,6 +103,11 @@ impl Catalog {
 
     pub(crate) fn wal(&self, node: NodeId) -> Wal {
         self.nodes[node].wal
+    }
+
+    /// As [`Node::is_consumer`](crate::model::Node::is_consumer).
+    pub(crate) fn is_consumer(&self, node: NodeId) -> bool {
+        self.nodes[node].is_consumer
     }
 
     /// The columns of a set that the model puts on that node.

@@ -7,7 +7,8 @@ use crate::model::tables::WAL_COMMIT_BYTES;
 /// What something writes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Records {
-    /// The records of changed rows.
+    /// Changed rows, and the bytes of all that goes with them.
+    pub rows: f64,
     pub row_bytes: f64,
     pub commits: f64,
     /// Whether a subscription writes them, which marks them with its origin.
@@ -18,16 +19,19 @@ pub(crate) struct Records {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wal {
     pub bytes: Column,
-    /// The share of those that has an origin.
-    pub origin_bytes: Column,
+    /// Changed rows and commits, which are all that a walsender decodes.
+    pub records: Column,
+    /// Those of them that have an origin.
+    pub origin_records: Column,
     pub xids: Column,
 }
 
 impl Wal {
     pub(crate) fn write(self, records: Records, effects: &mut Terms) {
-        let bytes = records.row_bytes + records.commits * WAL_COMMIT_BYTES;
-        effects.push(self.bytes, bytes);
-        effects.push(self.origin_bytes, if records.has_origin { bytes } else { 0.0 });
+        let count = records.rows + records.commits;
+        effects.push(self.bytes, records.row_bytes + records.commits * WAL_COMMIT_BYTES);
+        effects.push(self.records, count);
+        effects.push(self.origin_records, if records.has_origin { count } else { 0.0 });
         effects.push(self.xids, records.commits);
     }
 }

@@ -6,6 +6,7 @@
 
 mod ids;
 mod machine;
+pub(crate) mod pages;
 mod settings;
 pub(crate) mod tables;
 
@@ -13,10 +14,10 @@ pub(crate) use self::ids::{ById, HostId, PartId};
 pub use self::ids::{NodeId, StandbyId, SubscriptionId, WorkloadId};
 pub use self::machine::{Constant, Machine};
 pub use self::settings::{
-    ApplyPace, Cycle, ExtraRowCost, Limits, MeasuredLoad, NodeSettings, ParallelApply, Patches, StandbySettings,
-    Streaming, SubscriptionSettings, SyncReuse, WorkloadSettings,
+    ApplyPace, CommitLevel, Cycle, ExtraRowCost, IndexBuild, Limits, MeasuredLoad, Member, NodeSettings, ParallelApply,
+    Patches, Quorum, StandbySettings, Storage, Streaming, SubscriptionSettings, SyncReuse, Transport, WorkloadSettings,
 };
-pub use self::tables::{ReplicaIdentity, Script, Table, TableSet};
+pub use self::tables::{KeyOrder, ReplicaIdentity, Script, Table, TableSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -37,6 +38,8 @@ pub struct Node {
     pub name: String,
     /// Servers with the same number share a machine.
     pub host: usize,
+    /// Not PostgreSQL, but a tool that reads a slot. It stores nothing, and confirms only the changes that it gets.
+    pub is_consumer: bool,
     pub settings: NodeSettings,
 }
 
@@ -80,6 +83,8 @@ pub struct Subscription {
     /// No set twice.
     pub table_sets: Vec<usize>,
     pub split: Split,
+    /// The fraction of the rows that pass the publication's row filter.
+    pub row_filter: f64,
     /// `origin = none`: changes that the publisher itself received are not passed on.
     pub local_origin_only: bool,
     pub copy_data: bool,
@@ -129,6 +134,14 @@ pub enum Action {
         node: usize,
         for_s: f64,
     },
+    /// A session that is idle in a transaction, until it goes on or a timeout ends it.
+    IdleTransaction {
+        node: usize,
+        for_s: f64,
+        /// Whether it keeps one snapshot, as above READ COMMITTED.
+        has_snapshot: bool,
+        wrote: bool,
+    },
     /// One transaction that updates `rows` rows of the largest table of a workload on a node. Without `for_s` it takes
     /// as long as the machine needs.
     BigTransaction {
@@ -138,6 +151,20 @@ pub enum Action {
     },
     /// The apply workers die, and keep failing for `for_s`.
     Crash {
+        subscription: usize,
+        for_s: f64,
+    },
+    /// The transaction that commits now fails on the subscriber, until its cause is mended after `for_s`.
+    ApplyError {
+        subscription: usize,
+        for_s: Option<f64>,
+    },
+    /// `ALTER SUBSCRIPTION … SKIP`, for the transaction that fails.
+    Skip(usize),
+    /// `ALTER SUBSCRIPTION … ENABLE`, which also undoes `disable_on_error`.
+    Enable(usize),
+    /// A session on the subscriber locks a table that apply needs.
+    Lock {
         subscription: usize,
         for_s: f64,
     },

@@ -1,8 +1,15 @@
 //! The share of each server, workload and subscription that an event can replace. Each `Default` holds PostgreSQL's
 //! defaults.
 
+use super::Link;
+
+/// WAL is kept and removed in files of this size.
+pub(crate) const SEGMENT_BYTES: f64 = 16.0 * 1024.0 * 1024.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeSettings {
+    pub version: u32,
+    pub storage: Storage,
     pub patches: Patches,
     /// Room for WAL and table growth at the start; `None` never fills.
     pub disk_free_bytes: Option<f64>,
@@ -21,6 +28,67 @@ pub struct NodeSettings {
     pub wal_retrieve_retry_interval_s: f64,
     pub wal_writer_delay_s: f64,
     pub limits: Limits,
+    pub checkpoint_timeout_s: f64,
+    pub checkpoint_completion_target: f64,
+    pub max_wal_size_bytes: f64,
+    pub full_page_writes: bool,
+    pub synchronous_commit: CommitLevel,
+    /// As it was written, and what it means.
+    pub synchronous_standby_names: Option<String>,
+    pub quorum: Option<Quorum>,
+    /// For each timeout, 0 is none.
+    pub wal_sender_timeout_s: f64,
+    /// That of the role which copies tables.
+    pub statement_timeout_s: f64,
+    pub idle_in_transaction_session_timeout_s: f64,
+    pub transaction_timeout_s: f64,
+    pub idle_replication_slot_timeout_s: f64,
+}
+
+/// A server's memory and disks. The default holds every page in memory, and flushes at no cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Storage {
+    /// `shared_buffers` and the kernel's cache together. Above zero.
+    pub cache_bytes: Option<f64>,
+    pub read_latency_s: f64,
+    pub flush_latency_s: f64,
+    /// The most reads a second. Above zero.
+    pub iops: Option<f64>,
+}
+
+impl Storage {
+    /// One read, with no other in the queue.
+    pub(crate) fn least_read_s(self) -> f64 {
+        self.read_latency_s.max(self.iops.map_or(0.0, f64::recip))
+    }
+}
+
+/// `synchronous_commit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CommitLevel {
+    Off,
+    Local,
+    RemoteWrite,
+    On,
+    RemoteApply,
+}
+
+/// Those whom a commit waits for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quorum {
+    /// `ANY` takes the fastest, and `FIRST` the first that are connected.
+    pub is_any: bool,
+    /// At least 1.
+    pub count: usize,
+    pub members: Vec<Member>,
+}
+
+/// A standby or a subscription of the node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Member {
+    pub link: Link,
+    /// One subscription of a split. With `None`, all of them must answer.
+    pub part: Option<usize>,
 }
 
 /// The `max_*` limits on workers, slots and walsenders. A change restarts the node's workers.
@@ -60,6 +128,9 @@ pub enum SyncReuse {
 #[derive(Clone, Debug, PartialEq)]
 pub struct StandbySettings {
     pub connected: bool,
+    /// One way.
+    pub network_latency_s: f64,
+    pub flush_latency_s: f64,
     pub hot_standby_feedback: bool,
     pub wal_receiver_status_interval_s: f64,
     pub recovery_min_apply_delay_s: f64,
@@ -104,8 +175,14 @@ pub struct SubscriptionSettings {
     pub extra_row_costs: Vec<ExtraRowCost>,
     /// One worker's pace with nothing retained; overrides the machine's apply cost. Above zero.
     pub measured_apply: Option<ApplyPace>,
-    /// One sync worker's pace. Above zero.
-    pub copy_bytes_per_s: f64,
+    /// One sync worker's measured throughput. Above zero.
+    pub copy_bytes_per_s: Option<f64>,
+    pub index_build: IndexBuild,
+    pub synchronous_commit: CommitLevel,
+    pub disable_on_error: bool,
+    /// The time between the changes that a consumer makes so that it has one to confirm.
+    pub heartbeat_s: Option<f64>,
+    pub transport: Transport,
     /// One way.
     pub network_latency_s: f64,
     /// Shared by the parts of a split. Above zero.
@@ -117,6 +194,29 @@ pub enum Streaming {
     Off,
     On,
     Parallel,
+}
+
+/// When the subscriber's indexes, besides the keys, are made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IndexBuild {
+    BeforeCopy,
+    AfterCopy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Tcp,
+    UnixSocket,
+}
+
+impl Transport {
+    /// What Linux's buffers were seen to hold between a walsender and its worker.
+    pub fn in_flight_bytes(self) -> f64 {
+        match self {
+            Self::Tcp => 4096.0 * 1024.0,
+            Self::UnixSocket => 256.0 * 1024.0,
+        }
+    }
 }
 
 /// Time that each changed row of a table costs on the subscriber, as a trigger would. It needs no core.
@@ -160,9 +260,30 @@ impl Limits {
     };
 }
 
+impl NodeSettings {
+    /// The WAL past which a slot is `unreserved`. `KeepLogSeg` counts whole files, which adds half of one on average.
+    pub fn slot_limit_bytes(&self) -> Option<f64> {
+        self.max_slot_wal_keep_size_bytes.map(|bytes| ((bytes / SEGMENT_BYTES).floor() + 0.5) * SEGMENT_BYTES)
+    }
+
+    /// The WAL that starts a checkpoint before its time (`CalculateCheckpointSegments`).
+    pub(crate) fn checkpoint_wal_bytes(&self) -> f64 {
+        let segments = (self.max_wal_size_bytes / SEGMENT_BYTES).floor() / (1.0 + self.checkpoint_completion_target);
+        segments.floor().max(1.0) * SEGMENT_BYTES
+    }
+
+    /// How long a session stays idle in a transaction, if it would like to for `for_s`.
+    pub fn idle_for_s(&self, for_s: f64) -> f64 {
+        let timeouts_s = [self.idle_in_transaction_session_timeout_s, self.transaction_timeout_s];
+        timeouts_s.into_iter().filter(|&timeout_s| timeout_s > 0.0).fold(for_s, f64::min)
+    }
+}
+
 impl Default for NodeSettings {
     fn default() -> Self {
         Self {
+            version: 19,
+            storage: Storage::default(),
             patches: Patches::default(),
             disk_free_bytes: None,
             autovacuum: true,
@@ -179,6 +300,18 @@ impl Default for NodeSettings {
             wal_retrieve_retry_interval_s: 5.0,
             wal_writer_delay_s: 0.2,
             limits: Limits::POSTGRES,
+            checkpoint_timeout_s: 300.0,
+            checkpoint_completion_target: 0.9,
+            max_wal_size_bytes: 1024.0 * 1024.0 * 1024.0,
+            full_page_writes: true,
+            synchronous_commit: CommitLevel::On,
+            synchronous_standby_names: None,
+            quorum: None,
+            wal_sender_timeout_s: 60.0,
+            statement_timeout_s: 0.0,
+            idle_in_transaction_session_timeout_s: 0.0,
+            transaction_timeout_s: 0.0,
+            idle_replication_slot_timeout_s: 0.0,
         }
     }
 }
@@ -187,6 +320,8 @@ impl Default for StandbySettings {
     fn default() -> Self {
         Self {
             connected: true,
+            network_latency_s: 0.0,
+            flush_latency_s: 0.0,
             hot_standby_feedback: false,
             wal_receiver_status_interval_s: 10.0,
             recovery_min_apply_delay_s: 0.0,
@@ -204,8 +339,12 @@ impl Default for SubscriptionSettings {
             streaming: Streaming::Parallel,
             extra_row_costs: Vec::new(),
             measured_apply: None,
-            // 1 GB a minute, the top of the range that operators report.
-            copy_bytes_per_s: 1024.0 * 1024.0 * 1024.0 / 60.0,
+            copy_bytes_per_s: None,
+            index_build: IndexBuild::BeforeCopy,
+            synchronous_commit: CommitLevel::Off,
+            disable_on_error: false,
+            heartbeat_s: None,
+            transport: Transport::Tcp,
             network_latency_s: 0.0,
             network_bytes_per_s: None,
         }

@@ -1,13 +1,18 @@
 //! Tables, and what one transaction does to them.
 
-// The sizes of WAL records and messages are estimates. No measurement checks them yet.
-
 /// `XLogRecord`, a block reference, the heap's own header and alignment.
 const WAL_RECORD_BYTES: f64 = 72.0;
 /// `XLogRecord` and `xl_xact_commit`, with the database's id that logical decoding adds.
 pub(crate) const WAL_COMMIT_BYTES: f64 = 48.0;
-/// A dead version's share of the record that later prunes it.
-const WAL_PRUNE_BYTES: f64 = 20.0;
+/// The record that prunes a page, and what each dead version adds to it.
+const WAL_PRUNE_BYTES: f64 = 56.0;
+const WAL_PRUNED_VERSION_BYTES: f64 = 2.0;
+/// `xl_btree_insert` with an 8-byte key, and an entry's share of the splits, which log half a page each.
+const WAL_ENTRY_BYTES: f64 = 64.0 + 14.0;
+/// `xl_heap_lock`, for an update that must leave its page.
+const WAL_LOCK_BYTES: f64 = 56.0;
+/// What `ReorderBufferChangeSize` counts besides a row and its header.
+const BUFFERED_CHANGE_BYTES: f64 = 100.0;
 /// `HeapTupleHeaderData` and a line pointer.
 const TUPLE_HEADER_BYTES: f64 = 28.0;
 /// A pgoutput message's framing and column headers.
@@ -25,6 +30,9 @@ const HISTORY_BYTES: f64 = 24.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableSet {
     pub tables: Vec<Table>,
+    /// The WAL of one transaction, page images included, where the scenario measures its load or its apply in WAL.
+    /// A run then keeps to it. It is no less than that of the records.
+    pub stated_wal_bytes: Option<f64>,
 }
 
 /// A table, with the rows that one transaction touches in it. Fractions are averages.
@@ -43,8 +51,24 @@ pub struct Table {
     pub updates: f64,
     pub deletes: f64,
     pub replica_identity: ReplicaIdentity,
+    /// The order of the primary key's new values; `None` for a table that has no key.
+    pub key_order: Option<KeyOrder>,
+    /// B-trees besides the key, on scattered values.
+    pub indexes: u32,
+    /// Those of `updates` that change an indexed column.
+    pub indexed_updates: f64,
+    /// In per cent, above zero.
+    pub fillfactor: f64,
+    /// Whether its updates and deletes take the oldest row, as `FOR UPDATE SKIP LOCKED` does.
+    pub is_queue: bool,
     /// An earlier table of the set whose key a split uses for this one too, so that their changes travel together.
     pub split_with: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyOrder {
+    Serial,
+    Random,
 }
 
 /// How apply finds the row to change.
@@ -79,9 +103,18 @@ impl TableSet {
             Table { updates: hot_writes, ..Table::new("tellers", 10.0 * scale, TELLER_BYTES) },
             Table { updates: hot_writes, ..Table::new("branches", scale, BRANCH_BYTES) },
             // History has no key of its own; it is filtered by teller.
-            Table { inserts: writes, split_with: Some(1), ..Table::new("history", 0.0, HISTORY_BYTES) },
+            Table {
+                inserts: writes,
+                split_with: Some(1),
+                key_order: None,
+                ..Table::new("history", 0.0, HISTORY_BYTES)
+            },
         ];
-        Self { tables }
+        Self::new(tables)
+    }
+
+    pub fn new(tables: Vec<Table>) -> Self {
+        Self { tables, stated_wal_bytes: None }
     }
 
     /// Rows that one transaction changes.
@@ -89,14 +122,24 @@ impl TableSet {
         self.tables.iter().map(Table::changes).sum()
     }
 
-    /// WAL that one transaction writes, leaving out full-page images.
+    /// The WAL of one transaction: as stated, or else that of its records, with no page images.
     pub fn wal_bytes(&self) -> f64 {
+        self.stated_wal_bytes.unwrap_or_else(|| self.record_bytes())
+    }
+
+    /// The records of one transaction, if every update that can be HOT is.
+    pub(crate) fn record_bytes(&self) -> f64 {
         self.row_wal_bytes() + WAL_COMMIT_BYTES * self.commits()
     }
 
     /// The same without its commit.
     pub(crate) fn row_wal_bytes(&self) -> f64 {
         self.tables.iter().map(Table::wal_bytes).sum()
+    }
+
+    /// What one transaction takes of a walsender's `logical_decoding_work_mem`.
+    pub(crate) fn buffered_bytes(&self) -> f64 {
+        self.tables.iter().map(Table::buffered_bytes).sum()
     }
 
     /// The share of transactions that write, and so take an xid and commit.
@@ -114,9 +157,10 @@ impl TableSet {
             inserts: 0.0,
             updates: if Some(index) == largest { 1.0 } else { 0.0 },
             deletes: 0.0,
+            indexed_updates: 0.0,
             ..table.clone()
         });
-        Self { tables: tables.collect() }
+        Self::new(tables.collect())
     }
 }
 
@@ -134,6 +178,11 @@ impl Table {
             updates: 0.0,
             deletes: 0.0,
             replica_identity: ReplicaIdentity::Key,
+            key_order: Some(KeyOrder::Serial),
+            indexes: 0,
+            indexed_updates: 0.0,
+            fillfactor: 100.0,
+            is_queue: false,
             split_with: None,
         }
     }
@@ -153,13 +202,35 @@ impl Table {
         self.row_bytes + TUPLE_HEADER_BYTES
     }
 
-    /// WAL that updating one row writes.
-    pub fn update_wal_bytes(&self) -> f64 {
-        self.delete_wal_bytes() + self.row_bytes
+    /// The same with its share of the room that `fillfactor` leaves.
+    pub fn stored_bytes(&self) -> f64 {
+        self.tuple_bytes() * 100.0 / self.fillfactor
     }
 
-    fn delete_wal_bytes(&self) -> f64 {
-        WAL_RECORD_BYTES + WAL_PRUNE_BYTES + self.old_row_bytes()
+    /// The entries of a new row, or of an update that is not HOT.
+    pub(crate) fn entries_per_row(&self) -> f64 {
+        f64::from(self.indexes + u32::from(self.key_order.is_some()))
+    }
+
+    /// The index entries of one transaction, besides the keys of its inserts.
+    pub(crate) fn further_entries(&self) -> f64 {
+        self.inserts * f64::from(self.indexes) + self.indexed_updates * self.entries_per_row()
+    }
+
+    /// What an update adds to WAL when its page has no room for it to be HOT.
+    pub(crate) fn moved_wal_bytes(&self) -> f64 {
+        WAL_LOCK_BYTES + self.entries_per_row() * WAL_ENTRY_BYTES
+    }
+
+    /// The WAL of a copied row. `COPY` logs a page of rows in one record.
+    pub(crate) fn copied_wal_bytes(&self) -> f64 {
+        self.tuple_bytes() + self.entries_per_row() * WAL_ENTRY_BYTES
+    }
+
+    /// A full page is pruned for each dead version, and a nearly empty one only once it has filled.
+    fn prune_wal_bytes(&self) -> f64 {
+        let room = self.rows_per_page() - self.target_rows() / f64::from(self.count);
+        WAL_PRUNE_BYTES / room.max(1.0) + WAL_PRUNED_VERSION_BYTES
     }
 
     fn old_row_bytes(&self) -> f64 {
@@ -176,9 +247,17 @@ impl Table {
             + (self.updates + self.deletes) * self.old_row_bytes()
     }
 
+    fn buffered_bytes(&self) -> f64 {
+        self.changes() * BUFFERED_CHANGE_BYTES
+            + (self.inserts + self.updates) * self.tuple_bytes()
+            + (self.updates + self.deletes) * self.old_row_bytes()
+    }
+
+    /// The records of one transaction's changes.
     pub(crate) fn wal_bytes(&self) -> f64 {
-        self.inserts * (WAL_RECORD_BYTES + self.row_bytes)
-            + self.updates * self.update_wal_bytes()
-            + self.deletes * self.delete_wal_bytes()
+        self.changes() * WAL_RECORD_BYTES
+            + (self.inserts + self.updates) * self.row_bytes
+            + (self.updates + self.deletes) * (self.old_row_bytes() + self.prune_wal_bytes())
+            + (self.inserts + self.indexed_updates) * self.entries_per_row() * WAL_ENTRY_BYTES
     }
 }

@@ -5,11 +5,11 @@ mod readings;
 pub(crate) mod sampler;
 mod timeline;
 
-pub use self::occurrences::{Kind, Occurrence, Pool, StopCause, Subject, TableSync};
+pub use self::occurrences::{Invalidation, Kind, Occurrence, Pool, StopCause, Subject, TableSync};
 pub use self::readings::{
     Metric, NodeReading, Reading, Sampling, StandbyReading, SubscriptionReading, WorkloadReading,
 };
-pub use self::timeline::{Bottleneck, Holder, Stall, Timeline, Timelines, WorkerState};
+pub use self::timeline::{Awaited, Bottleneck, CopyFault, Holder, Pin, Stall, Timeline, Timelines, WorkerState};
 use crate::model::Limits;
 
 /// The result of a run. Each list of readings is indexed as the model's parts are, then as `t_s` is.
@@ -21,7 +21,7 @@ pub struct Run {
     pub standbys: Vec<Vec<StandbyReading>>,
     pub workloads: Vec<Vec<WorkloadReading>>,
     /// Each subscription as a whole: its slowest part, with workers, commits, rows and bytes sent added up. As a whole
-    /// it filters no row.
+    /// it filters out only what its `row_filter` does.
     pub subscriptions: Vec<Vec<SubscriptionReading>>,
     /// By subscription, then by part; empty for a subscription that is not split.
     pub parts: Vec<Vec<Vec<SubscriptionReading>>>,

@@ -31,8 +31,20 @@ pub enum Kind {
     /// A leader or sync worker could not start, or the subscription could not be created.
     Starved(Pool),
     SyncFinished,
-    SlotLost,
+    SlotLost(Invalidation),
+    /// Only that of one table's copy.
+    CopySlotLost(Invalidation),
+    /// `statement_timeout` ended a try at a table's copy.
+    CopyTimedOut,
+    /// The walsender heard nothing for `wal_sender_timeout`.
+    SenderTimedOut,
+    DisabledByError,
+    /// `ALTER SUBSCRIPTION … SKIP` dropped the transaction that failed.
+    Skipped,
     DiskFull,
+    /// The server hands out no more xids.
+    XidsRanOut,
+    WritesResumed,
     StandbyConnected,
     StandbyDisconnected,
     /// Replay cancelled a query on a standby that sends no feedback.
@@ -49,6 +61,38 @@ pub enum StopCause {
     TimedOut,
     /// An option or a setting changed that a worker only reads when it starts.
     Restarted,
+    /// A transaction could not be applied.
+    ApplyError,
+    /// The publisher ended its walsender, to invalidate the slot.
+    SlotInvalidated,
+    /// It asked for a slot that is lost.
+    SlotUnusable,
+    /// The subscriber refused it an xid.
+    NoXids,
+}
+
+impl StopCause {
+    /// Whether the worker raises an error, which `disable_on_error` catches (`start_apply`).
+    pub fn is_error(self) -> bool {
+        !matches!(self, Self::Disabled | Self::Dropped | Self::Crashed | Self::Restarted)
+    }
+}
+
+/// Why a slot is lost, as `invalidation_reason` has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Invalidation {
+    /// It passed `max_slot_wal_keep_size`.
+    WalRemoved,
+    IdleTimeout,
+}
+
+impl Invalidation {
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::WalRemoved => "max_slot_wal_keep_size",
+            Self::IdleTimeout => "idle_replication_slot_timeout",
+        }
+    }
 }
 
 /// The limit that ran out.
@@ -79,11 +123,18 @@ pub struct TableSync {
     /// The leader applies nothing from here until the table is ready.
     pub catch_up_started_s: Option<f64>,
     pub ready_s: Option<f64>,
+    /// When its slot was lost, after which it can never catch up.
+    pub slot_lost_s: Option<f64>,
     /// When the attempt was cut short.
     pub failed_s: Option<f64>,
 }
 
 impl Kind {
+    /// Whether a server stops, or a slot is lost.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::DiskFull | Self::XidsRanOut | Self::SlotLost(_) | Self::CopySlotLost(_))
+    }
+
     /// The name in reports.
     pub fn name(self) -> &'static str {
         match self {
@@ -93,7 +144,14 @@ impl Kind {
             Self::WorkerStopped(_) => "worker_stopped",
             Self::Starved(_) => "starved",
             Self::SyncFinished => "sync_finished",
-            Self::SlotLost => "slot_lost",
+            Self::SlotLost(_) => "slot_lost",
+            Self::CopySlotLost(_) => "copy_slot_lost",
+            Self::CopyTimedOut => "copy_timed_out",
+            Self::SenderTimedOut => "sender_timed_out",
+            Self::DisabledByError => "disabled_by_error",
+            Self::Skipped => "skipped",
+            Self::XidsRanOut => "xids_ran_out",
+            Self::WritesResumed => "writes_resumed",
             Self::DiskFull => "disk_full",
             Self::StandbyConnected => "standby_connected",
             Self::StandbyDisconnected => "standby_disconnected",

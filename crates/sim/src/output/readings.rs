@@ -59,6 +59,8 @@ reading!(WorkloadReading {
     tps: Mean, "Transactions a second.";
     latency_s: State, "The time of one transaction.";
     version_cost_s: State, "The share of that time spent stepping over dead versions.";
+    disk_wait_s: State, "The share of that time spent waiting for reads and for the commit's flush.";
+    remote_wait_s: State, "The share of that time spent waiting for synchronous standbys and subscriptions.";
 } now {
     tps_now, "Transactions a second at this instant.";
 });
@@ -76,10 +78,15 @@ reading!(NodeReading {
     wal_bytes_per_s: Mean, "WAL written a second.";
     wal_position_bytes: Level, "WAL written so far, with any starting backlog.";
     retained_wal_bytes: Level, "WAL kept for the slot that is furthest behind.";
-    disk_used_bytes: Level, "Retained WAL and table growth, beyond what there was at the start.";
+    disk_used_bytes: Level, "Retained WAL, spill files and table growth, beyond what there was at the start.";
     next_xid: Level, "Transactions that have taken an xid, counted from 1000.";
     conflict_slot_xmin: State, "The xmin of pg_conflict_detection; 0 where it is NULL or there is no slot.";
     running: State, "0 once the disk is full.";
+    accepts_writes: State, "0 while the disk is full or xids have run out.";
+    xid_age: Level, "Xids handed out since the oldest xmin or catalog_xmin. Writes stop at 2.1 billion.";
+    image_bytes_per_s: State, "Full-page images written a second, as a mean over a checkpoint's interval.";
+    checkpoint_interval_s: State, "The time between checkpoints, by checkpoint_timeout or by max_wal_size.";
+    reads_per_s: State, "Pages read from disk a second.";
 } now {
     wal_bytes_per_s_now, "WAL written a second at this instant.";
 });
@@ -91,7 +98,7 @@ reading!(StandbyReading {
     feedback_xmin: State, "The xmin that the primary keeps for it; 0 where there is none.";
     retained_wal_bytes: Level, "WAL that its slot keeps.";
     connected: State, "1 while it receives WAL.";
-    slot_lost: State, "1 once its slot has passed max_slot_wal_keep_size.";
+    slot_lost: State, "1 once its slot is invalidated.";
 });
 
 reading!(SubscriptionReading {
@@ -117,12 +124,22 @@ reading!(SubscriptionReading {
     horizon_age_s: Level, "The age that it holds in pg_conflict_detection.";
     tables_pending: State, "Tables that are not yet ready.";
     has_slot: State, "1 while it has a slot on the publisher, lost or not.";
-    slot_lost: State, "1 once its slot has passed max_slot_wal_keep_size.";
+    slot_lost: State, "1 once its slot is invalidated.";
     published_rows: Level, "Row changes published so far.";
     applied_rows: Level, "Row changes applied so far.";
     filtered_rows: Level, "Row changes left out by its row filter so far.";
     pending_rows: Level, "Row changes that apply has not reached.";
+    restart_lag_bytes: Level, "Publisher WAL since its slot's restart_lsn.";
+    unconfirmed_bytes: Level, "Publisher WAL since its slot's confirmed_flush_lsn.";
+    slot_active: State, "1 while a walsender uses its slot.";
+    spill_bytes: Level, "Large transactions that its walsenders have spilled to the publisher's disk.";
+    spool_bytes: Level, "Streamed transactions that wait in files on the subscriber.";
+    apply_errors: State, "Errors that have ended its apply workers so far.";
+    read_wait_share: State, "The fraction of apply's time spent waiting for pages to be read.";
 } now {
+    commit_wait_share, "The fraction of apply's time spent waiting for its commits.";
+    in_flight_s, "How long apply takes over what the sockets hold, and so to answer a keepalive.";
+    catalog_xmin_age_s, "The age of its slot's catalog_xmin.";
     published_tps_now, "Publisher transactions a second on its tables at this instant.";
     applied_tps_now, "Publisher transactions that apply gets through a second at this instant.";
     clean_capacity_tps_now, "What it could get through with no dead versions, whether or not it has a worker.";
@@ -151,7 +168,12 @@ impl SubscriptionReading {
             busy_workers: self.busy_workers + other.busy_workers,
             tables_pending: self.tables_pending + other.tables_pending,
             applied_rows: self.applied_rows + other.applied_rows,
+            filtered_rows: self.filtered_rows + other.filtered_rows,
             pending_rows: self.pending_rows + other.pending_rows,
+            spill_bytes: self.spill_bytes + other.spill_bytes,
+            spool_bytes: self.spool_bytes + other.spool_bytes,
+            apply_errors: self.apply_errors + other.apply_errors,
+            slot_active: self.slot_active.min(other.slot_active),
             ..self.zip(&other, |_, one, other| one.max(other))
         }
     }

@@ -1,7 +1,7 @@
 //! What each component says of its own state, over time. The output interval has no effect on it.
 
 use super::Pool;
-use crate::model::{NodeId, StandbyId, SubscriptionId};
+use crate::model::{Link, NodeId, StandbyId, SubscriptionId};
 
 /// A value that changes at some instants. At such an instant it still has the old value, as a reading does.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +58,12 @@ pub struct Timelines {
     pub bottlenecks: Vec<Timeline<Bottleneck>>,
     /// By subscription: the limit that keeps an apply, sync or parallel worker from starting.
     pub shortages: Vec<Timeline<Option<Pool>>>,
+    /// By subscription: what keeps its slot back besides its lag.
+    pub pins: Vec<Timeline<Option<Pin>>>,
+    /// By subscription: why a table's copy cannot end.
+    pub copy_faults: Vec<Timeline<Option<CopyFault>>>,
+    /// By node: whom its clients' commits wait for.
+    pub awaited: Vec<Timeline<Option<Awaited>>>,
     /// By node: who holds its xmin horizon furthest back.
     pub holders: Vec<Timeline<Option<Holder>>>,
     /// By workload: the table of its set whose dead versions cost it most.
@@ -108,9 +114,23 @@ pub enum Stall {
     Crashed,
     /// The link to the publisher is cut.
     Outage,
+    /// It waits for a lock on the subscriber.
+    Locked,
+    /// Its commit waits for the subscriber's own synchronous standby.
+    CommitHangs,
+    /// One transaction fails on every try, until its cause is mended.
+    Failing,
+    /// One large transaction outlasts `wal_sender_timeout` on every try.
+    TimingOut,
+    /// The subscriber has run out of xids.
+    NoXids,
+    /// As `Failing`, and nobody is going to mend it.
+    FailingForGood,
+    /// `disable_on_error` has done so.
+    DisabledByError,
     /// `ALTER SUBSCRIPTION … DISABLE`.
     Disabled,
-    /// Its slot passed `max_slot_wal_keep_size`.
+    /// A checkpoint has invalidated its slot.
     SlotLost,
     /// The publisher or the subscriber has stopped.
     DiskFull(NodeId),
@@ -121,13 +141,43 @@ pub enum Stall {
 impl Stall {
     /// Whether it ends with nobody's help.
     pub fn passes(self) -> bool {
-        matches!(self, Self::Restarting | Self::Crashed | Self::Outage)
+        matches!(self, Self::Restarting | Self::Crashed | Self::Outage | Self::Locked | Self::Failing)
     }
 
     /// Whether only an event could end it.
     pub fn is_final(self) -> bool {
-        self >= Self::Disabled
+        self >= Self::FailingForGood
     }
+}
+
+/// What keeps a slot's `restart_lsn` behind what has been applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pin {
+    /// A transaction on the publisher that had written and was still open there.
+    OpenWriter,
+    /// A consumer that gets too few changes to confirm.
+    NoChanges,
+    /// A worker that stays behind, and is never asked where it is.
+    NoKeepalives,
+}
+
+/// Why a table's copy cannot end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CopyFault {
+    /// Each try outlasts the publisher's `statement_timeout`.
+    TimesOut,
+    SlotLost,
+}
+
+/// Whom a commit waits for under synchronous replication.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    /// The slowest of those that must answer.
+    Answer(Link),
+    /// The same, and it has all that it can take.
+    Queue(Link),
+    /// Too few can answer, so commits hang.
+    Nobody,
 }
 
 /// A stage that changes go through.
@@ -157,7 +207,7 @@ pub enum Holder {
     Feedback(StandbyId),
     /// The same, for a query that runs on the standby.
     StandbyQuery(StandbyId),
-    /// A long query, or a read-only transaction.
+    /// A long query, or a transaction that keeps its snapshot.
     Snapshot,
     /// A big transaction that this subscription is applying.
     Apply(SubscriptionId),

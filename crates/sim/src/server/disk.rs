@@ -1,23 +1,19 @@
 //! What a node keeps on its disk, against `disk_free` and `max_slot_wal_keep_size`.
 
+use super::gauge::Gauge;
+use crate::ledger::Position;
 use crate::model::NodeSettings;
-use crate::timers::{Timer, Timers};
+use crate::timers::Timers;
 
-/// A size, and how fast it grew in the last step.
-#[derive(Clone, Copy, Debug, Default)]
-struct Gauge {
-    bytes: f64,
-    bytes_per_s: f64,
-}
-
-impl Gauge {
-    fn advance(&mut self, bytes: f64, step_s: f64) {
-        *self = Self { bytes, bytes_per_s: (bytes - self.bytes) / step_s };
-    }
-
-    fn time_to_s(self, limit_bytes: Option<f64>) -> Option<f64> {
-        limit_bytes.filter(|_| self.bytes_per_s > 0.0).map(|limit| (limit - self.bytes) / self.bytes_per_s)
-    }
+/// What replication makes a node keep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kept {
+    /// For the slot that is furthest behind.
+    pub wal_bytes: f64,
+    /// The oldest place that a logical slot needs, and so how far back the catalogs are held.
+    pub position: Position,
+    /// Files that hold large transactions until they are sent or applied.
+    pub spilled_bytes: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,7 +28,7 @@ pub(crate) struct Disk {
 impl Disk {
     pub(crate) fn new(retained_wal_bytes: f64, table_bytes: f64) -> Self {
         Self {
-            retained_wal: Gauge { bytes: retained_wal_bytes, bytes_per_s: 0.0 },
+            retained_wal: Gauge { amount: retained_wal_bytes, per_s: 0.0 },
             used: Gauge::default(),
             opening_wal_bytes: retained_wal_bytes,
             opening_table_bytes: table_bytes,
@@ -40,28 +36,25 @@ impl Disk {
     }
 
     pub(crate) fn retained_wal_bytes(&self) -> f64 {
-        self.retained_wal.bytes
+        self.retained_wal.amount
     }
 
     pub(crate) fn used_bytes(&self) -> f64 {
-        self.used.bytes
+        self.used.amount
     }
 
     pub(crate) fn is_full(&self, settings: &NodeSettings) -> bool {
-        settings.disk_free_bytes.is_some_and(|free_bytes| self.used.bytes > free_bytes)
+        settings.disk_free_bytes.is_some_and(|free_bytes| self.used.amount > free_bytes)
     }
 
     pub(crate) fn expect(&self, settings: &NodeSettings, timers: &mut Timers) {
-        let waits_s = [
-            self.used.time_to_s(settings.disk_free_bytes),
-            self.retained_wal.time_to_s(settings.max_slot_wal_keep_size_bytes),
-        ];
-        waits_s.into_iter().flatten().for_each(|wait_s| timers.expect(Timer::DiskLimit, timers.now_s() + wait_s));
+        self.used.expect(settings.disk_free_bytes, timers);
+        self.retained_wal.expect(settings.slot_limit_bytes().filter(|_| self.retained_wal.per_s > 0.0), timers);
     }
 
-    pub(crate) fn advance(&mut self, retained_wal_bytes: f64, table_bytes: f64, step_s: f64) {
-        self.retained_wal.advance(retained_wal_bytes, step_s);
-        let wal_growth_bytes = (retained_wal_bytes - self.opening_wal_bytes).max(0.0);
-        self.used.advance(wal_growth_bytes + table_bytes - self.opening_table_bytes, step_s);
+    pub(crate) fn advance(&mut self, kept: Kept, table_bytes: f64, step_s: f64) {
+        self.retained_wal.advance(kept.wal_bytes, step_s);
+        let wal_growth_bytes = (kept.wal_bytes - self.opening_wal_bytes).max(0.0);
+        self.used.advance(wal_growth_bytes + kept.spilled_bytes + table_bytes - self.opening_table_bytes, step_s);
     }
 }

@@ -9,7 +9,7 @@ const PRUNED_SHARE: f64 = 0.1;
 #[derive(Clone, Debug)]
 pub(crate) struct Heap {
     columns: TableColumns,
-    tuple_bytes: f64,
+    stored_bytes: f64,
     count: f64,
     /// The share of dead versions that deletes leave. No later update of the row reuses their space.
     deleted_share: f64,
@@ -18,6 +18,8 @@ pub(crate) struct Heap {
     /// Dead versions that it has not.
     held: f64,
     vacuumable: f64,
+    /// Rows that the ledger counts as live, but whose transaction was rolled back.
+    aborted: f64,
     /// Versions that the file has room for. It never shrinks.
     room: f64,
 }
@@ -39,12 +41,13 @@ impl Heap {
         let dead = table.updates + table.deletes;
         Self {
             columns,
-            tuple_bytes: table.tuple_bytes(),
+            stored_bytes: table.stored_bytes(),
             count: f64::from(table.count),
             deleted_share: if dead > 0.0 { table.deletes / dead } else { 0.0 },
             released: 0.0,
             held: 0.0,
             vacuumable: 0.0,
+            aborted: 0.0,
             room: live_rows,
         }
     }
@@ -62,12 +65,22 @@ impl Heap {
     }
 
     pub(crate) fn bytes(&self) -> f64 {
-        self.room * self.tuple_bytes
+        self.room * self.stored_bytes
+    }
+
+    pub(crate) fn aborted(&self) -> f64 {
+        self.aborted
+    }
+
+    /// No horizon protects such rows, but they take room until VACUUM comes.
+    pub(crate) fn roll_back(&mut self, rows: f64) {
+        self.aborted += rows;
+        self.vacuumable += rows;
     }
 
     /// Ends a step. `totals` is the ledger's latest row, and `released` its dead column at the horizon.
     pub(crate) fn advance(&mut self, totals: &Row, released: f64, visit: Visit, settings: &NodeSettings) {
-        let live = totals[self.columns.live].max(0.0);
+        let live = (totals[self.columns.live] - self.aborted).max(0.0);
         let held = totals[self.columns.dead] - released;
         let newly_released = (released - self.released).max(0.0);
         self.released = released;

@@ -3,6 +3,10 @@
 use crate::Machine;
 use crate::demand::{Contention, HostDemand};
 
+/// Contention goes by the record, but `sender_contention_ns` is for a byte. This is the mean record of pgbench, on which
+/// that was fitted.
+const RECORD_BYTES: f64 = 107.4;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Host {
     /// The most that one process gets of a core.
@@ -10,14 +14,14 @@ pub(crate) struct Host {
     /// The fraction by which commits and decoding slow every client.
     slowdown: f64,
     commits_per_s: f64,
-    wal_read_bytes_per_s: f64,
+    read_records_per_s: f64,
     /// Groups of like processes: how many, and the share of a core that each wants.
     demands: Vec<(f64, f64)>,
 }
 
 impl Host {
     pub(crate) fn idle() -> Self {
-        Self { cpu_share: 1.0, slowdown: 0.0, commits_per_s: 0.0, wal_read_bytes_per_s: 0.0, demands: Vec::new() }
+        Self { cpu_share: 1.0, slowdown: 0.0, commits_per_s: 0.0, read_records_per_s: 0.0, demands: Vec::new() }
     }
 
     /// What a process gets on a server with so many busy backends.
@@ -31,20 +35,20 @@ impl Host {
             self.demands.push((demand.processes, (demand.cores / demand.processes).min(1.0)));
         }
         self.commits_per_s += demand.commits_per_s;
-        self.wal_read_bytes_per_s += demand.wal_read_bytes_per_s;
+        self.read_records_per_s += demand.read_records_per_s;
     }
 
     /// Turns the demands that were added into the next [`Self::contention`], going `step` of the way there. Returns the
     /// fraction by which that differs from the last.
     pub(crate) fn share_out(&mut self, step: f64, machine: &Machine) -> f64 {
         let slowdown = self.commits_per_s * machine.commit_contention_us * 1e-6
-            + self.wal_read_bytes_per_s * machine.sender_contention_ns * 1e-9;
+            + self.read_records_per_s * RECORD_BYTES * machine.sender_contention_ns * 1e-9;
         let cpu_share = self.fair_share(machine.cores);
         let change = ((slowdown - self.slowdown) / (1.0 + self.slowdown)).abs();
         let change = change.max((cpu_share / self.cpu_share - 1.0).abs());
         self.slowdown = step * slowdown + (1.0 - step) * self.slowdown;
         self.cpu_share = step * cpu_share + (1.0 - step) * self.cpu_share;
-        (self.commits_per_s, self.wal_read_bytes_per_s) = (0.0, 0.0);
+        (self.commits_per_s, self.read_records_per_s) = (0.0, 0.0);
         self.demands.clear();
         change
     }

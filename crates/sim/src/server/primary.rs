@@ -1,11 +1,17 @@
 //! A primary server: its horizon, tables, disk and limits.
 
-use super::disk::Disk;
+use super::Answer;
+use super::checkpoints::Checkpoints;
+use super::disk::{Disk, Kept};
 use super::heap::{Heap, Visit};
 use super::horizon::{Hold, Horizon};
+use super::pages::Pages;
 use super::pools::Pools;
+use super::waits::{Waits, Writers};
+use super::xids::Xids;
+use crate::demand::DiskDemand;
 use crate::journal::Journal;
-use crate::ledger::{Catalog, Ledger, Row, TIME, Wal};
+use crate::ledger::{Catalog, Ledger, Row, TIME, TableColumns, Wal};
 use crate::model::{HostId, Model, NodeId, NodeSettings, Server};
 use crate::output::{Holder, Kind, NodeReading, Subject};
 use crate::rounding::{RELATIVE_ERROR, SAME_TIME_S, excess};
@@ -24,9 +30,9 @@ pub(crate) struct Primary {
     is_up: bool,
     pools: Pools,
     transactions: Transactions,
-    /// Of its own clients: commits a second, and how many are inside a transaction that writes.
-    commits_per_s: f64,
-    writers: f64,
+    writers: Writers,
+    waits: Waits,
+    xids: Xids,
     /// When it last handed out an xid.
     last_xid_s: f64,
 
@@ -41,13 +47,15 @@ pub(crate) struct Primary {
     heaps: Vec<Heap>,
     vacuum_is_due: bool,
     disk: Disk,
+    pages: Pages,
+    checkpoints: Checkpoints,
 }
 
 impl Primary {
     /// Also enters the node's rows in the ledger's `first_row`.
     pub(crate) fn new(id: NodeId, model: &Model, catalog: &Catalog, first_row: &mut Row) -> Self {
         let mut heaps = Vec::new();
-        for (set, columns) in catalog.sets_on(id) {
+        for (set, columns) in catalog.sets_on(id).filter(|_| !catalog.is_consumer(id)) {
             let is_used = model.workloads.iter().any(|it| it.server == Server::Node(id.0) && it.table_set == set);
             let is_copied =
                 model.subscriptions.iter().any(|it| it.to == id.0 && it.copy_data && it.table_sets.contains(&set));
@@ -62,11 +70,14 @@ impl Primary {
             host: model.host(Server::Node(id.0)),
             wal: catalog.wal(id),
             pools: Pools::empty(settings.limits),
+            pages: Pages::new(id, catalog, &settings),
+            checkpoints: Checkpoints::default(),
             settings,
             is_up: true,
             transactions: Transactions::default(),
-            commits_per_s: 0.0,
-            writers: 0.0,
+            writers: Writers::default(),
+            waits: Waits::default(),
+            xids: Xids::default(),
             last_xid_s: 0.0,
             horizon: Horizon::default(),
             conflict_xmin_s: None,
@@ -101,6 +112,24 @@ impl Primary {
 
     pub(crate) fn is_up(&self) -> bool {
         self.is_up
+    }
+
+    /// Whether it hands out xids.
+    pub(crate) fn accepts_writes(&self) -> bool {
+        self.is_up && !self.xids.have_run_out()
+    }
+
+    /// Whether it is on its way to running out of xids, at these rates.
+    pub(crate) fn xids_are_ageing(&self, rates: &Row) -> bool {
+        self.xids.is_ageing(rates[self.wal.xids])
+    }
+
+    pub(crate) fn pages(&self) -> &Pages {
+        &self.pages
+    }
+
+    pub(crate) fn waits(&self) -> &Waits {
+        &self.waits
     }
 
     pub(crate) fn pools(&self) -> &Pools {
@@ -141,13 +170,24 @@ impl Primary {
         self.vacuum_is_due = true;
     }
 
-    /// `max_slot_wal_keep_size`, if some slot has passed it (`InvalidateObsoleteReplicationSlots`).
-    pub(crate) fn passed_slot_limit_bytes(&self) -> Option<f64> {
-        self.settings.max_slot_wal_keep_size_bytes.filter(|&keep_bytes| self.disk.retained_wal_bytes() > keep_bytes)
+    /// For the rows that a failed copy had written.
+    pub(crate) fn roll_back(&mut self, table: TableColumns, rows: f64) {
+        self.heaps.iter_mut().filter(|heap| heap.columns() == table).for_each(|heap| heap.roll_back(rows));
     }
 
-    /// Stops the server if its disk is full, and starts it if there is room again.
+    /// Whether the checkpoint of [`Self::await_checkpoint`] has just ended.
+    pub(crate) fn checkpoint_has_ended(&mut self) -> bool {
+        self.checkpoints.has_ended(self.pages.checkpoint_interval_s())
+    }
+
+    /// Says whether some slot is past a limit, so that the next checkpoint matters.
+    pub(crate) fn await_checkpoint(&mut self, is_needed: bool) {
+        self.checkpoints.await_next(is_needed && self.is_up, &self.settings);
+    }
+
+    /// Stops the server if its disk is full, or its writes if xids have run out, and starts them again.
     pub(crate) fn settle(&mut self, journal: &mut Journal) {
+        self.xids.settle(Subject::Node(self.id.0), journal);
         let has_room = !self.disk.is_full(&self.settings);
         match (std::mem::replace(&mut self.is_up, has_room), has_room) {
             (true, false) => {
@@ -205,20 +245,40 @@ impl Primary {
     }
 
     pub(crate) fn commits_per_s(&self) -> f64 {
-        self.commits_per_s
+        self.writers.commits_per_s
     }
 
+    /// Its own clients that are inside a transaction which writes, on average.
     pub(crate) fn writers(&self) -> f64 {
-        self.writers
+        self.writers.busy
     }
 
     pub(crate) fn forget_clients(&mut self) {
-        (self.commits_per_s, self.writers) = (0.0, 0.0);
+        self.writers = Writers::default();
     }
 
-    pub(crate) fn count_clients(&mut self, commits_per_s: f64, writers: f64) {
-        self.commits_per_s += commits_per_s;
-        self.writers += writers;
+    pub(crate) fn count_clients(&mut self, commits_per_s: f64, busy: f64, clients: f64) {
+        self.writers.commits_per_s += commits_per_s;
+        self.writers.busy += busy;
+        self.writers.clients += clients;
+    }
+
+    /// Brings its waits in line with the load. Returns the fraction by which they changed.
+    pub(crate) fn settle_waits(&mut self, demand: DiskDemand, answer: Option<Answer>) -> f64 {
+        let of_disk = self.waits.settle_disk(demand, self.settings.storage);
+        of_disk.max(self.waits.settle_remote(answer, self.writers, &self.settings))
+    }
+
+    /// Works out what its pages cost at these `rates`, and brings the WAL among them up to date.
+    pub(crate) fn price_pages(
+        &mut self,
+        (totals, rates, tuples): (&Row, &mut Row, &Row),
+        readers_tps: impl Fn(usize) -> f64,
+        catalog: &Catalog,
+    ) {
+        let record_bytes_per_s = excess(rates[self.wal.bytes], self.pages.further_bytes(rates));
+        self.pages.price((totals, rates, tuples), record_bytes_per_s, readers_tps, &self.settings, catalog);
+        rates[self.wal.bytes] = record_bytes_per_s + self.pages.further_bytes(rates);
     }
 
     /// Whether rows die at these rates, so that pruning and VACUUM remove some.
@@ -232,10 +292,11 @@ impl Primary {
         let (totals, horizon_s) = (ledger.latest(), self.horizon.at(t_s));
         let total_at = |column, t_s: f64| totals[column] + rates[column] * (t_s - totals[TIME]);
         let past = (horizon_s < totals[TIME]).then(|| ledger.find(TIME, horizon_s));
-        for table in self.heaps.iter().map(Heap::columns) {
+        for heap in &self.heaps {
+            let table = heap.columns();
             let removable = past.map_or_else(|| total_at(table.dead, horizon_s), |past| ledger.at(past, table.dead));
             tuples[table.dead] = (total_at(table.dead, t_s) - removable).max(0.0);
-            tuples[table.live] = total_at(table.live, t_s).max(0.0);
+            tuples[table.live] = (total_at(table.live, t_s) - heap.aborted()).max(0.0);
         }
     }
 
@@ -250,11 +311,22 @@ impl Primary {
     pub(crate) fn expect(&self, timers: &mut Timers) {
         if self.is_up {
             self.disk.expect(&self.settings, timers);
+            self.xids.expect(timers);
+            self.checkpoints.expect(self.pages.checkpoint_interval_s(), timers);
         }
     }
 
+    /// Adds the WAL that the step's transactions wrote beyond their records, once all of them are in the ledger.
+    pub(crate) fn write_page_images(&self, ledger: &mut Ledger) {
+        let before = ledger.row(ledger.head() as usize - 1);
+        let (bytes, least_bytes) =
+            (self.pages.further_bytes(ledger.latest()) - self.pages.further_bytes(before), before[self.wal.bytes]);
+        let total_bytes = &mut ledger.latest_mut()[self.wal.bytes];
+        *total_bytes = least_bytes.max(*total_bytes + bytes);
+    }
+
     /// Brings the tables and the disk up to the end of the step that began at `from_s`.
-    pub(crate) fn advance(&mut self, from_s: f64, ledger: &Ledger, rates: &Row, retained_wal_bytes: f64) {
+    pub(crate) fn advance(&mut self, from_s: f64, ledger: &Ledger, rates: &Row, kept: Kept) {
         let (now_s, naptime_s) = (ledger.now_s(), self.settings.autovacuum_naptime_s);
         let (step_s, last_visit_s) = (now_s - from_s, self.naps_by(now_s) * naptime_s);
         let visit = if std::mem::take(&mut self.vacuum_is_due) {
@@ -272,7 +344,10 @@ impl Primary {
         if rates[self.wal.xids] > 0.0 {
             self.last_xid_s = now_s;
         }
-        self.disk.advance(retained_wal_bytes, self.table_bytes(), step_s);
+        let oldest_xid = ledger.at(horizon.min(kept.position), self.wal.xids);
+        self.xids.advance(excess(ledger.latest()[self.wal.xids], oldest_xid), step_s);
+        self.checkpoints.advance(step_s, self.pages.checkpoint_interval_s());
+        self.disk.advance(kept, self.table_bytes(), step_s);
     }
 
     pub(crate) fn held_versions(&self) -> f64 {
@@ -309,6 +384,11 @@ impl Primary {
             next_xid: FIRST_XID + totals[self.wal.xids],
             conflict_slot_xmin: conflict_xmin_s.map_or(0.0, |t_s| self.xid_at(ledger, t_s)),
             running: f64::from(self.is_up),
+            accepts_writes: f64::from(self.accepts_writes()),
+            xid_age: self.xids.age(),
+            image_bytes_per_s: self.pages.image_bytes(rates),
+            checkpoint_interval_s: self.pages.checkpoint_interval_s(),
+            reads_per_s: self.waits.reads_per_s(),
         }
     }
 

@@ -1,16 +1,18 @@
 //! A physical standby: what it has received and replayed, and the xmin that it reports.
 
-use super::{Hold, Pools, Primary};
+use super::{Answer, Hold, Pools, Primary, SlotLimits, shared_flush_s};
 use crate::demand::HostDemand;
 use crate::journal::Journal;
-use crate::ledger::{Catalog, Column, Ledger, Row, TIME};
-use crate::model::{self, HostId, Machine, NodeId, NodeSettings, StandbyId, StandbySettings};
+use crate::ledger::{Catalog, Column, Ledger, Row, TIME, Wal};
+use crate::model::{self, HostId, Link, Machine, NodeId, NodeSettings, StandbyId, StandbySettings};
 use crate::output::{Holder, Kind, StandbyReading, Subject};
 use crate::rounding::{SAME_TIME_S, excess};
 use crate::timers::{Timer, Timers};
 
 /// More WAL arrives while a backlog is replayed, so its end is looked for again, but no sooner than this.
 const REPLAY_CHECK_S: f64 = 1.0;
+/// No measurement times replay. A record is taken to cost what it costs a walsender to decode and send.
+const DECODINGS_PER_REPLAY: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 struct Query {
@@ -30,16 +32,20 @@ pub(crate) struct Standby {
     id: StandbyId,
     primary: NodeId,
     host: HostId,
-    wal: Column,
+    wal: Wal,
     settings: StandbySettings,
     slot: Slot,
     is_connected: bool,
     cut_until_s: f64,
+    /// When it was last connected.
+    left_s: f64,
     /// The primary's time, and its WAL, as far as each stage has got.
     received_s: f64,
     received_wal_bytes: f64,
     replayed_s: f64,
     replayed_wal_bytes: f64,
+    /// How long replay needs for what is due and that it has not reached.
+    backlog_s: f64,
     /// What the primary keeps for it.
     feedback: Option<Hold>,
     next_report_s: f64,
@@ -60,14 +66,16 @@ impl Standby {
             id,
             primary: NodeId(standby.of),
             host: HostId(standby.host),
-            wal: catalog.wal(NodeId(standby.of)).bytes,
+            wal: catalog.wal(NodeId(standby.of)),
             slot: if standby.slot { Slot::Held } else { Slot::None },
             is_connected: settings.connected,
             cut_until_s: 0.0,
+            left_s: 0.0,
             received_s: 0.0,
             received_wal_bytes: 0.0,
             replayed_s: 0.0,
             replayed_wal_bytes: 0.0,
+            backlog_s: 0.0,
             feedback: (settings.connected && settings.hot_standby_feedback).then_some(Hold::pinned(0.0)),
             next_report_s: if interval_s > 0.0 {
                 interval_s - standby.connected_for_s % interval_s
@@ -84,7 +92,7 @@ impl Standby {
 
     /// It starts with all the WAL that there is.
     pub(crate) fn open(&mut self, ledger: &Ledger) {
-        self.received_wal_bytes = ledger.latest()[self.wal];
+        self.received_wal_bytes = ledger.latest()[self.wal.bytes];
         self.replayed_wal_bytes = self.received_wal_bytes;
     }
 
@@ -116,24 +124,53 @@ impl Standby {
         self.queries.push(Query { xmin_s: primary.transactions().oldest_running_at(self.replayed_s), until_s });
     }
 
-    pub(crate) fn lose_slot_past(&mut self, keep_bytes: f64, ledger: &Ledger, journal: &mut Journal) {
-        if self.retained_wal_bytes(ledger) > keep_bytes {
+    /// Returns whether its slot is past a limit. If a checkpoint has just ended, the slot is then lost.
+    pub(crate) fn check_slot(
+        &mut self,
+        limits: SlotLimits,
+        at_checkpoint: bool,
+        ledger: &Ledger,
+        journal: &mut Journal,
+    ) -> bool {
+        let broken = limits.broken(self.retained_wal_bytes(ledger), self.idle_since_s(), journal.now_s());
+        if let Some(cause) = broken.filter(|_| at_checkpoint) {
             (self.slot, self.feedback) = (Slot::Lost, None);
-            journal.note(Subject::Standby(self.id.0), Kind::SlotLost);
+            journal.note(Subject::Standby(self.id.0), Kind::SlotLost(cause));
         }
+        broken.is_some() && !at_checkpoint
+    }
+
+    /// Since when it has had a slot that nobody uses.
+    fn idle_since_s(&self) -> Option<f64> {
+        (self.slot == Slot::Held && !self.is_connected).then_some(self.left_s)
+    }
+
+    /// How it answers the commits of `primary`, if it is streaming.
+    pub(crate) fn answer(&self, primary: &Primary) -> Option<Answer> {
+        let StandbySettings { network_latency_s, flush_latency_s, recovery_min_apply_delay_s, .. } = self.settings;
+        let written_s = 2.0 * network_latency_s;
+        let flushed_s = written_s + shared_flush_s(flush_latency_s, primary.writers(), primary.commits_per_s());
+        let is_behind = self.is_blocked || self.backlog_s > REPLAY_CHECK_S;
+        let replayed_s =
+            if is_behind { f64::INFINITY } else { flushed_s.max(network_latency_s + recovery_min_apply_delay_s) };
+        let waits_s = [written_s, flushed_s, replayed_s];
+        self.is_connected.then_some(Answer { link: Link::Standby(self.id.0), waits_s, load: 0.0 })
     }
 
     /// Connects or disconnects.
     pub(crate) fn settle(&mut self, primary: &Primary, journal: &mut Journal) {
         let now_s = journal.now_s();
+        // It asks for WAL only once replay has used up what it has (`WaitForWALToBecomeAvailable`).
+        let asks = self.is_connected || self.replayed_s + SAME_TIME_S >= self.received_s;
         let connects =
-            self.settings.connected && self.slot != Slot::Lost && now_s >= self.cut_until_s && primary.is_up();
+            asks && self.settings.connected && self.slot != Slot::Lost && now_s >= self.cut_until_s && primary.is_up();
         if std::mem::replace(&mut self.is_connected, connects) == connects {
             return;
         }
         if connects {
             self.next_report_s = now_s;
         } else {
+            self.left_s = now_s;
             // Without a slot the xmin lives in the walsender, and goes with it (`ProcessStandbyHSFeedbackMessage`).
             self.feedback = self.feedback.filter(|_| self.slot == Slot::Held).map(|hold| Hold::pinned(hold.at(now_s)));
         }
@@ -166,23 +203,27 @@ impl Standby {
     }
 
     pub(crate) fn demand(&self, rates: &Row, machine: &Machine) -> HostDemand {
-        let bytes_per_s = if self.is_connected { rates[self.wal].min(1e9 / machine.decode_byte_ns) } else { 0.0 };
-        HostDemand::wal_reader(bytes_per_s, machine)
+        let load = if self.is_connected { self.replay_s(|column| rates[column], machine) } else { 0.0 };
+        let records_per_s = if self.is_connected { rates[self.wal.records] / load.max(1.0) } else { 0.0 };
+        HostDemand::wal_reader(load.min(1.0), records_per_s)
     }
 
-    pub(crate) fn schedule(&self, machine: &Machine, timers: &mut Timers) {
+    pub(crate) fn schedule(&self, primary: &Primary, timers: &mut Timers) {
         let now_s = timers.now_s();
+        SlotLimits::of(primary.settings()).into_iter().for_each(|limits| limits.schedule(self.idle_since_s(), timers));
         if self.is_connected && self.feedback.is_some() && !self.reports_are_averaged {
             timers.set(Timer::Feedback, self.next_report_s);
         }
         timers.set(Timer::Replay, self.cut_until_s);
         self.queries.iter().for_each(|query| timers.set(Timer::Replay, query.until_s));
-        let delay_s = self.settings.recovery_min_apply_delay_s;
+        let delay_s = self.delay_s();
+        if !self.is_connected && self.replayed_s < self.received_s {
+            timers.set(Timer::Replay, self.received_s + delay_s);
+        }
         if self.is_blocked {
             timers.set(Timer::Replay, self.cancel_at_s());
         } else if self.replayed_s < self.received_s.min(now_s - delay_s) {
-            let backlog_s = (self.received_wal_bytes - self.replayed_wal_bytes) * machine.decode_byte_ns * 1e-9;
-            timers.set(Timer::Replay, now_s + backlog_s.max(REPLAY_CHECK_S));
+            timers.set(Timer::Replay, now_s + self.backlog_s.max(REPLAY_CHECK_S));
         } else if self.replayed_s + delay_s > now_s + SAME_TIME_S {
             timers.set(Timer::Replay, self.replayed_s + delay_s);
         }
@@ -191,23 +232,34 @@ impl Standby {
     /// Receives and replays during the step that the ledger ends with.
     pub(crate) fn advance(&mut self, ledger: &Ledger, step_s: f64, machine: &Machine) {
         if self.is_connected {
-            (self.received_s, self.received_wal_bytes) = (ledger.now_s(), ledger.latest()[self.wal]);
+            (self.received_s, self.received_wal_bytes) = (ledger.now_s(), ledger.latest()[self.wal.bytes]);
         }
-        // `recoveryApplyDelay`.
-        let due_s = self.received_s.min(ledger.now_s() - self.settings.recovery_min_apply_delay_s);
-        if !self.is_blocked && due_s > self.replayed_s {
-            let reach = ledger.find(self.wal, self.replayed_wal_bytes + step_s / (machine.decode_byte_ns * 1e-9));
-            self.replayed_s = due_s.min(ledger.at(reach, TIME)).max(self.replayed_s);
-            self.replayed_wal_bytes = ledger.at_time(self.replayed_s, self.wal);
+        let due_s = self.received_s.min(ledger.now_s() - self.delay_s());
+        if due_s <= self.replayed_s {
+            return;
+        }
+        let (from, to) = (ledger.find(TIME, self.replayed_s), ledger.find(TIME, due_s));
+        let work_s = self.replay_s(|column| ledger.at(to, column) - ledger.at(from, column), machine);
+        self.backlog_s = if self.is_blocked { work_s } else { (work_s - step_s).max(0.0) };
+        if !self.is_blocked {
+            let due_bytes = ledger.at(to, self.wal.bytes);
+            self.replayed_s = if work_s > step_s {
+                let reach_bytes = self.replayed_wal_bytes + (due_bytes - self.replayed_wal_bytes) * step_s / work_s;
+                ledger.at(ledger.find(self.wal.bytes, reach_bytes), TIME).clamp(self.replayed_s, due_s)
+            } else {
+                due_s
+            };
+            self.replayed_wal_bytes = ledger.at_time(self.replayed_s, self.wal.bytes);
         }
     }
 
     pub(crate) fn retained_wal_bytes(&self, ledger: &Ledger) -> f64 {
-        if self.slot == Slot::Held { ledger.latest()[self.wal] - self.received_wal_bytes } else { 0.0 }
+        if self.slot == Slot::Held { ledger.latest()[self.wal.bytes] - self.received_wal_bytes } else { 0.0 }
     }
 
     pub(crate) fn reading(&self, ledger: &Ledger, primary: &Primary) -> StandbyReading {
-        let (now_s, replay_lag_bytes) = (ledger.now_s(), excess(ledger.latest()[self.wal], self.replayed_wal_bytes));
+        let (now_s, replay_lag_bytes) =
+            (ledger.now_s(), excess(ledger.latest()[self.wal.bytes], self.replayed_wal_bytes));
         let feedback_s = self.feedback.map(|hold| hold.at(now_s));
         StandbyReading {
             replay_lag_s: if replay_lag_bytes > 0.0 { now_s - self.replayed_s } else { 0.0 },
@@ -238,12 +290,21 @@ impl Standby {
                 f64::INFINITY
             };
         }
-        let follows_the_clock = xmin_s >= now_s - self.settings.recovery_min_apply_delay_s;
+        let follows_the_clock = xmin_s >= now_s - self.delay_s();
         self.reports_are_averaged = interval_s > 0.0 && follows_the_clock && journal.is_too_fine(interval_s);
         if let Some(hold) = self.feedback.filter(|_| self.reports_are_averaged) {
             let from_s = held_s.unwrap_or(hold.at(now_s));
             self.feedback = Some(Hold::trailing(from_s, now_s - xmin_s + 0.5 * interval_s));
         }
+    }
+
+    /// The least time from a commit to its replay (`recoveryApplyDelay`).
+    fn delay_s(&self) -> f64 {
+        self.settings.recovery_min_apply_delay_s.max(self.settings.network_latency_s)
+    }
+
+    fn replay_s(&self, amount: impl Fn(Column) -> f64, machine: &Machine) -> f64 {
+        machine.decode_s(amount(self.wal.bytes), DECODINGS_PER_REPLAY * amount(self.wal.records))
     }
 
     fn cancel_at_s(&self) -> f64 {

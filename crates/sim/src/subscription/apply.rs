@@ -3,15 +3,16 @@
 
 use super::cost::{Cost, Portion, Unit};
 use super::parallel::Lanes;
-use super::sender::{IN_FLIGHT_BYTES, Sender};
+use super::sender::Sender;
 use super::split;
-use super::stream::Stream;
+use super::stream::{Speeds, Stream};
 use crate::Machine;
 use crate::demand::Demand;
 use crate::ledger::{Catalog, Column, Ledger, Position, Row, TIME};
 use crate::model::{NodeId, ParallelApply, Subscription};
 use crate::output::{Bottleneck, SubscriptionReading};
 use crate::rounding::{SAME_TIME_S, exceeds, excess};
+use crate::server::Pages;
 
 /// The workers that share the transactions.
 #[derive(Clone, Copy, Debug)]
@@ -35,11 +36,8 @@ struct Done {
 pub(super) struct Apply {
     portions: Vec<Portion>,
     streams: Vec<Stream>,
-    /// The publisher's.
-    wal: Column,
-    /// With `origin = none`, the WAL that the walsender passes over undecoded (`decode.c`, `FilterByOrigin`).
-    skipped_wal: Option<Column>,
     sender: Sender,
+    in_flight_bytes: f64,
     /// Whether a parallel worker takes streamed transactions as they arrive.
     applies_streamed: bool,
     /// Clients whose every transaction is big enough to be streamed.
@@ -63,7 +61,9 @@ impl Apply {
         let publisher = NodeId(subscription.from);
         let sets: Vec<_> = subscription.table_sets.iter().map(|&set| &catalog.table_sets[set]).collect();
         let (mut portions, mut streams) = (Vec::new(), Vec::new());
-        for (&table_set, shares) in subscription.table_sets.iter().zip(split::shares(subscription.split, part, &sets)) {
+        for (&table_set, shares) in
+            subscription.table_sets.iter().zip(split::shares(subscription.split, subscription.row_filter, part, &sets))
+        {
             let columns = catalog.columns(publisher, table_set);
             let passed_on = columns.received.filter(|_| !subscription.local_origin_only);
             for (traffic, streamed) in [(columns.local, Some(columns.streamed_rows)), (passed_on, None)] {
@@ -78,9 +78,8 @@ impl Apply {
         Self {
             portions,
             streams,
-            wal: catalog.wal(publisher).bytes,
-            skipped_wal: subscription.local_origin_only.then_some(catalog.wal(publisher).origin_bytes),
-            sender: Sender::default(),
+            sender: Sender::new(subscription, catalog),
+            in_flight_bytes: 0.0,
             applies_streamed: false,
             streaming_clients: 0,
             cursor: 0.0,
@@ -113,6 +112,7 @@ impl Apply {
         catalog: &Catalog,
     ) {
         self.sender = Sender::new(subscription, catalog);
+        self.in_flight_bytes = subscription.settings.transport.in_flight_bytes();
         self.applies_streamed = workers > 0;
         self.streaming_clients = 0;
         for stream in &mut self.streams {
@@ -143,7 +143,24 @@ impl Apply {
     }
 
     pub(super) fn wal(&self) -> Column {
-        self.wal
+        self.sender.wal().bytes
+    }
+
+    /// The publisher's time at the cursor.
+    pub(super) fn applied_s(&self) -> f64 {
+        self.applied_s
+    }
+
+    /// How long its walsender takes to read from an earlier place up to the cursor, sending nothing.
+    pub(super) fn reread_s(&self, ledger: &Ledger, from: Position) -> f64 {
+        self.sender.read_s(|column| ledger.at(self.cursor, column) - ledger.at(from, column)).max(0.0)
+    }
+
+    pub(super) fn price_pages(&mut self, subscriber: &Pages, catalog: &Catalog) {
+        for stream in &mut self.streams {
+            let set = self.portions[stream.portion].table_set;
+            stream.price_pages(&catalog.table_sets[set].tables, subscriber.costs(set));
+        }
     }
 
     pub(super) fn load(&self) -> Demand {
@@ -168,12 +185,12 @@ impl Apply {
         &mut self,
         ledger: &Ledger,
         tuples: &Row,
-        cpu_share: f64,
+        speeds: Speeds,
         is_applying: bool,
         rates: &mut Row,
         machine: &Machine,
     ) {
-        self.streams.iter_mut().for_each(|stream| stream.price(tuples, cpu_share, machine));
+        self.streams.iter_mut().for_each(|stream| stream.price(tuples, speeds, machine));
         self.note_load(rates);
         let backlog = self.next_row(ledger);
         let takes_s = match backlog {
@@ -192,9 +209,42 @@ impl Apply {
         self.load = self.demand(|column| rates[column]);
     }
 
-    pub(super) fn decoded_bytes_per_s(&self, ledger: &Ledger, rates: &Row) -> f64 {
+    /// The share of a core that its walsender uses, and the rows and commits that it decodes each second.
+    pub(super) fn decoding(&self, ledger: &Ledger, rates: &Row) -> (f64, f64) {
         let backlog = self.next_row(ledger);
-        self.decoded_bytes(|column| backlog.map_or(rates[column], |(from, to)| to[column] - from[column])) * self.speed
+        let amount = |column| backlog.map_or(rates[column], |(from, to)| to[column] - from[column]) * self.speed;
+        (self.sender.read_s(amount) + self.per_s(|it| self.sender.send_s(&it.cost)), self.sender.records(amount))
+    }
+
+    /// The time of one of the transactions that arrive at these rates.
+    pub(super) fn txn_s(&self, rates: &Row) -> f64 {
+        let time_s: f64 = self.streams.iter().map(|it| rates[it.column] * it.txns() * it.alone_s).sum();
+        if time_s > 0.0 { time_s / self.input_tps(rates) } else { 0.0 }
+    }
+
+    /// How long it takes over what the sockets hold, and so to answer a keepalive.
+    pub(super) fn in_flight_s(&self) -> f64 {
+        self.in_flight_bytes / self.per_s(|stream| stream.cost.sent_bytes).abs()
+    }
+
+    /// For the big transaction that the leader is in: the time for all of it, and for what the sockets hold of it.
+    pub(super) fn big_transaction_times_s(&self, ledger: &Ledger) -> Option<(f64, f64)> {
+        self.big_transaction_end(ledger)?;
+        let (from, to) = self.next_row(ledger)?;
+        let sent_bytes: f64 =
+            self.streams.iter().map(|it| (to[it.column] - from[it.column]) * it.cost.sent_bytes).sum();
+        let whole_s = self.demand(|column| to[column] - from[column]).slowest_s();
+        Some((whole_s, whole_s * (self.in_flight_bytes / sent_bytes).min(1.0)))
+    }
+
+    /// What has been decoded of large transactions and not yet applied: as the walsender buffers it, and as it is sent.
+    pub(super) fn large_bytes(&self, ledger: &Ledger) -> (f64, f64) {
+        let waiting = self.streams.iter().filter_map(|it| {
+            Some(((ledger.at(self.cursor, it.streamed_column?) - it.applied.max(it.applied_ahead)).max(0.0), &it.cost))
+        });
+        waiting.fold((0.0, 0.0), |(buffered, sent), (rows, cost)| {
+            (buffered + rows * cost.buffered_bytes, sent + rows * cost.sent_bytes)
+        })
     }
 
     /// A sum over what it expects to apply each second.
@@ -258,7 +308,7 @@ impl Apply {
     /// Reads the ledger at the cursor. The latest row must be complete: a publisher may itself be applying changes.
     pub(super) fn note_position(&mut self, ledger: &Ledger) {
         self.applied_s = ledger.at(self.cursor, TIME);
-        self.applied_wal_bytes = ledger.at(self.cursor, self.wal);
+        self.applied_wal_bytes = ledger.at(self.cursor, self.wal());
     }
 
     /// A worker that exits loses what it had done for transactions that have not committed.
@@ -304,15 +354,16 @@ impl Apply {
         let mixed = |each: &dyn Fn(&Stream) -> f64| self.streams.iter().map(|it| amount(it.column) * each(it)).sum();
         let ratio = |above: f64, below: f64| if below > 0.0 { above / below } else { 0.0 };
         let (txns, demand) = (mixed(&Stream::txns), self.demand(amount));
+        let time_s = mixed(&|it| it.cpu_s + it.waits_s());
         let clean = Demand { apply_s: mixed(&|it| it.clean_spacing_s(machine)), ..demand };
 
-        let lag_bytes = excess(ledger.latest()[self.wal], self.applied_wal_bytes);
+        let lag_bytes = excess(ledger.latest()[self.wal()], self.applied_wal_bytes);
         let fills_the_sockets = has_leader && self.load.bottleneck() == Bottleneck::Apply;
         SubscriptionReading {
             lag_txns: self.pending(ledger, Stream::txns),
             lag_bytes,
             lag_s: self.lag_s(ledger),
-            unsent_bytes: lag_bytes - if fills_the_sockets { IN_FLIGHT_BYTES.min(lag_bytes) } else { 0.0 },
+            unsent_bytes: lag_bytes - if fills_the_sockets { self.in_flight_bytes.min(lag_bytes) } else { 0.0 },
             published_tps: published(Stream::txns),
             published_tps_now: self.input_tps(rates),
             applied_tps: self.done.txns,
@@ -324,7 +375,10 @@ impl Apply {
             apply_load: self.load.apply_s,
             decode_load: self.load.decode_s,
             network_load: self.load.network_s,
-            version_cost_share: ratio(mixed(&|it| it.versions_s), mixed(&|it| it.cpu_s + it.cost.sleep_s)),
+            version_cost_share: ratio(mixed(&|it| it.versions_s), time_s),
+            read_wait_share: ratio(mixed(&|it| it.read_wait_s), time_s),
+            commit_wait_share: ratio(mixed(&|it| it.commit_wait_s), time_s),
+            in_flight_s: if fills_the_sockets && self.has_backlog { self.in_flight_s().min(f64::MAX) } else { 0.0 },
             busy_workers: self.done.busy_s,
             published_rows: published(|it| it.cost.published_rows),
             applied_rows: self.done.rows,
@@ -336,18 +390,14 @@ impl Apply {
 
     /// The work in `amount` of each column.
     fn demand(&self, amount: impl Fn(Column) -> f64) -> Demand {
-        let mut demand =
-            Demand { decode_s: self.decoded_bytes(&amount) * self.sender.decode_byte_s, ..Demand::default() };
+        let mut demand = Demand { decode_s: self.sender.read_s(&amount), ..Demand::default() };
         for stream in &self.streams {
             let units = amount(stream.column);
             demand.apply_s += units * stream.spacing_s;
-            demand.network_s += units * stream.cost.sent_bytes * self.sender.network_byte_s;
+            demand.decode_s += units * self.sender.send_s(&stream.cost);
+            demand.network_s += units * self.sender.network_s(&stream.cost);
         }
         demand
-    }
-
-    fn decoded_bytes(&self, amount: impl Fn(Column) -> f64) -> f64 {
-        (amount(self.wal) - self.skipped_wal.map_or(0.0, &amount)).max(0.0)
     }
 
     /// The rows of the ledger on either side of the cursor, if it has a backlog.

@@ -1,14 +1,19 @@
 //! One subscription as the servers see it. A split is several of these.
 
 mod apply;
+mod copy;
 mod cost;
 mod ends;
+mod faults;
+mod life;
 mod parallel;
 mod progress;
+mod report;
 mod retainer;
 pub mod retention;
 mod rounds;
 mod sender;
+mod slot;
 mod slot_wait;
 mod split;
 mod status;
@@ -18,22 +23,23 @@ mod worker;
 
 use self::apply::{Apply, Crew};
 pub(crate) use self::ends::Ends;
+use self::faults::Faults;
 use self::progress::Progress;
 use self::retainer::Retainer;
 use self::retention::Rules;
 use self::rounds::Conditions;
-use self::sender::{IN_FLIGHT_BYTES, Slot};
+use self::slot::{Slot, SlotState};
 pub(crate) use self::status::Status;
-use self::stream::Stream;
-use self::table_sync::{Site, TableSyncs};
+use self::stream::Speeds;
+use self::table_sync::TableSyncs;
 use self::worker::Worker;
-use crate::demand::{Basis, Contention, HostDemand};
+use crate::demand::{Basis, Contention, DiskDemand, HostDemand};
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, Position, Row, TIME};
-use crate::model::{self, Machine, NodeId, Streaming, SubscriptionId, SubscriptionSettings};
-use crate::output::{Holder, Kind, Pool, Stall, StopCause, Subject, SubscriptionReading, WorkerState};
+use crate::model::{self, CommitLevel, Link, Machine, NodeId, Streaming, SubscriptionId};
+use crate::output::{Holder, Kind, Pin, Pool, Stall, Subject};
 use crate::rounding::INSTANT_S;
-use crate::server::{Hold, Primary};
+use crate::server::{ASYNC_FLUSH_DELAYS, Answer, Hold, Primary, SlotLimits};
 use crate::timers::{Timer, Timers};
 
 /// Up to this lag, beyond a round trip, is the ordinary delay of a healthy subscription rather than a backlog.
@@ -45,7 +51,10 @@ pub(crate) struct Subscription {
     subject: Subject,
     spec: model::Subscription,
     slot: Slot,
+    /// As [`model::Node::is_consumer`], of its subscriber.
+    is_consumer: bool,
     worker: Worker,
+    faults: Faults,
     apply: Apply,
     syncs: TableSyncs,
     retainer: Retainer,
@@ -69,9 +78,9 @@ impl Subscription {
         journal: &mut Journal,
     ) -> Self {
         let subject = Subject::Part { subscription: id.0, part: part as usize };
-        let slot = publisher.pools().sending_shortage(true).map_or(Slot::Held, Slot::Refused);
+        let slot = publisher.pools().sending_shortage(true).map_or(SlotState::Held, SlotState::Refused);
         match slot {
-            Slot::Refused(pool) => journal.note(subject, Kind::Starved(pool)),
+            SlotState::Refused(pool) => journal.note(subject, Kind::Starved(pool)),
             _ => publisher.pools_mut().take_for_sending(spec.settings.enabled.into(), 1),
         }
         let apply = Apply::new(spec, part, catalog);
@@ -79,7 +88,9 @@ impl Subscription {
             id,
             subject,
             spec: spec.clone(),
-            slot,
+            slot: Slot::new(slot),
+            is_consumer: catalog.is_consumer(NodeId(spec.to)),
+            faults: Faults::default(),
             worker: Worker::new(subject),
             syncs: TableSyncs::new(id, part as usize, spec, &apply, catalog),
             apply,
@@ -94,6 +105,7 @@ impl Subscription {
     /// Starts it so far behind.
     pub(crate) fn open(&mut self, ledger: &Ledger, lag_s: f64) {
         self.apply.open_at(ledger, ledger.find(TIME, -lag_s));
+        self.slot.open_at(ledger, self.apply.cursor());
     }
 
     pub(crate) fn publisher(&self) -> NodeId {
@@ -102,95 +114,6 @@ impl Subscription {
 
     pub(crate) fn subscriber(&self) -> NodeId {
         NodeId(self.spec.to)
-    }
-
-    // What events do to it.
-
-    pub(crate) fn alter(&mut self, new: &SubscriptionSettings, journal: &mut Journal) {
-        let old = std::mem::replace(&mut self.spec.settings, new.clone());
-        let toggles_retention = old.retain_dead_tuples != new.retain_dead_tuples;
-        if toggles_retention {
-            self.retainer.set_active(new.retain_dead_tuples);
-        }
-        if !new.enabled {
-            self.stop(StopCause::Disabled, journal);
-        } else if toggles_retention || old.streaming != new.streaming {
-            self.stop(StopCause::Restarted, journal);
-        }
-    }
-
-    pub(crate) fn crash(&mut self, for_s: f64, journal: &mut Journal) {
-        self.worker.fail(Stall::Crashed, journal.now_s() + for_s);
-        self.stop(StopCause::Crashed, journal);
-    }
-
-    pub(crate) fn cut_link(&mut self, for_s: f64, journal: &mut Journal) {
-        self.worker.fail(Stall::Outage, journal.now_s() + for_s);
-        self.syncs.abandon(journal);
-    }
-
-    pub(crate) fn drop_slot(&mut self) {
-        self.slot = Slot::Dropped;
-    }
-
-    pub(crate) fn stop(&mut self, cause: StopCause, journal: &mut Journal) {
-        if self.worker.is_running() {
-            self.syncs.abandon(journal);
-            self.retainer.stop();
-            self.apply.roll_back();
-            self.worker.stop(cause, journal);
-        }
-    }
-
-    // What is due at the start of a step, in order.
-
-    pub(crate) fn lose_slot_past(&mut self, keep_bytes: f64, ledger: &Ledger, journal: &mut Journal) {
-        if self.retained_wal_bytes(ledger) > keep_bytes {
-            self.slot = Slot::Lost;
-            journal.note(self.subject, Kind::SlotLost);
-        }
-    }
-
-    /// Moves its table syncs on, and stops a worker that can no longer run.
-    pub(crate) fn settle(&mut self, ends: &Ends, ledger: &Ledger, catalog: &Catalog, journal: &mut Journal) {
-        self.apply.settle(self.has_backlog(ledger));
-        let Self { spec: subscription, apply, worker: leader, .. } = self;
-        self.syncs.settle(ends.publisher, &mut Site { subscription, apply, leader, ledger, catalog, journal });
-        let unheard = self.worker.listen(ends.subscriber.settings().wal_receiver_timeout_s, journal.now_s());
-        let cause = match self.obstacle(ends, journal.now_s()) {
-            None | Some(Stall::Outage) => unheard,
-            Some(Stall::Dropped) => Some(StopCause::Dropped),
-            Some(Stall::DiskFull(node)) if node == self.subscriber() => Some(StopCause::Crashed),
-            Some(_) => Some(StopCause::ConnectionLost),
-        };
-        cause.into_iter().for_each(|cause| self.stop(cause, journal));
-    }
-
-    pub(crate) fn count_usage(&self, ends: &mut Ends) {
-        if self.slot.exists() && self.spec.settings.retain_dead_tuples {
-            ends.subscriber.pools_mut().take_conflict_slot();
-        }
-        let syncs = self.syncs.workers();
-        ends.take_workers(u32::from(self.worker.is_running()) + syncs, u32::from(self.slot.exists()) + syncs);
-    }
-
-    pub(crate) fn launch_leader(&mut self, ends: &mut Ends, journal: &mut Journal) {
-        if self.worker.is_running() {
-            return;
-        }
-        match self.obstacle(ends, journal.now_s()) {
-            Some(why) if !(self.slot.exists() && self.spec.settings.enabled) => self.worker.leave_stopped(why),
-            obstacle => {
-                let obstacle = obstacle.or_else(|| ends.shortage(false).map(Stall::Starved));
-                self.worker.launch(obstacle, ends.subscriber.settings().wal_retrieve_retry_interval_s, journal);
-                ends.take_workers(self.worker.is_running().into(), 0);
-            }
-        }
-    }
-
-    pub(crate) fn launch_syncs(&mut self, ends: &mut Ends, ledger: &Ledger, catalog: &Catalog, journal: &mut Journal) {
-        let Self { spec: subscription, apply, worker: leader, .. } = self;
-        self.syncs.launch(ends, &mut Site { subscription, apply, leader, ledger, catalog, journal });
     }
 
     pub(crate) fn launch_parallel_workers(&mut self, subscriber: &mut Primary, ledger: &Ledger) {
@@ -223,19 +146,26 @@ impl Subscription {
         }
         // None is streamed until together they fill `logical_decoding_work_mem` (`ReorderBufferCheckMemoryLimit`).
         let streamed_at_once = |set: usize| {
-            let open_bytes = f64::from(clients_on(set)) * catalog.table_sets[set].wal_bytes();
+            let open_bytes = f64::from(clients_on(set)) * catalog.table_sets[set].buffered_bytes();
             if open_bytes >= ends.publisher.settings().logical_decoding_work_mem_bytes { clients_on(set) } else { 0 }
         };
         let crew = Crew { parallel_workers, patch: ends.subscriber.settings().patches.parallel_apply };
         self.apply.configure(&self.spec, crew, streamed_at_once, catalog);
+        self.price_pages(ends.subscriber, catalog);
+    }
+
+    /// Takes note of what the subscriber's pages now cost.
+    pub(crate) fn price_pages(&mut self, subscriber: &Primary, catalog: &Catalog) {
+        self.apply.price_pages(subscriber.pages(), catalog);
     }
 
     /// Holds the horizons for its copies, and for a big transaction that it is applying.
     pub(crate) fn hold_for_transactions(&mut self, ends: &mut Ends, ledger: &Ledger) {
         self.leader_is_in_big_transaction = self.apply.big_transaction_end(ledger).is_some();
         let is_in_big = self.leader_is_in_big_transaction || self.apply.has_streamed_transaction();
-        self.big_transaction_s =
-            (is_in_big && self.worker.is_running()).then(|| self.big_transaction_s.unwrap_or(ledger.now_s()));
+        // Each try that times out is a new transaction.
+        let is_open = self.worker.is_running() && self.worker.stall() != Some(Stall::TimingOut) && !self.is_consumer;
+        self.big_transaction_s = (is_in_big && is_open).then(|| self.big_transaction_s.unwrap_or(ledger.now_s()));
         if let Some(since_s) = self.big_transaction_s {
             ends.subscriber.hold_for_writer(Holder::Apply(self.id), since_s);
         }
@@ -280,13 +210,18 @@ impl Subscription {
         &mut self,
         ledger: &Ledger,
         tuples: &Row,
-        contention: Contention,
+        (contention, subscriber): (Contention, &Primary),
         rates: &mut Row,
         machine: &Machine,
     ) {
         self.syncs.add_writes(rates, 1.0);
-        let cpu_share = self.basis().feels(contention).cpu_share;
-        self.apply.flow(ledger, tuples, cpu_share, self.worker.stall().is_none(), rates, machine);
+        let (waits, level) = (subscriber.waits(), self.spec.settings.synchronous_commit);
+        let speeds = Speeds {
+            cpu_share: self.basis().feels(contention).cpu_share,
+            read_s: waits.read_s(),
+            commit_s: waits.flush_s(level) + waits.remote_s(level).unwrap_or_default(),
+        };
+        self.apply.flow(ledger, tuples, speeds, self.worker.stall().is_none(), rates, machine);
     }
 
     /// Counts the WAL that later subscriptions have added to `rates`, which its walsender must decode too.
@@ -295,16 +230,11 @@ impl Subscription {
     }
 
     /// What its walsender asks of the publisher's host, and its workers of the subscriber's.
-    pub(crate) fn demand(
-        &self,
-        ledger: &Ledger,
-        rates: &Row,
-        contention: Contention,
-        machine: &Machine,
-    ) -> [HostDemand; 2] {
+    pub(crate) fn demand(&self, ledger: &Ledger, rates: &Row, contention: Contention) -> [HostDemand; 2] {
+        let (decoding_cores, records_per_s) = self.apply.decoding(ledger, rates);
         // A leader that pauses for syncs goes in bursts, which over time are no more than what arrives.
-        let most_bytes_per_s = if self.syncs.is_over() { f64::INFINITY } else { rates[self.apply.wal()] };
-        let decoded_bytes_per_s = self.apply.decoded_bytes_per_s(ledger, rates).min(most_bytes_per_s);
+        let load = self.apply.load().decode_s;
+        let share = if self.syncs.is_over() || decoding_cores <= load { 1.0 } else { load / decoding_cores };
         let cores = self.apply.per_s(|stream| stream.cpu_s);
         let workers = HostDemand {
             processes: f64::from(1 + self.worker.parallel_workers()),
@@ -313,7 +243,41 @@ impl Subscription {
             busy_backends: cores,
             ..HostDemand::default()
         };
-        [HostDemand::wal_reader(decoded_bytes_per_s, machine), workers].map(|demand| self.basis().asks(demand))
+        let sender = HostDemand::wal_reader(share * decoding_cores, share * records_per_s);
+        [sender, workers].map(|demand| self.basis().asks(demand))
+    }
+
+    /// What its workers ask of the subscriber's disks.
+    pub(crate) fn disk_demand(&self) -> DiskDemand {
+        let flushes = f64::from(self.spec.settings.synchronous_commit > CommitLevel::Off);
+        let flushes_per_s = flushes * self.apply.per_s(|stream| stream.cost.commits);
+        let flushers = flushes * self.apply.per_s(|stream| stream.alone_s);
+        DiskDemand { reads_per_s: self.apply.per_s(|stream| stream.reads), flushes_per_s, flushers }
+    }
+
+    /// How it answers the publisher's commits (`send_feedback`), unless it has stopped or is still catching up.
+    pub(crate) fn answer(
+        &self,
+        publisher: &Primary,
+        subscriber: &Primary,
+        ledger: &Ledger,
+        rates: &Row,
+    ) -> Option<Answer> {
+        let settings = &self.spec.settings;
+        let is_behind = self.leader_is_in_big_transaction || self.apply.lag_s(ledger) > self.healthy_lag_s();
+        if self.worker.stall().is_some() || is_behind {
+            return None;
+        }
+        // One process both receives and applies, so it reports a write only once it has committed.
+        let applied_s = 2.0 * settings.network_latency_s + self.apply.txn_s(rates);
+        // The first commit waits for the WAL writer's next round, and those that join it for half of one more.
+        let delays = 1.0 + (ASYNC_FLUSH_DELAYS - 1.0) * (1.0 - 1.0 / publisher.writers().max(1.0));
+        let unflushed_s = match settings.synchronous_commit {
+            CommitLevel::Off => self.async_flush_s(subscriber, delays),
+            _ => 0.0,
+        };
+        let (link, load) = (Link::Subscription(self.id.0), self.apply.load().slowest_s());
+        Some(Answer { link, waits_s: [applied_s, applied_s + unflushed_s, applied_s], load })
     }
 
     /// The time of each kind of change, and how fast that grows.
@@ -321,14 +285,19 @@ impl Subscription {
         self.apply.cost_growth(rates, horizon_stands)
     }
 
-    pub(crate) fn schedule(&self, timers: &mut Timers) {
+    pub(crate) fn schedule(&self, publisher: &Primary, timers: &mut Timers) {
         self.worker.schedule(timers);
         self.syncs.schedule(timers);
+        self.faults.schedule(publisher.settings().wal_sender_timeout_s, self.spec.settings.disable_on_error, timers);
+        if let Some(limits) = SlotLimits::of(publisher.settings()) {
+            let idle_since_s = self.slot.idle_since_s().into_iter().chain(self.syncs.idle_since_s());
+            idle_since_s.for_each(|since_s| limits.schedule(Some(since_s), timers));
+        }
     }
 
     /// Ends the step where, at the present rates, its backlog, a big transaction or a round ends.
     pub(crate) fn expect(&self, subscriber: &Primary, ledger: &Ledger, timers: &mut Timers) {
-        if !self.worker.is_running() {
+        if !self.worker.is_running() || self.worker.blocked_until_s() > 0.0 {
             return;
         }
         let (now_s, progress) = (ledger.now_s(), self.progress(ledger));
@@ -337,6 +306,9 @@ impl Subscription {
             let work_s = progress.reaches_s(self.arrived(ledger, now_s), timers.next_s()) - now_s;
             timers.expect(Timer::Applied, now_s + work_s / spare + INSTANT_S);
         }
+        if let Some(barrier) = self.faults.barrier() {
+            timers.expect(Timer::Applied, progress.applied_s(ledger.at(barrier, TIME), timers.next_s()) + INSTANT_S);
+        }
         if let Some(end) = self.apply.big_transaction_end(ledger) {
             timers.expect(Timer::Applied, progress.reaches_s(end, timers.next_s()) + INSTANT_S);
         }
@@ -344,8 +316,10 @@ impl Subscription {
         self.retainer.expect(subscriber, |written_s| progress.applied_s(written_s, until_s), timers);
     }
 
-    /// Runs its rounds to `to_s`, with the ledger at the start of the step. Returns how many ended.
+    /// Runs its failing tries and its rounds to `to_s`, with the ledger at the start of the step. Returns how many rounds
+    /// ended.
     pub(crate) fn advance_rounds(&mut self, to_s: f64, ledger: &Ledger, journal: &mut Journal) -> u64 {
+        self.faults.advance(to_s, self.subject, journal);
         let progress = Progress::new(&self.apply, &self.worker, &self.spec, ledger);
         let applied_s = |written_s| progress.applied_s(written_s, to_s);
         let (ended, restarted) = self.retainer.advance(to_s, applied_s, self.subject, journal);
@@ -362,92 +336,40 @@ impl Subscription {
 
     /// Applies from `from_s` to the time of the ledger's latest row.
     pub(crate) fn advance(&mut self, from_s: f64, ledger: &mut Ledger) {
-        if self.worker.is_running() {
+        if self.worker.is_running() && self.worker.blocked_until_s() == 0.0 {
             let budget_s = (ledger.now_s() - self.worker.free_from_s(from_s)).max(0.0);
-            self.apply.advance(ledger, self.arrived(ledger, ledger.now_s()), budget_s);
+            let goal = self.arrived(ledger, ledger.now_s()).min(self.faults.barrier().unwrap_or(f64::INFINITY));
+            self.apply.advance(ledger, goal, budget_s);
         }
     }
 
     /// Ends the step, once every subscription has advanced.
-    pub(crate) fn close_step(&mut self, ledger: &Ledger) {
-        if self.worker.is_running() {
-            self.apply.note_position(ledger);
+    pub(crate) fn close_step(&mut self, publisher: &Primary, ledger: &Ledger) {
+        if !self.worker.is_running() {
+            return;
         }
-    }
-
-    // What it reports.
-
-    /// The oldest place that its slots still need, those of its table syncs too.
-    pub(crate) fn slot_position(&self) -> Option<Position> {
-        (self.slot == Slot::Held).then(|| self.syncs.slot_positions().fold(self.apply.cursor(), f64::min))
-    }
-
-    pub(crate) fn retained_wal_bytes(&self, ledger: &Ledger) -> f64 {
-        let wal = self.apply.wal();
-        self.slot_position().map_or(0.0, |position| ledger.latest()[wal] - ledger.at(position, wal))
-    }
-
-    pub(crate) fn depends_on_phase(&self) -> bool {
-        self.retainer.depends_on_phase()
-    }
-
-    /// How it did in the step that has just ended.
-    pub(crate) fn status(&self, ledger: &Ledger, rates: &Row) -> Status {
-        let (lag_s, lag_txns) = match self.slot.exists() {
-            true => (self.apply.lag_s(ledger), self.apply.pending(ledger, Stream::txns)),
-            false => (0.0, 0.0),
+        self.apply.note_position(ledger);
+        let delay = if self.is_consumer {
+            let between_changes_s = 1.0 / self.apply.per_s(|stream| stream.cost.commits).abs();
+            Some((Pin::NoChanges, between_changes_s.min(self.spec.settings.heartbeat_s.unwrap_or(f64::INFINITY))))
+        } else {
+            // A worker that is behind replies only to a keepalive, and the walsender sends those only to time it out.
+            let is_never_asked = publisher.settings().wal_sender_timeout_s == 0.0 && self.has_backlog(ledger);
+            is_never_asked.then_some((Pin::NoKeepalives, f64::INFINITY))
         };
-        let (load, has_backlog) = (self.apply.load(), self.has_backlog(ledger));
-        let state = match self.worker.stall() {
-            Some(stall) => WorkerState::Stalled(stall),
-            None if !self.syncs.is_over() => WorkerState::Copying,
-            None if load.slowest_s() > 1.0 => WorkerState::Overloaded,
-            None if self.leader_is_in_big_transaction => WorkerState::InBigTransaction,
-            None if has_backlog || self.apply.has_backlog() => WorkerState::Draining,
-            None => WorkerState::Current,
-        };
-        let starved = if let WorkerState::Stalled(Stall::Starved(pool)) = state { Some(pool) } else { None };
-        Status {
-            state,
-            shortage: starved.or(self.syncs.shortage()).or(self.parallel_shortage),
-            load,
-            input_tps: self.apply.input_tps(rates),
-            lag_s,
-            lag_txns,
-            healthy_lag_s: HEALTHY_LAG_S + 2.0 * self.spec.settings.network_latency_s,
-            has_backlog: lag_s > 0.0 && (has_backlog || self.slot == Slot::Lost),
-            commits: self.apply.commits(),
-        }
+        self.slot.confirm(self.apply.applied_s(), delay, publisher.transactions(), ledger);
     }
 
-    /// With running totals in place of means. As a whole, a split filters no row, so `as_whole` counts only its own.
-    pub(crate) fn reading(
-        &self,
-        ledger: &Ledger,
-        rates: &Row,
-        machine: &Machine,
-        as_whole: bool,
-    ) -> SubscriptionReading {
-        let applying = self.apply.reading(ledger, rates, self.worker.stall().is_none(), machine);
-        let exists = f64::from(self.slot.exists());
-        SubscriptionReading {
-            lag_txns: exists * applying.lag_txns,
-            lag_bytes: exists * applying.lag_bytes,
-            lag_s: exists * applying.lag_s,
-            unsent_bytes: exists * applying.unsent_bytes,
-            retained_wal_bytes: self.retained_wal_bytes(ledger),
-            leaders: f64::from(self.worker.is_running()),
-            parallel_workers: f64::from(self.worker.parallel_workers()),
-            sync_workers: f64::from(self.syncs.workers()),
-            retaining: f64::from(self.retains()),
-            horizon_age_s: self.retainer.age_s(ledger.now_s()),
-            tables_pending: self.syncs.tables_pending() as f64,
-            has_slot: exists,
-            slot_lost: f64::from(self.slot == Slot::Lost),
-            filtered_rows: if as_whole { 0.0 } else { applying.filtered_rows },
-            pending_rows: if as_whole { self.apply.pending(ledger, |it| it.cost.rows) } else { applying.pending_rows },
-            ..applying
-        }
+    fn healthy_lag_s(&self) -> f64 {
+        HEALTHY_LAG_S + 2.0 * self.spec.settings.network_latency_s
+    }
+
+    /// From an asynchronous commit until the WAL writer flushes it, after so many of its delays, or a local commit does.
+    fn async_flush_s(&self, subscriber: &Primary, delays: f64) -> f64 {
+        let settings = subscriber.settings();
+        let flushes_per_s =
+            if settings.synchronous_commit > CommitLevel::Off { subscriber.commits_per_s() } else { 0.0 };
+        (delays * settings.wal_writer_delay_s).min(1.0 / flushes_per_s) + settings.storage.flush_latency_s
     }
 
     fn basis(&self) -> Basis {
@@ -468,26 +390,11 @@ impl Subscription {
     }
 
     fn has_backlog(&self, ledger: &Ledger) -> bool {
-        self.slot == Slot::Held && self.apply.cursor() < self.arrived(ledger, ledger.now_s())
+        self.slot.state == SlotState::Held && self.apply.cursor() < self.arrived(ledger, ledger.now_s())
     }
 
     fn progress<'a>(&'a self, ledger: &'a Ledger) -> Progress<'a> {
         Progress::new(&self.apply, &self.worker, &self.spec, ledger)
-    }
-
-    /// Why its workers cannot run, apart from the limits on workers.
-    fn obstacle(&self, ends: &Ends, now_s: f64) -> Option<Stall> {
-        let of_slot = match self.slot {
-            Slot::Dropped => return Some(Stall::Dropped),
-            Slot::Refused(pool) => return Some(Stall::Starved(pool)),
-            Slot::Lost => Some(Stall::SlotLost),
-            Slot::Held => None,
-        };
-        let down = [&ends.subscriber, &ends.publisher].into_iter().find(|node| !node.is_up());
-        (down.map(|node| Stall::DiskFull(node.id())))
-            .or(of_slot)
-            .or((!self.spec.settings.enabled).then_some(Stall::Disabled))
-            .or(self.worker.fault(now_s))
     }
 
     /// `rates` are those of the last step: this one's depend on the horizon that the rounds are about to hold.
@@ -496,9 +403,8 @@ impl Subscription {
         let is_idle = rates[subscriber.wal().xids] == 0.0;
         let is_cut_off = self.worker.stall().is_some();
         let behind = self.apply.has_backlog() || is_cut_off;
-        let sent_bytes_per_s = if is_cut_off { 0.0 } else { self.apply.per_s(|stream| stream.cost.sent_bytes).abs() };
-        // Apply commits without waiting, so its changes are flushed by the WAL writer or by the next local commit.
-        let flush_s = settings.wal_writer_delay_s.min(1.0 / subscriber.commits_per_s());
+        let is_async = self.spec.settings.synchronous_commit == CommitLevel::Off;
+        let flush_s = if is_async { self.async_flush_s(subscriber, ASYNC_FLUSH_DELAYS) } else { 0.0 };
         // A busy worker looks at the flush position once per `wal_writer_delay`, so on average half of that late.
         let unnoticed_s = if behind { 0.5 * settings.wal_writer_delay_s } else { 0.0 };
         let commits = behind || self.apply.per_s(|stream| stream.cost.commits) > 0.0;
@@ -514,9 +420,10 @@ impl Subscription {
             behind,
             syncing: !self.syncs.is_over(),
             latency_s: self.spec.settings.network_latency_s,
-            in_flight_s: IN_FLIGHT_BYTES / sent_bytes_per_s,
+            in_flight_s: if is_cut_off { f64::INFINITY } else { self.apply.in_flight_s() },
             flush_s: if commits { flush_s + unnoticed_s } else { 0.0 },
-            gap_s: big_end.map_or(0.0, |end| self.progress(ledger).reaches_s(end, f64::INFINITY)),
+            gap_s: big_end
+                .map_or(self.worker.blocked_until_s(), |end| self.progress(ledger).reaches_s(end, f64::INFINITY)),
         }
     }
 }

@@ -10,7 +10,7 @@ pub(super) enum Lanes {
     Free(f64),
     /// Patch v1: so many at once, after waits on the same row, and no faster than the leader hands them out.
     Dispatched(f64),
-    /// Patch v23: batches of `size`, in `waves` that wait for each other, with a hand-over between commits.
+    /// Patch v23: batches of `size`, in `waves` that wait for each other, and that commit in order.
     Ordered { size: f64, waves: f64 },
 }
 
@@ -51,8 +51,21 @@ impl Lanes {
             Self::Free(lanes) => alone_s / lanes,
             Self::Dispatched(lanes) => dispatch_s.max(alone_s / lanes),
             Self::Ordered { size, waves } => {
-                dispatch_s.max((waves * alone_s + (size - 1.0) * commits * machine.handover_ms * 1e-3) / size)
+                let (workers, handover_s) = (size - 1.0, machine.handover_ms * 1e-3);
+                let waits = waves - 1.0 + (size - waves) * wait_chance(alone_s, handover_s, workers, machine.cores);
+                let leader_s = workers * dispatch_s + alone_s;
+                (leader_s.max(waves * alone_s) + waits * commits * handover_s) / size
             }
         }
     }
+}
+
+/// The chance that a worker is ready to commit before the one ahead of it has, and so sleeps
+/// (`pa_wait_for_depended_transaction`).
+///
+/// Short transactions mostly end in the order in which they were handed out, and long ones seldom do. The curve between
+/// the two is a guess. A worker also waits for one that has no core.
+fn wait_chance(alone_s: f64, handover_s: f64, workers: f64, cores: f64) -> f64 {
+    let in_order = if handover_s > 0.0 { handover_s / (handover_s + alone_s) } else { 1.0 };
+    1.0 - in_order * (cores / workers).min(1.0)
 }

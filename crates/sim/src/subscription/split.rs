@@ -16,8 +16,8 @@ impl Share {
     }
 }
 
-/// The share of `part` in each table of each of `sets`.
-pub(super) fn shares(split: Split, part: u32, sets: &[&TableSet]) -> Vec<Vec<Share>> {
+/// The share of `part` in each table of each of `sets`, of which a row filter passes `row_filter`.
+pub(super) fn shares(split: Split, row_filter: f64, part: u32, sets: &[&TableSet]) -> Vec<Vec<Share>> {
     let parts = f64::from(split.parts);
     let skewed = |share: f64| share * (1.0 - split.skew) + if part == 0 { split.skew } else { 0.0 };
     // Of `things` dealt out in turn, starting with the part `first`.
@@ -42,7 +42,8 @@ pub(super) fn shares(split: Split, part: u32, sets: &[&TableSet]) -> Vec<Vec<Sha
             SplitBy::Range => Share { rows: by_key, inserts: skewed(f64::from(part + 1 == split.parts)) },
         }
     };
-    sets.iter().map(|set| set.tables.iter().map(|table| share_of(set, table)).collect()).collect()
+    let filtered = |share: Share| Share { rows: share.rows * row_filter, inserts: share.inserts * row_filter };
+    sets.iter().map(|set| set.tables.iter().map(|table| filtered(share_of(set, table))).collect()).collect()
 }
 
 /// The chance that a transaction has a change for the part, and so costs it a commit.

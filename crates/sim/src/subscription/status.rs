@@ -1,13 +1,15 @@
 //! What a subscription says of itself after each step.
 
 use crate::demand::Demand;
-use crate::output::{Pool, WorkerState};
+use crate::output::{CopyFault, Pin, Pool, WorkerState};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Status {
     /// During the step, however small the lag.
     pub state: WorkerState,
     pub shortage: Option<Pool>,
+    pub pin: Option<Pin>,
+    pub copy_fault: Option<CopyFault>,
     /// The work that arrived each second.
     pub load: Demand,
     pub input_tps: f64,
@@ -26,6 +28,8 @@ impl Status {
         Self {
             state: self.state.max(other.state),
             shortage: self.shortage.or(other.shortage),
+            pin: self.pin.or(other.pin),
+            copy_fault: self.copy_fault.or(other.copy_fault),
             load: if other.load.slowest_s() > self.load.slowest_s() { other.load } else { self.load },
             lag_s: self.lag_s.max(other.lag_s),
             lag_txns: self.lag_txns.max(other.lag_txns),

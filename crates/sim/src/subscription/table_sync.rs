@@ -3,16 +3,17 @@
 use std::collections::VecDeque;
 
 use super::apply::Apply;
-use super::cost::{extra_row_s, row_s};
+use super::copy::{Copy, Rows};
+use super::cost::{RowCosts, extra_row_s};
 use super::ends::Ends;
 use super::slot_wait::slot_wait_s;
 use super::worker::{Retry, Worker};
 use crate::journal::Journal;
-use crate::ledger::{Catalog, Ledger, Position, Records, Row, Terms};
+use crate::ledger::{Catalog, Ledger, Position, Row, TableColumns};
 use crate::model::{NodeId, SplitBy, Subscription, SubscriptionId, SyncReuse};
-use crate::output::{Kind, Pool, Subject, TableSync};
+use crate::output::{CopyFault, Kind, Pool, Subject, TableSync};
 use crate::rounding::RELATIVE_ERROR;
-use crate::server::Primary;
+use crate::server::SlotLimits;
 use crate::timers::{Timer, Timers};
 
 /// Slot creation waits for the running transactions, then for those running by then (`SnapBuildFindSnapshot`).
@@ -33,8 +34,15 @@ struct Target {
 
 #[derive(Clone, Debug)]
 enum Stage {
-    Slot { waits_left: u8 },
-    Copy { since_s: f64, effects_per_s: Terms },
+    Slot {
+        waits_left: u8,
+    },
+    Copy {
+        since_s: f64,
+        copy: Copy,
+    },
+    /// The rows are in. It waits for its indexes, and then for the leader.
+    Copied,
     CatchUp,
 }
 
@@ -45,8 +53,12 @@ struct Job {
     record: usize,
     stage: Stage,
     until_s: f64,
-    slot_position: Position,
+    /// `None` once its slot is lost.
+    slot_position: Option<Position>,
     slot_ready_s: f64,
+    started_s: f64,
+    /// Whether this try will outlast `statement_timeout`. Until its copy begins, whether the last one did.
+    times_out: bool,
 }
 
 /// What a table sync works with.
@@ -66,6 +78,13 @@ pub(super) struct TableSyncs {
     queue: VecDeque<Target>,
     jobs: Vec<Job>,
     tables_ready: usize,
+    /// Tables that were copied but have lost their slots, and so can never catch up.
+    tables_stranded: usize,
+    /// Tables whose last try timed out, each with the time from which it may be tried again.
+    timed_out: VecDeque<(Target, f64)>,
+    has_failed: bool,
+    /// What failed tries had written, until the subscriber is told.
+    rolled_back: Vec<(TableColumns, f64)>,
     /// Workers that ended a table at this instant, by when each got its slot.
     just_ended: Vec<f64>,
     retry: Retry,
@@ -82,7 +101,9 @@ impl TableSyncs {
             let (table_set, tables) = (of_set.table_set, &catalog.table_sets[of_set.table_set].tables);
             for (table, (described, share)) in tables.iter().zip(&of_set.shares).enumerate() {
                 let count = match spec.split.by {
-                    SplitBy::Table => (f64::from(described.count) * share.rows - RELATIVE_ERROR).ceil() as u32,
+                    SplitBy::Table => {
+                        (f64::from(described.count) * share.rows / spec.row_filter - RELATIVE_ERROR).ceil() as u32
+                    }
                     SplitBy::Remainder | SplitBy::Range => described.count,
                 };
                 let share = share.rows / f64::from(count);
@@ -95,6 +116,10 @@ impl TableSyncs {
             queue,
             jobs: Vec::new(),
             tables_ready: 0,
+            tables_stranded: 0,
+            timed_out: VecDeque::new(),
+            has_failed: false,
+            rolled_back: Vec::new(),
             just_ended: Vec::new(),
             retry: Retry::default(),
             shortage: None,
@@ -108,7 +133,7 @@ impl TableSyncs {
     }
 
     pub(super) fn tables_pending(&self) -> usize {
-        self.queue.len() + self.jobs.len()
+        self.queue.len() + self.timed_out.len() + self.jobs.len() + self.tables_stranded
     }
 
     pub(super) fn tables_ready(&self) -> usize {
@@ -123,8 +148,43 @@ impl TableSyncs {
         self.shortage
     }
 
+    pub(super) fn fault(&self) -> Option<CopyFault> {
+        if self.tables_stranded > 0 || self.jobs.iter().any(|job| job.slot_position.is_none()) {
+            return Some(CopyFault::SlotLost);
+        }
+        let is_doomed = self.jobs.iter().any(|job| job.times_out);
+        (is_doomed || !self.timed_out.is_empty()).then_some(CopyFault::TimesOut)
+    }
+
     pub(super) fn slot_positions(&self) -> impl Iterator<Item = Position> {
-        self.jobs.iter().map(|job| job.slot_position)
+        self.jobs.iter().filter_map(|job| job.slot_position)
+    }
+
+    /// Since when each slot has been idle. No walsender uses it during the copy.
+    pub(super) fn idle_since_s(&self) -> impl Iterator<Item = f64> {
+        self.jobs.iter().filter_map(Job::idle_since_s)
+    }
+
+    /// Returns whether a slot is past a limit. If a checkpoint has just ended, such a slot is lost.
+    pub(super) fn check_slots(
+        &mut self,
+        limits: SlotLimits,
+        at_checkpoint: bool,
+        kept_bytes: impl Fn(Position) -> f64,
+        journal: &mut Journal,
+    ) -> bool {
+        let (subject, mut is_past) = (self.subject(), false);
+        for job in self.jobs.iter_mut().filter(|job| !matches!(job.stage, Stage::CatchUp)) {
+            let broken =
+                job.slot_position.and_then(|at| limits.broken(kept_bytes(at), job.idle_since_s(), journal.now_s()));
+            is_past |= broken.is_some() && !at_checkpoint;
+            if let Some(cause) = broken.filter(|_| at_checkpoint) {
+                job.slot_position = None;
+                journal.table_sync(job.record).slot_lost_s = Some(journal.now_s());
+                journal.note(subject, Kind::CopySlotLost(cause));
+            }
+        }
+        is_past
     }
 
     /// The start of the oldest copy, which is one transaction on each side.
@@ -134,22 +194,40 @@ impl TableSyncs {
 
     /// Adds what the copies write in so many seconds.
     pub(super) fn add_writes(&self, row: &mut Row, seconds: f64) {
-        self.copies().for_each(|(_, effects_per_s)| effects_per_s.add_to(row, seconds));
+        self.copies().for_each(|(_, copy)| copy.effects_per_s.add_to(row, seconds));
     }
 
     /// Takes each table whose stage has ended on to the next.
-    pub(super) fn settle(&mut self, publisher: &Primary, site: &mut Site) {
+    pub(super) fn settle(&mut self, ends: &Ends, site: &mut Site) {
         self.just_ended.clear();
-        let now_s = site.journal.now_s();
-        while let Some(due) = self.jobs.iter().position(|job| job.until_s <= now_s) {
+        let (now_s, has_leader) = (site.journal.now_s(), site.leader.stall().is_none());
+        let is_due = |job: &Job| job.until_s <= now_s && (has_leader || !matches!(job.stage, Stage::Copied));
+        while let Some(due) = self.jobs.iter().position(is_due) {
             let mut job = self.jobs.remove(due);
-            match (&job.stage, publisher.transactions().writers_end_s(now_s)) {
-                (&Stage::Slot { waits_left: waits_left @ 1.. }, Some(end_s)) => {
+            match (&job.stage, job.slot_position, ends.publisher.transactions().writers_end_s(now_s)) {
+                (&Stage::Slot { waits_left: waits_left @ 1.. }, _, Some(end_s)) => {
                     (job.stage, job.until_s) = (Stage::Slot { waits_left: waits_left - 1 }, end_s);
                 }
-                (Stage::Slot { .. }, _) => job.begin_copy(site),
-                (Stage::Copy { .. }, _) => job.begin_catch_up(site),
-                (Stage::CatchUp, _) => {
+                (Stage::Slot { .. }, ..) => job.begin_copy(ends, site),
+                (Stage::Copy { .. }, ..) if job.times_out => {
+                    let interval_s = ends.subscriber.settings().wal_retrieve_retry_interval_s;
+                    self.timed_out.push_back((job.target, job.started_s + interval_s));
+                    self.fail(&job, site.journal);
+                    site.journal.note_at(now_s, self.subject(), Kind::CopyTimedOut);
+                    self.has_failed = true;
+                    continue;
+                }
+                (Stage::Copy { copy, .. }, ..) => {
+                    site.journal.table_sync(job.record).copy_finished_s = Some(now_s);
+                    (job.until_s, job.stage) = (now_s + copy.index_s, Stage::Copied);
+                }
+                (Stage::Copied, Some(slot_position), _) => job.begin_catch_up(slot_position, site),
+                (Stage::Copied, None, _) => {
+                    site.journal.table_sync(job.record).failed_s = Some(now_s);
+                    (self.tables_stranded, self.has_failed) = (self.tables_stranded + 1, true);
+                    continue;
+                }
+                (Stage::CatchUp, ..) => {
                     self.make_ready(&job, site);
                     continue;
                 }
@@ -158,15 +236,26 @@ impl TableSyncs {
         }
     }
 
+    /// Whether a copy has raised an error since this was last asked.
+    pub(super) fn take_failure(&mut self) -> bool {
+        std::mem::take(&mut self.has_failed)
+    }
+
     /// `ProcessSyncingTablesForApply`.
     pub(super) fn launch(&mut self, ends: &mut Ends, site: &mut Site) {
-        let settings = ends.subscriber.settings();
+        self.rolled_back.drain(..).for_each(|(table, rows)| ends.subscriber.roll_back(table, rows));
+        let (settings, now_s) = (ends.subscriber.settings(), site.journal.now_s());
         let (most, interval_s) = (settings.max_sync_workers_per_subscription, settings.wal_retrieve_retry_interval_s);
         (self.shortage, self.retry_at_s) = (None, None);
         while site.leader.stall().is_none() && self.workers() < most {
-            let Some(&target) = self.queue.front() else { return };
+            let again = self.timed_out.front().filter(|(_, from_s)| *from_s <= now_s).map(|(target, _)| target);
+            let Some(&target) = again.or(self.queue.front()) else {
+                self.retry_at_s = self.timed_out.front().map(|(_, from_s)| *from_s);
+                return;
+            };
+            let is_again = again.is_some();
             self.shortage = ends.shortage(true);
-            if !self.retry.attempt(site.journal.now_s(), self.shortage.is_none(), interval_s) {
+            if !self.retry.attempt(now_s, self.shortage.is_none(), interval_s) {
                 match self.shortage {
                     Some(pool) => self.retry.note_shortage(pool, self.subject(), site.journal),
                     None => self.retry_at_s = Some(self.retry.next_s()),
@@ -175,21 +264,34 @@ impl TableSyncs {
             }
             // The interval spaces attempts on one table, so the next need not wait.
             self.retry.allow();
-            self.queue.pop_front();
+            if is_again {
+                self.timed_out.pop_front();
+            } else {
+                self.queue.pop_front();
+            }
             ends.take_workers(1, 1);
-            self.begin_table(target, ends, site);
+            self.begin_table(target, is_again, ends, site);
         }
     }
 
     /// A copy that is cut short is done again from the start. A finished one is kept.
     pub(super) fn abandon(&mut self, journal: &mut Journal) {
         for job in std::mem::take(&mut self.jobs).into_iter().rev() {
-            if matches!(job.stage, Stage::CatchUp) {
+            if matches!(job.stage, Stage::Copied | Stage::CatchUp) {
                 self.jobs.push(job);
             } else {
-                journal.table_sync(job.record).failed_s = Some(journal.now_s());
+                self.fail(&job, journal);
                 self.queue.push_front(job.target);
             }
+        }
+    }
+
+    /// `DROP SUBSCRIPTION` also ends the workers of finished copies, and drops their slots.
+    pub(super) fn drop_all(&mut self, journal: &mut Journal) {
+        self.abandon(journal);
+        for job in std::mem::take(&mut self.jobs) {
+            self.fail(&job, journal);
+            self.queue.push_front(job.target);
         }
     }
 
@@ -202,14 +304,23 @@ impl TableSyncs {
         Subject::Part { subscription: self.subscription.0, part: self.part }
     }
 
-    fn copies(&self) -> impl Iterator<Item = (f64, &Terms)> {
+    fn copies(&self) -> impl Iterator<Item = (f64, &Copy)> {
         self.jobs.iter().filter_map(|job| match &job.stage {
-            Stage::Copy { since_s, effects_per_s } => Some((*since_s, effects_per_s)),
-            Stage::Slot { .. } | Stage::CatchUp => None,
+            Stage::Copy { since_s, copy, .. } => Some((*since_s, copy)),
+            Stage::Slot { .. } | Stage::Copied | Stage::CatchUp => None,
         })
     }
 
-    fn begin_table(&mut self, target: Target, ends: &Ends, site: &mut Site) {
+    /// A try is one transaction, so all that it has copied is rolled back.
+    fn fail(&mut self, job: &Job, journal: &mut Journal) {
+        journal.table_sync(job.record).failed_s = Some(journal.now_s());
+        if let Stage::Copy { since_s, copy, .. } = &job.stage {
+            self.rolled_back.push((copy.columns, copy.rows_per_s * (journal.now_s() - since_s)));
+        }
+    }
+
+    /// `has_timed_out` tells how its last try ended.
+    fn begin_table(&mut self, target: Target, has_timed_out: bool, ends: &Ends, site: &mut Site) {
         let (machine, now_s) = (&site.catalog.machine, site.journal.now_s());
         let last_slot_s = self.just_ended.pop();
         let reuse = last_slot_s.and(ends.subscriber.settings().patches.sync_reuse);
@@ -237,6 +348,7 @@ impl TableSyncs {
             copy_finished_s: None,
             catch_up_started_s: None,
             ready_s: None,
+            slot_lost_s: None,
             failed_s: None,
         });
         let stage = Stage::Slot { waits_left: SLOT_WAITS };
@@ -245,8 +357,10 @@ impl TableSyncs {
             record,
             stage,
             until_s: t_s,
-            slot_position: site.ledger.head(),
+            slot_position: Some(site.ledger.head()),
             slot_ready_s: t_s,
+            started_s: now_s,
+            times_out: has_timed_out,
         });
     }
 
@@ -262,45 +376,48 @@ impl TableSyncs {
 }
 
 impl Job {
-    /// `LogicalRepSyncTableStart`.
-    fn begin_copy(&mut self, Site { subscription, ledger, catalog, journal, .. }: &mut Site) {
-        let Target { table_set, table, share, .. } = self.target;
-        let (publisher, subscriber, now_s) = (NodeId(subscription.from), NodeId(subscription.to), journal.now_s());
-        let live = |node| catalog.columns(node, table_set).tables[table].live;
-        let (table, settings) = (&catalog.table_sets[table_set].tables[table], &subscription.settings);
-        let bytes = ledger.latest()[live(publisher)].max(0.0) * share * table.tuple_bytes();
-        let link_bytes_per_s = settings.network_bytes_per_s.map(|all| all / f64::from(subscription.split.parts));
-        let copy_s = bytes / settings.copy_bytes_per_s.min(link_bytes_per_s.unwrap_or(f64::INFINITY))
-            + catalog.machine.sync_table_ms * 1e-3;
+    fn idle_since_s(&self) -> Option<f64> {
+        self.slot_position
+            .filter(|_| matches!(self.stage, Stage::Copy { .. } | Stage::Copied))
+            .map(|_| self.slot_ready_s)
+    }
 
-        let mut effects_per_s = Terms::default();
-        if copy_s > 0.0 {
-            // Rows inserted since the run began are counted as the leader passes them.
-            effects_per_s.push(live(subscriber), table.rows * f64::from(table.count) * share / copy_s);
-            catalog
-                .wal(subscriber)
-                .write(Records { row_bytes: bytes / copy_s, commits: 0.0, has_origin: true }, &mut effects_per_s);
-        }
-        self.stage = Stage::Copy { since_s: now_s, effects_per_s };
-        (self.until_s, self.slot_position, self.slot_ready_s) = (now_s + copy_s, ledger.head(), now_s);
+    /// `LogicalRepSyncTableStart`.
+    fn begin_copy(&mut self, ends: &Ends, Site { subscription, ledger, catalog, journal, .. }: &mut Site) {
+        let (Target { table_set, table, share, .. }, now_s) = (self.target, journal.now_s());
+        let live = catalog.columns(NodeId(subscription.from), table_set).tables[table].live;
+        let (live_rows, described) = (ledger.latest()[live].max(0.0), &catalog.table_sets[table_set].tables[table]);
+        let count = f64::from(described.count);
+        let rows = Rows { scanned: live_rows / count, copied: live_rows * share, old: described.rows * count * share };
+        let copy = Copy::new((table_set, table), rows, subscription, ends.subscriber.settings().storage, catalog);
+
+        let timeout_s = ends.publisher.settings().statement_timeout_s;
+        self.times_out = timeout_s > 0.0 && timeout_s < copy.copy_s;
+        self.until_s = now_s + if self.times_out { timeout_s } else { copy.copy_s };
+        (self.stage, self.slot_position, self.slot_ready_s) =
+            (Stage::Copy { since_s: now_s, copy }, Some(ledger.head()), now_s);
         journal.table_sync(self.record).copy_started_s = Some(now_s);
     }
 
     /// The worker decodes all WAL from its slot to the leader's position and applies its own table's changes, while the
     /// leader waits (`wait_for_table_state_change`).
-    fn begin_catch_up(&mut self, Site { subscription, apply, leader, ledger, catalog, journal }: &mut Site) {
+    fn begin_catch_up(
+        &mut self,
+        slot_position: Position,
+        Site { subscription, apply, leader, ledger, catalog, journal }: &mut Site,
+    ) {
         let Target { portion, table_set, table, share, .. } = self.target;
         let (set, machine, now_s) = (&catalog.table_sets[table_set], &catalog.machine, journal.now_s());
-        let (changes, row_s) = (set.tables[table].changes() * share, row_s(set, subscription, machine));
-        let txn_s = changes * (row_s + extra_row_s(subscription, table_set, table)) + changes.min(1.0) * row_s;
-        let wal_bytes = (ledger.at(apply.cursor(), apply.wal()) - ledger.at(self.slot_position, apply.wal())).max(0.0);
-        let apply_s = apply.txns_since(ledger, self.slot_position, portion) * txn_s;
-        let work_s = apply_s.max(wal_bytes * machine.decode_byte_ns * 1e-9);
+        let (changes, costs) = (set.tables[table].changes() * share, RowCosts::new(set, subscription, machine));
+        let txn_s = share * costs.changes_s(&set.tables[table])
+            + changes * extra_row_s(subscription, table_set, table)
+            + changes.min(1.0) * costs.insert_s;
+        let apply_s = apply.txns_since(ledger, slot_position, portion) * txn_s;
+        let work_s = apply_s.max(apply.reread_s(ledger, slot_position));
 
         let start_s = leader.free_from_s(now_s);
         (self.stage, self.until_s) = (Stage::CatchUp, start_s + machine.sync_handshake_ms * 1e-3 + work_s);
         leader.occupy_until(self.until_s);
-        let record = journal.table_sync(self.record);
-        (record.copy_finished_s, record.catch_up_started_s) = (Some(now_s), Some(start_s));
+        journal.table_sync(self.record).catch_up_started_s = Some(start_s);
     }
 }

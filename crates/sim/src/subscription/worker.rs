@@ -22,12 +22,14 @@ pub(super) struct Worker {
     occupied_until_s: f64,
     /// Since when it has run without a word from the publisher, and when it gives up.
     silence: Option<(f64, f64)>,
+    /// What it waits for while it runs, and until when.
+    blocked: Option<(Stall, f64)>,
 }
 
 impl Worker {
     pub(super) fn new(subject: Subject) -> Self {
         let (state, fault) = (State::Stopped(Stall::Restarting), (Stall::Crashed, 0.0));
-        Self { subject, state, retry: Retry::default(), fault, occupied_until_s: 0.0, silence: None }
+        Self { subject, state, retry: Retry::default(), fault, occupied_until_s: 0.0, silence: None, blocked: None }
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -37,7 +39,7 @@ impl Worker {
     /// Why it applies nothing, if that is so.
     pub(super) fn stall(&self) -> Option<Stall> {
         match self.state {
-            State::Running { .. } => self.silence.map(|_| Stall::Outage),
+            State::Running { .. } => self.silence.map(|_| Stall::Outage).or(self.blocked.map(|(stall, _)| stall)),
             State::Stopped(stall) => Some(stall),
         }
     }
@@ -59,7 +61,21 @@ impl Worker {
 
     /// The earliest time from which it can apply.
     pub(super) fn free_from_s(&self, now_s: f64) -> f64 {
-        now_s.max(self.occupied_until_s).max(self.silence.map_or(0.0, |_| self.fault.1))
+        now_s.max(self.occupied_until_s).max(self.silence.map_or(0.0, |_| self.fault.1)).max(self.blocked_until_s())
+    }
+
+    pub(super) fn block(&mut self, blocked: Option<(Stall, f64)>) {
+        self.blocked = blocked.filter(|_| self.is_running());
+    }
+
+    /// 0 if it is not blocked.
+    pub(super) fn blocked_until_s(&self) -> f64 {
+        self.blocked.map_or(0.0, |(_, until_s)| until_s)
+    }
+
+    /// When the launcher may next try it.
+    pub(super) fn next_try_s(&self, now_s: f64) -> f64 {
+        self.retry.next_s().max(now_s)
     }
 
     pub(super) fn occupy_until(&mut self, t_s: f64) {
@@ -89,8 +105,8 @@ impl Worker {
     }
 
     pub(super) fn stop(&mut self, cause: StopCause, journal: &mut Journal) {
-        (self.state, self.silence) = (State::Stopped(Stall::Restarting), None);
-        if !matches!(cause, StopCause::Crashed | StopCause::ConnectionLost | StopCause::TimedOut) {
+        (self.state, self.silence, self.blocked) = (State::Stopped(Stall::Restarting), None, None);
+        if cause != StopCause::Crashed && !cause.is_error() {
             self.forget_last_start();
         }
         journal.note(self.subject, Kind::WorkerStopped(cause));

@@ -2,10 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use crate::demand::{Basis, Contention, HostDemand};
+use crate::demand::{Basis, Contention, DiskDemand, HostDemand};
 use crate::ledger::{Catalog, Column, Records, Row, Terms};
-use crate::model::{Cycle, HostId, Machine, Model, NodeId, Server, TableSet, Workload, WorkloadSettings};
+use crate::model::{
+    CommitLevel, Cycle, HostId, Machine, Model, NodeId, Server, Table, TableSet, Workload, WorkloadSettings,
+};
 use crate::output::WorkloadReading;
+use crate::server::Primary;
 
 /// BEGIN and COMMIT.
 const FRAMING_STATEMENTS: f64 = 2.0;
@@ -26,6 +29,10 @@ pub(crate) struct Clients {
     version_costs: Vec<(Column, f64)>,
     /// The commits that one transaction flushes: 0 if it only reads.
     commits: f64,
+    /// How many transactions can hold their rows' locks at once.
+    most_lockers: f64,
+    /// The pages that one reads from disk.
+    reads: f64,
     /// One transaction with no dead versions, and where that time comes from.
     base_s: f64,
     basis: Basis,
@@ -35,6 +42,9 @@ pub(crate) struct Clients {
     opening_tps: f64,
     latency_s: f64,
     version_cost_s: f64,
+    /// Of that, the waits for its own disks, and for other servers.
+    disk_wait_s: f64,
+    remote_wait_s: f64,
     /// Clients that are inside a transaction, on average.
     busy: f64,
     txns: f64,
@@ -45,20 +55,27 @@ impl Clients {
         let node = NodeId(model.primary(workload.server));
         let (set, columns) = (&catalog.table_sets[workload.table_set], catalog.columns(node, workload.table_set));
         let version_costs = set.tables.iter().zip(&columns.tables).map(|(table, columns)| {
-            let lookups = table.reads + table.updates + table.deletes;
-            (columns.dead, lookups / table.target_rows() * catalog.machine.client_version_ns * 1e-9)
+            let lookups = (table.reads + table.updates + table.deletes) / table.target_rows();
+            // A take starts at the head of the queue, where all of its dead rows lie.
+            let takes =
+                if table.is_queue { (table.updates + table.deletes).min(1.0) / f64::from(table.count) } else { 0.0 };
+            (columns.dead, lookups.max(takes) * catalog.machine.client_version_ns * 1e-9)
         });
         let (mut effects, mut commits) = (Terms::default(), 0.0);
         if let (Server::Node(_), Some(local)) = (workload.server, columns.local) {
             commits = set.commits();
             effects.push(local.txns, commits.ceil());
-            catalog
-                .wal(node)
-                .write(Records { row_bytes: set.row_wal_bytes(), commits, has_origin: false }, &mut effects);
+            let written = Records { rows: set.changes(), row_bytes: set.row_wal_bytes(), commits, has_origin: false };
+            catalog.wal(node).write(written, &mut effects);
             for (table, columns) in set.tables.iter().zip(&columns.tables) {
                 columns.record(&mut effects, table, 1.0);
             }
         }
+        let lockers = set
+            .tables
+            .iter()
+            .filter(|table| !table.is_queue)
+            .map(|table| (table.target_rows() / table.updates).max(1.0));
         let (base_s, basis) = base_time(&workload.settings, set, &catalog.machine);
         Self {
             server: workload.server,
@@ -70,12 +87,16 @@ impl Clients {
             effects,
             version_costs: version_costs.collect(),
             commits,
+            most_lockers: lockers.fold(f64::INFINITY, f64::min),
+            reads: 0.0,
             base_s,
             basis,
             tps: 0.0,
             opening_tps: 0.0,
             latency_s: 0.0,
             version_cost_s: 0.0,
+            disk_wait_s: 0.0,
+            remote_wait_s: 0.0,
             busy: 0.0,
             txns: 0.0,
         }
@@ -106,30 +127,68 @@ impl Clients {
         self.settings = settings;
     }
 
+    /// Takes note of what the pages of its node now cost.
+    pub(crate) fn price_pages(&mut self, node: &Primary, catalog: &Catalog) {
+        let has_reads =
+            node.settings().storage.cache_bytes.is_some() && self.is_on_node() && self.basis == Basis::Machine;
+        let tables = catalog.table_sets[self.table_set].tables.iter().filter(|_| has_reads);
+        let reads = tables
+            .zip(node.pages().costs(self.table_set))
+            .map(|(it, cost)| cost.reads(it, it.reads + it.updates + it.deletes));
+        self.reads = reads.sum();
+    }
+
     /// Works out the throughput at `t_s`, among the `tuples` that lookups meet, and adds its writes to `rates`.
-    pub(crate) fn flow(&mut self, t_s: f64, tuples: &Row, contention: Contention, server_is_up: bool, rates: &mut Row) {
+    pub(crate) fn flow(&mut self, t_s: f64, tuples: &Row, contention: Contention, node: &Primary, rates: &mut Row) {
         let Contention { cpu_share, stretch } = self.basis.feels(contention);
+        let (waits, level) = (node.waits(), self.commit_level(node));
+        // A measurement already includes the waits for the server's own disks.
+        let flush_s = if self.basis == Basis::Machine { waits.flush_s(level) } else { 0.0 };
+        let remote_s = waits.remote_s(level);
         self.version_cost_s = self.version_cost_s(tuples);
-        self.latency_s = self.base_s * stretch + self.version_cost_s;
+        self.disk_wait_s = self.reads * waits.read_s() + self.commits * flush_s;
+        self.remote_wait_s = self.commits * remote_s.unwrap_or_default();
+        let cpu_s = self.base_s * stretch + self.version_cost_s;
+        self.latency_s = cpu_s + self.disk_wait_s + self.remote_wait_s;
 
         let load = self.scale * self.settings.cycle.map_or(1.0, |cycle| load_at(cycle, t_s));
-        let clients = if server_is_up { f64::from(self.settings.clients) } else { 0.0 };
+        let is_served = if self.commits > 0.0 { node.accepts_writes() } else { node.is_up() || !self.is_on_node() };
+        let clients = if is_served && remote_s.is_some() { f64::from(self.settings.clients) } else { 0.0 };
         self.busy = match self.settings.rate_tps {
             Some(rate_tps) => (clients * self.scale).min(rate_tps * load * self.latency_s),
             None => clients * load,
         };
-        self.tps = self.busy.min(cpu_share * self.processes()) / self.latency_s;
+        // A transaction keeps its rows locked while its commit waits.
+        let unlocked_tps = self.most_lockers / (flush_s + remote_s.unwrap_or_default());
+        self.tps = (self.busy / self.latency_s).min(cpu_share * self.processes() / cpu_s).min(unlocked_tps);
         self.effects.add_to(rates, self.tps);
     }
 
     pub(crate) fn demand(&self) -> HostDemand {
+        let cpu_s = self.latency_s - self.disk_wait_s - self.remote_wait_s;
         self.basis.asks(HostDemand {
             processes: self.processes(),
-            cores: self.busy,
+            cores: self.busy * (cpu_s / self.latency_s),
             commits_per_s: self.commits_per_s(),
-            busy_backends: self.tps * self.latency_s,
+            busy_backends: self.tps * cpu_s,
             ..HostDemand::default()
         })
+    }
+
+    pub(crate) fn disk_demand(&self, node: &Primary) -> DiskDemand {
+        let flushes = f64::from(self.commit_level(node) > CommitLevel::Off);
+        let (flushes_per_s, flushers) = (flushes * self.commits_per_s(), flushes * self.writers());
+        DiskDemand { reads_per_s: self.tps * self.reads, flushes_per_s, flushers }
+    }
+
+    /// Transactions a second that only read, on a node.
+    pub(crate) fn readers_tps(&self) -> f64 {
+        if self.commits == 0.0 && self.is_on_node() { self.tps } else { 0.0 }
+    }
+
+    /// Its clients, if they write.
+    pub(crate) fn writing_clients(&self) -> f64 {
+        self.processes() * self.commits
     }
 
     pub(crate) fn commits_per_s(&self) -> f64 {
@@ -179,8 +238,8 @@ impl Clients {
 
     /// With the running total in place of the mean.
     pub(crate) fn reading(&self) -> WorkloadReading {
-        let Self { txns, latency_s, version_cost_s, tps, .. } = *self;
-        WorkloadReading { tps: txns, latency_s, version_cost_s, tps_now: tps }
+        let Self { txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps, .. } = *self;
+        WorkloadReading { tps: txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps_now: tps }
     }
 
     /// Puts a reading at `fraction` of the last step on the curve of throughput, which would otherwise show the steps.
@@ -189,6 +248,15 @@ impl Clients {
         let rise_tps = (self.tps - self.opening_tps).max(-self.tps);
         reading.tps += rise_tps * step_s * fraction * (fraction - 1.0);
         reading.tps_now = self.tps + rise_tps * (2.0 * fraction - 1.0);
+    }
+
+    fn is_on_node(&self) -> bool {
+        matches!(self.server, Server::Node(_))
+    }
+
+    /// A transaction that only reads waits for nothing.
+    fn commit_level(&self, node: &Primary) -> CommitLevel {
+        if self.commits > 0.0 { node.settings().synchronous_commit } else { CommitLevel::Off }
     }
 
     /// Under a rate every client is connected and wakes in turn; otherwise a load cycle changes their number.
@@ -216,5 +284,6 @@ fn base_time(settings: &WorkloadSettings, set: &TableSet, machine: &Machine) -> 
     let further_rows: f64 = work().map(|rows| (rows - 1.0).max(0.0)).sum();
     let framing = if set.changes() > 0.0 { FRAMING_STATEMENTS } else { 0.0 };
     let time_us = (statements + framing).max(1.0) * machine.statement_us + further_rows * machine.bulk_row_us;
-    (time_us * 1e-6, Basis::Machine)
+    let entries: f64 = set.tables.iter().map(Table::further_entries).sum();
+    (time_us * 1e-6 + entries * machine.apply_update_s() * machine.apply_index_pct / 100.0, Basis::Machine)
 }

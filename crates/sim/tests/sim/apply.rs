@@ -16,7 +16,7 @@ fn with_workers(model: &mut Model, patch: Option<ParallelApply>, workers: u32) {
 #[test]
 fn a_backlog_drains_at_the_spare_capacity() {
     let mut model = pair(200.0, 4000.0);
-    model.subscriptions[0].backlog_bytes = 100_000.0 * model.table_sets[0].wal_bytes();
+    model.subscriptions[0].backlog_bytes = 100_000.0 * fix_wal(&mut model);
     let run = run(&model);
     assert_near(run.totals.caught_up_s[0].unwrap(), 100.0, 1e-3);
     assert_near(run.subscriptions[0][0].published_tps, 4000.0, 1e-6);
@@ -58,8 +58,8 @@ fn a_split_by_range_sends_all_new_keys_to_its_last_part() {
 
 #[test]
 fn the_slowest_of_decoding_network_and_apply_sets_the_pace() {
-    let wal_bytes = TableSet::pgbench(Script::TpcbLike, 60.0).wal_bytes();
-    assert_near(capacity_tps(|model| model.machine.decode_byte_ns = 1000.0), 1e6 / wal_bytes, 1e-9);
+    // Four rows and a commit are each decoded, and then sent.
+    assert_near(capacity_tps(|model| model.machine.decode_row_us = 1000.0), 100.0, 1e-3);
     let mut model = pair(10.0, 4000.0);
     model.subscriptions[0].settings.network_bytes_per_s = Some(MB);
     assert_near(run(&model).subscriptions[0][9].sent_bytes_per_s, MB, 1e-6);

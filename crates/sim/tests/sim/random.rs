@@ -19,7 +19,7 @@ pub fn config(cases: u32) -> Config {
 
 /// Models are drawn from a list of numbers, and smaller numbers give plainer models, so that a failure shrinks.
 pub fn models() -> impl Strategy<Value = Model> {
-    prop::collection::vec(0.0..1.0, 400).prop_map(|numbers| Dice(numbers).model())
+    prop::collection::vec(0.0..1.0, 600).prop_map(|numbers| Dice(numbers).model())
 }
 
 struct Dice(Vec<f64>);
@@ -78,6 +78,10 @@ impl Dice {
                 model.subscriptions.push(self.subscription(from, to, sets));
             }
         }
+        if let Some(from) = model.subscriptions.first().map(|it| it.from).filter(|_| self.chance(0.2)) {
+            let members = vec![Member { link: Link::Subscription(0), part: None }];
+            model.nodes[from].settings.quorum = Some(Quorum { is_any: false, count: 1, members });
+        }
         let mut times_s: Vec<f64> = (0..self.below(8)).map(|_| (self.fraction() * model.duration_s).floor()).collect();
         times_s.sort_by(f64::total_cmp);
         model.events = times_s.into_iter().map(|at_s| Event { at_s, action: self.action(&model) }).collect();
@@ -104,6 +108,16 @@ impl Dice {
             max_slot_wal_keep_size_bytes: self.maybe(0.1, 1e6, 1e10),
             max_parallel_apply_workers_per_subscription: self.pick(&[2, 0, 8]),
             wal_receiver_status_interval_s: self.pick(&[10.0, 1.0, 0.0]),
+            storage: Storage {
+                cache_bytes: self.maybe(0.2, 1e6, 1e10),
+                read_latency_s: self.maybe(0.5, 1e-4, 1e-2).unwrap_or(0.0),
+                flush_latency_s: self.maybe(0.2, 1e-4, 1e-2).unwrap_or(0.0),
+                iops: self.maybe(0.2, 100.0, 1e4),
+            },
+            max_wal_size_bytes: self.size(1e7, 1e11),
+            wal_sender_timeout_s: self.pick(&[60.0, 1.0, 0.0]),
+            statement_timeout_s: self.maybe(0.1, 0.5, 100.0).unwrap_or(0.0),
+            idle_replication_slot_timeout_s: self.maybe(0.1, 1.0, 100.0).unwrap_or(0.0),
             limits: self.pick(&[Limits::RAISED, Limits::RAISED, Limits::POSTGRES]),
             ..NodeSettings::default()
         }
@@ -134,6 +148,7 @@ impl Dice {
                 inserts: self.pick(&[0.0, 0.5, 20.0]),
                 updates: self.pick(&[0.0, 2.5]),
                 deletes: self.pick(&[0.0, 1.0]),
+                indexes: self.pick(&[0, 3]),
                 replica_identity: self.pick(&[ReplicaIdentity::Key, ReplicaIdentity::FullUnindexed]),
                 ..Table::new("own", self.pick(&[1000.0, 0.0]), 100.0)
             });
@@ -161,6 +176,7 @@ impl Dice {
                 by: self.pick(&[SplitBy::Remainder, SplitBy::Range, SplitBy::Table]),
                 skew: self.pick(&[0.0, 0.0, 0.4]),
             },
+            row_filter: self.pick(&[1.0, 1.0, 0.2]),
             // Changes are passed on only towards later nodes, so that none flows in a loop.
             local_origin_only: from > to || self.chance(0.3) || from == 0,
             copy_data: self.chance(0.25),
@@ -178,6 +194,8 @@ impl Dice {
             measured_apply: self.maybe(0.1, 10.0, 1e5).map(ApplyPace::TxnsPerS),
             network_latency_s: self.maybe(0.3, 1e-3, 2.0).unwrap_or(0.0),
             network_bytes_per_s: self.maybe(0.2, 1e4, 1e8),
+            synchronous_commit: self.pick(&[CommitLevel::Off, CommitLevel::Off, CommitLevel::On]),
+            disable_on_error: self.chance(0.1),
             ..SubscriptionSettings::default()
         }
     }
@@ -187,7 +205,7 @@ impl Dice {
         let (subscription, standby) = (self.below(model.subscriptions.len()), self.below(model.standbys.len()));
         let (has_subscription, has_standby) = (!model.subscriptions.is_empty(), !model.standbys.is_empty());
         let for_s = self.size(0.1, 200.0);
-        match self.below(13) {
+        match self.below(18) {
             0 => Action::HoldSnapshot { server: self.server(model), for_s },
             1 => Action::OpenTransaction { node, for_s },
             2 => {
@@ -201,6 +219,11 @@ impl Dice {
             9 if has_subscription => Action::DropSubscription(subscription),
             10 if has_standby => Action::SetStandby(standby, self.standby_settings()),
             11 if has_standby => Action::Outage { link: Link::Standby(standby), for_s },
+            12 => Action::IdleTransaction { node, for_s, has_snapshot: self.chance(0.5), wrote: self.chance(0.5) },
+            13 if has_subscription => Action::ApplyError { subscription, for_s: self.chance(0.7).then_some(for_s) },
+            14 if has_subscription => Action::Lock { subscription, for_s },
+            15 if has_subscription => Action::Skip(subscription),
+            16 if has_subscription => Action::Enable(subscription),
             _ => Action::SetWorkload(workload, self.workload()),
         }
     }

@@ -39,7 +39,7 @@ fn only_a_slot_keeps_feedback_and_wal_through_a_disconnect() {
         at(&mut model, 50.0, Action::Outage { link: Link::Standby(0), for_s: 100.0 });
         let run = run(&model);
         assert!(run.nodes[PUB][199].horizon_age_s <= 10.0 && run.standbys[0][199].replay_lag_bytes == 0.0);
-        (run.nodes[PUB][140].feedback_age_s > 90.0, run.nodes[PUB][140].retained_wal_bytes > 0.0)
+        (run.nodes[PUB][140].feedback_age_s > 90.0, run.standbys[0][140].retained_wal_bytes > 0.0)
     };
     assert_eq!((held(true), held(false)), ((true, true), (false, false)));
 }
@@ -64,4 +64,11 @@ fn the_mean_of_the_sawtooth_gives_the_same_throughput_as_its_teeth() {
     let run = pghorizon_sim::run(&model, pghorizon_sim::Options::new(1000.0)).unwrap();
     assert_near(run.nodes[PUB][9].feedback_age_s, 5.0, 1e-6);
     assert_near(run.workloads[0][9].tps, run.workloads[0][1].tps, 0.002);
+}
+
+#[test]
+fn a_delayed_standby_reconnects_only_once_it_has_replayed_what_it_has() {
+    let mut model = with_standby(true, |settings| settings.recovery_min_apply_delay_s = 40.0);
+    at(&mut model, 100.0, Action::Outage { link: Link::Standby(0), for_s: 0.1 });
+    assert_near(times_s(&run(&model), pghorizon_sim::output::Kind::StandbyConnected)[0], 140.0, 1e-6);
 }

@@ -1,5 +1,5 @@
 use pghorizon_sim::model::*;
-use pghorizon_sim::output::Kind;
+use pghorizon_sim::output::{Invalidation, Kind};
 use pghorizon_sim::{Options, TooLarge};
 
 use crate::stories::*;
@@ -9,7 +9,7 @@ fn stalled() -> (Model, f64) {
     let mut model = pair(1000.0, 1000.0);
     model.table_sets[0].tables.pop();
     model.subscriptions[0].settings.enabled = false;
-    let wal_bytes_per_s = 1000.0 * model.table_sets[0].wal_bytes();
+    let wal_bytes_per_s = 1000.0 * fix_wal(&mut model);
     (model, wal_bytes_per_s)
 }
 
@@ -24,12 +24,18 @@ fn a_stalled_slot_fills_the_disk_and_holds_only_the_catalogs() {
 }
 
 #[test]
-fn a_slot_past_its_size_is_lost_for_good() {
-    let (mut model, wal_bytes_per_s) = stalled();
-    model.nodes[PUB].settings.max_slot_wal_keep_size_bytes = Some(400.0 * wal_bytes_per_s);
-    set_subscription(&mut model, 500.0, 0, |settings| settings.enabled = true);
-    let run = run(&model);
-    assert_near(times_s(&run, Kind::SlotLost)[0], 400.0, 1e-3);
+fn a_slot_past_its_size_is_lost_for_good_when_the_next_checkpoint_ends_unless_it_catches_up_first() {
+    let run_enabled_at = |t_s| {
+        let (mut model, wal_bytes_per_s) = stalled();
+        model.nodes[PUB].settings.max_slot_wal_keep_size_bytes = Some(400.0 * wal_bytes_per_s);
+        set_subscription(&mut model, t_s, 0, |settings| settings.enabled = true);
+        run(&model)
+    };
+    let losses_s = |run| times_s(run, Kind::SlotLost(Invalidation::WalRemoved));
+    let (in_time, run) = (run_enabled_at(500.0), run_enabled_at(600.0));
+    assert_eq!(losses_s(&in_time), []);
+    // The second checkpoint begins at 300 s, and takes nine tenths of its interval.
+    assert_near(losses_s(&run)[0], 570.0, 1e-3);
     assert_eq!((run.nodes[PUB][999].retained_wal_bytes, run.subscriptions[0][999].leaders), (0.0, 0.0));
 }
 

@@ -18,19 +18,38 @@ pub fn machine() -> Machine {
         apply_version_ns: 100.0,
         dispatch_row_us: 10.0,
         handover_ms: 1.0,
-        decode_byte_ns: 20.0,
+        decode_byte_ns: 10.0,
         bulk_row_us: 10.0,
         sync_launch_ms: 1.0,
         sync_connect_ms: 5.0,
         sync_table_ms: 10.0,
         sync_handshake_ms: 5.0,
         sync_spread_pct: 20.0,
+        decode_row_us: 1.0,
+        wal_read_ns: 1.0,
+        apply_insert_pct: 100.0,
+        apply_scan_ns: 100.0,
+        copy_row_us: 4.0,
+        cache_usable_pct: 100.0,
+        wal_size_pct: 100.0,
         ..Machine::default()
     }
 }
 
+/// It writes no page images, so that its WAL is easy to work out.
 pub fn node(name: &str) -> Node {
-    Node { name: name.into(), host: 0, settings: NodeSettings { limits: Limits::RAISED, ..NodeSettings::default() } }
+    Node {
+        name: name.into(),
+        host: 0,
+        is_consumer: false,
+        settings: NodeSettings { limits: Limits::RAISED, full_page_writes: false, ..NodeSettings::default() },
+    }
+}
+
+/// Makes the first set's transactions write just their records, and returns the bytes of one.
+pub fn fix_wal(model: &mut Model) -> f64 {
+    let set = &mut model.table_sets[0];
+    *set.stated_wal_bytes.insert(set.wal_bytes())
 }
 
 pub fn load(tps: f64) -> WorkloadSettings {
@@ -48,6 +67,7 @@ pub fn subscription(from: usize, to: usize) -> Subscription {
         to,
         table_sets: vec![0],
         split: Split::default(),
+        row_filter: 1.0,
         local_origin_only: false,
         copy_data: false,
         backlog_bytes: 0.0,

@@ -14,8 +14,9 @@ fn a_worker_goes_through_an_outage_state_by_state() {
     let (times_s, states): (Vec<_>, Vec<_>) = run.timelines.workers[0].from(0.0).iter().copied().unzip();
     use WorkerState::{Current, Draining, Stalled, Trailing};
     assert_eq!(states, [Current, Stalled(Stall::Outage), Stalled(Stall::Restarting), Draining, Trailing, Current]);
-    // It is back at the retry after 20 s, and apply's 5,000 TPS then gain a second each second.
-    for (t_s, expected_s) in times_s.into_iter().zip([0.0, 10.0, 28.0, 30.0, 49.0, 50.0]) {
+    // It is back at the retry after 20 s, and its walsender first reads 10 s of WAL again, in 0.14 s. Apply's 5,000 TPS
+    // then gain a second each second.
+    for (t_s, expected_s) in times_s.into_iter().zip([0.0, 10.0, 28.0, 30.0, 49.28, 50.28]) {
         assert_near(t_s, expected_s, 1e-3);
     }
 }

@@ -6,7 +6,7 @@ pub mod summary;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use pghorizon_analysis::{Check, Checked, Report};
+use pghorizon_analysis::{Check, Checked, Ranges, Report};
 use pghorizon_scenario::limits;
 use pghorizon_scenario::units::{parse_duration, spell_duration};
 
@@ -18,6 +18,7 @@ use crate::output::{self, Destination, Text, style};
 #[command(after_help = "Examples:
   pghorizon run collapse
   pghorizon run collapse --set subscription.feed.max_retention_duration=60s
+  pghorizon run collapse --ranges
   pghorizon run mine.toml --format csv --interval 10s -o series.csv
   pghorizon run mine.toml --check 'workload.local.mean_tps>=15000' --check 'subscription.feed.peak_lag_s<1min'")]
 pub struct Args {
@@ -30,6 +31,10 @@ pub struct Args {
 
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Add the error bands, which hold eight runs in ten; this takes twenty more runs, and is not for CSV
+    #[arg(long)]
+    ranges: bool,
 
     /// Exit with 1 unless a figure of the summary meets this; also <=, >, <, == and !=; may be repeated
     #[arg(long, value_name = "PATH>=VALUE")]
@@ -59,10 +64,16 @@ impl Args {
         let parse = |text: &String| Check::parse(model, text).map_err(|cause| anyhow!("--check '{text}': {cause}"));
         let checks: Vec<Check> = self.check.iter().map(parse).collect::<Result<_>>()?;
 
+        anyhow::ensure!(!(self.ranges && matches!(self.format, Format::Csv)), "--ranges needs --format text or json");
         let report = Report::new(&scenario, interval_s)?;
+        let ranges = self.ranges.then(|| Ranges::new(&report)).transpose()?;
         match self.format {
-            Format::Text => self.destination.write(summary::write(&report)),
-            Format::Json => self.destination.stream(|out| report.write_json(&mut *out).and_then(|()| writeln!(out))),
+            Format::Text => self
+                .destination
+                .write_each([summary::write(&report)].into_iter().chain(ranges.map(|it| summary::bands(&report, &it)))),
+            Format::Json => self
+                .destination
+                .stream(|out| report.write_json_with(ranges.as_ref(), &mut *out).and_then(|()| writeln!(out))),
             Format::Csv => self.destination.stream(|out| report.write_csv(out)),
         }?;
         let checked: Vec<Checked> = checks.iter().map(|check| check.judge(&report)).collect();

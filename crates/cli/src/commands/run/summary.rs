@@ -131,3 +131,18 @@ pub fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
     }
     wrapped + "\n"
 }
+
+/// The band of each main total that is not certain.
+pub fn bands(report: &Report, ranges: &pghorizon_analysis::Ranges) -> Text {
+    let mut text = Text::default();
+    text.styled(style::BOLD, &format!("\nError bands: eight in ten of {} runs\n", ranges.runs));
+    let uncertain: Vec<_> = ranges.summary.iter().filter(|(_, [low, high])| low != high).collect();
+    let width = uncertain.iter().map(|(path, _)| path.chars().count()).max().unwrap_or_default();
+    for (path, ends) in uncertain {
+        let Ok(output) = pghorizon_analysis::Output::find(report.model(), path) else { continue };
+        let [low, high] =
+            ends.map(|end| output.unit.say(if end.is_finite() { Figure::Number(end) } else { Figure::Never }));
+        text.plain(&format!("  {path:width$}  {low} to {high}\n"));
+    }
+    text
+}

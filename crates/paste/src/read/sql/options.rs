@@ -4,12 +4,11 @@ use pghorizon_scenario::released_name;
 
 use super::cursor::{Parameter, Refusal};
 use super::lexer::Kind;
+use crate::read::values::COMMIT_MODES;
 use crate::read::{Reader, conf};
 use crate::reading::Subscription;
 
 const ONLY_ON_CREATE: [&str; 4] = ["connect", "create_slot", "enabled", "copy_data"];
-const COMMIT_MODES: [&str; 11] =
-    ["on", "off", "local", "remote_write", "remote_apply", "true", "false", "yes", "no", "1", "0"];
 
 /// The options that only matter while a subscription is created.
 #[derive(Default)]
@@ -47,6 +46,8 @@ impl Reader {
                 "max_retention_duration" => into.max_retention_duration_ms = Some(milliseconds(parameter)?),
                 "origin" => into.origin = Some(parameter.choice(&["any", "none"])?),
                 "streaming" => into.streaming = Some(streaming(parameter)?),
+                "synchronous_commit" => into.synchronous_commit = Some(parameter.choice(&COMMIT_MODES)?),
+                "disable_on_error" => into.disable_on_error = Some(parameter.flag()?),
                 "slot_name" => {
                     creation.has_no_slot = parameter.text()? == "none";
                     into.slot_name = Some(parameter.text()?.to_owned()).filter(|_| !creation.has_no_slot);
@@ -63,10 +64,7 @@ impl Reader {
 
 fn check_unused(parameter: &Parameter) -> Result<(), Refusal> {
     match parameter.name.as_str() {
-        "binary" | "two_phase" | "disable_on_error" | "password_required" | "run_as_owner" | "failover" => {
-            parameter.flag().map(drop)
-        }
-        "synchronous_commit" => parameter.choice(&COMMIT_MODES).map(drop),
+        "binary" | "two_phase" | "password_required" | "run_as_owner" | "failover" => parameter.flag().map(drop),
         "wal_receiver_timeout" => match conf::milliseconds(parameter.text()?) {
             Ok(timeout_ms) if timeout_ms >= -1.0 => Ok(()),
             _ => Err("wal_receiver_timeout must be a time, or -1".to_owned()),
