@@ -69,7 +69,21 @@ impl Report {
         Self::job(scenario, interval_s).finish()
     }
 
-    /// The same in slices.
+    /// The same for writing out. Of the baseline's readings it keeps only the workloads', which halves the memory.
+    #[doc(hidden)]
+    pub fn lean(scenario: &Scenario, interval_s: Option<f64>) -> Result<Self, TooLarge> {
+        let model = scenario.model();
+        let interval_s = interval_s.unwrap_or_else(|| default_interval_s(model.duration_s));
+        let unretained = variant::retains(model).then(|| Without::RETENTION.apply(model));
+        let mut baseline = unretained.map(|model| pghorizon_sim::run(&model, Options::new(interval_s))).transpose()?;
+        if let Some(run) = &mut baseline {
+            (run.nodes, run.standbys, run.subscriptions, run.parts) = Default::default();
+        }
+        let report = finish(Self::build(scenario.clone(), model.clone(), interval_s, false, Progress::default()))?;
+        Ok(Self { baseline, ..report })
+    }
+
+    /// [`Self::new`] in slices.
     pub fn job(scenario: &Scenario, interval_s: Option<f64>) -> Job<Result<Self, TooLarge>> {
         let model = scenario.model().clone();
         let interval_s = interval_s.unwrap_or_else(|| default_interval_s(model.duration_s));

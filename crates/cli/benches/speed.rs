@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
-use pghorizon_analysis::{Advice, Report, Verdict};
+use pghorizon_analysis::{Advice, Ranges, Report, Verdict};
 use pghorizon_generated::Generated;
 use pghorizon_paste::{Source, Target, import, read};
 use pghorizon_planner::{Axis, Question, Solver, Sweep};
@@ -55,6 +55,23 @@ fn estate(days: u32, subscriptions: u32, tables: u32, events: u32) -> Scenario {
         let _ = writeln!(text, "[[event]]\nat = '{at_s}s'\nhold_snapshot = {{ node = 'sub', for = '1min' }}");
     }
     Scenario::parse(&text).expect("it is valid")
+}
+
+/// The same estate with indexed tables that outgrow both caches, and checkpoints that WAL brings on.
+fn on_disks(estate: &Scenario) -> Scenario {
+    let of_key = |key: &str| match key {
+        "cache" => Some("1GB"),
+        "read_latency" | "flush_latency" => Some("200us"),
+        "iops" => Some("100000"),
+        "max_slot_wal_keep_size" => Some("1TB"),
+        "rows" => Some("10000000"),
+        "hot_rows" => Some("1000000"),
+        "indexes" => Some("2"),
+        _ => None,
+    };
+    let paths = estate.paths();
+    let values = paths.iter().filter_map(|path| Some((path.as_str(), of_key(path.rsplit('.').next()?)?)));
+    estate.with_all(values.filter(|(path, _)| !path.starts_with("event"))).expect("they are paths")
 }
 
 /// Clients against the split, as `pghorizon sweep` runs it.
@@ -114,7 +131,9 @@ fn main() {
     show("  with measured_tps = 17,000", measure_run(&measured("17000"), 1.0));
     show("  with measured_tps = 1,700,000", measure_run(&measured("1700000"), 1.0));
     show("  with its baseline, as a report", measure(|| Report::new(&collapse, None)));
+    show("  and with its band", measure(|| Report::new(&collapse, None).and_then(|report| Ranges::new(&report))));
     show("30 days, 16 subscriptions, a daily cycle, an outage", measure_run(&estate(30, 16, 4, 0), 1800.0));
+    show("  with indexes, frequent checkpoints and storage", measure_run(&on_disks(&estate(30, 16, 4, 0)), 1800.0));
     show("A 32 x 32 sweep of the collapse, on all cores", measure(|| sweep(&collapse)));
 
     show("The longest outage under a daily peak", measure(solve_daily_peak));

@@ -43,6 +43,33 @@ pub(crate) fn read(text: &str, node: &str, draft: &Draft) -> Result<Quorum, Prob
     Ok(Quorum { is_any, count, members })
 }
 
+/// The list with one of its members renamed, or without it. `None` if it does not name that member, which has so many
+/// `parts`.
+pub(crate) fn relist(text: &str, (old, parts): (&str, u32), new: Option<&str>) -> Option<String> {
+    let (is_any, count, list) = method(text.trim())?;
+    let suffixes: Vec<_> =
+        (0..parts).filter(|_| parts > 1).map(|part| format!("_{part}")).chain([String::new()]).collect();
+    let follow = |name: &String| match suffixes.iter().find(|it| name.eq_ignore_ascii_case(&format!("{old}{it}"))) {
+        Some(suffix) => new.map(|new| format!("{new}{suffix}")),
+        None => Some(name.clone()),
+    };
+    let before = names(list)?;
+    let after: Vec<_> = before.iter().filter_map(follow).collect();
+    let list = after.iter().map(|name| spell(name)).collect::<Vec<_>>().join(", ");
+    (after != before).then(|| match (is_any, count.min(after.len())) {
+        (_, 0) | (false, 1) => list,
+        (true, count) => format!("ANY {count} ({list})"),
+        (false, count) => format!("FIRST {count} ({list})"),
+    })
+}
+
+fn spell(name: &str) -> String {
+    let is_word = name.starts_with(|it: char| it.is_ascii_alphabetic())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        && !["any", "first"].contains(&name.to_ascii_lowercase().as_str());
+    if is_word || name == "*" { name.to_owned() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
+}
+
 /// Whether it is `ANY`, how many must answer, and the list.
 fn method(text: &str) -> Option<(bool, usize, &str)> {
     let Some((head, list)) = text.strip_suffix(')').and_then(|text| text.split_once('(')) else {

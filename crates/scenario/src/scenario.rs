@@ -120,7 +120,9 @@ impl Scenario {
                 let owner = self.draft().table_owner(&keys[1]).filter(|it| !it.is(workload::SCRIPT, Script::Custom))?;
                 owner.value(workload::SCALE).clone()
             }
-            (None, Section::Node) if is_raised() => Value::None,
+            (None, Section::Node) if is_raised() || place.part.is_some_and(|it| check::lacks_setting(it, field)) => {
+                Value::None
+            }
             (None, Section::Event) if place.keys[0] == "set" => Value::None,
             (None, _) => field.default_value.clone(),
         };
@@ -186,7 +188,7 @@ impl Scenario {
     fn own_paths(&self, part: &Part, own: &str) -> Vec<(String, &'static Field)> {
         let within = |key: &str| if own.is_empty() { key.to_owned() } else { format!("{own}.{key}") };
         let mut paths = Vec::new();
-        for field in part.section.fields() {
+        for field in part.section.fields().iter().filter(|field| !check::lacks_setting(part, field)) {
             if let Some(group) = field.key.strip_suffix(".*") {
                 let tables = part.names(subscription::WORKLOADS).iter().flat_map(|workload| self.tables(workload));
                 let mut seen = BTreeSet::new();

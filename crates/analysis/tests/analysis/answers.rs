@@ -55,10 +55,10 @@ fn a_disk_whose_growth_slows_fills_when_a_longer_run_says() {
 
 #[test]
 fn a_drain_that_speeds_up_ends_when_a_longer_run_says() {
-    let scenario = file("catch-up-too-late");
+    let scenario = file("catch-up-too-late").with("subscription.other.backlog", "4GB").unwrap();
     let wait_s = last(&scenario).subscriptions[1].catches_up_in_s.unwrap();
     assert_near(wait_s, later_s(&scenario, "3h", "subscription.other.caught_up_s"), 1e-6);
-    assert!(wait_s > 0.5 * HOUR);
+    assert_near(wait_s, 44.0 * 60.0, 0.1);
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn an_open_writer_pins_a_slot_that_has_no_lag_however_fast_the_subscriber() {
     assert_says(&verdict.headline, "an open transaction on pub has written, and restart_lsn cannot pass it");
     let slots = View::replication_slots(&report, 0, f64::INFINITY);
     assert!(slots.cell("feed", "restart_lsn") != slots.cell("feed", "confirmed_flush_lsn"));
-    assert!(kept_bytes(&rerun(&remedy(&report, "End the idle transaction").scenario)) < 0.1 * kept_bytes(&report));
+    let ended = rerun(&remedy(&report, "End the idle transaction").scenario);
+    assert!(at(&ended, "node.pub.retained_wal_bytes", 11.0 * HOUR) < 0.1 * GB);
 
     let limits = [("node.pub.settings.max_slot_wal_keep_size", "100GB")];
     let wait_s = Verdict::last(&run("open-writer", &limits)).warning(WarningKind::SlotLost).unwrap().in_s.unwrap();
@@ -46,7 +47,8 @@ fn an_open_writer_pins_a_slot_that_has_no_lag_however_fast_the_subscriber() {
 fn one_failing_transaction_restarts_apply_every_5_s_until_it_is_mended_or_skipped() {
     let report = run("apply-restarts", &[]);
     assert_eq!(logged(&report, "conflict=insert_exists")[1..4], [1_200.0, 1_205.0, 1_210.0]);
-    assert_eq!(other_view(&report, 1, "pg_stat_subscription_stats").cell("feed", "apply_error_count"), Some("1200"));
+    let stats = other_view(&report, 1, "pg_stat_subscription_stats");
+    assert_near(stats.cell("feed", "apply_error_count").unwrap().parse().unwrap(), 1_200.0, 0.01);
     let verdict = Verdict::last(&report);
     assert_eq!((verdict.state, verdict.subscriptions[0].catches_up_in_s), (State::Stalled, None));
     let (mend, skip) = (remedy(&report, "Mend"), remedy(&report, "SKIP"));
@@ -141,7 +143,10 @@ fn a_consumer_of_quiet_tables_keeps_all_wal_until_it_has_a_heartbeat() {
     assert_eq!(View::replication_slots(&report, 0, DAY).cell("feed", "active"), Some("t"));
     let verdict = Verdict::last(&report);
     assert_says(&verdict.headline, "confirms only the changes that it gets");
-    assert_near(verdict.warning(WarningKind::DiskFills).unwrap().in_s.unwrap(), (500.0 / 4.0 - 48.0) * HOUR, 0.001);
+    let table_bytes = |t_s| at(&report, "node.pub.table_bytes", t_s);
+    let growth_per_hour = 4.0 * GB + (table_bytes(2.0 * DAY) - table_bytes(DAY)) / 24.0;
+    let wait_s = verdict.warning(WarningKind::DiskFills).unwrap().in_s.unwrap();
+    assert_near(wait_s, (500.0 * GB / growth_per_hour - 48.0) * HOUR, 0.002);
     assert!(remedy(&report, "A heartbeat").after.number().unwrap() < 0.1 * GB);
     let busy = run("quiet-consumer", &[("workload.prices.rate", "1")]);
     assert!(

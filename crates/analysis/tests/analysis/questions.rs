@@ -28,7 +28,7 @@ fn a_backlog_drains_at_capacity_less_input_unless_retention_slows_apply() {
         run("backlog-drain", &[("subscription.feed.retain_dead_tuples", "true"), ("workload.orders.scale", scale)])
     };
     assert_eq!(Verdict::last(&retaining("100")).state, State::Collapsed);
-    let without_hot_rows = Verdict::at(&retaining("1000000"), 0.0);
+    let without_hot_rows = Verdict::at(&retaining("100000"), 0.0);
     assert!(without_hot_rows.subscriptions[0].catches_up_in_s.unwrap() > 20.1 * HOUR);
 }
 

@@ -41,7 +41,7 @@ fn each_input_that_can_be_marked_as_a_guess_widens_what_follows_from_it() {
         ("stalled-slot", "workload.orders.assumed", "rate", "node.pub.peak_retained_wal_bytes"),
         ("idle-yet-behind", "subscription.feed.assumed", "apply_tps", "subscription.feed.final_lag_s"),
         ("idle-yet-behind", "subscription.feed.assumed", "backlog", "node.pub.peak_retained_wal_bytes"),
-        ("copies-take-turns", "subscription.orders_feed.assumed", "copy_rate", "subscription.orders_feed.sync_s"),
+        ("big-copy", "subscription.feed.assumed", "copy_rate", "node.pub.peak_retained_wal_bytes"),
     ] {
         let [stated, guessed] = [&[][..], &[(part, input)]].map(|changes| width(&run(preset, changes), path));
         assert!(guessed > 1.1 * stated, "{input}: {stated}, and then {guessed}");

@@ -116,3 +116,18 @@ fn a_connection_string_pasted_by_mistake_is_not_repeated() {
     let message = folder.run(&["run", "bad.toml"]).refused();
     assert!(message.contains("line 3") && message.contains("line 4") && !message.contains("hunter2"), "{message}");
 }
+
+#[test]
+fn ranges_hold_the_runs_own_figures_and_are_given_only_when_asked_for() {
+    let folder = Folder::new();
+    let json = |args: &[&str]| -> serde_json::Value { serde_json::from_str(&folder.run(args).ok()).unwrap() };
+    assert!(json(&["run", "collapse", "--format", "json"]).get("ranges").is_none());
+    let all = json(&["run", "collapse", "--format", "json", "--ranges"]);
+    let (path, ranges) = ("workload.local.mean_tps", &all["ranges"]);
+    let [low, own, high] = [&ranges["summary"][path][0], &all["summary"][path], &ranges["summary"][path][1]];
+    assert!(low.as_f64() < own.as_f64() && own.as_f64() < high.as_f64(), "{low}, {own}, {high}");
+    let length = |list: &serde_json::Value| list.as_array().unwrap().len();
+    assert_eq!(length(&ranges["series"]["workload.local.tps"]["low"]), length(&all["series"]["t_s"]));
+    assert!(folder.run(&["run", "collapse", "--ranges"]).ok().contains("Error bands: eight in ten of 20 runs"));
+    assert!(folder.run(&["run", "collapse", "--ranges", "--format", "csv"]).refused().contains("text or json"));
+}

@@ -146,7 +146,7 @@ fn the_manuals_commands_and_files_work() {
     let actions =
         guide.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).filter(|it| it.contains(" = {"));
     let events: String = actions.map(|action| format!("[[event]]\nat = 200\n{action}\n")).collect();
-    assert_eq!(events.matches("[[event]]").count(), 8);
+    assert_eq!(events.matches("[[event]]").count(), 12);
     folder.write("guide.toml", blocks.collect::<String>() + &events);
     folder.run(&["run", "guide.toml"]).ok();
 }

@@ -56,6 +56,24 @@ fn a_split_runs_its_parts_and_falls_behind_while_disabled() {
 }
 
 #[test]
+fn an_error_and_a_lock_each_stop_apply_and_synchronous_commits_with_it() {
+    let recording = measure(
+        r#"duration = "14s"
+        node.pub.settings = { synchronous_standby_names = "feed", synchronous_commit = "remote_apply" }
+        node.sub.settings.wal_retrieve_retry_interval = "500ms"
+        workload.orders = { node = "pub", clients = 1, table.items = { rows = 1000, indexes = 2, inserts = 1, updates = 2, indexed_updates = 1 } }
+        subscription.feed = { from = "pub", to = "sub", workloads = ["orders"], copy_data = false }
+        event = [
+          { at = "2s", apply_error = { subscription = "feed", for = "3s" } },
+          { at = "8s", lock = { subscription = "feed", for = "3s" } },
+        ]"#,
+    );
+    let (tps, errors) = (&recording.series["workload.orders.tps"], &recording.series["subscription.feed.apply_errors"]);
+    assert!(tps[3] == 0.0 && tps[9] == 0.0 && peak(&tps[5..8]) > 0.0 && peak(&tps[11..]) > 0.0, "{tps:?}");
+    assert!(errors[0] == 0.0 && errors[13] >= 2.0, "{errors:?}");
+}
+
+#[test]
 fn what_the_binaries_cannot_run_is_named() {
     let mut released = postgres();
     (released.version, released.banner) = (18, "PostgreSQL 18.6".to_owned());

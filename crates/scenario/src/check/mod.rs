@@ -9,6 +9,8 @@ mod servers;
 mod versions;
 mod workloads;
 
+pub(crate) use versions::lacks_setting;
+
 use crate::draft::{Draft, Entry, Part};
 use crate::fields::subscription;
 use crate::problem::{Dangling, Log};

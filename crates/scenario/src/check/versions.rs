@@ -6,11 +6,16 @@ use super::held;
 use crate::draft::{Draft, Part};
 use crate::fields::{Choice, OLDEST_VERSION, Origin, event, node, subscription};
 use crate::problem::Log;
-use crate::{Problem, Section};
+use crate::{Field, Problem, Section};
 
 /// False for a version that was itself refused.
 pub(super) fn is_before(node: &Part, version: u32) -> bool {
     (OLDEST_VERSION..version).contains(&node.get(node::VERSION))
+}
+
+/// Whether `part` is a node whose version does not have this setting.
+pub(crate) fn lacks_setting(part: &Part, field: &Field) -> bool {
+    part.section == Section::Node && is_before(part, field.since)
 }
 
 pub(super) fn too_old(node: &Part, since: u32, message: &str) -> Problem {

@@ -6,6 +6,7 @@ mod document;
 mod editor;
 mod faults;
 mod parts;
+mod quorum;
 mod shortcuts;
 mod stops;
 mod undo;

@@ -61,6 +61,7 @@ impl Scenario {
             Section::Table => editor.repoint_costs(&keys[1], old, name),
             section => editor.repoint(section, old, name),
         }
+        editor.relist(place.section, old, Some(name));
         editor.finish()
     }
 
@@ -107,6 +108,12 @@ impl Editor<'_> {
             {
                 self.hand_over(&owner.name, &heir.name);
             }
+        }
+        self.relist(place.section, name, None);
+        for own in
+            draft.subscriptions.iter().filter(|it| place.section == Section::Node && it.text(subscription::TO) == name)
+        {
+            self.relist(Section::Subscription, &own.name, None);
         }
         self.unset(place.part_keys);
         loop {

@@ -43,3 +43,17 @@ fn a_list_that_could_never_be_met_or_read_is_refused() {
         assert_refused(named(malformed), "not a list of standbys");
     }
 }
+
+#[test]
+fn a_list_follows_a_member_that_is_renamed_or_removed() {
+    const LIST: &str = "node.pub.settings.synchronous_standby_names";
+    let scenario = named("any 2 (A, feed_1)").unwrap().with_all_at(30.0, &[(LIST, "a")]).unwrap();
+    let lists = |scenario: Result<Scenario, Problems>| {
+        let scenario = scenario.unwrap();
+        [0.0, 30.0].map(|t_s| scenario.get_at(LIST, t_s).map_or(String::new(), |list| list.text().to_owned()))
+    };
+    assert_eq!(lists(scenario.rename("standby.a", "eu west")), [r#"ANY 2 ("eu west", feed_1)"#, r#""eu west""#]);
+    assert_eq!(lists(scenario.rename("subscription.feed", "shop")), ["ANY 2 (A, shop_1)", "a"]);
+    assert_eq!(lists(scenario.without("standby.a")), ["ANY 1 (feed_1)", ""]);
+    assert_eq!(lists(scenario.without("node.sub")), ["ANY 1 (A)", "a"]);
+}

@@ -106,8 +106,7 @@ impl Engine {
     fn open_step(&mut self, planned_s: f64) -> f64 {
         let (now_s, mut timers) = (self.now_s(), self.timers());
         let planned_s = planned_s.max(now_s + INSTANT_S);
-        self.solver.solve(now_s.midpoint(planned_s), &mut self.all, &self.ledger, &self.catalog.machine);
-        self.solver.price_pages(&mut self.all, &self.ledger, &self.catalog);
+        self.solver.solve_and_price(now_s.midpoint(planned_s), &mut self.all, &self.ledger, &self.catalog);
         timers.set(Timer::Accuracy, planned_s);
         let Components { primaries, workloads, parts, .. } = &mut self.all;
         primaries.iter().for_each(|primary| primary.expect(&mut timers));

@@ -91,14 +91,24 @@ impl Solver {
         self.estimate(all, ledger, &catalog.machine);
     }
 
-    /// Works out the rates at `t_s`, which may lie ahead of the ledger.
-    pub(super) fn solve(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, machine: &Machine) {
+    /// Works out the rates at `t_s`, which may lie ahead of the ledger, and what pages cost then.
+    pub(super) fn solve_and_price(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
+        self.solve(t_s, all, ledger, &catalog.machine);
+        self.price_pages(all, ledger, catalog);
+        // Reads slow the very load that they were priced for, so the last step's price will not do.
+        if all.primaries.iter().any(|primary| primary.settings().storage.cache_bytes.is_some()) {
+            self.solve(t_s, all, ledger, &catalog.machine);
+            self.price_pages(all, ledger, catalog);
+        }
+    }
+
+    fn solve(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, machine: &Machine) {
         let mut steps = (0..PLAIN_TURNS + DAMPED_TURNS).map(|turn| if turn < PLAIN_TURNS { 1.0 } else { DAMPING });
         self.has_converged = steps.any(|step| self.turn(t_s, step, all, ledger, machine));
     }
 
     /// Works out what pages cost at the present rates. That changes slowly, so the turns take it as given.
-    pub(super) fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
+    fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
         all.price_pages(ledger, &mut self.rates, &self.tuples, catalog);
     }
 

@@ -65,7 +65,7 @@ impl Args {
         let checks: Vec<Check> = self.check.iter().map(parse).collect::<Result<_>>()?;
 
         anyhow::ensure!(!(self.ranges && matches!(self.format, Format::Csv)), "--ranges needs --format text or json");
-        let report = Report::new(&scenario, interval_s)?;
+        let report = Report::lean(&scenario, interval_s)?;
         let ranges = self.ranges.then(|| Ranges::new(&report)).transpose()?;
         match self.format {
             Format::Text => self
