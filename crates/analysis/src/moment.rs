@@ -65,7 +65,7 @@ impl<'a> Moment<'a> {
 
     pub fn node_settings(self, node: usize) -> &'a NodeSettings {
         self.latest(&self.model.nodes[node].settings, |action| match action {
-            Action::SetNode(index, settings) if *index == node => Some(settings),
+            Action::SetNode(index, settings) if *index == node => Some(settings.as_ref()),
             _ => None,
         })
     }

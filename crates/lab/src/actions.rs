@@ -15,6 +15,9 @@ use crate::track::Track;
 
 /// Takes an xid and writes WAL, as a change to a row would, and touches no table.
 const WRITE: &str = "SELECT pg_logical_emit_message(true, 'pghorizon', '');";
+const LOCAL: &str = "SET synchronous_commit = local;";
+const FAIL: &str = "CREATE OR REPLACE FUNCTION public.pghorizon_fail() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN RAISE unique_violation; END $$;";
 
 pub struct Timeline<'a> {
     /// The last is the next.
@@ -117,7 +120,8 @@ impl<'a> Timeline<'a> {
                 (Server::Node(*node), format!("BEGIN ISOLATION LEVEL {level}; {statement}"))
             }
             Action::Lock { subscription, .. } => {
-                let locks = on_each_table(layout, *subscription, |table| format!("LOCK {table};"));
+                // As CREATE INDEX takes it. A stronger lock would stop the samples of table sizes too.
+                let locks = on_each_table(layout, *subscription, |table| format!("LOCK {table} IN SHARE MODE;"));
                 (Server::Node(model.subscriptions[*subscription].to), format!("BEGIN; {locks}"))
             }
             Action::ApplyError { subscription, .. } => {
@@ -128,12 +132,8 @@ impl<'a> Timeline<'a> {
                          ALTER TABLE {table} ENABLE REPLICA TRIGGER fail;"
                     )
                 });
-                let function = "CREATE OR REPLACE FUNCTION public.pghorizon_fail() RETURNS trigger LANGUAGE plpgsql
-                                  AS $$ BEGIN RAISE unique_violation; END $$;";
-                return rig
-                    .session(Server::Node(model.subscriptions[*subscription].to))
-                    .run(&format!("{function}{triggers}"))
-                    .map(drop);
+                // In a session of its own, since it may have to wait for a lock that a later event ends.
+                (Server::Node(model.subscriptions[*subscription].to), format!("{LOCAL}{FAIL}{triggers}"))
             }
             Action::Enable(index) => {
                 let session = rig.session(Server::Node(model.subscriptions[*index].to));
@@ -172,9 +172,9 @@ impl<'a> Timeline<'a> {
             Action::Crash { subscription, .. } => rig.mend(Link::Subscription(subscription))?,
             Action::Outage { link, .. } => rig.mend(link)?,
             Action::ApplyError { subscription, .. } => {
-                let drops =
-                    on_each_table(rig.layout, subscription, |table| format!("DROP TRIGGER IF EXISTS fail ON {table};"));
-                rig.session(Server::Node(rig.layout.model.subscriptions[subscription].to)).run(&drops)?;
+                let mend = |table| format!("ALTER TABLE {table} DISABLE TRIGGER fail;");
+                let session = self.sessions.get_mut(&cue.event).context("the error has not begun")?;
+                session.send(&on_each_table(rig.layout, subscription, mend))?;
             }
             _ => drop(self.sessions.remove(&cue.event)),
         }

@@ -100,6 +100,7 @@ fn on_subscriber(layout: &Layout, index: usize) -> Vec<(&'static str, String)> {
         ("leaders", workers("apply")),
         ("parallel_workers", workers("parallel apply")),
         ("sync_workers", workers("table synchronization")),
+        ("apply_errors", format!("sum(apply_error_count) FROM pg_stat_subscription_stats WHERE {own}")),
         // 18 lacks these columns.
         (
             "retaining",

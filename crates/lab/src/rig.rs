@@ -11,6 +11,7 @@ use pghorizon_paste::export::{Layout, Setting, identifier, literal};
 use pghorizon_sim::model::{Action, Link, Server as Place};
 
 use crate::actions::reload;
+use crate::process::PATIENCE;
 use crate::server::{Server, Session, Workspace, connection};
 use crate::{Progress, tables};
 
@@ -83,7 +84,9 @@ impl<'a> Rig<'a> {
     fn add(&mut self, server: Server<'a>) -> Result<()> {
         let mut session = server.session()?;
         // The session that sets things up and reads them must outlast whatever the scenario does to its clients.
-        session.run("SET synchronous_commit = local; SET statement_timeout = 0;")?;
+        // It also ends the locks, so it must never wait for one without end.
+        let patience = format!("SET lock_timeout = {};", PATIENCE.as_millis());
+        session.run(&format!("SET synchronous_commit = local; SET statement_timeout = 0; {patience}"))?;
         self.sessions.push(session);
         self.servers.push(server);
         Ok(())

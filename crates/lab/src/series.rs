@@ -152,6 +152,7 @@ impl<'a> Deriver<'a> {
             "parallel_workers",
             "sync_workers",
             "tables_pending",
+            "apply_errors",
             "has_slot",
             "slot_lost",
         ] {

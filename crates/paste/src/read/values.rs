@@ -107,6 +107,10 @@ fn day_s(year: i64, month: i64, day: i64) -> f64 {
     days as f64 * 86_400.0
 }
 
+/// What `synchronous_commit` takes.
+pub const COMMIT_MODES: [&str; 11] =
+    ["on", "off", "local", "remote_write", "remote_apply", "true", "false", "yes", "no", "1", "0"];
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,7 +137,3 @@ mod tests {
         assert_eq!([count("NaN"), count("1.5"), count("-1")], [None; 3]);
     }
 }
-
-/// What `synchronous_commit` takes.
-pub const COMMIT_MODES: [&str; 11] =
-    ["on", "off", "local", "remote_write", "remote_apply", "true", "false", "yes", "no", "1", "0"];

@@ -84,7 +84,7 @@ impl Builder<'_> {
         for place in touched {
             let Changed { id: (section, index), ref part, ref mut measured_with } = changed[place];
             actions.push(match section {
-                Node => Action::SetNode(index, self.node_settings(part)),
+                Node => Action::SetNode(index, Box::new(self.node_settings(part))),
                 Standby => Action::SetStandby(index, settings::standby(part)),
                 Subscription => Action::SetSubscription(index, self.subscription_settings(index, part)),
                 Workload => {

@@ -44,7 +44,7 @@ pub(super) fn act(action: &Action, all: &mut Components, catalog: &Catalog, ledg
     match *action {
         Action::SetNode(node, ref settings) => {
             let node = NodeId(node);
-            if all.primaries[node].reload(settings.clone()) {
+            if all.primaries[node].reload(settings.as_ref().clone()) {
                 let joined = all.parts.iter_mut().filter(|part| [part.publisher(), part.subscriber()].contains(&node));
                 joined.for_each(|part| part.restart(journal));
             }

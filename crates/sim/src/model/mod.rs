@@ -120,7 +120,7 @@ pub struct Event {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    SetNode(usize, NodeSettings),
+    SetNode(usize, Box<NodeSettings>),
     SetStandby(usize, StandbySettings),
     SetWorkload(usize, WorkloadSettings),
     SetSubscription(usize, SubscriptionSettings),

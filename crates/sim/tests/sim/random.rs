@@ -212,7 +212,7 @@ impl Dice {
                 Action::BigTransaction { workload, rows: self.size(1.0, 1e7), for_s: self.chance(0.5).then_some(for_s) }
             }
             3 => Action::Vacuum { node },
-            4 => Action::SetNode(node, self.node()),
+            4 => Action::SetNode(node, Box::new(self.node())),
             5 | 6 if has_subscription => Action::SetSubscription(subscription, self.subscription_settings()),
             7 if has_subscription => Action::Crash { subscription, for_s },
             8 if has_subscription => Action::Outage { link: Link::Subscription(subscription), for_s },
