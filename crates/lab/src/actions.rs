@@ -16,8 +16,12 @@ use crate::track::Track;
 /// Takes an xid and writes WAL, as a change to a row would, and touches no table.
 const WRITE: &str = "SELECT pg_logical_emit_message(true, 'pghorizon', '');";
 const LOCAL: &str = "SET synchronous_commit = local;";
+/// Takes a position on the publisher, so that a backlog from before it is still applied.
 const FAIL: &str = "CREATE OR REPLACE FUNCTION public.pghorizon_fail() RETURNS trigger LANGUAGE plpgsql
-    AS $$ BEGIN RAISE unique_violation; END $$;";
+    AS $$ BEGIN
+      IF pg_replication_origin_session_progress(false) >= TG_ARGV[0]::pg_lsn THEN RAISE unique_violation; END IF;
+      RETURN NULL;
+    END $$;";
 
 pub struct Timeline<'a> {
     /// The last is the next.
@@ -125,10 +129,12 @@ impl<'a> Timeline<'a> {
                 (Server::Node(model.subscriptions[*subscription].to), format!("BEGIN; {locks}"))
             }
             Action::ApplyError { subscription, .. } => {
+                let publisher = rig.session(Server::Node(model.subscriptions[*subscription].from));
+                let position = publisher.run("SELECT pg_current_wal_lsn();")?.concat();
                 let triggers = on_each_table(layout, *subscription, |table| {
                     format!(
                         "CREATE OR REPLACE TRIGGER fail AFTER INSERT OR UPDATE OR DELETE ON {table}
-                           FOR EACH ROW EXECUTE FUNCTION public.pghorizon_fail();
+                           FOR EACH ROW EXECUTE FUNCTION public.pghorizon_fail('{position}');
                          ALTER TABLE {table} ENABLE REPLICA TRIGGER fail;"
                     )
                 });

@@ -69,7 +69,8 @@ fn an_error_and_a_lock_each_stop_apply_and_synchronous_commits_with_it() {
         ]"#,
     );
     let (tps, errors) = (&recording.series["workload.orders.tps"], &recording.series["subscription.feed.apply_errors"]);
-    assert!(tps[3] == 0.0 && tps[9] == 0.0 && peak(&tps[5..8]) > 0.0 && peak(&tps[11..]) > 0.0, "{tps:?}");
+    // The commit that waits is spread over the seconds that it takes.
+    assert!(tps[3] < 1.0 && tps[9] < 1.0 && peak(&tps[5..8]) > 1.0 && peak(&tps[11..]) > 1.0, "{tps:?}");
     assert!(errors[0] == 0.0 && errors[13] >= 2.0, "{errors:?}");
 }
 
