@@ -7,7 +7,10 @@ import { expect, test, visit } from "./support/test";
 /** The share of a chart that has a band's tint and nothing else. */
 function tinted(figure: Locator): Promise<number> {
   return figure.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
-    const data = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+    // A copy is read, since the browser complains of a canvas that is read twice.
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy?.drawImage(canvas, 0, 0);
+    const data = copy?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
     return (4 * data.filter((alpha, index) => index % 4 === 3 && Math.abs(alpha - 0.16 * 255) < 1).length) / data.length;
   });
 }

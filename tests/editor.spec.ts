@@ -6,6 +6,9 @@ import { button, enter, fileText, fragmentOf, picker, settled, tab, textArea } f
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 const EVERY_PATH = readFileSync("crates/scenario/tests/fixtures/every-path.toml", "utf8");
+const STANDBY_NAMES = "node.*.settings.synchronous_standby_names";
+/** For the paths that refuse most values. */
+const PARTICULAR_VALUES: Record<string, string> = { "node.*.version": "18", [STANDBY_NAMES]: "replica" };
 
 interface Schema {
   properties?: Record<string, Schema>;
@@ -78,7 +81,10 @@ for (const part of ["", "node.spare", "standby.replica", "workload.jobs", "subsc
     const redo = page.getByRole("button", { name: "Redo" });
 
     for (const [pattern, schema] of own) {
-      const path = pattern.replace(`${section}.*`, part).replace("table.*", "table.queue").replace("cost.*", "cost.branches");
+      // Only a node with no standby can become a consumer, and only one with a standby can name it.
+      const owner = pattern === STANDBY_NAMES ? "node.pub" : part;
+      if (section === "node") await inspect(page, owner);
+      const path = pattern.replace(`${section}.*`, owner).replace("table.*", "table.queue").replace("cost.*", "cost.branches");
       if (pattern === "workload.*.tables_of") {
         // A workload that shares tables has none of its own.
         await inspector.getByRole("button", { name: "Remove this table" }).click();
@@ -88,7 +94,7 @@ for (const part of ["", "node.spare", "standby.replica", "workload.jobs", "subsc
       // A fold that an earlier change emptied has come back shut.
       await inspector.locator("details:not([open]) > summary").evaluateAll((all: HTMLElement[]) => all.forEach((it) => it.click()));
       const control = inspector.locator(`[data-path="${path}"]`);
-      await control.evaluate(change, path.endsWith(".version") ? "18" : number);
+      await control.evaluate(change, PARTICULAR_VALUES[pattern] ?? number);
       // A new edit is the only thing that clears what there was to redo.
       await expect(redo, path).toBeDisabled();
       await expect(undo, path).toBeEnabled();

@@ -201,7 +201,11 @@ export class Chart {
   private heights(least: number | null, most: number | null): Range {
     const measured = this.plot?.marks.flatMap((marks) => marks.points.map(({ value }) => value)) ?? [];
     const top = measured.reduce((a, b) => Math.max(a, b), Math.max(most ?? 0, this.plot?.least_top ?? 0));
-    return [Math.min(0, least ?? 0), top > 0 ? top * 1.06 : 1];
+    const [from, to] = this.group.zoom ?? this.extent();
+    const isShown = (index: number): boolean => (this.plot?.x[index] ?? from) >= from && (this.plot?.x[index] ?? to) <= to;
+    const edges = this.plot?.lines.map(({ band }) => band?.[1].reduce((a, b, index) => (b > a && isShown(index) ? b : a), 0) ?? 0) ?? [];
+    // There is room for a usual band before it comes, so that the axis seldom moves when it does.
+    return [Math.min(0, least ?? 0), Math.max(top * 1.12, ...edges) || 1];
   }
 
   private fit(): void {

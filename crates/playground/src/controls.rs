@@ -119,16 +119,18 @@ impl Panel<'_> {
     fn subscription(&mut self, index: usize) {
         let (model, subscription) = (self.model, &self.model.subscriptions[index]);
         let (own, tone) = (Path::of(Section::Subscription, &subscription.name), subscription_tone(model, index));
-        self.flag(
-            "retain_dead_tuples",
-            "keeps dead rows, to detect update_deleted",
-            tone,
-            own.field("retain_dead_tuples"),
-        );
-        self.workers(subscription.to);
-        self.add("Split", "subscriptions that share the rows", tone, own.field("split"), Input::Slider);
-        let limit = own.field("max_retention_duration");
-        self.add("Retention limit", "max_retention_duration; 0 is none", tone, limit, Input::Slider);
+        if model.nodes[subscription.to].is_consumer {
+            let is_on = self.value(&own.field("heartbeat")) != Value::None;
+            let input = Input::Switch { is_on, flipped: if is_on { "none" } else { "10s" }.into() };
+            self.add("Heartbeat", "gives the consumer a change to confirm", tone, own.field("heartbeat"), input);
+        } else {
+            let retains = own.field("retain_dead_tuples");
+            self.flag("retain_dead_tuples", "keeps dead rows, to detect update_deleted", tone, retains);
+            self.workers(subscription.to);
+            self.add("Split", "subscriptions that share the rows", tone, own.field("split"), Input::Slider);
+            let limit = own.field("max_retention_duration");
+            self.add("Retention limit", "max_retention_duration; 0 is none", tone, limit, Input::Slider);
+        }
         let published = workloads_on(model, Server::Node(subscription.from));
         let published = published.filter(|&workload| subscription.is_fed_by(&model.workloads[workload]));
         let local = workloads_on(model, Server::Node(subscription.to));
@@ -137,6 +139,7 @@ impl Panel<'_> {
 
     fn server(&mut self, server: Server) {
         match server {
+            Server::Node(node) if self.model.nodes[node].is_consumer => {}
             Server::Node(node) => self.workers(node),
             Server::Standby(standby) => self.standby(standby),
         }

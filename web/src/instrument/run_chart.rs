@@ -52,7 +52,9 @@ pub fn with_view<T>(
 pub fn RunChart(props: &Props) -> Html {
     let Props { report, clock, pinned, measured, ranges, selection, .. } = props;
     let (chosen, each_of_split) = (use_state(|| None), use_state(|| false));
-    let ways = props.quantity.alternatives();
+    // WAL has its choices only when it is what the reader came for, so that a first visit stays simple.
+    let (is_wal, is_wanted) = (props.quantity.is_of_wal(), props.tall || selection.is_some());
+    let ways = if is_wal && !is_wanted { &[] } else { props.quantity.alternatives() };
     let quantity = chosen.filter(|chosen| ways.iter().any(|(way, _)| way == chosen)).unwrap_or(props.quantity);
     let inputs = (
         quantity,
@@ -69,8 +71,8 @@ pub fn RunChart(props: &Props) -> Html {
             |view: View| quantity.plot(report, View { each_of_split, labels_flags, ranges: ranges.as_deref(), ..view });
         with_view(pinned.as_ref(), measured.as_ref(), selection.as_ref(), plot)
     });
-    let has_split = !ways.is_empty() && report.run.parts.iter().any(|parts| !parts.is_empty());
-    let choice = use_memo((quantity, has_split.then_some(*each_of_split)), |&(quantity, is_each)| {
+    let has_split = !ways.is_empty() && !is_wal && report.run.parts.iter().any(|parts| !parts.is_empty());
+    let choice = use_memo((quantity, ways, has_split.then_some(*each_of_split)), |&(quantity, ways, is_each)| {
         let options: Vec<_> = ways.iter().map(|&(_, name)| AttrValue::from(name)).collect();
         let (index, onchange) =
             (ways.iter().position(|&(way, _)| way == quantity), move |at: usize| chosen.set(Some(ways[at].0)));

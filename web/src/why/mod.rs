@@ -4,8 +4,8 @@ mod remedies;
 mod server_views;
 mod verdict;
 
-use pghorizon_analysis::{Brief, Feed, State, Verdict, Warning, WarningKind, words};
-use pghorizon_playground::Part;
+use pghorizon_analysis::{Brief, Feed, State, Verdict, WarningKind};
+use pghorizon_playground::{Part, flags};
 use pghorizon_scenario::Section;
 use yew::prelude::*;
 
@@ -90,27 +90,6 @@ fn tone_of(state: State, foresees_trouble: bool) -> Tone {
         State::Steady | State::KeepsUp => Tone::Good,
         State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => Tone::Warn,
         State::Stalled | State::NeverCatchesUp | State::Collapsed | State::DiskFull => Tone::Bad,
-    }
-}
-
-/// The warnings that must be seen without asking, each once and in a few words.
-fn flags(verdict: &Verdict) -> Vec<String> {
-    let mut flags: Vec<_> = verdict.warnings.iter().filter_map(|warning| flag(warning, verdict.state)).collect();
-    flags.dedup();
-    flags
-}
-
-fn flag(warning: &Warning, state: State) -> Option<String> {
-    let wait = warning.in_s.map(words::duration);
-    match (warning.kind, wait) {
-        (WarningKind::DiskFills, Some(wait)) => Some(format!("Disk full in {wait}")),
-        (WarningKind::SlotLost, Some(wait)) => Some(format!("Slot lost in {wait}")),
-        (WarningKind::DiskFills, None) => Some("A disk has filled".into()),
-        (WarningKind::SlotLost, None) => Some("Slot lost".into()),
-        (WarningKind::RetentionStopped, _) => Some("Retention stopped".into()),
-        (WarningKind::Starved, _) if state != State::Stalled => Some("Short of workers".into()),
-        (WarningKind::Extrapolation, _) => Some("Extrapolation".into()),
-        _ => None,
     }
 }
 

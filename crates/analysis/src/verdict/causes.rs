@@ -1,11 +1,12 @@
 //! The chain from the publisher's load to what clients feel.
 
 use pghorizon_sim::model::{Action, ReplicaIdentity, StandbyId, SubscriptionId, Table};
-use pghorizon_sim::output::{self, Stall, WorkerState};
+use pghorizon_sim::output::{self, Kind, Occurrence, Stall, WorkerState};
 
 use super::headline::{is_bound_by_reads, most_held, why_stalled};
 use super::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Wait, waits};
 use crate::Scope;
+use crate::events::subscription_of;
 use crate::moment::Moment;
 use crate::words::{count, duration, per_hour, percent, plural, size, tps};
 
@@ -22,6 +23,7 @@ pub(super) fn chain(verdict: &Verdict, now: Moment, scope: &Scope) -> Vec<Cause>
         chain.extend(waits::spill(feed, now));
         chain.extend(slot(verdict, feed, now));
     }
+    chain.extend(verdict.subscriptions.iter().filter_map(|feed| skipped(feed, now)));
     chain.extend(Wait::all(now).filter(|wait| scope.touches(now.model, wait.node)).map(|wait| wait.cause(now)));
     for &node in &scope.nodes {
         chain.extend(waits::disk_waits(now, node));
@@ -59,6 +61,17 @@ fn input(feed: &Feed, now: Moment) -> Cause {
         );
     }
     Cause { topic: "Input", figure: tps(feed.input_tps), text }
+}
+
+fn skipped(feed: &Feed, now: Moment) -> Option<Cause> {
+    let is_own_skip = |it: &&Occurrence| it.kind == Kind::Skipped && subscription_of(it) == Some(feed.index);
+    let skips = Some(now.past_occurrences().iter().filter(is_own_skip).count() as f64).filter(|&skips| skips > 0.0)?;
+    let text = format!(
+        "Subscription {} has skipped {}, whose changes are missing on the subscriber.",
+        feed.name,
+        plural(skips, "whole transaction")
+    );
+    Some(Cause { topic: "Skipped", figure: count(skips), text })
 }
 
 fn pace(feed: &Feed, now: Moment) -> Cause {

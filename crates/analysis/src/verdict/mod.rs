@@ -89,14 +89,13 @@ pub enum WarningKind {
     SlotLost,
     /// A small error in the model would change the verdict, or a subscription is about to fall behind and stay so.
     NearCliff,
-    /// Something has run out or is going to: workers, slots, xids, or the time that a timeout allows.
+    /// Workers or slots have run out or, with [`Warning::in_s`], xids are going to.
     Starved,
     RetentionStopped,
     /// `max_retention_duration` is set, but no worker runs to enforce it.
     LimitNotEnforced,
     /// A setting that does nothing here.
     NoEffect,
-    /// The subscriber does not get whole transactions: they are split, or one was skipped.
     Split,
     UnreleasedPatch,
     /// The scenario lies outside what the model was checked against, or the answer is less certain in another way.

@@ -8,9 +8,9 @@ use super::headline::no_catch_up;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
 use crate::Scope;
 use crate::ensemble::{DRAWS, Findings, Odds, Unknown};
-use crate::events::{loss_in_words, subscription_of};
+use crate::events::loss_in_words;
 use crate::moment::Moment;
-use crate::words::{duration, list, plural, within};
+use crate::words::{duration, list, within};
 
 /// Rates that did not converge for less of the time than this leave no mark on a total.
 const NOTABLE_UNCONVERGED_SHARE: f64 = 0.01;
@@ -32,8 +32,7 @@ pub(super) fn all(verdict: &Verdict, now: Moment, findings: &Findings, scope: &S
     }
     for feed in &verdict.subscriptions {
         add(WarningKind::NearCliff, near_cliff(feed, now, findings.odds.get(feed.index)));
-        add(WarningKind::Starved, times_out(feed, now));
-        add(WarningKind::Split, skipped(feed, now));
+        add(WarningKind::Extrapolation, times_out(feed, now));
         add(WarningKind::Starved, starved(feed, now));
         add(WarningKind::RetentionStopped, retention_stopped(feed, now));
         add(WarningKind::LimitNotEnforced, limit_not_enforced(feed, now));
@@ -46,7 +45,9 @@ pub(super) fn all(verdict: &Verdict, now: Moment, findings: &Findings, scope: &S
     add(WarningKind::Extrapolation, extrapolation::note(now.model));
     add(WarningKind::Extrapolation, unseen);
     add(WarningKind::Extrapolation, unconverged(now));
-    warnings.sort_by_key(|warning| !warning.kind.is_urgent());
+    // A shortage of workers is felt now, so it comes before one of xids.
+    let is_of_xids = |warning: &Warning| warning.kind == WarningKind::Starved && warning.in_s.is_some();
+    warnings.sort_by_key(|warning| (!warning.kind.is_urgent(), is_of_xids(warning)));
     warnings
 }
 
@@ -156,17 +157,6 @@ fn times_out(feed: &Feed, now: Moment) -> Option<String> {
             feed.name
         )
     })
-}
-
-fn skipped(feed: &Feed, now: Moment) -> Option<String> {
-    let skips =
-        now.past_occurrences().iter().filter(|it| it.kind == Kind::Skipped && subscription_of(it) == Some(feed.index));
-    let skips = Some(skips.count() as f64).filter(|&skips| skips > 0.0)?;
-    Some(format!(
-        "Subscription {} has skipped {}, whose changes are missing on the subscriber.",
-        feed.name,
-        plural(skips, "whole transaction")
-    ))
 }
 
 fn starved(feed: &Feed, now: Moment) -> Option<String> {

@@ -54,7 +54,7 @@ fn one_failing_transaction_restarts_apply_every_5_s_until_it_is_mended_or_skippe
     let (mend, skip) = (remedy(&report, "Mend"), remedy(&report, "SKIP"));
     assert!(mend.cures && skip.cures && skip.price_tag() == "loses changes");
     let skipped = Verdict::last(&rerun(&skip.scenario));
-    assert_says(&skipped.warning(WarningKind::Split).unwrap().text, "skipped 1 whole transaction");
+    assert_says(&skipped.causes.iter().find(|it| it.topic == "Skipped").unwrap().text, "skipped 1 whole transaction");
 
     let disabled = run("apply-restarts", &[("subscription.feed.disable_on_error", "true")]);
     assert_eq!(logged(&disabled, "disabled because of an error"), [1_200.0]);

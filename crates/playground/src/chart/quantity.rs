@@ -75,11 +75,14 @@ impl Quantity {
                 &[(Self::LagTime, "time"), (Self::LagBytes, "bytes"), (Self::LagTxns, "txns")]
             }
             Self::Workers | Self::ApplyRate => &[(Self::Workers, "workers"), (Self::ApplyRate, "TPS")],
-            Self::RetainedWal | Self::WalRate | Self::XidAge => {
-                &[(Self::RetainedWal, "kept"), (Self::WalRate, "written"), (Self::XidAge, "xids")]
-            }
+            _ if self.is_of_wal() => &[(Self::RetainedWal, "kept"), (Self::WalRate, "written"), (Self::XidAge, "xids")],
             _ => &[],
         }
+    }
+
+    /// Whether it is shown in the chart of WAL.
+    pub fn is_of_wal(self) -> bool {
+        matches!(self, Self::RetainedWal | Self::WalRate | Self::XidAge)
     }
 
     /// Its title, its unit, and an amount that is too small to matter.

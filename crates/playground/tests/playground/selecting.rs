@@ -119,3 +119,18 @@ fn the_run_grows_for_an_event_at_or_after_its_end() {
     let shortened = cut(300.0).with("duration", "1min").unwrap();
     assert_eq!(with_room_for_events(&cut(300.0), &shortened), Ok(None), "the user asked for that length");
 }
+
+#[test]
+fn a_consumer_has_a_heartbeat_and_none_of_the_controls_of_postgresql() {
+    let flip = |scenario: &Scenario| {
+        let heartbeat = control(scenario, "subscription.feed", "Heartbeat");
+        let Input::Switch { flipped, .. } = &heartbeat.input else { panic!("{heartbeat:?}") };
+        scenario.adjust_control(&heartbeat.paths[0], flipped, None).unwrap()
+    };
+    let quiet = preset("quiet-consumer");
+    let labels: Vec<_> = controls(&quiet, None, None).into_iter().map(|control| control.label).collect();
+    assert_eq!(labels, ["Heartbeat", "TPS of prices", "Clients of prices"]);
+    assert_eq!(controls(&quiet, Some(&part("node.capture")), None), []);
+    assert_eq!(flip(&quiet).model().subscriptions[0].settings.heartbeat_s, Some(10.0));
+    assert_eq!(flip(&flip(&quiet)).model(), quiet.model());
+}

@@ -1,6 +1,6 @@
-use pghorizon_analysis::{Advice, Brief, Progress, Report, State, finish};
+use pghorizon_analysis::{Advice, Brief, Progress, Report, State, Verdict, finish};
 use pghorizon_playground::chart::{Quantity, View};
-use pghorizon_playground::{scope_of, tour};
+use pghorizon_playground::{flags, scope_of, tour};
 use pghorizon_scenario::{Scenario, presets};
 
 use crate::{part, preset, run, two_pairs};
@@ -70,4 +70,12 @@ fn the_tour_ends_only_with_a_rescue() {
             && !rescues("node.sub.workers", "2")
             && !rescues("workload.local.clients", "0")
     );
+}
+
+#[test]
+fn a_flag_names_what_runs_out() {
+    let flags_at = |name, t_s| flags(&Verdict::at(&run(&preset(name)), t_s));
+    assert_eq!(flags_at("collapse", 600.0), [""; 0]);
+    assert_eq!(flags_at("xids-run-out", 36_000.0)[0], "Out of xids in 50 h");
+    assert!(!flags_at("identity-full", 600.0).contains(&"Short of workers".into()));
 }

@@ -32,6 +32,9 @@ pub fn cards(scene: &Scene, server: Server, frame: Frame) -> Vec<Card> {
     let (model, run) = (scene.report.model(), &scene.report.run);
     let name = server_name(model, server);
     let (part, outline, [state, detail], alarmed) = match server {
+        Server::Node(node) if model.nodes[node].is_consumer => {
+            (super::Target::Node(node), "outline", ["a consumer", "not PostgreSQL"].map(String::from), false)
+        }
         Server::Node(node) => {
             let reading = &run.nodes[node][scene.index];
             (

@@ -4,7 +4,7 @@ use pghorizon_analysis::words::plural;
 use pghorizon_playground::names::{server_tone, subscription_tone};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
-use pghorizon_sim::output::{Kind, Occurrence, Subject, SubscriptionReading};
+use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject, SubscriptionReading};
 use yew::prelude::*;
 
 use super::draw::{PAD, Shapes, fitted, panel, path, text};
@@ -63,7 +63,7 @@ pub fn card(scene: &Scene, index: usize, frame: Frame, leftward: bool) -> Card {
         true => format!("{} behind", scene.lag_unit.show(whole)),
         false => "no backlog".to_owned(),
     };
-    let (activity, stalled) = activity(whole, parts.len());
+    let (activity, stalled) = activity(whole, parts.len(), run.timelines.workers[index].at(scene.t_s).stall());
     let retention = retention(scene, index, whole);
 
     let name_width = (WIDTH - 2.0 * PAD - 6.0 * split.len() as f64) / 1.15;
@@ -96,9 +96,18 @@ fn workers(reading: &SubscriptionReading) -> usize {
 }
 
 /// What its workers do, and whether that is cause for alarm.
-fn activity(whole: &SubscriptionReading, parts: usize) -> (String, bool) {
-    if whole.slot_lost > 0.0 {
-        ("slot lost".to_owned(), true)
+fn activity(whole: &SubscriptionReading, parts: usize, stall: Option<Stall>) -> (String, bool) {
+    let fault = match stall {
+        _ if whole.slot_lost > 0.0 => Some("slot lost"),
+        Some(Stall::Failing | Stall::FailingForGood) => Some("apply keeps failing"),
+        Some(Stall::DisabledByError) => Some("disabled by an error"),
+        Some(Stall::TimingOut) => Some("keeps timing out"),
+        Some(Stall::Locked) => Some("waits for a lock"),
+        Some(Stall::CommitHangs) => Some("its commit hangs"),
+        _ => None,
+    };
+    if let Some(fault) = fault {
+        (fault.to_owned(), true)
     } else if whole.leaders == 0.0 {
         ("no worker".to_owned(), true)
     } else if whole.leaders < parts as f64 {
@@ -119,7 +128,10 @@ fn retention(scene: &Scene, index: usize, whole: &SubscriptionReading) -> &'stat
             && matches!(occurrence.subject, Subject::Part { subscription, .. } if subscription == index)
     };
     let mut past = scene.report.run.occurrences.iter().take_while(|occurrence| occurrence.t_s <= scene.t_s);
-    if whole.retaining > 0.0 {
+    let model = scene.report.model();
+    if model.nodes[model.subscriptions[index].to].is_consumer {
+        "only a slot"
+    } else if whole.retaining > 0.0 {
         "retains dead rows"
     } else if past.any(is_stop) {
         "retention stopped"
