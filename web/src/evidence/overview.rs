@@ -22,7 +22,7 @@ pub fn view(validation: &Validation) -> Html {
             <section class="card stack">
                 <h2>{"Error of each prediction"}</h2>
                 <p class="muted small">
-                    {"Left of the line, the model says less than was measured. A stop that was measured inside its predicted range sits on the line. "}
+                    {"Left of the line, the model says less than was measured. A stop that was measured inside its predicted range sits on the line, and an error beyond 40% at the edge. "}
                     <span class="toned">{"●\u{a0}check"}</span>{" ○\u{a0}fit ◌\u{a0}context"}
                 </p>
                 <div class="strips">

@@ -211,7 +211,7 @@ impl Teller<'_> {
         let who = match horizon.holder.as_ref()? {
             Holder::ConflictSlot { subscription, .. } => format!("subscription {subscription} retains them"),
             Holder::StandbyFeedback { standby, .. } => format!("standby {standby} may still need them"),
-            Holder::Snapshot => "a long query may still need them".into(),
+            Holder::Snapshot => "the snapshot of a long query or transaction may still need them".into(),
             Holder::OpenTransaction => "an open transaction may still need them".into(),
             Holder::InitialCopy => "an initial copy may still need them".into(),
         };
