@@ -56,14 +56,16 @@ impl Components {
     }
 
     /// Works out what every node's pages cost at these `rates`, and brings the WAL among them up to date.
-    pub(super) fn price_pages(&mut self, ledger: &Ledger, rates: &mut Row, tuples: &Row, catalog: &Catalog) {
+    pub(super) fn price_pages(&mut self, ledger: &Ledger, rates: &mut Row, tuples: &Row, catalog: &Catalog) -> bool {
+        let mut have_reads_changed = false;
         for (node, primary) in self.primaries.iter_mut_enumerated().filter(|(node, _)| !catalog.is_consumer(*node)) {
             let own = || self.workloads.iter().filter(|clients| clients.node() == node);
             let readers_tps = |set| own().filter(|it| it.table_set() == set).map(Clients::readers_tps).sum();
-            primary.price_pages((ledger.latest(), rates, tuples), readers_tps, catalog);
+            have_reads_changed |= primary.price_pages((ledger.latest(), rates, tuples), readers_tps, catalog);
         }
         self.workloads.iter_mut().for_each(|clients| clients.price_pages(&self.primaries[clients.node()], catalog));
         self.parts.iter_mut().for_each(|part| part.price_pages(&self.primaries[part.subscriber()], catalog));
+        have_reads_changed
     }
 
     /// How a node's synchronous standbys answer its commits; `None` if it has too few.

@@ -94,9 +94,8 @@ impl Solver {
     /// Works out the rates at `t_s`, which may lie ahead of the ledger, and what pages cost then.
     pub(super) fn solve_and_price(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
         self.solve(t_s, all, ledger, &catalog.machine);
-        self.price_pages(all, ledger, catalog);
         // Reads slow the very load that they were priced for, so the last step's price will not do.
-        if all.primaries.iter().any(|primary| primary.settings().storage.cache_bytes.is_some()) {
+        if self.price_pages(all, ledger, catalog) {
             self.solve(t_s, all, ledger, &catalog.machine);
             self.price_pages(all, ledger, catalog);
         }
@@ -108,8 +107,10 @@ impl Solver {
     }
 
     /// Works out what pages cost at the present rates. That changes slowly, so the turns take it as given.
-    fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
-        all.price_pages(ledger, &mut self.rates, &self.tuples, catalog);
+    /// Returns whether the chance of a read has changed.
+    fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) -> bool {
+        self.turns += 1;
+        all.price_pages(ledger, &mut self.rates, &self.tuples, catalog)
     }
 
     /// Moves contention `step` of the way to what the present throughput causes. Returns whether the two agreed.
@@ -117,12 +118,12 @@ impl Solver {
         self.turns += 1;
         self.flow(t_s, all, ledger, machine);
         self.gather_demands(all, ledger, machine);
-        let of_waits = all.primaries.keys().map(|node| self.settle_waits(node, all, ledger)).fold(0.0, f64::max);
+        let of_waits = all.primaries.keys().map(|node| self.settle_waits(node, step, all, ledger)).fold(0.0, f64::max);
         self.hosts.iter_mut().map(|host| host.share_out(step, machine)).fold(of_waits, f64::max) < AGREEMENT
     }
 
     /// Returns the fraction by which a node's waits changed.
-    fn settle_waits(&self, node: NodeId, all: &mut Components, ledger: &Ledger) -> f64 {
+    fn settle_waits(&self, node: NodeId, step: f64, all: &mut Components, ledger: &Ledger) -> f64 {
         let (primary, mut demand) = (&all.primaries[node], DiskDemand::default());
         if primary.settings().storage != Storage::default() {
             let clients = all.workloads.iter().filter(|it| it.node() == node).map(|it| it.disk_demand(primary));
@@ -134,7 +135,7 @@ impl Solver {
             }
         }
         let answer = all.answer(node, ledger, &self.rates);
-        all.primaries[node].settle_waits(demand, answer)
+        all.primaries[node].settle_waits(demand, answer, step)
     }
 
     /// Every component's throughput under the last turn's contention.
@@ -148,7 +149,7 @@ impl Solver {
             let contention = self.contention(clients.host(), clients.server(), machine);
             let primary = &mut all.primaries[clients.node()];
             clients.flow(t_s, &self.tuples, contention, primary, &mut self.rates);
-            primary.count_clients(clients.commits_per_s(), clients.writers(), clients.writing_clients());
+            primary.count_clients(clients.writers());
         }
         all.primaries.iter().for_each(|primary| primary.transactions().add_writes(&mut self.rates, 1.0));
         for &part in &all.apply_order {

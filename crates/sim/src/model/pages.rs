@@ -33,7 +33,12 @@ impl Scatter {
 
     /// The bytes of the different pages that they visit.
     pub(crate) fn covered_bytes(self, span: f64) -> f64 {
-        if self.visits > 0.0 { -self.pages * self.bytes * libm::expm1(-self.visits * span / self.pages) } else { 0.0 }
+        let share = match self.visits * span / self.pages {
+            0.0 => 0.0,
+            SATURATED_VISITS.. => 1.0,
+            visits_per_page => -libm::expm1(-visits_per_page),
+        };
+        if self.visits > 0.0 { self.pages * self.bytes * share } else { 0.0 }
     }
 
     pub(crate) fn times(self, factor: f64) -> Self {

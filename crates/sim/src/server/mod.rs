@@ -23,4 +23,4 @@ pub(crate) use self::pools::Pools;
 pub(crate) use self::primary::Primary;
 pub(crate) use self::standby::Standby;
 pub(crate) use self::synchronous::Answer;
-pub(crate) use self::waits::{ASYNC_FLUSH_DELAYS, shared_flush_s};
+pub(crate) use self::waits::{ASYNC_FLUSH_DELAYS, Writers, shared_flush_s};

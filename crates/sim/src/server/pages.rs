@@ -8,6 +8,8 @@ use crate::model::{NodeId, NodeSettings, Table};
 const LONGEST_STAY_S: f64 = 1e12;
 /// The load at which a set that nobody uses is priced, so that it has a price when its first transaction comes.
 const LEAST_TPS: f64 = 1e-6;
+/// A smaller change in the chance of a read can wait for the next step.
+const NOTABLE_CHANCE: f64 = 1e-3;
 
 /// What a table's pages cost at present.
 #[derive(Clone, Copy, Debug, Default)]
@@ -98,6 +100,7 @@ impl Pages {
     }
 
     /// Works out every cost from the `rates`, in which `wal_bytes_per_s` is of records alone. `readers_tps` is by set.
+    /// Returns whether the chance of some read has changed.
     pub(super) fn price(
         &mut self,
         (totals, rates, tuples): (&Row, &Row, &Row),
@@ -105,7 +108,7 @@ impl Pages {
         readers_tps: impl Fn(usize) -> f64,
         settings: &NodeSettings,
         catalog: &Catalog,
-    ) {
+    ) -> bool {
         let mut steady_bytes_per_s = wal_bytes_per_s;
         self.scatters.clear();
         for set in &mut self.sets {
@@ -126,7 +129,7 @@ impl Pages {
             steady_bytes_per_s += tps * set.further_bytes;
         }
         self.price_images(steady_bytes_per_s, rates, settings, catalog);
-        self.price_reads(rates, tuples, settings, catalog);
+        self.price_reads(rates, tuples, settings, catalog)
     }
 
     /// The first change to a page after a checkpoint begins logs all of it (`XLogRecordAssemble`). More WAL brings the
@@ -153,9 +156,10 @@ impl Pages {
 
     /// Che's approximation of a cache that drops what was used longest ago: a page is there if it was used within the
     /// time that it takes to fill the cache.
-    fn price_reads(&mut self, rates: &Row, tuples: &Row, settings: &NodeSettings, catalog: &Catalog) {
+    fn price_reads(&mut self, rates: &Row, tuples: &Row, settings: &NodeSettings, catalog: &Catalog) -> bool {
         let Some(cache_bytes) = settings.storage.cache_bytes else {
-            return self.sets.iter_mut().flat_map(|set| &mut set.tables).for_each(|cost| cost.misses = [0.0; 3]);
+            self.sets.iter_mut().flat_map(|set| &mut set.tables).for_each(|cost| cost.misses = [0.0; 3]);
+            return false;
         };
         let mut appended_bytes_per_s = 0.0;
         self.scatters.clear();
@@ -172,9 +176,13 @@ impl Pages {
         }
         let usable_bytes = cache_bytes * catalog.machine.cache_usable_pct / 100.0;
         self.stay_s = span_to_fill(usable_bytes, appended_bytes_per_s, &self.scatters, self.stay_s, LONGEST_STAY_S);
+        let mut has_changed = false;
         for (cost, own) in self.sets.iter_mut().flat_map(|set| &mut set.tables).zip(self.scatters.chunks_exact(3)) {
-            cost.misses =
-                std::array::from_fn(|at| if own[at].visits > 0.0 { own[at].unvisited(self.stay_s) } else { 0.0 });
+            for (miss, scatter) in cost.misses.iter_mut().zip(own) {
+                let chance = if scatter.visits > 0.0 { scatter.unvisited(self.stay_s) } else { 0.0 };
+                has_changed |= (chance - std::mem::replace(miss, chance)).abs() > NOTABLE_CHANCE;
+            }
         }
+        has_changed
     }
 }

@@ -257,16 +257,17 @@ impl Primary {
         self.writers = Writers::default();
     }
 
-    pub(crate) fn count_clients(&mut self, commits_per_s: f64, busy: f64, clients: f64) {
-        self.writers.commits_per_s += commits_per_s;
-        self.writers.busy += busy;
-        self.writers.clients += clients;
+    pub(crate) fn count_clients(&mut self, more: Writers) {
+        self.writers.commits_per_s += more.commits_per_s;
+        self.writers.busy += more.busy;
+        self.writers.pacing += more.pacing;
+        self.writers.spare += more.spare;
     }
 
     /// Brings its waits in line with the load. Returns the fraction by which they changed.
-    pub(crate) fn settle_waits(&mut self, demand: DiskDemand, answer: Option<Answer>) -> f64 {
+    pub(crate) fn settle_waits(&mut self, demand: DiskDemand, answer: Option<Answer>, step: f64) -> f64 {
         let of_disk = self.waits.settle_disk(demand, self.settings.storage);
-        of_disk.max(self.waits.settle_remote(answer, self.writers, &self.settings))
+        of_disk.max(self.waits.settle_remote(answer, self.writers, step, &self.settings))
     }
 
     /// Works out what its pages cost at these `rates`, and brings the WAL among them up to date.
@@ -275,10 +276,12 @@ impl Primary {
         (totals, rates, tuples): (&Row, &mut Row, &Row),
         readers_tps: impl Fn(usize) -> f64,
         catalog: &Catalog,
-    ) {
+    ) -> bool {
         let record_bytes_per_s = excess(rates[self.wal.bytes], self.pages.further_bytes(rates));
-        self.pages.price((totals, rates, tuples), record_bytes_per_s, readers_tps, &self.settings, catalog);
+        let have_reads_changed =
+            self.pages.price((totals, rates, tuples), record_bytes_per_s, readers_tps, &self.settings, catalog);
         rates[self.wal.bytes] = record_bytes_per_s + self.pages.further_bytes(rates);
+        have_reads_changed
     }
 
     /// Whether rows die at these rates, so that pruning and VACUUM remove some.

@@ -40,9 +40,12 @@ enum Remote {
 /// The node's own writing clients.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Writers {
-    pub clients: f64,
     /// Those that are inside a transaction, on average.
     pub busy: f64,
+    /// Those of them that set the pace: all, unless the rest wait for their row locks.
+    pub pacing: f64,
+    /// How many more could wait for a commit before throughput falls.
+    pub spare: f64,
     pub commits_per_s: f64,
 }
 
@@ -89,18 +92,25 @@ impl Waits {
             .max(moves(&mut self.flush_s, flush_s))
     }
 
-    /// The same for the `answer` of its synchronous standbys, which is `None` if too few are there.
-    pub(super) fn settle_remote(&mut self, answer: Option<Answer>, writers: Writers, settings: &NodeSettings) -> f64 {
+    /// The same for the `answer` of its synchronous standbys, which is `None` if too few are there. The queue goes
+    /// `step` of the way.
+    pub(super) fn settle_remote(
+        &mut self,
+        answer: Option<Answer>,
+        writers: Writers,
+        step: f64,
+        settings: &NodeSettings,
+    ) -> f64 {
         let level = settings.synchronous_commit;
         let before_s = self.remote_s(level);
         self.remote =
             settings.quorum.as_ref().map_or(Remote::NotAsked, |_| answer.map_or(Remote::Silent, Remote::Answers));
         self.queue_s = match answer.filter(|_| level > CommitLevel::Local && writers.commits_per_s > 0.0) {
             Some(Answer { load, .. }) => {
-                let (load, latency_s) = (load / FULL_LOAD, writers.busy / writers.commits_per_s);
-                // Under a rate, throughput falls only once every client is waiting.
-                let clients = if load > 1.0 && self.queue_s == 0.0 { writers.clients } else { writers.busy };
-                (self.queue_s + load * clients / writers.commits_per_s - latency_s).clamp(0.0, LONGEST_WAIT_S)
+                let (load, latency_s) = (load / FULL_LOAD, writers.pacing / writers.commits_per_s);
+                // Under a rate, throughput falls only once none are spare.
+                let clients = writers.pacing + if load > 1.0 && self.queue_s == 0.0 { writers.spare } else { 0.0 };
+                (self.queue_s + step * (load * clients / writers.commits_per_s - latency_s)).clamp(0.0, LONGEST_WAIT_S)
             }
             None => 0.0,
         };

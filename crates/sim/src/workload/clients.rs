@@ -8,7 +8,8 @@ use crate::model::{
     CommitLevel, Cycle, HostId, Machine, Model, NodeId, Server, Table, TableSet, Workload, WorkloadSettings,
 };
 use crate::output::WorkloadReading;
-use crate::server::Primary;
+use crate::rounding::exceeds;
+use crate::server::{Primary, Writers};
 
 /// BEGIN and COMMIT.
 const FRAMING_STATEMENTS: f64 = 2.0;
@@ -45,6 +46,8 @@ pub(crate) struct Clients {
     /// Of that, the waits for its own disks, and for other servers.
     disk_wait_s: f64,
     remote_wait_s: f64,
+    /// How long a commit waits with its rows locked.
+    locked_s: f64,
     /// Clients that are inside a transaction, on average.
     busy: f64,
     txns: f64,
@@ -97,6 +100,7 @@ impl Clients {
             version_cost_s: 0.0,
             disk_wait_s: 0.0,
             remote_wait_s: 0.0,
+            locked_s: 0.0,
             busy: 0.0,
             txns: 0.0,
         }
@@ -159,7 +163,8 @@ impl Clients {
             None => clients * load,
         };
         // A transaction keeps its rows locked while its commit waits.
-        let unlocked_tps = self.most_lockers / (flush_s + remote_s.unwrap_or_default());
+        self.locked_s = flush_s + remote_s.unwrap_or_default();
+        let unlocked_tps = self.most_lockers / self.locked_s;
         self.tps = (self.busy / self.latency_s).min(cpu_share * self.processes() / cpu_s).min(unlocked_tps);
         self.effects.add_to(rates, self.tps);
     }
@@ -177,7 +182,7 @@ impl Clients {
 
     pub(crate) fn disk_demand(&self, node: &Primary) -> DiskDemand {
         let flushes = f64::from(self.commit_level(node) > CommitLevel::Off);
-        let (flushes_per_s, flushers) = (flushes * self.commits_per_s(), flushes * self.writers());
+        let (flushes_per_s, flushers) = (flushes * self.commits_per_s(), flushes * self.busy * self.commits);
         DiskDemand { reads_per_s: self.tps * self.reads, flushes_per_s, flushers }
     }
 
@@ -186,18 +191,20 @@ impl Clients {
         if self.commits == 0.0 && self.is_on_node() { self.tps } else { 0.0 }
     }
 
-    /// Its clients, if they write.
-    pub(crate) fn writing_clients(&self) -> f64 {
-        self.processes() * self.commits
-    }
-
     pub(crate) fn commits_per_s(&self) -> f64 {
         self.tps * self.commits
     }
 
-    /// Clients that are inside a transaction which writes, on average.
-    pub(crate) fn writers(&self) -> f64 {
-        self.busy * self.commits
+    /// Its clients, as far as they write.
+    pub(crate) fn writers(&self) -> Writers {
+        let lockers = self.tps * self.locked_s;
+        let pacing = if exceeds(self.most_lockers, lockers) { self.busy } else { lockers };
+        Writers {
+            busy: self.busy * self.commits,
+            pacing: pacing * self.commits,
+            spare: (self.processes() - self.busy).min(self.most_lockers - lockers) * self.commits,
+            commits_per_s: self.commits_per_s(),
+        }
     }
 
     /// A transaction's time, and how fast that grows while the horizon stands.
