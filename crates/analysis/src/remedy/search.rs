@@ -1,6 +1,7 @@
 //! Runs each candidate, and keeps the rung of each ladder that is worth its price.
 
 use pghorizon_scenario::Scenario;
+use pghorizon_sim::model::Action;
 use pghorizon_sim::{Options, TooLarge};
 
 use super::candidates::{Ladder, Rung};
@@ -206,7 +207,10 @@ impl Search {
         if model != scenario.model() {
             let Ok(raised) = with_raises(&scenario, &raises, self.from_s) else { return Ok(None) };
             scenario = raised;
-            probe = self.ensemble.probe(scenario.model(), options, &aim).await?;
+            // Limits that hold all that was used, from start to end, give the run that has just been made.
+            if scenario.model().events.iter().any(|event| matches!(event.action, Action::SetNode(..))) {
+                probe = self.ensemble.probe(scenario.model(), options, &aim).await?;
+            }
         }
         Ok(Some(Tried { report: Report::of_run(scenario, probe.run), forecast: probe.forecast, raises }))
     }

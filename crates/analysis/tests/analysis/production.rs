@@ -212,3 +212,11 @@ fn of_four_idle_sessions_only_the_writer_and_the_one_with_a_snapshot_matter() {
         [56.0, 55.0, 0.0]
     );
 }
+
+#[test]
+fn clients_that_queue_for_a_row_whose_commit_waits_are_slowed() {
+    let report = rerun(&file("locked-commits"));
+    assert!(report.run.timelines.unconverged_s.iter().all(|[_, to_s]| *to_s < 10.0));
+    assert!(at(&report, "workload.orders.tps", 600.0) < 5_000.0);
+    assert_eq!(Verdict::last(&report).state, State::Slowed);
+}

@@ -60,7 +60,7 @@ reading!(WorkloadReading {
     latency_s: State, "The time of one transaction.";
     version_cost_s: State, "The share of that time spent stepping over dead versions.";
     disk_wait_s: State, "The share of that time spent waiting for reads and for the commit's flush.";
-    remote_wait_s: State, "The share of that time spent waiting for synchronous standbys and subscriptions.";
+    remote_wait_s: State, "The share of that time spent waiting for synchronous standbys and subscriptions, and for the rows that those commits lock.";
 } now {
     tps_now, "Transactions a second at this instant.";
 });

@@ -198,7 +198,7 @@ impl Clients {
     /// Its clients, as far as they write.
     pub(crate) fn writers(&self) -> Writers {
         let lockers = self.tps * self.locked_s;
-        let pacing = if exceeds(self.most_lockers, lockers) { self.busy } else { lockers };
+        let pacing = if self.queues_for_rows() { lockers } else { self.busy };
         Writers {
             busy: self.busy * self.commits,
             pacing: pacing * self.commits,
@@ -246,7 +246,15 @@ impl Clients {
     /// With the running total in place of the mean.
     pub(crate) fn reading(&self) -> WorkloadReading {
         let Self { txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps, .. } = *self;
-        WorkloadReading { tps: txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps_now: tps }
+        let mut reading =
+            WorkloadReading { tps: txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps_now: tps };
+        if self.queues_for_rows() {
+            // The wait for a row is a wait for the commits of those who have it.
+            let queued_s = (self.processes() / tps - latency_s).max(0.0);
+            reading.latency_s += queued_s;
+            *(if remote_wait_s > 0.0 { &mut reading.remote_wait_s } else { &mut reading.disk_wait_s }) += queued_s;
+        }
+        reading
     }
 
     /// Puts a reading at `fraction` of the last step on the curve of throughput, which would otherwise show the steps.
@@ -255,6 +263,11 @@ impl Clients {
         let rise_tps = (self.tps - self.opening_tps).max(-self.tps);
         reading.tps += rise_tps * step_s * fraction * (fraction - 1.0);
         reading.tps_now = self.tps + rise_tps * (2.0 * fraction - 1.0);
+    }
+
+    /// Whether all the rows that it could lock are held by commits that wait.
+    fn queues_for_rows(&self) -> bool {
+        !exceeds(self.most_lockers, self.tps * self.locked_s)
     }
 
     fn is_on_node(&self) -> bool {
