@@ -7,11 +7,6 @@ use crate::support::*;
 
 const DAY: f64 = 24.0 * HOUR;
 
-fn file(name: &str) -> Scenario {
-    let path = format!("{}/tests/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"));
-    Scenario::parse(&std::fs::read_to_string(path).unwrap()).unwrap()
-}
-
 fn last(scenario: &Scenario) -> Verdict {
     Verdict::last(&report(scenario))
 }

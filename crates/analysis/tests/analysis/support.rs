@@ -6,6 +6,11 @@ pub fn scenario(preset: &str, changes: &[(&str, &str)]) -> Scenario {
     presets::find(preset).unwrap().scenario().with_all(changes.iter().copied()).unwrap()
 }
 
+pub fn file(name: &str) -> Scenario {
+    let path = format!("{}/tests/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+    Scenario::parse(&std::fs::read_to_string(path).unwrap()).unwrap()
+}
+
 pub fn run(preset: &str, changes: &[(&str, &str)]) -> Report {
     report(&scenario(preset, changes))
 }
