@@ -15,6 +15,8 @@ if (FRAGMENTS.includes("readme")) {
     test("the README's picture", async ({ page }) => {
       await visit(page, "playground?preset=collapse&t=450");
       await expect(page.getByRole("group", { name: "Remedies" })).toHaveAttribute("aria-busy", "false");
+      // The bands are painted, so no element tells of them.
+      await page.waitForTimeout(1000);
       await page.screenshot({ path: "docs/images/playground.png" });
     });
   });

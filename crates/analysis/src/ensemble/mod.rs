@@ -26,7 +26,7 @@ pub use self::room::{Raise, with_raises};
 use crate::events::subscription_of;
 use crate::job::{Progress, pause};
 
-/// About a millisecond, in units of `Totals::work`.
+/// A millisecond or two, in units of `Totals::work`.
 pub const MS_OF_WORK: u64 = 8_000;
 
 /// How late the first slow round of retention comes. On a server that is chance, and it shifts every later stair of
