@@ -284,15 +284,17 @@ impl Forecast {
             .chain(self.occurrences.iter().filter(|it| it.kind != Kind::XidsRanOut).map(|it| it.t_s - self.from_s))
     }
 
-    /// Looks at the occurrences after the first `seen`. Once xids have run out, the publisher writes only as fast as such
-    /// a subscription frees them, so it stays behind.
+    /// Looks at the occurrences after the first `seen`. Once xids have run out, the publisher writes only as fast as the
+    /// subscription that is furthest behind frees them. That one stays behind, and the others may well catch up.
     fn note_wraparounds(&mut self, sequel: &Sequel, seen: usize, model: &Model) {
         for stop in
             sequel.occurrences()[seen..].iter().filter(|it| it.kind == Kind::XidsRanOut && it.t_s >= self.from_s)
         {
-            for (index, _) in
-                model.subscriptions.iter().enumerate().filter(|(_, it)| stop.subject == Subject::Node(it.from))
-            {
+            let own = (0..model.subscriptions.len())
+                .filter(|&it| stop.subject == Subject::Node(model.subscriptions[it].from));
+            let lags_s = &sequel.totals().peak_lag_s;
+            let most_s = own.clone().map(|index| lags_s[index]).fold(0.0, f64::max);
+            for index in own.filter(|&index| lags_s[index] == most_s) {
                 let state = sequel.timelines().workers[index].at(stop.t_s);
                 let is_stuck = state == WorkerState::Overloaded || state.stall().is_some_and(|stall| !stall.passes());
                 self.is_sunk[index] |= is_stuck;

@@ -103,6 +103,13 @@ fn so_is_each_while_retention_keeps_stopping_and_resuming() {
     assert!(findings.claims > 0 && findings.faults.is_empty(), "{:?}", findings.faults);
 }
 
+#[test]
+fn so_is_each_where_one_subscription_runs_the_xids_out_and_another_then_catches_up() {
+    let mut findings = Findings::default();
+    check(&Generated::new(512).scenario(), &mut findings);
+    assert!(findings.claims > 0 && findings.faults.is_empty(), "{:?}", findings.faults);
+}
+
 fn check_in_an_outage(generated: &Generated, findings: &mut Findings) {
     let scenario = generated.scenario();
     let end_s = scenario.model().duration_s;
