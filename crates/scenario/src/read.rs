@@ -9,6 +9,7 @@ use toml_edit::{Item, TableLike};
 pub(crate) use unknown::{is_unmodelled, unknown_key};
 
 use crate::draft::{Change, Draft, Entry, Part};
+use crate::fields::settings::ONCE_NEARBY;
 use crate::fields::{event, profile, released_name, run};
 use crate::problem::{Log, excerpt};
 use crate::syntax::Parsed;
@@ -203,6 +204,13 @@ impl Reader<'_> {
             }
             return;
         };
+        if part.section == Section::Node && ONCE_NEARBY.contains(&field.name()) {
+            let twice = part.entry(field.key).map(|_| set_twice(field));
+            if let Some(problem) = read_item(field, item).err().or(twice) {
+                let message = format!("{}, so this value is ignored", problem.message);
+                return self.log.note(Problem { message, ..problem }.at(line, path()));
+            }
+        }
         let entry = self.entry(field, keys[keys.len() - 1], item, line, &path);
         if part.entries.len() > limits::TABLE_KINDS.max + part.section.fields().len() {
             self.log.error(limits::TABLE_KINDS.passed().at(part.line, part.path(keys[0])));
@@ -227,8 +235,7 @@ impl Reader<'_> {
             let note = Problem::new(format!("`{name}` is a draft's name, which released servers refuse"));
             self.log.note(note.fix(format!("it is read as `{}`", field.key)).at(line, path()));
         }
-        let read = item.as_value().ok_or_else(|| Problem::new("this takes one value, not a table"));
-        let value = match read.and_then(|toml| field.read(toml)) {
+        let value = match read_item(field, item) {
             Ok((value, remark)) => {
                 remark.into_iter().for_each(|remark| self.log.note(remark.at(line, path())));
                 value
@@ -270,6 +277,11 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+/// The value, and any remark on how it was read.
+fn read_item(field: &Field, item: &Item) -> Result<(Value, Option<Problem>), Problem> {
+    field.read(item.as_value().ok_or_else(|| Problem::new("this takes one value, not a table"))?)
 }
 
 /// The path that a key of `set` stands for, under the keys of the tables around it.

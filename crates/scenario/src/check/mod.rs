@@ -2,6 +2,7 @@
 //!
 //! Every check passes over what an earlier one has found missing, so that one reading reports each fault once.
 
+mod assumptions;
 mod consumers;
 mod events;
 mod flow;
@@ -40,6 +41,7 @@ pub(crate) fn check(draft: &mut Draft, log: &mut Log) {
     servers::check(draft, log);
     versions::check(draft, log);
     consumers::check(draft, log);
+    assumptions::check(draft, log);
     flow::check(draft, log);
     events::check(draft, log);
 }

@@ -105,7 +105,7 @@ keys! {
         amount(Time, "ms", 0.0, INT_MAX, "Ends a session that has been idle in a transaction for this long; 0 is never.")
         .default("0").live().on_node(|it| &mut it.idle_in_transaction_session_timeout_s).for_publishers();
     _: f64 = "settings.transaction_timeout" =>
-        amount(Time, "ms", 0.0, INT_MAX, "The same, counted from the start of the transaction.")
+        amount(Time, "ms", 0.0, INT_MAX, "Ends a transaction, idle or not, or a table's copy, that has been open for this long; 0 is never.")
         .default("0").live().since(17).on_node(|it| &mut it.transaction_timeout_s).for_publishers();
     _: f64 = "settings.idle_replication_slot_timeout" =>
         amount(Time, "s", 0.0, INT_MAX, "A slot that nobody has used for this long is lost at a checkpoint; 0 is never.")
@@ -130,6 +130,16 @@ pub(crate) const NEARBY: &[&str] = &[
     "wal_compression",
     "wal_keep_size",
     "wal_writer_flush_after",
+];
+
+/// Format 1 first took these with any value, so a file that has a faulty one still opens, with a note.
+pub(crate) const ONCE_NEARBY: [&str; 6] = [
+    "checkpoint_timeout",
+    "idle_replication_slot_timeout",
+    "max_wal_size",
+    "synchronous_commit",
+    "wal_receiver_timeout",
+    "wal_sender_timeout",
 ];
 
 /// What drafts of the feature called a subscription's options, and their released names.

@@ -144,3 +144,20 @@ fn what_a_server_only_warns_of_runs() {
     // A server takes more subscriptions than it has workers for, and starves them.
     with(&collapse(), "limits=default; subscription.feed.split=8").unwrap();
 }
+
+#[test]
+fn a_file_with_any_value_for_a_setting_that_format_1_first_ignored_still_opens() {
+    let plain = Scenario::parse("format = 1\nduration = 60\n[node.a]\n").unwrap();
+    let once_ignored = "checkpoint_timeout idle_replication_slot_timeout max_wal_size synchronous_commit \
+                        wal_receiver_timeout wal_sender_timeout";
+    for name in once_ignored.split(' ') {
+        for value in ["'plenty'", "-5", "[1]", "{ a = 1 }"] {
+            let scenario = Scenario::parse(&format!("{}settings.{name} = {value}", plain.text())).expect(name);
+            assert_eq!(scenario.model(), plain.model());
+            let [note] = scenario.notes() else { panic!("{name} = {value} has one note") };
+            assert!(note.message.ends_with("so this value is ignored") && note.line == Some(4), "{note}");
+        }
+        // An edit is not stored work.
+        assert!(plain.with(&format!("node.a.settings.{name}"), "plenty").is_err());
+    }
+}

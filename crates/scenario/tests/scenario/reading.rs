@@ -146,3 +146,16 @@ fn a_name_may_be_any_text_and_is_quoted_in_paths() {
     assert!(scenario.paths().contains(&r#"node."eu.west \"1\"".disk_free"#.to_owned()));
     assert_eq!(scenario.model().nodes[0].settings.disk_free_bytes, Some(1024f64.powi(3)));
 }
+
+#[test]
+fn marking_an_input_as_assumed_gets_a_note_unless_it_is_given() {
+    for (mark, given) in [
+        ("node.sub.assumed=storage", "node.sub.storage.cache=1GB"),
+        ("workload.orders.assumed=rate", "workload.orders.wal_per_hour=1GB"),
+        ("subscription.feed.assumed=copy_rate", "subscription.feed.copy_rate=1GB/min"),
+    ] {
+        let marked = crate::with(&crate::collapse(), mark).unwrap();
+        assert!(marked.notes()[0].message.contains("widens no band"), "{mark}");
+        assert_eq!(crate::with(&marked, given).unwrap().notes(), [], "{mark}");
+    }
+}
