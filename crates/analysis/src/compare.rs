@@ -43,7 +43,7 @@ pub async fn compare_in_slices(before: &Report, after: &Report) -> Vec<String> {
     for feed in feeds(after).await {
         let earlier = earlier_feeds.iter().find(|earlier| earlier.name == feed.name && earlier.state != feed.state);
         sentences.extend(earlier.map(|earlier| {
-            let [was, is] = [earlier.label(), feed.label()].map(str::to_lowercase);
+            let [was, is] = [earlier.label(), feed.label()].map(str::to_ascii_lowercase);
             format!("Subscription {} goes from “{was}” to “{is}”.", feed.name)
         }));
     }

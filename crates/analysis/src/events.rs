@@ -67,7 +67,7 @@ fn describe(kind: Kind, who: &str) -> String {
         Kind::SyncFinished => format!("All tables of {who} are ready"),
         Kind::SlotLost(_) => format!("The slot of {who} is lost"),
         Kind::CopySlotLost(_) => format!("The slot of a table's copy for {who} is lost"),
-        Kind::CopyTimedOut => format!("statement_timeout ends a table's copy for {who}"),
+        Kind::CopyTimedOut(timeout) => format!("{} ends a table's copy for {who}", timeout.setting()),
         Kind::SenderTimedOut => format!("wal_sender_timeout ends the walsender of {who}"),
         Kind::DisabledByError => format!("disable_on_error disables {who}"),
         Kind::Skipped => format!("The failing transaction of {who} is skipped"),

@@ -1,5 +1,6 @@
 //! The servers' logs, in the words of PostgreSQL 19's source.
 
+use pghorizon_sim::model::Timeout;
 use pghorizon_sim::output::{Invalidation, Kind, Occurrence, Pool, StopCause, Subject, TableSync};
 
 use crate::Report;
@@ -208,7 +209,10 @@ fn worker_message(now: Moment, subscription: usize, part: usize, kind: Kind) -> 
             ("ERROR", format!("could not start WAL streaming: ERROR:  {cause}"), None)
         }
         Kind::WorkerStopped(StopCause::NoXids) => no_xids(),
-        Kind::CopyTimedOut => {
+        Kind::CopyTimedOut(Timeout::Transaction) => {
+            ("ERROR", format!("{NO_DATA}: FATAL:  terminating connection due to transaction timeout"), None)
+        }
+        Kind::CopyTimedOut(Timeout::Statement) => {
             ("ERROR", format!("{NO_DATA}: ERROR:  canceling statement due to statement timeout"), None)
         }
         Kind::DisabledByError => {

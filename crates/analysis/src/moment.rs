@@ -134,6 +134,11 @@ impl<'a> Moment<'a> {
         self.run.timelines.copy_faults[subscription].at(self.t_s)
     }
 
+    /// Whether a table's copy cannot end, while its leader applies.
+    pub fn only_copy_fails(self, subscription: usize) -> bool {
+        self.stall(subscription).is_none() && self.copy_fault(subscription).is_some()
+    }
+
     /// Whom a node's commits wait for, if it has clients that write.
     pub fn awaited(self, node: usize) -> Option<Awaited> {
         self.run.timelines.awaited[node].at(self.t_s).filter(|_| self.writers_on(node).next().is_some())

@@ -13,7 +13,7 @@ use crate::study::read;
 use crate::trial::Trial;
 use crate::{Outcome, Role, Study, Value};
 
-/// The tolerance of a point whose bound is not a relative error.
+/// The tolerance of a point whose bound does not say how far out it may be.
 const LOOSE: f64 = 0.3;
 /// The spread of a constant that is a guess, and what is added to that of one fitted on another machine.
 const ASSUMED_SPREAD: f64 = 0.4;
@@ -59,8 +59,11 @@ impl Fit {
         for (name, &value) in &recipe.start {
             (constant(name).set)(&mut start, value);
         }
-        let guessed = recipe.start.keys().map(|name| (name.clone(), [(name.clone(), ASSUMED_SPREAD)].into()));
-        let guessed = Spreads { constants: guessed.collect(), ..Spreads::default() };
+        let mut guessed = Spreads { constants: vec![weights([]); Machine::CONSTANTS.len()], ..Spreads::default() };
+        recipe
+            .start
+            .keys()
+            .for_each(|name| guessed.constants[place(name)] = weights([(name.as_str(), ASSUMED_SPREAD)]));
         let spreads = recipe.cores.keys().map(|name| (name.clone(), guessed.clone())).collect();
         let profiles = recipe.cores.into_iter().map(|(name, cores)| (name, Machine { cores, ..start.clone() }));
         let mut fit = Self { profiles: profiles.collect(), spreads, unknowns: BTreeMap::new() };
@@ -88,12 +91,10 @@ impl Fit {
                 .to_owned();
         for (name, Spreads { constants, noise, waits }) in &self.spreads {
             text += &format!("\n[{name}]\nnoise = {noise:.3}\nwaits = {waits:.3}\n");
-            for (name, weights) in constants {
-                let shown = weights
-                    .iter()
-                    .filter(|(_, weight)| weight.abs() >= 1e-3)
-                    .map(|(error, weight)| format!("{error} = {weight:.3}"));
-                text += &format!("{name} = {{ {} }}\n", shown.collect::<Vec<_>>().join(", "));
+            for (constant, weights) in Machine::CONSTANTS.iter().zip(constants) {
+                let notable = Machine::CONSTANTS.iter().zip(weights).filter(|(_, weight)| weight.abs() >= 1e-3);
+                let shown: Vec<_> = notable.map(|(error, weight)| format!("{} = {weight:.3}", error.name)).collect();
+                text.extend((!shown.is_empty()).then(|| format!("{} = {{ {} }}\n", constant.name, shown.join(", "))));
             }
         }
         text
@@ -156,20 +157,20 @@ impl Fit {
         let misfit = rms(judged.iter().map(|(outcome, end_s)| residual(outcome, *end_s)).collect());
         let relative = judged.iter().filter(|(outcome, _)| matches!(outcome.bound, Some(Bound::Within(_))));
         let scatter = rms(relative.filter_map(|(outcome, _)| outcome.error()).map(libm::log1p).collect());
-        for (place, name) in stage.profiles.iter().enumerate() {
+        for (rank, name) in stage.profiles.iter().enumerate() {
             let (spreads, borrowed) =
-                (self.spreads.get_mut(name).expect("a test fits the profiles"), f64::from(place > 0) * BORROWED_SPREAD);
-            for ((name, spread), weights) in stage.constants.iter().zip(&fitted.spreads).zip(&fitted.weights) {
+                (self.spreads.get_mut(name).expect("a test fits the profiles"), f64::from(rank > 0) * BORROWED_SPREAD);
+            for ((name, spread), shares) in stage.constants.iter().zip(&fitted.spreads).zip(&fitted.weights) {
                 let spread = (spread * misfit).min(ASSUMED_SPREAD);
-                let mut own: BTreeMap<_, _> =
-                    stage.constants.iter().cloned().zip(weights.iter().map(|it| it * spread)).collect();
-                own.entry(name.clone()).and_modify(|weight| *weight = libm::hypot(*weight, borrowed));
-                spreads.constants.insert(name.clone(), own);
+                let mut own =
+                    weights(stage.constants.iter().map(String::as_str).zip(shares.iter().map(|it| it * spread)));
+                own[place(name)] = libm::hypot(own[place(name)], borrowed);
+                spreads.constants[place(name)] = own;
             }
             match stage.scatter.as_deref() {
                 Some("noise") => spreads.noise = scatter,
                 Some("waits") => spreads.waits = scatter,
-                Some(name) => _ = spreads.constants.insert(name.to_owned(), [(name.to_owned(), scatter)].into()),
+                Some(name) => spreads.constants[place(name)] = weights([(name, scatter)]),
                 None => {}
             }
         }
@@ -177,7 +178,18 @@ impl Fit {
 }
 
 fn constant(name: &str) -> &'static Constant {
-    Machine::CONSTANTS.iter().find(|constant| constant.name == name).expect("a test fits the profiles")
+    &Machine::CONSTANTS[place(name)]
+}
+
+fn place(name: &str) -> usize {
+    Machine::CONSTANTS.iter().position(|constant| constant.name == name).expect("a test fits the profiles")
+}
+
+/// One constant's entry in [`Spreads::constants`], from the weights that are not 0.
+fn weights<'a>(named: impl IntoIterator<Item = (&'a str, f64)>) -> Vec<f64> {
+    let mut all = vec![0.0; Machine::CONSTANTS.len()];
+    named.into_iter().for_each(|(name, weight)| all[place(name)] = weight);
+    all
 }
 
 /// A point's error over its tolerance. What never happened is taken to happen at `end_s`.
@@ -189,11 +201,13 @@ fn residual(outcome: &Outcome, end_s: f64) -> f64 {
         Value::Never => end_s,
     };
     let predicted = outcome.predicted.map_or(0.0, number);
-    let tolerance = match outcome.bound {
-        Some(Bound::Within(fraction) | Bound::AtMost(fraction)) => fraction,
+    let measured = outcome.measured.map(number);
+    let tolerance = match (outcome.bound, measured) {
+        (Some(Bound::Within(fraction) | Bound::AtMost(fraction)), _) => fraction,
+        (Some(Bound::AtLeast(least)), Some(measured)) if measured > least => libm::log(measured / least),
         _ => LOOSE,
     };
-    match outcome.measured.map(number) {
+    match measured {
         Some(measured) if measured > 0.0 => libm::log(predicted.max(1e-3 * measured) / measured) / tolerance,
         // Or a run that failed would fit a figure of 0 perfectly.
         _ if outcome.failure.is_some() => 1.0 / tolerance,

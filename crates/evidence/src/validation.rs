@@ -128,10 +128,12 @@ impl Validation {
             Criterion { is_count: true, at_most, ..Criterion::new(label, self.outcomes.len(), misses as f64) }
         };
         let is_known = |it: &Outcome| matches!(it.status, Status::KnownMiss(_));
+        let is_bounded = |it: &Outcome| is_known(it) && it.role != Role::Context;
+        let is_capped = |it: &Outcome| it.breaks_its_bound() || it.is_bound_by_its_error();
         [
-            count("Known misses", Some(MOST_KNOWN_MISSES), &|it| is_known(it) && it.breaks_its_bound()),
-            count("Known misses within their bounds, but over 25% out", None, &|it| {
-                is_known(it) && it.role != Role::Context && !it.breaks_its_bound()
+            count("Known misses", Some(MOST_KNOWN_MISSES), &|it| is_bounded(it) && is_capped(it)),
+            count("Known misses that meet a threshold, but are over 25% out", None, &|it| {
+                is_bounded(it) && !is_capped(it)
             }),
             count("Known misses among context points", None, &|it| is_known(it) && it.role == Role::Context),
             count("Other misses", Some(0.0), &|it| it.status == Status::Miss),

@@ -86,7 +86,10 @@ impl<'a> Rig<'a> {
         // The session that sets things up and reads them must outlast whatever the scenario does to its clients.
         // It also ends the locks, so it must never wait for one without end.
         let patience = format!("SET lock_timeout = {};", PATIENCE.as_millis());
-        session.run(&format!("SET synchronous_commit = local; SET statement_timeout = 0; {patience}"))?;
+        session.run(&format!("SET synchronous_commit = local; {patience}"))?;
+        session.run(
+            "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', 'transaction_timeout');",
+        )?;
         self.sessions.push(session);
         self.servers.push(server);
         Ok(())

@@ -1,10 +1,9 @@
 //! How sure a scenario's inputs are.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use pghorizon_sim::Machine;
-use toml_edit::{DocumentMut, Item};
+use pghorizon_sim::{Constant, Machine};
+use toml_edit::DocumentMut;
 
 use crate::Scenario;
 use crate::draft::Part;
@@ -56,9 +55,9 @@ impl Scenario {
 /// How far a profile may be out. Each value is the standard deviation of a logarithm.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spreads {
-    /// By constant: the weight in its error of each of some independent ones, which are named after constants. Constants
-    /// that were fitted together share those, since the evidence often settles only what they add up to.
-    pub constants: BTreeMap<String, BTreeMap<String, f64>>,
+    /// By constant: the weight in its error of each of as many independent ones, in the order of `Machine::CONSTANTS`.
+    /// Constants that were fitted together share those, since the evidence often settles only what they add up to.
+    pub constants: Vec<Vec<f64>>,
     /// Of the whole machine's speed, from one run to the next.
     pub noise: f64,
     /// Of a wait for a disk or for the network, beyond what the file says it takes.
@@ -71,22 +70,17 @@ impl Spreads {
         static FILE: LazyLock<DocumentMut> =
             LazyLock::new(|| include_str!("../profiles/spreads.toml").parse().expect("a test reads the spreads"));
         let table = &FILE[profile];
-        let weights = |name: &str| {
-            let own = table.get(name).and_then(Item::as_table_like).into_iter().flat_map(|it| it.iter());
-            own.filter_map(|(error, weight)| Some((error.to_owned(), weight.as_float()?))).collect()
-        };
         let [noise, waits] = ["noise", "waits"].map(|name| table[name].as_float().unwrap_or_default());
-        Self {
-            constants: Machine::CONSTANTS.iter().map(|it| (it.name.to_owned(), weights(it.name))).collect(),
-            noise,
-            waits,
-        }
+        let weights = |own: &Constant| {
+            let weight = |error: &Constant| table.get(own.name)?.get(error.name)?.as_float();
+            Machine::CONSTANTS.iter().map(|error| weight(error).unwrap_or_default()).collect()
+        };
+        Self { constants: Machine::CONSTANTS.iter().map(weights).collect(), noise, waits }
     }
 
     /// That of one constant by itself.
     pub fn of_constant(&self, name: &str) -> f64 {
-        self.constants
-            .get(name)
-            .map_or(0.0, |weights| weights.values().map(|weight| weight * weight).sum::<f64>().sqrt())
+        let own = Machine::CONSTANTS.iter().zip(&self.constants).filter(|(constant, _)| constant.name == name);
+        own.flat_map(|(_, weights)| weights).map(|weight| weight * weight).sum::<f64>().sqrt()
     }
 }

@@ -13,6 +13,8 @@ mod engine;
 mod journal;
 mod ledger;
 pub mod model;
+#[doc(hidden)]
+pub mod order;
 pub mod output;
 mod rounding;
 mod server;

@@ -47,10 +47,8 @@ impl Doubts {
         use Assumption::{ApplyTps, CopyRate, MeasuredTps};
         let (spreads, assumed, model) = (scenario.spreads(), scenario.assumptions(), scenario.model());
         let own_errors: Vec<_> = (0..Machine::CONSTANTS.len()).map(|at| deviations(Input::Constant(at))).collect();
-        let constants = Machine::CONSTANTS.iter().enumerate().map(|(at, constant)| {
-            let weights =
-                Machine::CONSTANTS.iter().map(|other| spreads.constants[constant.name].get(other.name).unwrap_or(&0.0));
-            let weighted: Vec<_> = weights.zip(&own_errors).filter(|(weight, _)| **weight != 0.0).collect();
+        let constants = spreads.constants.iter().enumerate().map(|(at, weights)| {
+            let weighted: Vec<_> = weights.iter().zip(&own_errors).filter(|(weight, _)| **weight != 0.0).collect();
             (
                 Input::Constant(at),
                 std::array::from_fn(|draw| weighted.iter().map(|(weight, errors)| *weight * errors[draw]).sum()),

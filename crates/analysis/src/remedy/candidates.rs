@@ -29,6 +29,8 @@ pub(super) struct Ladder {
     pub rungs: Vec<Rung>,
     /// Whether the first rung that works is wanted, since each costs more than the last however much it gains.
     pub wants_mildest: bool,
+    /// Whether its rungs are given the limits that their workers need.
+    pub adds_workers: bool,
 }
 
 pub(super) struct Rung {
@@ -84,7 +86,9 @@ pub(super) fn ladder(
     price: &'static str,
     rungs: impl IntoIterator<Item = Rung>,
 ) -> Ladder {
-    Ladder { kind, idea, price, rungs: rungs.into_iter().collect(), wants_mildest: false }
+    use RemedyKind::{ParallelWorkers, Split, Streaming, SyncWorkers};
+    let adds_workers = matches!(kind, Split | ParallelWorkers | Streaming | SyncWorkers);
+    Ladder { kind, idea, price, rungs: rungs.into_iter().collect(), wants_mildest: false, adds_workers }
 }
 
 pub(super) fn path_of(now: Moment, subscription: usize) -> Path {
@@ -170,7 +174,10 @@ impl Replication<'_> {
     fn raise_limits(&self) -> Option<Ladder> {
         let shortages = self.now.run.timelines.shortages[self.index].from(0.0);
         let title = format!("Raise {}", shortages.iter().find_map(|(_, pool)| *pool)?.setting());
-        Some(ladder(RemedyKind::RaiseLimits, "higher limits", "", [rung(title, Vec::new())]))
+        Some(Ladder {
+            adds_workers: true,
+            ..ladder(RemedyKind::RaiseLimits, "higher limits", "", [rung(title, Vec::new())])
+        })
     }
 
     fn index(&self) -> Option<Ladder> {

@@ -84,6 +84,7 @@ impl Remedy {
 
     /// Its price in two or three words.
     pub fn price_tag(&self) -> &'static str {
+        // Programs build this struct themselves, so it can gain no field that names its idea.
         if self.kind == RemedyKind::Split && !self.splits_transactions() {
             "less to spare"
         } else {

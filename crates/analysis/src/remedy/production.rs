@@ -36,7 +36,7 @@ ideas! {
     UNLOCK = ShorterQuery, "a shorter lock", "the lock is cut", "What needed the lock for longer fails.";
     SENDER_TIMEOUT = RaiseLimits, "wal_sender_timeout", "slower to notice", "A dead subscriber keeps its walsender for that long.";
     STREAM = Streaming, "streaming = on", "more disk", "A large transaction waits in a file on the subscriber.";
-    COPY_TIMEOUT = RaiseLimits, "statement_timeout", "no limit", "Set it for the replication role alone, or other statements lose their limit too.";
+    COPY_TIMEOUT = RaiseLimits, "no timeout for copies", "no limit", "Set it for the replication role alone, or other statements lose their limit too.";
     INDEX_LATER = Index, "indexes after the copy", "no indexes meanwhile", "Queries on the subscriber have no indexes until those are built.";
     MORE_CACHE = RaiseLimits, "more cache", "more memory", "The subscriber needs that much memory.";
     FEWER_INDEXES = Index, "fewer indexes", "slower queries", "Queries that used them get slower. The model drops them on every server.";
@@ -89,8 +89,11 @@ pub(super) fn for_subscription(scenario: &Scenario, now: Moment, index: usize) -
         subscription.table_sets.iter().flat_map(|&set| now.model.table_sets[set].tables.iter().map(move |it| (set, it)))
     };
     let has_indexes = tables().any(|(_, table)| table.indexes > 0);
-    if now.copy_fault(index) == Some(CopyFault::TimesOut) {
-        ladders.push(COPY_TIMEOUT.only("statement_timeout = 0".into(), vec![set(&publisher, "statement_timeout", 0)]));
+    if let Some(CopyFault::TimesOut(_)) = now.copy_fault(index) {
+        let timeouts: Vec<_> =
+            now.node_settings(subscription.from).copy_timeouts().map(|(it, _)| it.setting()).collect();
+        let title = format!("{} = 0", timeouts.join(" and "));
+        ladders.push(COPY_TIMEOUT.only(title, timeouts.iter().map(|it| set(&publisher, it, 0)).collect()));
     } else if now.worker(index) == WorkerState::Copying && has_indexes && settings.index_build == IndexBuild::BeforeCopy
     {
         ladders.push(

@@ -2,6 +2,7 @@
 
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::model::Action;
+use pghorizon_sim::order::sort_by_key;
 use pghorizon_sim::{Options, TooLarge};
 
 use super::candidates::{Ladder, Rung};
@@ -86,7 +87,7 @@ impl Search {
         ladders.retain(|(_, ladder)| !ladder.rungs.is_empty());
         // Where the budget runs out, it does so on the ideas that take most runs, and on what nobody can use yet.
         let mut order: Vec<_> = (0..ladders.len()).collect();
-        order.sort_by_key(|&place| (ladders[place].1.kind.is_unreleased(), ladders[place].1.rungs.len() > 1));
+        sort_by_key(&mut order, |&place| (ladders[place].1.kind.is_unreleased(), ladders[place].1.rungs.len() > 1));
 
         let (mut found, mut untried) = (Vec::new(), Vec::new());
         let mut with_room = None;
@@ -99,7 +100,7 @@ impl Search {
             }
             progress.set((done + 1) as f64 / ladders.len() as f64);
         }
-        found.sort_by_key(|(place, step)| {
+        sort_by_key(&mut found, |(place, step)| {
             let trouble = troubles.iter().position(|it| std::ptr::eq(it, ladders[*place].0));
             (step.remedy.kind.is_unreleased(), trouble, step.standing <= Standing::Lucky, *place)
         });
@@ -152,13 +153,8 @@ impl Search {
         with_room: &mut Option<Tried>,
     ) -> Result<Option<Step>, TooLarge> {
         let (original, subjects) = (&self.before.report.scenario, &trouble.subscriptions);
-        let adds_workers = {
-            use RemedyKind::{ParallelWorkers, RaiseLimits, Split, Streaming, SyncWorkers};
-            matches!(ladder.kind, Split | ParallelWorkers | Streaming | SyncWorkers)
-                || (ladder.kind == RaiseLimits && ladder.price.is_empty())
-        };
         let Some(scenario) = rung.apply(original, self.from_s) else { return Ok(None) };
-        let Some(after) = self.run(scenario, adds_workers).await? else { return Ok(None) };
+        let Some(after) = self.run(scenario, ladder.adds_workers).await? else { return Ok(None) };
         if !is_better(trouble, &self.before, &after) {
             return Ok(None);
         }

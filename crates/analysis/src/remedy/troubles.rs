@@ -1,5 +1,6 @@
 //! What there is to mend in a run, and the one value by which each trouble is measured.
 
+use pghorizon_sim::order::sort_by;
 use pghorizon_sim::output::{Awaited, Holder, Kind, Occurrence, Stall, Subject, WorkerState};
 
 use super::candidates::{self, Ladder, Replication};
@@ -38,7 +39,7 @@ pub(super) async fn all(report: &Report, scope: &Scope) -> Vec<Trouble> {
         read(Measure::CaughtUp).unwrap_or(f64::INFINITY).max(read(Measure::Sync).unwrap_or_default())
     };
     let mut worst_first = troubled.clone();
-    worst_first.sort_by(|a, b| lasts_s(b).total_cmp(&lasts_s(a)));
+    sort_by(&mut worst_first, |a, b| lasts_s(b).total_cmp(&lasts_s(a)));
     for (place, (index, now)) in worst_first.into_iter().enumerate() {
         // One slot serves a whole subscriber, so its clients gain nothing until every backlog that holds it is gone.
         let holds_slot = |&&(other, now): &&(usize, Moment)| {

@@ -196,7 +196,7 @@ impl Teller<'_> {
         let state = format!("Subscription {} {}", feed.name, why_stalled(feed, self.now));
         let effect = match feed.catches_up_in_s {
             Some(wait_s) => format!("It catches up in {}", duration(wait_s)),
-            None if feed.stall.is_none() && self.now.copy_fault(feed.index).is_some() => {
+            None if self.now.only_copy_fails(feed.index) => {
                 return format!("{state}, and {}", copy_effect(feed, self.now));
             }
             None if feed.stall.is_some_and(Stall::passes) => format!("Even once that ends, it {}", no_catch_up(feed)),

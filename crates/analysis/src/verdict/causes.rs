@@ -136,9 +136,9 @@ fn copy(feed: &Feed, now: Moment) -> Option<Cause> {
         let rate = now.subscription_settings(feed.index).copy_bytes_per_s;
         let rate = rate.map_or(String::new(), |rate| format!(", at {} each", per_hour(rate)));
         let workers = plural(reading.sync_workers, "sync worker");
-        let text = match now.copy_fault(feed.index) {
-            Some(_) if feed.stall.is_none() => format!("Subscription {} {}.", feed.name, why_stalled(feed, now)),
-            _ => format!("The copy has {workers}{rate}. A table's slot keeps all WAL from the start of its copy until it has caught up."),
+        let text = match now.only_copy_fails(feed.index) {
+            true => format!("Subscription {} {}.", feed.name, why_stalled(feed, now)),
+            false => format!("The copy has {workers}{rate}. A table's slot keeps all WAL from the start of its copy until it has caught up."),
         };
         Cause { topic: "Copy", figure: format!("{} left", plural(reading.tables_pending, "table")), text }
     })

@@ -158,7 +158,7 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let subscription = &now.model.subscriptions[feed.index];
     let (subscriber, kept) = (&verdict.horizons[subscription.to], now.subscription(feed.index).retained_wal_bytes);
     let effect = match feed.catches_up_in_s {
-        None if feed.stall.is_none() && now.copy_fault(feed.index).is_some() => copy_effect(feed, now),
+        None if now.only_copy_fails(feed.index) => copy_effect(feed, now),
         Some(wait_s) => format!("it catches up in {}", duration(wait_s)),
         None if feed.stall.is_some_and(Stall::passes) => format!("even once that ends it {}", no_catch_up(feed)),
         None if feed.stall == Some(Stall::SlotLost) => "it must be set up and copied afresh".into(),
@@ -205,7 +205,9 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
         Some(Stall::Starved(pool)) => format!("has no worker because {} is too low", pool.setting()),
         Some(Stall::Restarting) => "waits for its worker to start".into(),
         None => match (now.copy_fault(feed.index), now.shortage(feed.index)) {
-            (Some(CopyFault::TimesOut), _) => "cannot copy a table within the publisher's statement_timeout".into(),
+            (Some(CopyFault::TimesOut(timeout)), _) => {
+                format!("cannot copy a table within the publisher's {}", timeout.setting())
+            }
             (Some(CopyFault::SlotLost), _) => "has lost the slot of a table's copy".into(),
             (None, Some(pool)) => format!("cannot copy its tables because {} is too low", pool.setting()),
             (None, None) => "has no worker to copy its tables".into(),

@@ -1,5 +1,6 @@
 //! Who holds each horizon, and which clients pay for it.
 
+use pghorizon_sim::order::sort_by;
 use pghorizon_sim::output;
 use serde::Serialize;
 
@@ -115,7 +116,7 @@ impl Slowdown {
     pub(crate) fn all(now: Moment, unheld: &[Option<Unheld>]) -> Vec<Self> {
         let slowdowns = unheld.iter().enumerate().filter_map(|(index, unheld)| Self::of(now, index, (*unheld)?));
         let mut slowdowns: Vec<_> = slowdowns.collect();
-        slowdowns.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        sort_by(&mut slowdowns, |a, b| b.loss.total_cmp(&a.loss));
         slowdowns
     }
 

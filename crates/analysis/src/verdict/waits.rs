@@ -3,7 +3,7 @@
 use pghorizon_sim::model::{CommitLevel, Link};
 use pghorizon_sim::output::{Awaited, Pin};
 
-use super::{Cause, Feed, HARMLESS_AGE_S};
+use super::{Cause, Feed, HARMLESS_AGE_S, Horizon};
 use crate::Scope;
 use crate::moment::Moment;
 use crate::words::{count, duration, percent, plural, size, tps};
@@ -20,11 +20,11 @@ pub(super) fn halt(now: Moment, scope: &Scope) -> Option<String> {
     nodes.find_map(|node| {
         let (name, reading) = (&now.model.nodes[node].name, now.node(node));
         if reading.accepts_writes == 0.0 {
-            let holder =
-                if reading.catalog_horizon_age_s > reading.horizon_age_s { "a slot" } else { "the oldest snapshot" };
+            let of_tables = Horizon::of(now, node).holder.filter(|_| reading.horizon_age_s >= reading.catalog_horizon_age_s);
+            let holder = of_tables.map_or("a slot".into(), |holder| holder.label());
             let age = count(reading.xid_age);
             return Some(format!(
-                "Writes on {name} have stopped to avoid wraparound: {holder} is {age} transactions old"
+                "Writes on {name} have stopped to avoid wraparound: {holder} has held VACUUM back for {age} transactions"
             ));
         }
         (now.awaited(node) == Some(Awaited::Nobody))
@@ -74,7 +74,7 @@ impl Wait {
         };
         let (wait, name) = (duration(reading.remote_wait_s), &model.nodes[self.node].name);
         format!(
-            "Each commit on {name} waits {wait} for {whom}, and {} does {}",
+            "Commits on {name} wait for {whom}, which adds {wait} to each transaction, and {} does {}",
             model.workloads[self.workload].name,
             tps(reading.tps_now)
         )

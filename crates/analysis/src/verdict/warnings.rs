@@ -2,6 +2,7 @@
 
 use pghorizon_scenario::doubt::Assumption;
 use pghorizon_sim::model::{Action, ParallelApply, Patches, SyncReuse};
+use pghorizon_sim::order::sort_by_key;
 use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject, WorkerState};
 
 use super::headline::no_catch_up;
@@ -47,7 +48,7 @@ pub(super) fn all(verdict: &Verdict, now: Moment, findings: &Findings, scope: &S
     add(WarningKind::Extrapolation, unconverged(now));
     // A shortage of workers is felt now, so it comes before one of xids.
     let is_of_xids = |warning: &Warning| warning.kind == WarningKind::Starved && warning.in_s.is_some();
-    warnings.sort_by_key(|warning| (!warning.kind.is_urgent(), is_of_xids(warning)));
+    sort_by_key(&mut warnings, |warning| (!warning.kind.is_urgent(), is_of_xids(warning)));
     warnings
 }
 

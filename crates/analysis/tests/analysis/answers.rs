@@ -45,7 +45,7 @@ fn a_disk_whose_growth_slows_fills_when_a_longer_run_says() {
     let scenario = file("disk-too-soon");
     let wait_s = last(&scenario).warning(WarningKind::DiskFills).unwrap().in_s.unwrap();
     assert_near(wait_s, later_s(&scenario, "200d", "node.sub.disk_full_s"), 0.02);
-    assert_near(wait_s, 160.0 * DAY, 0.05);
+    assert_near(wait_s, 141.0 * DAY, 0.05);
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_drain_that_speeds_up_ends_when_a_longer_run_says() {
     let scenario = file("catch-up-too-late").with("subscription.other.backlog", "4GB").unwrap();
     let wait_s = last(&scenario).subscriptions[1].catches_up_in_s.unwrap();
     assert_near(wait_s, later_s(&scenario, "3h", "subscription.other.caught_up_s"), 1e-6);
-    assert_near(wait_s, 44.0 * 60.0, 0.1);
+    assert_near(wait_s, 39.0 * 60.0, 0.1);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The operators' questions about production servers, each with its right answer.
 
 use pghorizon_analysis::{Bottleneck, Remedy, Report, State, Verdict, View, WarningKind, remedies, server_log};
+use pghorizon_scenario::Scenario;
 
 use crate::support::{report as rerun, *};
 
@@ -71,6 +72,34 @@ fn a_copy_that_times_out_leaves_the_rows_of_every_try() {
     assert_says(&verdict.headline, "statement_timeout");
     let cured = rerun(&remedy(&report, "statement_timeout = 0").scenario);
     assert_near(figure(&cured, "node.sub.final_table_bytes"), 83.0 * GB, 0.02);
+}
+
+#[test]
+fn transaction_timeout_ends_a_copy_too_and_its_remedy_lifts_both_timeouts() {
+    let report = run("copy-restarts", &[("node.pub.settings.transaction_timeout", "10min")]);
+    assert!(logged(&report, "transaction timeout").len() > 9 && logged(&report, "statement timeout").is_empty());
+    assert_says(&Verdict::last(&report).headline, "within the publisher's transaction_timeout");
+    assert!(remedy(&report, "transaction_timeout and statement_timeout = 0").cures);
+}
+
+#[test]
+fn transaction_timeout_ends_a_busy_transaction() {
+    for action in ["hold_snapshot", "open_transaction"] {
+        let text = format!(
+            "format = 1\nduration = 60\nnode.a.settings.transaction_timeout = '20s'\nworkload.w.node = 'a'\n\
+             event = [{{ at = 1, {action} = {{ node = 'a', for = '5min' }} }}]"
+        );
+        assert_near(figure(&rerun(&Scenario::parse(&text).unwrap()), "node.a.peak_horizon_age_s"), 20.0, 1e-6);
+    }
+}
+
+#[test]
+fn writes_that_stop_for_wraparound_name_the_holder() {
+    let text = "format = 1\nduration = '3d'\nnode.a = {}\n\
+                workload.w = { node = 'a', table.t.inserts = 1, rate = 20000 }\n\
+                event = [{ at = 1, open_transaction = { node = 'a', for = '3d' } }]";
+    let headline = Verdict::last(&rerun(&Scenario::parse(text).unwrap())).headline;
+    assert_says(&headline, "an open transaction has held VACUUM back for 2.1 billion transactions");
 }
 
 #[test]
@@ -219,4 +248,11 @@ fn clients_that_queue_for_a_row_whose_commit_waits_are_slowed() {
     assert!(report.run.timelines.unconverged_s.iter().all(|[_, to_s]| *to_s < 10.0));
     assert!(at(&report, "workload.orders.tps", 600.0) < 5_000.0);
     assert_eq!(Verdict::last(&report).state, State::Slowed);
+}
+
+#[test]
+fn a_synchronous_subscription_at_its_limit_drains_the_backlog_of_its_copy() {
+    let report = rerun(&file("locked-commits").with("subscription.feed.copy_data", "true").unwrap());
+    assert_eq!(figure(&report, "subscription.feed.final_lag_s"), 0.0);
+    assert!(report.run.totals.steps < 2_000, "{}", report.run.totals.steps);
 }

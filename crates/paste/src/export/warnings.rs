@@ -34,9 +34,9 @@ pub fn about(layout: &Layout) -> Vec<String> {
                 "This turns full_page_writes off on {name}. On most storage a crash can then corrupt pages."
             ));
         }
-        if settings.statement_timeout_s > 0.0 {
-            warnings
-                .push(format!("This sets statement_timeout for every session on {name}, and not only for its copies."));
+        for (timeout, _) in settings.copy_timeouts() {
+            let setting = timeout.setting();
+            warnings.push(format!("This sets {setting} for every session on {name}, and not only for its copies."));
         }
         if settings.quorum.is_some() {
             let (setting, names) = layout.synchronous_standby_names(settings);

@@ -71,7 +71,8 @@ impl Topic {
         let is_starved = any_subscription(&|it| run.timelines.shortages[it].last().is_some());
         let loses_slot = run.occurrences.iter().any(|occurrence| matches!(occurrence.kind, Kind::SlotLost(_)));
         let is_pinned = any_subscription(&|it| run.timelines.pins[it].last().is_some());
-        let copy_fails = any_subscription(&|it| run.timelines.copy_faults[it].last() == Some(CopyFault::TimesOut));
+        let copy_fails =
+            any_subscription(&|it| matches!(run.timelines.copy_faults[it].last(), Some(CopyFault::TimesOut(_))));
         let writes_wait = run.occurrences.iter().any(|it| it.kind == Kind::XidsRanOut)
             || scope.nodes.iter().any(|&node| run.timelines.awaited[node].last().is_some());
         let subjects = [

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::ledger::{Catalog, Ledger, Row};
 use crate::model::{ById, Link, Member, NodeId, PartId, Server, StandbyId, SubscriptionId, WorkloadId};
 use crate::output::NodeReading;
-use crate::server::{Answer, Kept, Primary, Standby};
+use crate::server::{Answer, Kept, Primary, Repriced, Standby};
 use crate::subscription::{Ends, Subscription};
 use crate::workload::Clients;
 
@@ -56,16 +56,31 @@ impl Components {
     }
 
     /// Works out what every node's pages cost at these `rates`, and brings the WAL among them up to date.
-    pub(super) fn price_pages(&mut self, ledger: &Ledger, rates: &mut Row, tuples: &Row, catalog: &Catalog) -> bool {
-        let mut have_reads_changed = false;
+    pub(super) fn price_pages(
+        &mut self,
+        ledger: &Ledger,
+        rates: &mut Row,
+        tuples: &Row,
+        catalog: &Catalog,
+    ) -> Repriced {
+        let mut most = Repriced::Nothing;
         for (node, primary) in self.primaries.iter_mut_enumerated().filter(|(node, _)| !catalog.is_consumer(*node)) {
             let own = || self.workloads.iter().filter(|clients| clients.node() == node);
             let readers_tps = |set| own().filter(|it| it.table_set() == set).map(Clients::readers_tps).sum();
-            have_reads_changed |= primary.price_pages((ledger.latest(), rates, tuples), readers_tps, catalog);
+            let repriced = primary.price_pages((ledger.latest(), rates, tuples), readers_tps, catalog);
+            if repriced > Repriced::Nothing {
+                self.workloads
+                    .iter_mut()
+                    .filter(|it| it.node() == node)
+                    .for_each(|it| it.price_pages(primary, catalog));
+                self.parts
+                    .iter_mut()
+                    .filter(|it| it.subscriber() == node)
+                    .for_each(|it| it.price_pages(primary, catalog));
+            }
+            most = most.max(repriced);
         }
-        self.workloads.iter_mut().for_each(|clients| clients.price_pages(&self.primaries[clients.node()], catalog));
-        self.parts.iter_mut().for_each(|part| part.price_pages(&self.primaries[part.subscriber()], catalog));
-        have_reads_changed
+        most
     }
 
     /// How a node's synchronous standbys answer its commits; `None` if it has too few.

@@ -4,7 +4,7 @@ use super::{Engine, TooLarge};
 use crate::output::{Occurrence, Timelines, Totals};
 
 /// A sequel draws no chart, so its steps may grow to this fraction of the time since they were last exact.
-const BLUR: f64 = 0.02;
+const BLUR: f64 = 0.04;
 
 /// A run that goes on with no further events and no readings.
 #[derive(Clone, Debug)]

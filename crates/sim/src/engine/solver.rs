@@ -6,7 +6,7 @@ use super::components::Components;
 use crate::demand::{Contention, DiskDemand, HostDemand};
 use crate::ledger::{Catalog, Ledger, Row};
 use crate::model::{ById, HostId, Machine, Model, NodeId, Server, StandbyId, Storage};
-use crate::server::Host;
+use crate::server::{Host, Primary, Repriced};
 
 /// The change in contention from one turn to the next at which they agree. It is far below the model's own error.
 const AGREEMENT: f64 = 1e-3;
@@ -87,6 +87,7 @@ impl Solver {
     /// The same where the load may have jumped, so that the prices of pages are out of date.
     pub(super) fn estimate_afresh(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
         self.estimate(all, ledger, &catalog.machine);
+        all.primaries.iter_mut().for_each(Primary::forget_prices);
         self.price_pages(all, ledger, catalog);
         self.estimate(all, ledger, &catalog.machine);
     }
@@ -95,7 +96,7 @@ impl Solver {
     pub(super) fn solve_and_price(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
         self.solve(t_s, all, ledger, &catalog.machine);
         // Reads slow the very load that they were priced for, so the last step's price will not do.
-        if self.price_pages(all, ledger, catalog) {
+        if self.price_pages(all, ledger, catalog) == Repriced::Reads {
             self.solve(t_s, all, ledger, &catalog.machine);
             self.price_pages(all, ledger, catalog);
         }
@@ -107,8 +108,7 @@ impl Solver {
     }
 
     /// Works out what pages cost at the present rates. That changes slowly, so the turns take it as given.
-    /// Returns whether the chance of a read has changed.
-    fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) -> bool {
+    fn price_pages(&mut self, all: &mut Components, ledger: &Ledger, catalog: &Catalog) -> Repriced {
         self.turns += 1;
         all.price_pages(ledger, &mut self.rates, &self.tuples, catalog)
     }
@@ -125,6 +125,9 @@ impl Solver {
     /// Returns the fraction by which a node's waits changed.
     fn settle_waits(&self, node: NodeId, step: f64, all: &mut Components, ledger: &Ledger) -> f64 {
         let (primary, mut demand) = (&all.primaries[node], DiskDemand::default());
+        if primary.never_waits() {
+            return 0.0;
+        }
         if primary.settings().storage != Storage::default() {
             let clients = all.workloads.iter().filter(|it| it.node() == node).map(|it| it.disk_demand(primary));
             let workers = all.parts.iter().filter(|part| part.subscriber() == node).map(|part| part.disk_demand());

@@ -5,6 +5,7 @@ use super::components::Components;
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, Records, TIME, Terms};
 use crate::model::{ById, Model, NodeId, PartId, Server, StandbyId, SubscriptionId};
+use crate::order::sort_by_key;
 use crate::server::{Primary, Standby};
 use crate::subscription::Subscription;
 use crate::workload::Clients;
@@ -112,6 +113,6 @@ fn in_order_of_flow(model: &Model) -> Vec<SubscriptionId> {
         }
     }
     let mut order: Vec<_> = (0..subscriptions.len()).map(SubscriptionId).collect();
-    order.sort_by_key(|subscription| hops[subscription.0]);
+    sort_by_key(&mut order, |subscription| hops[subscription.0]);
     order
 }

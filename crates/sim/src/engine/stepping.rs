@@ -14,18 +14,21 @@ const GROWTH: f64 = 0.5;
 const COST_CHANGE: f64 = 0.03;
 /// Readings within a step lie on a straight line, and a month's chart has one every half hour.
 const LONGEST_STEP_S: f64 = 300.0;
-/// Keeps the load of a step within 1% of that of its middle.
-const STEPS_PER_CYCLE: f64 = 400.0;
+/// The load anywhere in a step then differs from that of its middle by under 1% of the peak.
+const STEPS_PER_CYCLE: f64 = 200.0;
 
-/// In a look ahead, the bounds on cost and on cycles may be this much coarser: a 12% change of cost, and 50 steps to a cycle, of which the
-/// highest is within 0.1% of the peak.
+/// No chart shows a stretch that is less than this fraction of the time since the last disturbance.
+const FINEST_DETAIL: f64 = 1e-3;
+/// Within such a stretch, and in a look ahead, the bound on cost may be this much coarser: a change of 12%.
 const MOST_COST_BLUR: f64 = 4.0;
-const MOST_CYCLE_BLUR: f64 = 8.0;
+/// A look ahead may take as few as 50 steps to a cycle, of which the highest is within 0.1% of the peak.
+const MOST_CYCLE_BLUR: f64 = 4.0;
 
 /// `scale` is as `Options::step_scale`.
 pub(super) fn longest_step_s(all: &Components, journal: &Journal, rates: &Row, scale: f64) -> f64 {
     let (now_s, blur_s) = (journal.now_s(), journal.blur_s());
-    let blurred = |step_s: f64, most: f64| SHORTEST_STEP_S.max(blur_s.clamp(step_s, most * step_s));
+    let unseen_s = blur_s.max(FINEST_DETAIL * journal.undisturbed_for_s());
+    let blurred = |step_s: f64, blur_s: f64, most: f64| SHORTEST_STEP_S.max(blur_s.clamp(step_s, most * step_s));
     let mut step_s = LONGEST_STEP_S.max(blur_s).min(SHORTEST_STEP_S.max(GROWTH * journal.undisturbed_for_s()));
 
     let probe_s = now_s + step_s * scale;
@@ -38,11 +41,11 @@ pub(super) fn longest_step_s(all: &Components, journal: &Journal, rates: &Row, s
     });
     clients.chain(workers).for_each(|(cost_s, growth)| {
         if growth * step_s > COST_CHANGE * cost_s {
-            step_s = step_s.min(blurred(COST_CHANGE * cost_s / growth, MOST_COST_BLUR));
+            step_s = step_s.min(blurred(COST_CHANGE * cost_s / growth, unseen_s, MOST_COST_BLUR));
         }
     });
     for cycle in all.workloads.iter().filter_map(|clients| clients.settings().cycle) {
-        step_s = step_s.min(blurred(cycle.period_s / STEPS_PER_CYCLE, MOST_CYCLE_BLUR));
+        step_s = step_s.min(blurred(cycle.period_s / STEPS_PER_CYCLE, blur_s, MOST_CYCLE_BLUR));
     }
     step_s * scale
 }

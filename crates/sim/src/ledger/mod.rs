@@ -13,6 +13,8 @@ pub(crate) use self::wal::{Records, Wal};
 
 /// The least that the ledger grows by.
 const ROWS_AT_ONCE: usize = 64;
+/// Each stride of a search back through the rows is this many times the last.
+const WIDENING: usize = 8;
 
 /// One of the things that the ledger counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,16 @@ impl IndexMut<Column> for Row {
 
 /// A place in the ledger: a row's number, and the fraction of the way to the next.
 pub(crate) type Position = f64;
+
+/// The row at or before a place. A run has far fewer than 2³² rows, and that size converts fastest.
+pub(crate) fn row_at(position: Position) -> usize {
+    position as u32 as usize
+}
+
+/// The place of a row.
+pub(crate) fn place_of(row: usize) -> Position {
+    f64::from(row as u32)
+}
 
 /// The column that holds the time. A row that takes no time is the commit of one big transaction.
 pub(crate) const TIME: Column = Column(0);
@@ -68,7 +80,7 @@ impl Ledger {
     }
 
     pub(crate) fn head(&self) -> Position {
-        self.last_row as f64
+        place_of(self.last_row)
     }
 
     pub(crate) fn row(&self, row: usize) -> &Row {
@@ -76,7 +88,7 @@ impl Ledger {
     }
 
     pub(crate) fn latest(&self) -> &Row {
-        self.row(self.last_row)
+        &self.cells[self.cells.len() - self.width..]
     }
 
     pub(crate) fn latest_mut(&mut self) -> &mut Row {
@@ -98,12 +110,12 @@ impl Ledger {
     }
 
     pub(crate) fn at(&self, position: Position, column: Column) -> f64 {
-        let row = position as usize;
+        let row = row_at(position);
         if row >= self.last_row {
             return self.latest()[column];
         }
-        let (from, to) = (self.row(row)[column], self.row(row + 1)[column]);
-        (from + (to - from) * (position - row as f64)).min(to)
+        let (from, to) = (self.cell(row, column), self.cell(row + 1, column));
+        (from + (to - from) * (position - place_of(row))).min(to)
     }
 
     /// The last place at which a column that never falls is still at most `value`.
@@ -111,16 +123,20 @@ impl Ledger {
         if value >= self.latest()[column] {
             return self.head();
         }
-        let (mut low, mut high) = (self.first_row, self.last_row);
-        if value < self.row(low)[column] {
-            return low as f64;
+        if value < self.cell(self.first_row, column) {
+            return place_of(self.first_row);
+        }
+        // Most places that are asked for are recent, so the search widens from the end.
+        let (mut low, mut high) = (self.last_row - 1, self.last_row);
+        while self.cell(low, column) > value {
+            (low, high) = (low.saturating_sub(WIDENING * (high - low)).max(self.first_row), low);
         }
         while high - low > 1 {
             let middle = low.midpoint(high);
-            if self.row(middle)[column] <= value { low = middle } else { high = middle }
+            if self.cell(middle, column) <= value { low = middle } else { high = middle }
         }
-        let (from, to) = (self.row(low)[column], self.row(high)[column]);
-        low as f64 + (value - from) / (to - from)
+        let (from, to) = (self.cell(low, column), self.cell(high, column));
+        place_of(low) + (value - from) / (to - from)
     }
 
     pub(crate) fn at_time(&self, t_s: f64, column: Column) -> f64 {
@@ -129,11 +145,15 @@ impl Ledger {
 
     /// Frees the rows before `position`, once they are the greater part.
     pub(crate) fn forget_before(&mut self, position: Position) {
-        let rows = position as usize - self.first_row;
+        let rows = row_at(position) - self.first_row;
         if 2 * rows > self.last_row - self.first_row {
             self.cells.drain(..rows * self.width);
             self.first_row += rows;
         }
+    }
+
+    fn cell(&self, row: usize, column: Column) -> f64 {
+        self.cells[(row - self.first_row) * self.width + column.0]
     }
 }
 

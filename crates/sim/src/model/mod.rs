@@ -15,7 +15,8 @@ pub use self::ids::{NodeId, StandbyId, SubscriptionId, WorkloadId};
 pub use self::machine::{Constant, Machine};
 pub use self::settings::{
     ApplyPace, CommitLevel, Cycle, ExtraRowCost, IndexBuild, Limits, MeasuredLoad, Member, NodeSettings, ParallelApply,
-    Patches, Quorum, StandbySettings, Storage, Streaming, SubscriptionSettings, SyncReuse, Transport, WorkloadSettings,
+    Patches, Quorum, StandbySettings, Storage, Streaming, SubscriptionSettings, SyncReuse, Timeout, Transport,
+    WorkloadSettings,
 };
 pub use self::tables::{KeyOrder, ReplicaIdentity, Script, Table, TableSet};
 

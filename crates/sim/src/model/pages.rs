@@ -85,23 +85,40 @@ impl Visits {
     }
 }
 
+/// The free space on the pages that a table's updates fall on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Room {
+    pages: f64,
+    versions_per_page: f64,
+    most_moved_share: f64,
+}
+
+impl Room {
+    /// The share of the updates that change no indexed column, yet cannot be HOT for want of room (`heap_update`).
+    /// `updated` counts the dead versions since the run began, and `held` those that pruning may not remove.
+    pub(crate) fn moved_share(self, updated: f64, held: f64) -> f64 {
+        // The first update on a full page leaves it, and pruning then frees room for the next.
+        let has_room = if self.versions_per_page >= 1.0 { 1.0 } else { 1.0 - decay(updated / self.pages) };
+        let is_full = 1.0 - has_room * (1.0 - held / (self.pages * self.versions_per_page.max(1.0))).max(0.0);
+        is_full * self.most_moved_share
+    }
+}
+
 impl Table {
     pub(crate) fn rows_per_page(&self) -> f64 {
         let free_bytes = PAGE_BYTES * (1.0 - self.fillfactor / 100.0);
         ((PAGE_BYTES - PAGE_HEADER_BYTES - free_bytes) / self.tuple_bytes()).floor().max(1.0)
     }
 
-    /// The share of the updates that change no indexed column, yet cannot be HOT for want of room (`heap_update`).
-    /// `updated` counts the dead versions since the run began, and `held` those that pruning may not remove.
-    pub(crate) fn moved_share(&self, updated: f64, held: f64) -> f64 {
+    pub(crate) fn room(&self) -> Room {
         let (rows, per_page) = (self.target_rows() / f64::from(self.count), self.rows_per_page());
         let versions_per_page = ((PAGE_BYTES - PAGE_HEADER_BYTES) / self.tuple_bytes()).floor().max(1.0);
-        let (pages, room) = (self.target_pages(self.target_rows()), versions_per_page - per_page.min(rows));
-        // The first update on a full page leaves it, and pruning then frees room for the next.
-        let has_room = if room >= 1.0 { 1.0 } else { 1.0 - decay(updated / pages) };
-        let is_full = 1.0 - has_room * (1.0 - held / pages / room.max(1.0)).max(0.0);
-        // A row that moves is HOT again on its new page, until other rows have filled that.
-        is_full * rows / (rows + versions_per_page)
+        Room {
+            pages: self.target_pages(self.target_rows()),
+            versions_per_page: versions_per_page - per_page.min(rows),
+            // A row that moves is HOT again on its new page, until other rows have filled that.
+            most_moved_share: rows / (rows + versions_per_page),
+        }
     }
 
     /// The pages that one transaction changes, in a table that has grown to `live_rows`. Appends need no old page.

@@ -274,8 +274,43 @@ impl NodeSettings {
 
     /// How long a session stays idle in a transaction, if it would like to for `for_s`.
     pub fn idle_for_s(&self, for_s: f64) -> f64 {
-        let timeouts_s = [self.idle_in_transaction_session_timeout_s, self.transaction_timeout_s];
-        timeouts_s.into_iter().filter(|&timeout_s| timeout_s > 0.0).fold(for_s, f64::min)
+        within_s(self.open_for_s(for_s), self.idle_in_transaction_session_timeout_s)
+    }
+
+    /// The same for one that is busy.
+    pub(crate) fn open_for_s(&self, for_s: f64) -> f64 {
+        within_s(for_s, self.transaction_timeout_s)
+    }
+
+    /// The timeouts that a table's copy from this server is under, the first to strike first.
+    pub fn copy_timeouts(&self) -> impl Iterator<Item = (Timeout, f64)> {
+        let mut all =
+            [(Timeout::Transaction, self.transaction_timeout_s), (Timeout::Statement, self.statement_timeout_s)];
+        if all[1].1 < all[0].1 {
+            all.reverse();
+        }
+        all.into_iter().filter(|(_, timeout_s)| *timeout_s > 0.0)
+    }
+}
+
+/// A timeout of 0 is none.
+fn within_s(for_s: f64, timeout_s: f64) -> f64 {
+    if timeout_s > 0.0 { for_s.min(timeout_s) } else { for_s }
+}
+
+/// A setting that can end a table's copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timeout {
+    Statement,
+    Transaction,
+}
+
+impl Timeout {
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Statement => "statement_timeout",
+            Self::Transaction => "transaction_timeout",
+        }
     }
 }
 

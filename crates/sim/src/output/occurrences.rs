@@ -1,6 +1,6 @@
 //! What the servers did at one instant, as their logs would have it.
 
-use crate::model::Limits;
+use crate::model::{Limits, Timeout};
 
 /// Something that the servers did at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,8 +34,8 @@ pub enum Kind {
     SlotLost(Invalidation),
     /// Only that of one table's copy.
     CopySlotLost(Invalidation),
-    /// `statement_timeout` ended a try at a table's copy.
-    CopyTimedOut,
+    /// This timeout ended a try at a table's copy.
+    CopyTimedOut(Timeout),
     /// The walsender heard nothing for `wal_sender_timeout`.
     SenderTimedOut,
     DisabledByError,
@@ -146,7 +146,7 @@ impl Kind {
             Self::SyncFinished => "sync_finished",
             Self::SlotLost(_) => "slot_lost",
             Self::CopySlotLost(_) => "copy_slot_lost",
-            Self::CopyTimedOut => "copy_timed_out",
+            Self::CopyTimedOut(_) => "copy_timed_out",
             Self::SenderTimedOut => "sender_timed_out",
             Self::DisabledByError => "disabled_by_error",
             Self::Skipped => "skipped",

@@ -1,7 +1,7 @@
 //! What each component says of its own state, over time. The output interval has no effect on it.
 
 use super::Pool;
-use crate::model::{Link, NodeId, StandbyId, SubscriptionId};
+use crate::model::{Link, NodeId, StandbyId, SubscriptionId, Timeout};
 
 /// A value that changes at some instants. At such an instant it still has the old value, as a reading does.
 #[derive(Clone, Debug, PartialEq)]
@@ -164,8 +164,8 @@ pub enum Pin {
 /// Why a table's copy cannot end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CopyFault {
-    /// Each try outlasts the publisher's `statement_timeout`.
-    TimesOut,
+    /// Each try outlasts this timeout of the publisher.
+    TimesOut(Timeout),
     SlotLost,
 }
 

@@ -18,7 +18,7 @@ pub(crate) use self::checkpoints::SlotLimits;
 pub(crate) use self::disk::Kept;
 pub(crate) use self::horizon::Hold;
 pub(crate) use self::host::Host;
-pub(crate) use self::pages::{PageCost, Pages};
+pub(crate) use self::pages::{PageCost, Pages, Repriced};
 pub(crate) use self::pools::Pools;
 pub(crate) use self::primary::Primary;
 pub(crate) use self::standby::Standby;

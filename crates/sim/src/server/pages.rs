@@ -1,7 +1,7 @@
 //! What a node's load does to its pages: the images that checkpoints bring, updates that cannot be HOT, and reads.
 
 use crate::ledger::{Catalog, Column, Row};
-use crate::model::pages::{PAGE_BYTES, Scatter, span_to_fill};
+use crate::model::pages::{PAGE_BYTES, Room, Scatter, span_to_fill};
 use crate::model::{NodeId, NodeSettings, Table};
 
 /// A page that stays in the cache for this long is as good as always there.
@@ -10,6 +10,8 @@ const LONGEST_STAY_S: f64 = 1e12;
 const LEAST_TPS: f64 = 1e-6;
 /// A smaller change in the chance of a read can wait for the next step.
 const NOTABLE_CHANCE: f64 = 1e-3;
+/// Prices stand until something that they follow from has changed by this fraction.
+const NOTABLE_DRIFT: f64 = 5e-3;
 
 /// What a table's pages cost at present.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +36,15 @@ impl PageCost {
     }
 }
 
+/// What has changed in price.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Repriced {
+    Nothing,
+    Writes,
+    /// The chance of some read, too.
+    Reads,
+}
+
 #[derive(Clone, Debug)]
 struct Set {
     index: usize,
@@ -46,6 +57,8 @@ struct Set {
     further_bytes: f64,
     image_bytes: f64,
     tables: Vec<PageCost>,
+    /// The tables with updates that could be HOT.
+    rooms: Vec<Option<Room>>,
 }
 
 impl Set {
@@ -61,12 +74,16 @@ pub(crate) struct Pages {
     checkpoint_interval_s: f64,
     /// How long an unused page stays in the cache.
     stay_s: f64,
-    /// Three for each table. It is kept only to save allocations.
+    /// The rates, sizes and shares that the prices were worked out from.
+    priced_for: Vec<f64>,
+    /// The same at present, and three scatters for each table. They are kept only to save allocations.
+    inputs: Vec<f64>,
     scatters: Vec<Scatter>,
 }
 
 impl Pages {
     pub(super) fn new(node: NodeId, catalog: &Catalog, settings: &NodeSettings) -> Self {
+        let room = |table: &Table| (table.updates > table.indexed_updates).then(|| table.room());
         let sets = catalog.sets_on(node).map(|(index, columns)| Set {
             index,
             txns: [columns.local, columns.received].into_iter().flatten().map(|traffic| traffic.txns).collect(),
@@ -75,9 +92,18 @@ impl Pages {
             further_bytes: 0.0,
             image_bytes: 0.0,
             tables: vec![PageCost::default(); columns.tables.len()],
+            rooms: catalog.table_sets[index].tables.iter().map(room).collect(),
         });
         let checkpoint_interval_s = settings.checkpoint_timeout_s;
-        Self { node, sets: sets.collect(), checkpoint_interval_s, stay_s: 0.0, scatters: Vec::new() }
+        Self {
+            node,
+            sets: sets.collect(),
+            checkpoint_interval_s,
+            stay_s: 0.0,
+            scatters: Vec::new(),
+            priced_for: Vec::new(),
+            inputs: Vec::new(),
+        }
     }
 
     pub(super) fn checkpoint_interval_s(&self) -> f64 {
@@ -99,8 +125,12 @@ impl Pages {
         self.sets.iter().map(|set| set.txns(row) * set.image_bytes).sum()
     }
 
+    /// For a change of settings, which [`Self::price`] would not notice.
+    pub(super) fn forget_prices(&mut self) {
+        self.priced_for.clear();
+    }
+
     /// Works out every cost from the `rates`, in which `wal_bytes_per_s` is of records alone. `readers_tps` is by set.
-    /// Returns whether the chance of some read has changed.
     pub(super) fn price(
         &mut self,
         (totals, rates, tuples): (&Row, &Row, &Row),
@@ -108,28 +138,53 @@ impl Pages {
         readers_tps: impl Fn(usize) -> f64,
         settings: &NodeSettings,
         catalog: &Catalog,
-    ) -> bool {
-        let mut steady_bytes_per_s = wal_bytes_per_s;
+    ) -> Repriced {
+        self.inputs.clear();
+        self.inputs.push(wal_bytes_per_s);
+        for set in &mut self.sets {
+            set.readers_tps = readers_tps(set.index);
+            self.inputs.extend([set.txns(rates), set.readers_tps]);
+            for (columns, room) in catalog.columns(self.node, set.index).tables.iter().zip(&set.rooms) {
+                let moved_share = room.map_or(0.0, |it| it.moved_share(totals[columns.dead], tuples[columns.dead]));
+                self.inputs.extend([tuples[columns.live], 1.0 + moved_share]);
+            }
+        }
+        let stands = |(now, then): (&f64, &f64)| (now - then).abs() <= NOTABLE_DRIFT * then;
+        if !self.priced_for.is_empty() && self.inputs.iter().zip(&self.priced_for).all(stands) {
+            return Repriced::Nothing;
+        }
+        std::mem::swap(&mut self.inputs, &mut self.priced_for);
+        let steady_bytes_per_s = wal_bytes_per_s + self.price_moves((totals, rates, tuples), settings, catalog);
+        self.price_images(steady_bytes_per_s, rates, settings, catalog);
+        if self.price_reads(rates, tuples, settings, catalog) { Repriced::Reads } else { Repriced::Writes }
+    }
+
+    /// Returns the WAL a second of the updates that find no room, and notes the pages that are written.
+    fn price_moves(
+        &mut self,
+        (totals, rates, tuples): (&Row, &Row, &Row),
+        settings: &NodeSettings,
+        catalog: &Catalog,
+    ) -> f64 {
+        let mut bytes_per_s = 0.0;
         self.scatters.clear();
         for set in &mut self.sets {
-            let (tables, tps) = (&catalog.table_sets[set.index].tables, set.txns(rates).max(LEAST_TPS));
-            (set.readers_tps, set.further_bytes) = (readers_tps(set.index), 0.0);
-            for ((table, columns), cost) in
-                tables.iter().zip(&catalog.columns(self.node, set.index).tables).zip(&mut set.tables)
-            {
-                if table.updates > table.indexed_updates {
-                    cost.moved_share = table.moved_share(totals[columns.dead], tuples[columns.dead]);
+            let tps = set.txns(rates).max(LEAST_TPS);
+            let imaged_tps = if settings.full_page_writes { tps } else { 0.0 };
+            let tables = catalog.table_sets[set.index].tables.iter().zip(&catalog.columns(self.node, set.index).tables);
+            set.further_bytes = 0.0;
+            for (((table, columns), room), cost) in tables.zip(&set.rooms).zip(&mut set.tables) {
+                if let Some(room) = room {
+                    cost.moved_share = room.moved_share(totals[columns.dead], tuples[columns.dead]);
                     set.further_bytes +=
                         (table.updates - table.indexed_updates) * cost.moved_share * table.moved_wal_bytes();
                 }
-                let imaged_tps = if settings.full_page_writes { tps } else { 0.0 };
-                self.scatters
-                    .extend(table.writes(tuples[columns.live], cost.moved_share).each().map(|it| it.times(imaged_tps)));
+                let writes = table.writes(tuples[columns.live], cost.moved_share).each();
+                self.scatters.extend(writes.map(|it| it.times(imaged_tps)));
             }
-            steady_bytes_per_s += tps * set.further_bytes;
+            bytes_per_s += tps * set.further_bytes;
         }
-        self.price_images(steady_bytes_per_s, rates, settings, catalog);
-        self.price_reads(rates, tuples, settings, catalog)
+        bytes_per_s
     }
 
     /// The first change to a page after a checkpoint begins logs all of it (`XLogRecordAssemble`). More WAL brings the

@@ -5,14 +5,14 @@ use super::checkpoints::Checkpoints;
 use super::disk::{Disk, Kept};
 use super::heap::{Heap, Visit};
 use super::horizon::{Hold, Horizon};
-use super::pages::Pages;
+use super::pages::{Pages, Repriced};
 use super::pools::Pools;
 use super::waits::{Waits, Writers};
 use super::xids::Xids;
 use crate::demand::DiskDemand;
 use crate::journal::Journal;
-use crate::ledger::{Catalog, Ledger, Row, TIME, TableColumns, Wal};
-use crate::model::{HostId, Model, NodeId, NodeSettings, Server};
+use crate::ledger::{Catalog, Ledger, Row, TIME, TableColumns, Wal, row_at};
+use crate::model::{HostId, Model, NodeId, NodeSettings, Server, Storage};
 use crate::output::{Holder, Kind, NodeReading, Subject};
 use crate::rounding::{RELATIVE_ERROR, SAME_TIME_S, excess};
 use crate::timers::{Timer, Timers};
@@ -32,6 +32,7 @@ pub(crate) struct Primary {
     transactions: Transactions,
     writers: Writers,
     waits: Waits,
+    never_waits: bool,
     xids: Xids,
     /// When it last handed out an xid.
     last_xid_s: f64,
@@ -72,6 +73,7 @@ impl Primary {
             pools: Pools::empty(settings.limits),
             pages: Pages::new(id, catalog, &settings),
             checkpoints: Checkpoints::default(),
+            never_waits: settings.storage == Storage::default() && settings.quorum.is_none(),
             settings,
             is_up: true,
             transactions: Transactions::default(),
@@ -159,6 +161,7 @@ impl Primary {
     /// Returns whether the change takes a restart.
     pub(crate) fn reload(&mut self, settings: NodeSettings) -> bool {
         let restarts = self.settings.limits != settings.limits || self.settings.patches != settings.patches;
+        self.never_waits &= settings.storage == Storage::default() && settings.quorum.is_none();
         self.settings = settings;
         if restarts {
             self.transactions.abort();
@@ -264,10 +267,19 @@ impl Primary {
         self.writers.spare += more.spare;
     }
 
+    /// Whether it has neither disks nor synchronous standbys to wait for, and so no waits to settle.
+    pub(crate) fn never_waits(&self) -> bool {
+        self.never_waits
+    }
+
     /// Brings its waits in line with the load. Returns the fraction by which they changed.
     pub(crate) fn settle_waits(&mut self, demand: DiskDemand, answer: Option<Answer>, step: f64) -> f64 {
         let of_disk = self.waits.settle_disk(demand, self.settings.storage);
         of_disk.max(self.waits.settle_remote(answer, self.writers, step, &self.settings))
+    }
+
+    pub(crate) fn forget_prices(&mut self) {
+        self.pages.forget_prices();
     }
 
     /// Works out what its pages cost at these `rates`, and brings the WAL among them up to date.
@@ -276,12 +288,12 @@ impl Primary {
         (totals, rates, tuples): (&Row, &mut Row, &Row),
         readers_tps: impl Fn(usize) -> f64,
         catalog: &Catalog,
-    ) -> bool {
+    ) -> Repriced {
         let record_bytes_per_s = excess(rates[self.wal.bytes], self.pages.further_bytes(rates));
-        let have_reads_changed =
+        let repriced =
             self.pages.price((totals, rates, tuples), record_bytes_per_s, readers_tps, &self.settings, catalog);
         rates[self.wal.bytes] = record_bytes_per_s + self.pages.further_bytes(rates);
-        have_reads_changed
+        repriced
     }
 
     /// Whether rows die at these rates, so that pruning and VACUUM remove some.
@@ -321,7 +333,7 @@ impl Primary {
 
     /// Adds the WAL that the step's transactions wrote beyond their records, once all of them are in the ledger.
     pub(crate) fn write_page_images(&self, ledger: &mut Ledger) {
-        let before = ledger.row(ledger.head() as usize - 1);
+        let before = ledger.row(row_at(ledger.head()) - 1);
         let (bytes, least_bytes) =
             (self.pages.further_bytes(ledger.latest()) - self.pages.further_bytes(before), before[self.wal.bytes]);
         let total_bytes = &mut ledger.latest_mut()[self.wal.bytes];

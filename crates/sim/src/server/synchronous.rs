@@ -1,6 +1,7 @@
 //! Which of a node's standbys and subscriptions a commit waits for (`syncrep.c`, `SyncRepGetSyncRecPtr`).
 
 use crate::model::{CommitLevel, Link, Member, Quorum};
+use crate::order::sort_by;
 
 /// How a standby or a subscription answers a commit.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +39,7 @@ impl Answer {
         let mut answers: Vec<_> = quorum.members.iter().filter_map(|&member| of(member)).collect();
         if quorum.is_any {
             // One that falls behind is no longer among the fastest.
-            answers.sort_by(|a, b| {
+            sort_by(&mut answers, |a, b| {
                 a.load.max(1.0).total_cmp(&b.load.max(1.0)).then(a.wait_s(level).total_cmp(&b.wait_s(level)))
             });
         }

@@ -8,7 +8,7 @@ use super::split;
 use super::stream::{Speeds, Stream};
 use crate::Machine;
 use crate::demand::Demand;
-use crate::ledger::{Catalog, Column, Ledger, Position, Row, TIME};
+use crate::ledger::{Catalog, Column, Ledger, Position, Row, TIME, place_of, row_at};
 use crate::model::{NodeId, ParallelApply, Subscription};
 use crate::output::{Bottleneck, SubscriptionReading};
 use crate::rounding::{SAME_TIME_S, exceeds, excess};
@@ -402,7 +402,7 @@ impl Apply {
 
     /// The rows of the ledger on either side of the cursor, if it has a backlog.
     fn next_row<'a>(&self, ledger: &'a Ledger) -> Option<(&'a Row, &'a Row)> {
-        let row = self.cursor as usize;
+        let row = row_at(self.cursor);
         self.has_backlog.then(|| (ledger.row(row), ledger.row(row + 1)))
     }
 
@@ -410,13 +410,14 @@ impl Apply {
     fn walk(&self, ledger: &Ledger, goal: Position, budget_s: f64) -> (Position, f64) {
         let (mut position, mut spent_s) = (self.cursor, 0.0);
         while position < goal {
-            let row = position as usize;
+            let row = row_at(position);
             let (from, to) = (ledger.row(row), ledger.row(row + 1));
-            let end = goal.min((row + 1) as f64);
+            let end = goal.min(place_of(row + 1));
             for stream in self.streams.iter().filter(|stream| stream.applied_ahead > from[stream.column]) {
                 let rows = to[stream.column] - from[stream.column];
                 if rows > 0.0 {
-                    position = end.min(position.max(row as f64 + (stream.applied_ahead - from[stream.column]) / rows));
+                    position =
+                        end.min(position.max(place_of(row) + (stream.applied_ahead - from[stream.column]) / rows));
                 }
             }
             let row_s = self.demand(|column| to[column] - from[column]).slowest_s();

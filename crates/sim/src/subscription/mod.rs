@@ -44,6 +44,8 @@ use crate::timers::{Timer, Timers};
 
 /// Up to this lag, beyond a round trip, is the ordinary delay of a healthy subscription rather than a backlog.
 const HEALTHY_LAG_S: f64 = 1.0;
+/// Synchronous commits wait behind a backlog, so none can last. One within the healthy lag gets this share of apply.
+const BACKLOG_SHARE: f64 = 0.1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subscription {
@@ -276,7 +278,8 @@ impl Subscription {
             CommitLevel::Off => self.async_flush_s(subscriber, delays),
             _ => 0.0,
         };
-        let (link, load) = (Link::Subscription(self.id.0), self.apply.load().slowest_s());
+        let for_input = if self.apply.has_backlog() { 1.0 - BACKLOG_SHARE } else { 1.0 };
+        let (link, load) = (Link::Subscription(self.id.0), self.apply.load().slowest_s() / for_input);
         Some(Answer { link, waits_s: [applied_s, applied_s + unflushed_s, applied_s], load })
     }
 

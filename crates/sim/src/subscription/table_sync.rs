@@ -10,7 +10,7 @@ use super::slot_wait::slot_wait_s;
 use super::worker::{Retry, Worker};
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, Position, Row, TableColumns};
-use crate::model::{NodeId, SplitBy, Subscription, SubscriptionId, SyncReuse};
+use crate::model::{NodeId, SplitBy, Subscription, SubscriptionId, SyncReuse, Timeout};
 use crate::output::{CopyFault, Kind, Pool, Subject, TableSync};
 use crate::rounding::RELATIVE_ERROR;
 use crate::server::SlotLimits;
@@ -57,8 +57,8 @@ struct Job {
     slot_position: Option<Position>,
     slot_ready_s: f64,
     started_s: f64,
-    /// Whether this try will outlast `statement_timeout`. Until its copy begins, whether the last one did.
-    times_out: bool,
+    /// The timeout that this try will outlast. Until its copy begins, the one that the last try did.
+    times_out: Option<Timeout>,
 }
 
 /// What a table sync works with.
@@ -80,8 +80,8 @@ pub(super) struct TableSyncs {
     tables_ready: usize,
     /// Tables that were copied but have lost their slots, and so can never catch up.
     tables_stranded: usize,
-    /// Tables whose last try timed out, each with the time from which it may be tried again.
-    timed_out: VecDeque<(Target, f64)>,
+    /// Tables whose last try timed out, each with its timeout and the time from which it may be tried again.
+    timed_out: VecDeque<(Target, Timeout, f64)>,
     has_failed: bool,
     /// What failed tries had written, until the subscriber is told.
     rolled_back: Vec<(TableColumns, f64)>,
@@ -152,8 +152,8 @@ impl TableSyncs {
         if self.tables_stranded > 0 || self.jobs.iter().any(|job| job.slot_position.is_none()) {
             return Some(CopyFault::SlotLost);
         }
-        let is_doomed = self.jobs.iter().any(|job| job.times_out);
-        (is_doomed || !self.timed_out.is_empty()).then_some(CopyFault::TimesOut)
+        let coming = self.jobs.iter().find_map(|job| job.times_out);
+        coming.or(self.timed_out.front().map(|&(_, timeout, _)| timeout)).map(CopyFault::TimesOut)
     }
 
     pub(super) fn slot_positions(&self) -> impl Iterator<Item = Position> {
@@ -209,11 +209,11 @@ impl TableSyncs {
                     (job.stage, job.until_s) = (Stage::Slot { waits_left: waits_left - 1 }, end_s);
                 }
                 (Stage::Slot { .. }, ..) => job.begin_copy(ends, site),
-                (Stage::Copy { .. }, ..) if job.times_out => {
+                (Stage::Copy { .. }, ..) if let Some(timeout) = job.times_out => {
                     let interval_s = ends.subscriber.settings().wal_retrieve_retry_interval_s;
-                    self.timed_out.push_back((job.target, job.started_s + interval_s));
+                    self.timed_out.push_back((job.target, timeout, job.started_s + interval_s));
                     self.fail(&job, site.journal);
-                    site.journal.note_at(now_s, self.subject(), Kind::CopyTimedOut);
+                    site.journal.note_at(now_s, self.subject(), Kind::CopyTimedOut(timeout));
                     self.has_failed = true;
                     continue;
                 }
@@ -248,12 +248,12 @@ impl TableSyncs {
         let (most, interval_s) = (settings.max_sync_workers_per_subscription, settings.wal_retrieve_retry_interval_s);
         (self.shortage, self.retry_at_s) = (None, None);
         while site.leader.stall().is_none() && self.workers() < most {
-            let again = self.timed_out.front().filter(|(_, from_s)| *from_s <= now_s).map(|(target, _)| target);
-            let Some(&target) = again.or(self.queue.front()) else {
-                self.retry_at_s = self.timed_out.front().map(|(_, from_s)| *from_s);
+            let again = self.timed_out.front().filter(|(.., from_s)| *from_s <= now_s);
+            let Some(&target) = again.map(|(target, ..)| target).or(self.queue.front()) else {
+                self.retry_at_s = self.timed_out.front().map(|(.., from_s)| *from_s);
                 return;
             };
-            let is_again = again.is_some();
+            let last_timeout = again.map(|&(_, timeout, _)| timeout);
             self.shortage = ends.shortage(true);
             if !self.retry.attempt(now_s, self.shortage.is_none(), interval_s) {
                 match self.shortage {
@@ -264,13 +264,13 @@ impl TableSyncs {
             }
             // The interval spaces attempts on one table, so the next need not wait.
             self.retry.allow();
-            if is_again {
+            if last_timeout.is_some() {
                 self.timed_out.pop_front();
             } else {
                 self.queue.pop_front();
             }
             ends.take_workers(1, 1);
-            self.begin_table(target, is_again, ends, site);
+            self.begin_table(target, last_timeout, ends, site);
         }
     }
 
@@ -319,8 +319,8 @@ impl TableSyncs {
         }
     }
 
-    /// `has_timed_out` tells how its last try ended.
-    fn begin_table(&mut self, target: Target, has_timed_out: bool, ends: &Ends, site: &mut Site) {
+    /// `last_timeout` is what ended its last try.
+    fn begin_table(&mut self, target: Target, last_timeout: Option<Timeout>, ends: &Ends, site: &mut Site) {
         let (machine, now_s) = (&site.catalog.machine, site.journal.now_s());
         let last_slot_s = self.just_ended.pop();
         let reuse = last_slot_s.and(ends.subscriber.settings().patches.sync_reuse);
@@ -360,7 +360,7 @@ impl TableSyncs {
             slot_position: Some(site.ledger.head()),
             slot_ready_s: t_s,
             started_s: now_s,
-            times_out: has_timed_out,
+            times_out: last_timeout,
         });
     }
 
@@ -391,9 +391,9 @@ impl Job {
         let rows = Rows { scanned: live_rows / count, copied: live_rows * share, old: described.rows * count * share };
         let copy = Copy::new((table_set, table), rows, subscription, ends.subscriber.settings().storage, catalog);
 
-        let timeout_s = ends.publisher.settings().statement_timeout_s;
-        self.times_out = timeout_s > 0.0 && timeout_s < copy.copy_s;
-        self.until_s = now_s + if self.times_out { timeout_s } else { copy.copy_s };
+        let timeout = ends.publisher.settings().copy_timeouts().find(|&(_, timeout_s)| timeout_s < copy.copy_s);
+        self.times_out = timeout.map(|(timeout, _)| timeout);
+        self.until_s = now_s + timeout.map_or(copy.copy_s, |(_, timeout_s)| timeout_s);
         (self.stage, self.slot_position, self.slot_ready_s) =
             (Stage::Copy { since_s: now_s, copy }, Some(ledger.head()), now_s);
         journal.table_sync(self.record).copy_started_s = Some(now_s);
