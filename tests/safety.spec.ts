@@ -96,8 +96,7 @@ test("a view that cannot be fetched says so, and can be tried again", async ({ p
   complaints.length = 0;
 });
 
-// The target of 680 KB is missed, as docs/performance.md says. This keeps the miss from growing.
-test("the first load is at most 740 KB gzipped", async ({ page }) => {
+test("the first load is at most 680 KB gzipped", async ({ page }) => {
   test.skip(!IS_RELEASE, "only a release is made small");
   const bodies: Promise<Buffer>[] = [];
   page.on("response", (response) => bodies.push(response.body()));
@@ -105,5 +104,5 @@ test("the first load is at most 740 KB gzipped", async ({ page }) => {
   await page.waitForLoadState("networkidle");
   const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
   console.log(`First load: ${Math.round(bytes / 1000)} KB gzipped, in ${bodies.length} files (target: 680)`);
-  expect(bytes).toBeLessThanOrEqual(740_000);
+  expect(bytes).toBeLessThanOrEqual(680_000);
 });

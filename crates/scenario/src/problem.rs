@@ -130,16 +130,15 @@ impl Log {
 /// Adds to a list once, in the order of lines.
 fn file(list: &mut Vec<Problem>, problem: Problem) {
     if list.len() < MOST_SHOWN && !list.contains(&problem) {
-        list.push(problem);
-        list.sort_by_key(|problem| problem.line);
+        list.insert(list.partition_point(|earlier| earlier.line <= problem.line), problem);
     }
 }
 
 /// The name that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = excerpt(typed).to_lowercase();
+    let typed = excerpt(typed).to_ascii_lowercase();
     let slips = |name: &str| {
-        let name = name.to_lowercase();
+        let name = name.to_ascii_lowercase();
         let distance = strsim::osa_distance(&typed, &name);
         let shortened = typed.len().min(name.len()) >= 3 && (name.starts_with(&typed) || typed.starts_with(&name));
         (distance <= name.len().max(typed.len()) / 3 || shortened).then_some(distance)

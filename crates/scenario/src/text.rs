@@ -72,7 +72,8 @@ pub(crate) fn steers(c: char) -> bool {
 fn is_fence(line: &str) -> bool {
     let line = line.trim();
     let language = line.trim_start_matches(['`', '~']).trim_start();
-    (line.starts_with("```") || line.starts_with("~~~")) && language.chars().all(|c| c.is_alphanumeric() || c == '-')
+    (line.starts_with("```") || line.starts_with("~~~"))
+        && language.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {

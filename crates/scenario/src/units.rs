@@ -207,7 +207,7 @@ impl Quantity {
             return Problem::new(format!("`{shown}` has a separator that could be read in two ways"))
                 .fix("write decimals with a point, and thousands with no separator");
         }
-        let lower = unit.to_lowercase().replace('µ', "u").replace("ib", "b");
+        let lower = unit.to_ascii_lowercase().replace('µ', "u").replace("ib", "b");
         let meant = match lower.as_str() {
             "msec" | "millis" | "milliseconds" => "ms",
             "sec" | "secs" | "second" | "seconds" => "s",

@@ -149,7 +149,7 @@ impl Field {
     }
 
     fn choice(&self, choices: &[&str], text: &str) -> Result<String, Problem> {
-        let lower = text.trim().to_lowercase();
+        let lower = text.trim().to_ascii_lowercase();
         let meant = match (self.name(), lower.as_str()) {
             ("streaming" | "synchronous_commit", "true" | "1") | ("synchronous_commit", "yes") => "on",
             ("streaming" | "synchronous_commit", "false" | "0") | ("synchronous_commit", "no") => "off",
@@ -167,7 +167,7 @@ impl Field {
 
 /// As `parse_bool` in bool.c: any unambiguous start of one of its words.
 fn boolean(text: &str) -> Option<bool> {
-    let text = text.trim().to_lowercase();
+    let text = text.trim().to_ascii_lowercase();
     let starts = |words: [&str; 4]| words.iter().any(|word| word.starts_with(&text));
     let (on, off) = (starts(["true", "yes", "on", "1"]), starts(["false", "no", "off", "0"]));
     (on != off).then_some(on)

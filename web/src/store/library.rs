@@ -7,6 +7,7 @@ use std::cell::RefCell;
 
 use pghorizon_playground::Work;
 use pghorizon_scenario::{Problems, Scenario};
+use pghorizon_sim::order::sort_by_key;
 
 use super::{Document, State};
 use crate::browser::Area::{Browser, Tab};
@@ -48,7 +49,7 @@ impl Entry {
     pub fn all() -> Vec<Self> {
         let keys = Browser.keys().into_iter().filter(|key| key.starts_with(ENTRY_PREFIX));
         let mut entries: Vec<_> = keys.filter_map(|key| Self::load(&key)).collect();
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.saved.at_ms));
+        sort_by_key(&mut entries, |entry| std::cmp::Reverse(entry.saved.at_ms));
         entries
     }
 

@@ -1,6 +1,7 @@
 //! Plays the events in order, and turns each into the model's actions.
 
 use pghorizon_sim::model::{Action, Event, Link};
+use pghorizon_sim::order::sort_by;
 
 use super::{Builder, settings};
 use crate::Section::{self, Node, Standby, Subscription, Workload};
@@ -21,7 +22,7 @@ struct Changed {
 /// Ties keep the file's order.
 pub(crate) fn in_time_order(events: &[Part]) -> Vec<&Part> {
     let mut ordered: Vec<&Part> = events.iter().collect();
-    ordered.sort_by(|a, b| a.get(event::AT).total_cmp(&b.get(event::AT)));
+    sort_by(&mut ordered, |a, b| a.get(event::AT).total_cmp(&b.get(event::AT)));
     ordered
 }
 

@@ -33,7 +33,7 @@ macro_rules! keys {
         $(pub(crate) const $name: $crate::fields::Key<$type> = $crate::fields::Key::new($key);)*
 
         pub(super) fn $list() -> Vec<$item> {
-            vec![$($row.named($crate::fields::Key::<$type>::new($key))),*]
+            [$($row.named($crate::fields::Key::<$type>::new($key))),*].into_iter().map(|boxed| *boxed).collect()
         }
     };
 }

@@ -24,7 +24,7 @@ pub(super) fn fields() -> Vec<Field> {
             "decode_row_us" | "apply_insert_pct" | "copy_row_us" | "cache_usable_pct" => 0.001,
             _ => 0.0,
         };
-        number(Count, constant.unit, min, 1e6, constant.meaning).named(key(constant))
+        *number(Count, constant.unit, min, 1e6, constant.meaning).named(key(constant))
     });
     own_fields().into_iter().chain(constants).collect()
 }

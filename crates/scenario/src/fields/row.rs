@@ -14,35 +14,25 @@ pub(super) const HOUR_MS: f64 = 3.6e6;
 const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
 
 /// A field in the making, whose value is a `T`. That is an `Option` until the field has a default or is required.
-pub(super) struct Row<T>(Field, PhantomData<T>);
+/// The box keeps the code of the tables small, since each word would otherwise copy the whole field.
+pub(super) struct Row<T>(Box<Field>, PhantomData<T>);
 
 impl<T> Row<T> {
     pub fn new(kind: Kind, help: &'static str) -> Self {
-        Self::of(Field {
-            section: Section::Run,
-            key: "",
-            kind,
-            default: None,
-            required: false,
-            liveness: Liveness::Fixed,
-            main: false,
-            help,
-            rival: None,
-            default_value: Value::None,
-            since: OLDEST_VERSION,
-        })
+        Self(blank(kind, help), PhantomData)
     }
 
-    fn of(field: Field) -> Self {
-        Self(field, PhantomData)
+    fn changed<U>(mut self, change: impl FnOnce(&mut Field)) -> Row<U> {
+        change(&mut self.0);
+        Row(self.0, PhantomData)
     }
 
-    pub fn named(self, key: Key<T>) -> Field {
-        Field { key: key.name, ..self.0 }
+    pub fn named(self, key: Key<T>) -> Box<Field> {
+        self.changed::<T>(|field| field.key = key.name).0
     }
 
     pub fn main(self) -> Self {
-        Self::of(Field { main: true, ..self.0 })
+        self.changed(|field| field.main = true)
     }
 
     pub fn live(self) -> Self {
@@ -50,47 +40,62 @@ impl<T> Row<T> {
     }
 
     pub fn changed_by(self, liveness: Liveness) -> Self {
-        Self::of(Field { liveness, ..self.0 })
+        self.changed(|field| field.liveness = liveness)
     }
 
     pub fn since(self, version: u32) -> Self {
-        Self::of(Field { since: version, ..self.0 })
+        self.changed(|field| field.since = version)
     }
 
     pub fn rival<U>(self, key: Key<U>) -> Self {
-        Self::of(Field { rival: Some(key.name), ..self.0 })
+        self.changed(|field| field.rival = Some(key.name))
     }
 }
 
 impl<T> Row<Option<T>> {
     pub fn default(self, text: &'static str) -> Row<T> {
-        Row::of(with_default(self.0, text))
+        self.changed(|field| set_default(field, text))
     }
 
     /// The default of a limit, which stays an `Option` because -1 lifts it.
     pub fn default_limit(self, text: &'static str) -> Self {
-        Self::of(with_default(self.0, text))
+        self.changed(|field| set_default(field, text))
     }
 
     pub fn required(self) -> Row<T> {
-        Row::of(Field { required: true, ..self.0 })
+        self.changed(|field| field.required = true)
     }
 }
 
 /// Unset text reads as empty, so it needs no `Option`.
 impl Row<Text> {
     pub fn default(self, text: &'static str) -> Self {
-        Self::of(with_default(self.0, text))
+        self.changed(|field| set_default(field, text))
     }
 
     pub fn required(self) -> Self {
-        Self::of(Field { required: true, ..self.0 })
+        self.changed(|field| field.required = true)
     }
 }
 
-fn with_default(field: Field, text: &'static str) -> Field {
-    let default_value = field.parse(text).expect("a test reads every default");
-    Field { default: Some(text), default_value, ..field }
+fn blank(kind: Kind, help: &'static str) -> Box<Field> {
+    Box::new(Field {
+        section: Section::Run,
+        key: "",
+        kind,
+        default: None,
+        required: false,
+        liveness: Liveness::Fixed,
+        main: false,
+        help,
+        rival: None,
+        default_value: Value::None,
+        since: OLDEST_VERSION,
+    })
+}
+
+fn set_default(field: &mut Field, text: &'static str) {
+    (field.default, field.default_value) = (Some(text), field.parse(text).expect("a test reads every default"));
 }
 
 pub(super) fn flag(help: &'static str) -> Row<Option<bool>> {

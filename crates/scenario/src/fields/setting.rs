@@ -119,7 +119,7 @@ impl Setting {
 }
 
 /// A setting in the making, whose value is a `T`.
-pub(super) struct SettingRow<T>(Setting, PhantomData<T>);
+pub(super) struct SettingRow<T>(Box<Setting>, PhantomData<T>);
 
 impl<T: Typed + 'static> Row<T> {
     pub fn on_node(self, place: fn(&mut NodeSettings) -> &mut T) -> SettingRow<T> {
@@ -136,8 +136,9 @@ impl<T: Typed + 'static> Row<T> {
     }
 
     fn setting(self) -> SettingRow<T> {
-        let field = self.named(Key::new(""));
-        SettingRow(Setting { field, node: None, standby: None, is_pool: false, is_for_publishers: false }, PhantomData)
+        let field = *self.named(Key::new(""));
+        let setting = Setting { field, node: None, standby: None, is_pool: false, is_for_publishers: false };
+        SettingRow(Box::new(setting), PhantomData)
     }
 }
 
@@ -164,7 +165,7 @@ impl<T: Typed + 'static> SettingRow<T> {
         self
     }
 
-    pub fn named(self, key: Key<T>) -> Setting {
+    pub fn named(self, key: Key<T>) -> Box<Setting> {
         let mut setting = self.0;
         setting.field.key = key.name;
         setting.node.iter_mut().for_each(|it| it.field.key = key.name);

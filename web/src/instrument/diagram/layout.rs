@@ -4,6 +4,7 @@
 
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
+use pghorizon_sim::order::sort_by;
 
 use super::{server, subscription};
 
@@ -154,7 +155,7 @@ impl Layout {
 
 /// Cards from the top down, by the height that each wants. Those that want the same keep their order.
 fn in_order(mut wanted: Vec<(f64, usize)>) -> Vec<(f64, usize)> {
-    wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sort_by(&mut wanted, |a, b| a.0.total_cmp(&b.0));
     wanted
 }
 
