@@ -51,6 +51,7 @@ on_demand! {
     editor: fn comparison() -> Html { html! { <crate::playground::Comparison /> } }
     views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }
     export: fn csv(report: &pghorizon_analysis::Report) -> String { report.to_csv() }
+    export: fn open_bytes(store: &crate::store::Store, name: &str, bytes: &[u8]) -> () { crate::store::open_bytes(store, name, bytes) }
     export: fn way_out() -> Html { html! { <crate::playground::WayOut /> } }
     teaching: fn lessons() -> Html { html! { <crate::lessons::Lessons /> } }
     teaching: fn conflicts() -> Html { html! { <crate::conflicts::Conflicts /> } }

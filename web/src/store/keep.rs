@@ -94,19 +94,28 @@ pub fn open_file(store: &Store, file: &File) {
     let (store, name) = (store.clone(), file.name());
     // UTF-16 takes two bytes for each that counts.
     read_file(file, 2 * limits::FILE_BYTES.max, move |bytes| {
-        let text = decode_text(&bytes).map_err(Problems::from);
-        let profile = text.as_ref().ok().filter(|text| is_profile(text)).map(|text| machine::parse(text));
-        match (profile, text.and_then(|text| Scenario::parse(&text))) {
-            (_, Ok(scenario)) => {
-                store.dispatch(Action::Open(
-                    Document { pins: store.document.pins.clone(), ..Document::new(scenario) }.owned(),
-                ));
-                notify(Tone::Good, format!("Opened {name}."));
+        spawn_local(async move {
+            if lazy::open_bytes(&store, &name, &bytes).await.is_err() {
+                notify(Tone::Bad, Unfetched::MESSAGE);
             }
-            (Some(Ok(machine)), _) => drop(store.use_profile(&machine, None)),
-            (Some(Err(problems)), _) | (None, Err(problems)) => refuse(&name, &problems),
-        }
+        });
     });
+}
+
+/// [`open_file`] reaches this through `lazy`, since it brings in the decoding of text and the reading of profiles.
+pub fn open_bytes(store: &Store, name: &str, bytes: &[u8]) {
+    let text = decode_text(bytes).map_err(Problems::from);
+    let profile = text.as_ref().ok().filter(|text| is_profile(text)).map(|text| machine::parse(text));
+    match (profile, text.and_then(|text| Scenario::parse(&text))) {
+        (_, Ok(scenario)) => {
+            store.dispatch(Action::Open(
+                Document { pins: store.document.pins.clone(), ..Document::new(scenario) }.owned(),
+            ));
+            notify(Tone::Good, format!("Opened {name}."));
+        }
+        (Some(Ok(machine)), _) => drop(store.use_profile(&machine, None)),
+        (Some(Err(problems)), _) | (None, Err(problems)) => refuse(name, &problems),
+    }
 }
 
 fn linked(route: &Route) -> Option<Document> {

@@ -19,7 +19,7 @@ use pghorizon_sim::Machine;
 use yew::prelude::*;
 
 pub use self::document::{Document, Unfinished};
-pub use self::keep::{note_tour_offered, open_file};
+pub use self::keep::{note_tour_offered, open_bytes, open_file};
 pub use self::links::link;
 use self::playhead::PlayheadProvider;
 pub use self::playhead::{use_playhead, use_playhead_s};
