@@ -1,5 +1,7 @@
 //! What a remedy gains and what it costs, as its run shows them.
 
+use pghorizon_sim::output::{Kind, Occurrence};
+
 use super::RemedyKind;
 use super::candidates::Ladder;
 use super::search::{Standing, Tried};
@@ -104,7 +106,7 @@ pub(super) fn price(ladder: &Ladder, standing: Standing, before: &Tried, after: 
     sentences.join(" ")
 }
 
-/// What gets worse after the end of the run.
+/// What gets worse after the end of the run, and the loss of a copy's slot, which no value shows.
 fn worse_outlooks(before: &Tried, after: &Tried) -> Vec<String> {
     let (model, end_s) = (after.report.model(), after.report.model().duration_s);
     let lost = after.subscriptions().filter(|&index| before.outlook(index).holds() && !after.outlook(index).holds());
@@ -112,13 +114,18 @@ fn worse_outlooks(before: &Tried, after: &Tried) -> Vec<String> {
         lost.map(|it| format!("Subscription {} no longer keeps up.", model.subscriptions[it].name)).collect();
 
     let earlier_losses = before.forecast.losses(0.0);
-    for loss in after.forecast.losses(0.0).iter().filter(|loss| loss.t_s >= end_s) {
+    let is_untold = |loss: &&Occurrence| loss.t_s >= end_s || matches!(loss.kind, Kind::CopySlotLost(_));
+    for loss in after.forecast.losses(0.0).iter().filter(is_untold) {
         let was_s = earlier_losses
             .iter()
             .find(|it| (it.subject, it.kind.name()) == (loss.subject, loss.kind.name()))
             .map(|earlier| earlier.t_s);
         if was_s.or(before.forecast.losses_unknown_after_s(0.0)).is_none_or(|was_s| loss.t_s < SOONER * was_s) {
-            worse.push(format!("{} {} after the run ends.", loss_in_words(model, loss), duration(loss.t_s - end_s)));
+            let when = match loss.t_s - end_s {
+                ..0.0 => format!("at {}", duration(loss.t_s)),
+                later_s => format!("{} after the run ends", duration(later_s)),
+            };
+            worse.push(format!("{} {when}.", loss_in_words(model, loss)));
         }
     }
     worse

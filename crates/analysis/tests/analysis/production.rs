@@ -256,3 +256,9 @@ fn a_synchronous_subscription_at_its_limit_drains_the_backlog_of_its_copy() {
     assert_eq!(figure(&report, "subscription.feed.final_lag_s"), 0.0);
     assert!(report.run.totals.steps < 2_000, "{}", report.run.totals.steps);
 }
+
+#[test]
+fn a_cap_that_costs_a_copy_its_slot_says_so() {
+    let cap = remedy(&run("big-copy", &[("node.pub.disk_free", "100GB")]), "Cap slots");
+    assert_says(&cap.price, "The slot of a table's copy for feed is lost at ");
+}
