@@ -11,7 +11,7 @@ const LEAST_TPS: f64 = 1e-6;
 /// A smaller change in the chance of a read can wait for the next step.
 const NOTABLE_CHANCE: f64 = 1e-3;
 /// Prices stand until something that they follow from has changed by this fraction.
-const NOTABLE_DRIFT: f64 = 5e-3;
+const NOTABLE_DRIFT: f64 = 0.01;
 
 /// What a table's pages cost at present.
 #[derive(Clone, Copy, Debug, Default)]
