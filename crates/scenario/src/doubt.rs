@@ -72,7 +72,8 @@ impl Spreads {
         let table = &FILE[profile];
         let [noise, waits] = ["noise", "waits"].map(|name| table[name].as_float().unwrap_or_default());
         let weights = |own: &Constant| {
-            let weight = |error: &Constant| table.get(own.name)?.get(error.name)?.as_float();
+            let row = table.get(own.name);
+            let weight = |error: &Constant| row?.get(error.name)?.as_float();
             Machine::CONSTANTS.iter().map(|error| weight(error).unwrap_or_default()).collect()
         };
         Self { constants: Machine::CONSTANTS.iter().map(weights).collect(), noise, waits }

@@ -125,7 +125,7 @@ impl Solver {
     /// Returns the fraction by which a node's waits changed.
     fn settle_waits(&self, node: NodeId, step: f64, all: &mut Components, ledger: &Ledger) -> f64 {
         let (primary, mut demand) = (&all.primaries[node], DiskDemand::default());
-        if primary.never_waits() {
+        if !primary.has_waits() {
             return 0.0;
         }
         if primary.settings().storage != Storage::default() {

@@ -17,7 +17,7 @@ const LONGEST_STEP_S: f64 = 300.0;
 /// The load anywhere in a step then differs from that of its middle by under 1% of the peak.
 const STEPS_PER_CYCLE: f64 = 200.0;
 
-/// No chart shows a stretch that is less than this fraction of the time since the last disturbance.
+/// A chart of the whole run cannot show a stretch under this fraction of the time since the last disturbance.
 const FINEST_DETAIL: f64 = 1e-3;
 /// Within such a stretch, and in a look ahead, the bound on cost may be this much coarser: a change of 12%.
 const MOST_COST_BLUR: f64 = 4.0;

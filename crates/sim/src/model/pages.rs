@@ -89,7 +89,8 @@ impl Visits {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Room {
     pages: f64,
-    versions_per_page: f64,
+    /// The further versions that fit on each.
+    spare_versions: f64,
     most_moved_share: f64,
 }
 
@@ -98,8 +99,8 @@ impl Room {
     /// `updated` counts the dead versions since the run began, and `held` those that pruning may not remove.
     pub(crate) fn moved_share(self, updated: f64, held: f64) -> f64 {
         // The first update on a full page leaves it, and pruning then frees room for the next.
-        let has_room = if self.versions_per_page >= 1.0 { 1.0 } else { 1.0 - decay(updated / self.pages) };
-        let is_full = 1.0 - has_room * (1.0 - held / (self.pages * self.versions_per_page.max(1.0))).max(0.0);
+        let has_room = if self.spare_versions >= 1.0 { 1.0 } else { 1.0 - decay(updated / self.pages) };
+        let is_full = 1.0 - has_room * (1.0 - held / (self.pages * self.spare_versions.max(1.0))).max(0.0);
         is_full * self.most_moved_share
     }
 }
@@ -115,7 +116,7 @@ impl Table {
         let versions_per_page = ((PAGE_BYTES - PAGE_HEADER_BYTES) / self.tuple_bytes()).floor().max(1.0);
         Room {
             pages: self.target_pages(self.target_rows()),
-            versions_per_page: versions_per_page - per_page.min(rows),
+            spare_versions: versions_per_page - per_page.min(rows),
             // A row that moves is HOT again on its new page, until other rows have filled that.
             most_moved_share: rows / (rows + versions_per_page),
         }

@@ -32,7 +32,6 @@ pub(crate) struct Primary {
     transactions: Transactions,
     writers: Writers,
     waits: Waits,
-    never_waits: bool,
     xids: Xids,
     /// When it last handed out an xid.
     last_xid_s: f64,
@@ -73,7 +72,6 @@ impl Primary {
             pools: Pools::empty(settings.limits),
             pages: Pages::new(id, catalog, &settings),
             checkpoints: Checkpoints::default(),
-            never_waits: settings.storage == Storage::default() && settings.quorum.is_none(),
             settings,
             is_up: true,
             transactions: Transactions::default(),
@@ -161,7 +159,6 @@ impl Primary {
     /// Returns whether the change takes a restart.
     pub(crate) fn reload(&mut self, settings: NodeSettings) -> bool {
         let restarts = self.settings.limits != settings.limits || self.settings.patches != settings.patches;
-        self.never_waits &= settings.storage == Storage::default() && settings.quorum.is_none();
         self.settings = settings;
         if restarts {
             self.transactions.abort();
@@ -267,9 +264,9 @@ impl Primary {
         self.writers.spare += more.spare;
     }
 
-    /// Whether it has neither disks nor synchronous standbys to wait for, and so no waits to settle.
-    pub(crate) fn never_waits(&self) -> bool {
-        self.never_waits
+    /// Whether it has disks or synchronous standbys to wait for, or waits that are left from when it had.
+    pub(crate) fn has_waits(&self) -> bool {
+        self.settings.storage != Storage::default() || self.settings.quorum.is_some() || !self.waits.are_none()
     }
 
     /// Brings its waits in line with the load. Returns the fraction by which they changed.

@@ -58,6 +58,10 @@ impl Waits {
         self.reads_per_s
     }
 
+    pub(super) fn are_none(&self) -> bool {
+        [self.read_s, self.flush_s, self.reads_per_s] == [0.0; 3] && matches!(self.remote, Remote::NotAsked)
+    }
+
     /// A commit's wait for its own server's flush.
     pub(crate) fn flush_s(&self, level: CommitLevel) -> f64 {
         if level == CommitLevel::Off { 0.0 } else { self.flush_s }
