@@ -21,7 +21,7 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
             for input in mark.entry.value.list() {
                 let says_it = |field: &&Field| [Some(field.key), field.rival, field.group()].contains(&Some(input));
                 if !section.fields().iter().filter(says_it).any(is_given) {
-                    let note = Problem::new(format!("`{input}` is not set, so marking it widens no band"));
+                    let note = Problem::new(format!("`{input}` is not set, so calling it assumed widens no band"));
                     log.note(mark.locate(note.fix("set it, or write assumed = [\"machine\"] at the top")));
                 }
             }
