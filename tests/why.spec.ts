@@ -101,7 +101,7 @@ test("the system views and the log read as at the playhead", async ({ page }) =>
   await scrub(page, 1);
   await expect(xmin).toHaveText("");
   await button(servers, "pg_stat_subscription").click();
-  await expect(servers.getByRole("row", { name: /^sub feed apply .* f$/ })).toBeVisible();
+  await expect(servers.getByRole("row", { name: /^sub feed apply .* f t$/ })).toBeVisible();
   await button(servers, "Server log").click();
   await expect(servers).toContainText("has stopped retaining the information for detecting conflicts");
   await scrub(page, 0);

@@ -4,7 +4,7 @@ mod sessions;
 
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Subscription;
-use pghorizon_sim::output::{SubscriptionReading, TableSync};
+use pghorizon_sim::output::{Stall, SubscriptionReading, TableSync};
 
 use crate::Report;
 use crate::moment::Moment;
@@ -18,13 +18,15 @@ const FIRST_XID: f64 = 1_000.0;
 const SLOTS_QUERY: &str = "\
 SELECT slot_name, slot_type, active, xmin, catalog_xmin, wal_status,
        pg_size_pretty(pg_current_wal_lsn() - restart_lsn) AS retained_wal,
-       safe_wal_size, restart_lsn, confirmed_flush_lsn
+       safe_wal_size, restart_lsn, confirmed_flush_lsn, pg_current_wal_lsn(), age(xmin) AS xmin_age
 FROM pg_replication_slots ORDER BY slot_name;";
 
 const SUBSCRIPTIONS_QUERY: &str = "\
-SELECT w.subname, worker_type, pid, leader_pid, relid::regclass, received_lsn,
-       subretentionactive  -- PostgreSQL 19; leave it out before
+SELECT w.subname, worker_type, w.pid, w.leader_pid, relid::regclass, received_lsn,
+       subretentionactive,  -- PostgreSQL 19; leave it out before
+       subenabled, wait_event_type
 FROM pg_stat_subscription w JOIN pg_subscription s ON s.oid = w.subid
+     LEFT JOIN pg_stat_activity a ON a.pid = w.pid
 ORDER BY w.subname, worker_type;";
 
 /// The result of a query on one node. An empty cell is NULL. Process ids and the first LSN are made up.
@@ -54,6 +56,8 @@ impl View {
             "safe_wal_size",
             "restart_lsn",
             "confirmed_flush_lsn",
+            "pg_current_wal_lsn",
+            "xmin_age",
         ];
         Self { name: "pg_replication_slots", query: SLOTS_QUERY, columns, rows }
     }
@@ -66,14 +70,24 @@ impl View {
             rows.extend(parts.iter().enumerate().flat_map(|(part, reading)| workers(now, index, part, reading)));
         }
         rows.sort();
-        let columns = &["subname", "worker_type", "pid", "leader_pid", "relid", "received_lsn", "subretentionactive"];
+        let columns = &[
+            "subname",
+            "worker_type",
+            "pid",
+            "leader_pid",
+            "relid",
+            "received_lsn",
+            "subretentionactive",
+            "subenabled",
+            "wait_event_type",
+        ];
         Self { name: "pg_stat_subscription", query: SUBSCRIPTIONS_QUERY, columns, rows }
     }
 
     /// Each view of a node that has something to show, besides the two that always do.
     pub fn others(report: &Report, node: usize, t_s: f64) -> Vec<Self> {
         let now = Moment::at(report, t_s);
-        [sessions::replication(now, node), sessions::errors(now, node), sessions::idle(now, node)]
+        [sessions::replication(now, node), sessions::errors(now, node), sessions::activity(now, node)]
             .into_iter()
             .flatten()
             .collect()
@@ -180,14 +194,21 @@ impl Slot {
             whole(keep.zip(retained).map(|(keep, retained)| keep - retained)),
             retained.map(position).unwrap_or_default(),
             self.unconfirmed_bytes.map(position).unwrap_or_default(),
+            position(0.0),
+            whole((self.xmin > 0.0).then(|| (now.node(node).next_xid - self.xmin).max(0.0))),
         ]
     }
 }
 
 fn workers(now: Moment, index: usize, part: usize, reading: &SubscriptionReading) -> Vec<Vec<String>> {
     let subscription = &now.model.subscriptions[index];
+    let timelines = &now.run.timelines;
+    let stall = timelines.parts[index].get(part).unwrap_or(&timelines.workers[index]).at(now.t_s).stall();
+    let is_enabled = now.subscription_settings(index).enabled && stall != Some(Stall::DisabledByError);
     let row = |cells: [String; 5]| {
-        [vec![part_name(subscription, part)], cells.to_vec(), vec![flag(reading.retaining > 0.0)]].concat()
+        let wait = if cells[0] == "apply" && stall == Some(Stall::Locked) { "Lock" } else { "" };
+        let state = vec![flag(reading.retaining > 0.0), flag(is_enabled), wait.into()];
+        [vec![part_name(subscription, part)], cells.to_vec(), state].concat()
     };
     if reading.leaders == 0.0 {
         return vec![row(Default::default())];

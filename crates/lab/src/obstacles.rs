@@ -15,7 +15,8 @@ const MAX_TABLE_BYTES: f64 = 20.0 * 1024.0 * 1024.0 * 1024.0;
 const MAX_CLIENTS: u32 = 1000;
 
 /// Fields, by their last key, that only a model can honour; and what to set them to.
-const SIMULATED: [(&str, &str, &str); 14] = [
+const SIMULATED: [(&str, &str, &str); 15] = [
+    ("age", "0", "a real run starts with no transaction open"),
     ("disk_free", "none", "the disk is this machine's"),
     ("period", "none", "pgbench has no load cycle"),
     ("skew", "0", "pgbench's keys are even"),
@@ -31,7 +32,8 @@ const SIMULATED: [(&str, &str, &str); 14] = [
     ("key_order", "serial", "keys come from a sequence"),
     ("queue", "false", "rows are found by their keys"),
 ];
-const PREDICTION_ONLY: [&str; 8] = [
+const PREDICTION_ONLY: [&str; 9] = [
+    "measured_wal",
     "flush_latency",
     "transport",
     "measured_tps",

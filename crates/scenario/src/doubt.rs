@@ -14,6 +14,8 @@ use crate::fields::{Assumed, Key, node, profile, run, subscription, workload};
 pub enum Assumption {
     /// That the servers are as fast as the profile's.
     Machine,
+    /// That nothing is wrong with them beyond what the scenario says.
+    Health,
     Storage(usize),
     Rate(usize),
     MeasuredTps(usize),
@@ -29,6 +31,7 @@ impl Scenario {
             parts.iter().enumerate().flat_map(move |(index, part)| {
                 part.get(key).into_iter().map(move |assumed| match assumed {
                     Assumed::Machine => Assumption::Machine,
+                    Assumed::Health => Assumption::Health,
                     Assumed::Storage => Assumption::Storage(index),
                     Assumed::Rate => Assumption::Rate(index),
                     Assumed::MeasuredTps => Assumption::MeasuredTps(index),

@@ -67,7 +67,7 @@ fn subjects(store: &Store, verdict: &Verdict, whole: &Verdict) -> Html {
         }
     };
     let feed = |feed: &Feed| {
-        let tone = tone_of(feed.state, feed.falls_behind_in_s.is_some());
+        let tone = tone_of(feed.state, feed.falls_behind_in_s.is_some() || feed.is_unknown);
         subject(Some(Part::new(Section::Subscription, &feed.name)), &feed.name, feed.label(), tone)
     };
     html! {
@@ -81,12 +81,12 @@ fn subjects(store: &Store, verdict: &Verdict, whole: &Verdict) -> Html {
 }
 
 fn tone(verdict: &Verdict) -> Tone {
-    tone_of(verdict.state, verdict.foresees_trouble())
+    tone_of(verdict.state, verdict.foresees_trouble() || verdict.is_unknown())
 }
 
-fn tone_of(state: State, foresees_trouble: bool) -> Tone {
+fn tone_of(state: State, is_in_doubt: bool) -> Tone {
     match state {
-        State::KeepsUp if foresees_trouble => Tone::Warn,
+        State::Steady | State::KeepsUp if is_in_doubt => Tone::Warn,
         State::Steady | State::KeepsUp => Tone::Good,
         State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => Tone::Warn,
         State::Stalled | State::NeverCatchesUp | State::Collapsed | State::DiskFull => Tone::Bad,

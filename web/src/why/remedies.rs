@@ -60,6 +60,9 @@ impl Offers {
     pub fn buttons(&self, store: &Store, verdict: &Verdict) -> Html {
         let none = match (verdict.state, self.advice.caveat()) {
             _ if self.stale => "Trying remedies…".into(),
+            _ if verdict.is_unknown() => {
+                "Once an assumed input is measured, unmark it under Your own measurements.".into()
+            }
             (_, Some(caveat)) => caveat,
             (State::Steady | State::KeepsUp, _) if !verdict.foresees_trouble() => {
                 "Nothing to fix. Raise the load or add an event to find where it breaks.".into()

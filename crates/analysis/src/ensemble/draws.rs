@@ -109,7 +109,7 @@ impl Input {
         match self {
             Self::Noise => 0,
             Self::Assumed(kind) | Self::Measured(kind) => match kind {
-                Assumption::Machine => 1,
+                Assumption::Machine | Assumption::Health => 1,
                 Assumption::Storage(_) => 2,
                 Assumption::Rate(_) => 3,
                 Assumption::MeasuredTps(_) => 4,
@@ -180,6 +180,7 @@ impl Input {
                 it.copy_bytes_per_s.iter_mut().filter(|_| at == own).for_each(|rate| *rate /= factor)
             }),
             Assumption::Backlog(own) => model.subscriptions[own].backlog_bytes *= factor,
+            Assumption::Health => {}
         }
     }
 }

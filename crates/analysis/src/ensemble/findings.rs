@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use pghorizon_scenario::doubt::Assumption;
 use pghorizon_sim::output::Holder;
 use pghorizon_sim::{Model, Options, Run, Simulation};
 
@@ -61,6 +62,8 @@ pub(crate) struct Unheld {
 
 /// All that a verdict needs besides the run itself.
 pub(crate) struct Findings<'a> {
+    /// The inputs that the scenario marks as guesses.
+    pub assumed: Vec<Assumption>,
     pub forecast: &'a Forecast,
     /// By workload, for those that dead versions slow.
     pub unheld: Vec<Option<Unheld>>,
@@ -91,6 +94,7 @@ impl<'a> Findings<'a> {
             unheld.push(report.unheld(now, workload).await);
         }
         Self {
+            assumed: report.scenario.assumptions(),
             forecast: report.forecast(now).await,
             unheld,
             neighbours: [None; 2],

@@ -57,6 +57,7 @@ fn unknown(input: Input, model: &Model, index: usize) -> Option<Unknown> {
             Unknown::Assumed(assumed),
             match assumed {
                 Assumption::Machine => true,
+                Assumption::Health => false,
                 Assumption::Storage(node) => node == subscription.from || node == subscription.to,
                 Assumption::Rate(workload) | Assumption::MeasuredTps(workload) => is_fed(workload),
                 Assumption::ApplyTps(own) | Assumption::CopyRate(own) | Assumption::Backlog(own) => own == index,

@@ -4,6 +4,7 @@ use pghorizon_scenario::units::Precision::Readout;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::{Stall, SubscriptionReading};
 
+use super::guesses::Guesses;
 use super::headline::{
     NO_CLIENTS, caveat, copy_effect, disk_full, is_bound_by_reads, most_held, no_catch_up, why_stalled,
 };
@@ -55,7 +56,8 @@ impl Brief {
         let findings = Findings::full(report, now).await;
         let [verdict, whole] = [scope, &Scope::whole(now.model)].map(|scope| Verdict::judge(now, &findings, scope));
         let sentences = Teller { verdict: &verdict, now, scope, lag_unit: LagUnit::of(report) }.sentences();
-        Self { text: sentences.join(". ") + ".", verdict, whole }
+        let text = Guesses::on(verdict.state, &findings.assumed, now, scope).qualify(sentences.join(". ") + ".");
+        Self { text, verdict, whole }
     }
 }
 

@@ -71,6 +71,9 @@ pub struct Feed {
     pub peak: Option<Peak>,
     /// Whether it will fall behind and stay so, or a likely error in the model would decide if it catches up.
     pub near_cliff: bool,
+    /// Whether `state` is an all-clear that rests on an assumed input.
+    #[serde(rename = "unknown", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unknown: bool,
     #[serde(skip)]
     pub(crate) stall: Option<Stall>,
     #[serde(skip)]
@@ -91,6 +94,7 @@ impl Feed {
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
         match self.state {
+            _ if self.is_unknown => super::guesses::UNKNOWN,
             State::NeverCatchesUp if self.looked_ahead_s.is_some() => "Stays behind",
             State::KeepsUp if self.falls_behind_in_s.is_some() => "Keeps up for now",
             state => state.label(),
@@ -147,6 +151,7 @@ impl Feed {
             headroom: margin.map(|margin| margin.share),
             peak: findings.forecast.peak(index),
             near_cliff: could_go_either_way || outlook.falls_behind_in_s.is_some(),
+            is_unknown: false,
             stall,
             margin,
         }

@@ -4,12 +4,14 @@ mod brief;
 mod causes;
 mod extrapolation;
 mod feed;
+mod guesses;
 mod headline;
 mod horizon;
 mod waits;
 mod warnings;
 
 use serde::Serialize;
+use serde::ser::SerializeStruct;
 
 pub use self::brief::{Brief, LagUnit};
 pub use self::feed::{Bottleneck, Feed};
@@ -110,12 +112,12 @@ impl WarningKind {
 }
 
 /// The judgement of a run at one moment. What it foretells holds if the scenario's later events are left out.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub t_s: f64,
     /// The worst of all parts.
     pub state: State,
-    /// One plain sentence.
+    /// One plain sentence, and another where it rests on assumed inputs.
     pub headline: String,
     /// Each leads to the next.
     pub causes: Vec<Cause>,
@@ -126,6 +128,25 @@ pub struct Verdict {
     pub horizons: Vec<Horizon>,
     /// The workloads that dead versions slow noticeably, worst first.
     pub slowdowns: Vec<Slowdown>,
+}
+
+/// Its fields, but for a `state` of `unknown` where [`Verdict::is_unknown`].
+impl Serialize for Verdict {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Verdict", 8)?;
+        fields.serialize_field("t_s", &self.t_s)?;
+        match self.is_unknown() {
+            true => fields.serialize_field("state", "unknown")?,
+            false => fields.serialize_field("state", &self.state)?,
+        }
+        fields.serialize_field("headline", &self.headline)?;
+        fields.serialize_field("causes", &self.causes)?;
+        fields.serialize_field("warnings", &self.warnings)?;
+        fields.serialize_field("subscriptions", &self.subscriptions)?;
+        fields.serialize_field("horizons", &self.horizons)?;
+        fields.serialize_field("slowdowns", &self.slowdowns)?;
+        fields.end()
+    }
 }
 
 impl Verdict {
@@ -169,11 +190,15 @@ impl Verdict {
         verdict.headline = headline::of_all(&verdict, now, scope);
         verdict.causes = causes::chain(&verdict, now, scope);
         verdict.warnings = warnings::all(&verdict, now, findings, scope);
+        verdict.allow_for(&findings.assumed, now, scope);
         verdict
     }
 
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
+        if self.is_unknown() {
+            return guesses::UNKNOWN;
+        }
         self.worst_feed().filter(|feed| feed.state == self.state).map_or(self.state.label(), Feed::label)
     }
 

@@ -125,7 +125,7 @@ fn measurement(unknown: Unknown, feed: &Feed, now: Moment) -> String {
         Unknown::ApplyTps
         | Unknown::Reads
         | Unknown::Decoding
-        | Unknown::Assumed(Assumption::ApplyTps(_) | Assumption::Machine) => {
+        | Unknown::Assumed(Assumption::ApplyTps(_) | Assumption::Machine | Assumption::Health) => {
             format!("time how fast {subscriber} drains a backlog with nothing retained, and set apply_tps")
         }
         Unknown::VersionCost => {

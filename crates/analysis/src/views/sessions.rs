@@ -1,6 +1,6 @@
-//! The views of synchronous standbys, of errors and of idle sessions. Each is left out where it would say nothing.
+//! The views of synchronous standbys, of errors and of open transactions. Each is left out where it would say nothing.
 
-use pghorizon_sim::model::{Link, Member};
+use pghorizon_sim::model::{Action, Link, Member, Server};
 
 use super::{FIRST_XID, View, level_at, part_name, wrapped};
 use crate::moment::Moment;
@@ -61,21 +61,51 @@ pub(super) fn errors(now: Moment, node: usize) -> Option<View> {
     (has_errors && version >= 15).then_some(View { name: "pg_stat_subscription_stats", query, columns, rows })
 }
 
-/// `pg_stat_activity`, for the sessions that are idle in a transaction.
-pub(super) fn idle(now: Moment, node: usize) -> Option<View> {
+/// A transaction that an event has opened.
+struct Session {
+    since_s: f64,
+    has_snapshot: bool,
+    wrote: bool,
+    is_idle: bool,
+}
+
+/// `pg_stat_activity`, for the transactions that events have left open.
+pub(super) fn activity(now: Moment, node: usize) -> Option<View> {
     const FIRST_PID: usize = 9_001;
-    let row = |(place, (since_s, has_snapshot, wrote)): (usize, (f64, bool, bool))| {
+    let sessions = sessions(now, node);
+    let row = |(place, session): (usize, &Session)| {
         let xid = |t_s: f64| format!("{:.0}", wrapped(level_at(now, node, t_s, |it| it.next_xid).max(FIRST_XID)));
         // A snapshot's xmin is the oldest xid that was running when it was taken.
-        let then = Moment { t_s: since_s, ..now };
-        let xmin_s = then.idle_sessions(node).filter(|&(.., wrote)| wrote).map(|(t_s, ..)| t_s).fold(since_s, f64::min);
-        let [own, xmin] =
-            [(wrote, since_s), (has_snapshot, xmin_s)].map(|(has, t_s)| if has { xid(t_s) } else { String::new() });
-        vec![(FIRST_PID + place).to_string(), format!("{:.0}", now.t_s - since_s), own, xmin]
+        let writers = self::sessions(Moment { t_s: session.since_s, ..now }, node).into_iter().filter(|it| it.wrote);
+        let xmin_s = writers.map(|it| it.since_s).fold(session.since_s, f64::min);
+        let [own, xmin] = [(session.wrote, session.since_s), (session.has_snapshot, xmin_s)]
+            .map(|(has, t_s)| if has { xid(t_s) } else { String::new() });
+        let state = if session.is_idle { "idle in transaction" } else { "active" };
+        vec![(FIRST_PID + place).to_string(), format!("{:.0}", now.t_s - session.since_s), own, xmin, state.into()]
     };
-    let rows: Vec<_> = now.idle_sessions(node).enumerate().map(row).collect();
-    let query = "SELECT pid, round(extract(epoch FROM now() - xact_start)) AS open_s, backend_xid, backend_xmin\n\
-                 FROM pg_stat_activity WHERE state = 'idle in transaction' ORDER BY xact_start;";
-    let columns = &["pid", "open_s", "backend_xid", "backend_xmin"];
+    let rows: Vec<_> = sessions.iter().enumerate().map(row).collect();
+    let query = "SELECT pid, round(extract(epoch FROM now() - xact_start)) AS open_s, backend_xid, backend_xmin, state\n\
+                 FROM pg_stat_activity WHERE xact_start < now() - interval '1s' ORDER BY xact_start;";
+    let columns = &["pid", "open_s", "backend_xid", "backend_xmin", "state"];
     (!rows.is_empty()).then_some(View { name: "pg_stat_activity", query, columns, rows })
+}
+
+/// Oldest first.
+fn sessions(now: Moment, node: usize) -> Vec<Session> {
+    let idle = now.idle_sessions(node);
+    let mut all: Vec<_> =
+        idle.map(|(since_s, has_snapshot, wrote)| Session { since_s, has_snapshot, wrote, is_idle: true }).collect();
+    for event in now.past_events() {
+        let (for_s, age_s, wrote) = match event.action {
+            Action::HoldSnapshot { server, for_s, age_s } if server == Server::Node(node) => (for_s, age_s, false),
+            Action::OpenTransaction { node: on, for_s, age_s } if on == node => (for_s, age_s, true),
+            _ => continue,
+        };
+        let then = Moment { t_s: event.at_s.next_up(), ..now };
+        if now.t_s <= event.at_s + then.node_settings(node).open_for_s(for_s) {
+            all.push(Session { since_s: event.at_s - age_s, has_snapshot: !wrote, wrote, is_idle: false });
+        }
+    }
+    all.sort_by(|a, b| a.since_s.total_cmp(&b.since_s));
+    all
 }

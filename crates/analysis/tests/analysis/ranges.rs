@@ -66,3 +66,18 @@ fn near_the_cliff_the_verdict_counts_the_runs_and_names_what_to_measure() {
         "measure the TPS of orders",
     );
 }
+
+#[test]
+fn no_all_clear_rests_on_an_assumed_input() {
+    let verdict = |rate_tps, mark| Verdict::last(&report(&crate::support::paced(rate_tps, &[RETENTION_OFF, mark])));
+    for mark in [("workload.orders.assumed", "rate"), ("assumed", "health")] {
+        let guessed = verdict(500.0, mark);
+        assert_eq!([guessed.label(), guessed.subscriptions[0].label()], ["Unknown"; 2]);
+        assert_eq!(serde_json::to_value(&guessed).unwrap()["state"], "unknown");
+        assert!(!guessed.headline.contains("keeps up") && guessed.causes[0].text.contains("keeps up"));
+    }
+    let measured = verdict(500.0, ("assumed", "machine"));
+    assert_eq!(measured.label(), "Keeps up");
+    assert_says(&measured.headline, "the speed of the machine is assumed");
+    assert_eq!(verdict(50_000.0, ("workload.orders.assumed", "rate")).label(), "Never catches up");
+}

@@ -11,7 +11,7 @@ use pghorizon_sim::Model;
 use pghorizon_sim::model::{Node, Server, Split, Standby, Subscription, TableSet, Workload};
 
 pub(crate) use tables::{is_named, table_set, table_value};
-pub(crate) use timeline::{UNSEEN_RESTART, in_time_order, links_of};
+pub(crate) use timeline::{UNSEEN_RESTART, can_have_age, in_time_order, links_of};
 
 use crate::draft::{Draft, Part};
 use crate::fields::{Origin, node, run, standby, subscription, workload};
@@ -122,6 +122,7 @@ impl Builder<'_> {
             of: self.index(Section::Node, part.text(standby::OF)),
             slot: part.get(standby::SLOT),
             connected_for_s: part.get(standby::CONNECTED_FOR),
+            backlog_bytes: part.get(standby::BACKLOG),
             settings: settings::standby(part),
         }
     }

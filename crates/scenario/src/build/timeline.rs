@@ -26,6 +26,12 @@ pub(crate) fn in_time_order(events: &[Part]) -> Vec<&Part> {
     ordered
 }
 
+/// A horizon cannot go back, so only what a node has open as the run starts can be older than its event.
+pub(crate) fn can_have_age(draft: &Draft, event: &Part, age: Key<f64>) -> bool {
+    let is_on_standby = draft.part(Standby, event.text(event::HOLD_SNAPSHOT_NODE)).is_some();
+    event.get(event::AT) == 0.0 && !(is_on_standby && age.name == event::HOLD_SNAPSHOT_AGE.name)
+}
+
 /// The connections to and from a node.
 pub(crate) fn links_of(draft: &Draft, node: &str) -> impl Iterator<Item = Link> {
     let (subscriptions, standbys) = (draft.subscriptions.iter().enumerate(), draft.standbys.iter().enumerate());
@@ -104,14 +110,17 @@ impl Builder<'_> {
 
     fn action(&self, event: &Part, verb: Verb) -> Action {
         let index = |section, key| self.index(section, event.text(key));
+        let age_s = |key| if can_have_age(self.draft, event, key) { event.get(key) } else { 0.0 };
         match verb {
             Verb::HoldSnapshot => Action::HoldSnapshot {
                 server: self.server(event.text(event::HOLD_SNAPSHOT_NODE)),
                 for_s: event.get(event::HOLD_SNAPSHOT_FOR),
+                age_s: age_s(event::HOLD_SNAPSHOT_AGE),
             },
             Verb::OpenTransaction => Action::OpenTransaction {
                 node: index(Node, event::OPEN_TRANSACTION_NODE),
                 for_s: event.get(event::OPEN_TRANSACTION_FOR),
+                age_s: age_s(event::OPEN_TRANSACTION_AGE),
             },
             Verb::IdleTransaction => Action::IdleTransaction {
                 node: index(Node, event::IDLE_TRANSACTION_NODE),

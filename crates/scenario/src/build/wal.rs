@@ -6,8 +6,8 @@ use crate::draft::Part;
 use crate::fields::{Key, subscription, workload};
 
 impl Builder<'_> {
-    /// Fixes the WAL of one transaction for each table set whose load or apply is given as WAL, so that the run writes
-    /// and applies just that much.
+    /// Fixes the WAL of one transaction for each table set that gives it, or whose load or apply is given as WAL, so
+    /// that the run writes and applies just that much.
     pub(super) fn state_wal(&mut self) {
         for set in 0..self.table_sets.len() {
             self.table_sets[set].stated_wal_bytes = self.stated_wal_bytes(set);
@@ -19,6 +19,9 @@ impl Builder<'_> {
         let writers = draft.workloads.iter().zip(&self.workload_sets).filter(|(_, its)| **its == set);
         let mut writers =
             writers.filter_map(|(part, _)| Some((part, draft.part(Section::Node, part.text(workload::NODE))?)));
+        if let Some(bytes) = writers.clone().find_map(|(part, _)| part.get(workload::MEASURED_WAL)) {
+            return Some(bytes);
+        }
         let stated = writers.clone().find_map(|(part, node)| Some((self.first(part, workload::WAL_PER_HOUR)?, node)));
         if let Some((per_hour, node)) = stated {
             return Some(tables.wal_bytes_at_rate(per_hour / HOUR_S, &self.node_settings(node)));

@@ -1,7 +1,7 @@
 //! Events: each does something, to a part that is there at the time.
 
 use super::dangling;
-use crate::build::{UNSEEN_RESTART, in_time_order, links_of};
+use crate::build::{UNSEEN_RESTART, can_have_age, in_time_order, links_of};
 use crate::draft::{Change, Draft, Part};
 use crate::fields::{Choice, Verb, event, run, workload};
 use crate::problem::Log;
@@ -57,6 +57,11 @@ fn actions(draft: &Draft, event: &Part, log: &mut Log) {
         let problem =
             Problem::new("an outage needs a link to cut").fix("add subscription = \"NAME\" or standby = \"NAME\"");
         log.error(event.locate(Verb::Outage.word(), problem));
+    }
+    for age in [event::HOLD_SNAPSHOT_AGE, event::OPEN_TRANSACTION_AGE] {
+        if event.get(age) > 0.0 && !can_have_age(draft, event, age) {
+            log.note(event.locate(age.name, Problem::new("an age counts only on a node, for an event at 0")));
+        }
     }
     if let Some(workload) = draft.part(Section::Workload, event.text(event::BIG_TRANSACTION_WORKLOAD))
         && draft.part(Section::Standby, workload.text(workload::NODE)).is_some()

@@ -41,6 +41,7 @@ words! {
     /// An input that the file marks as a guess.
     enum Assumed {
         Machine = "machine",
+        Health = "health",
         Storage = "storage",
         Rate = "rate",
         MeasuredTps = "measured_tps",

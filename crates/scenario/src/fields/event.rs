@@ -12,9 +12,13 @@ keys! {
     HOLD_SNAPSHOT_NODE: Text = "hold_snapshot.node" =>
         reference(&[Node, Standby], "Where a long query holds a snapshot.").required();
     HOLD_SNAPSHOT_FOR: f64 = "hold_snapshot.for" => seconds(0.0, "How long the query runs.").required();
+    HOLD_SNAPSHOT_AGE: f64 = "hold_snapshot.age" =>
+        seconds(0.0, "How long it has run already, for an event at 0 on a node.").default("0");
     OPEN_TRANSACTION_NODE: Text = "open_transaction.node" =>
         reference(&[Node], "Where a transaction writes and then stays open.").required();
     OPEN_TRANSACTION_FOR: f64 = "open_transaction.for" => seconds(0.0, "How long it stays open.").required();
+    OPEN_TRANSACTION_AGE: f64 = "open_transaction.age" =>
+        seconds(0.0, "How long it has been open already, for an event at 0.").default("0");
     IDLE_TRANSACTION_NODE: Text = "idle_transaction.node" =>
         reference(&[Node], "Where a session runs one statement, and is then idle in its transaction.").required();
     IDLE_TRANSACTION_FOR: f64 = "idle_transaction.for" => seconds(0.0, "How long it is idle, unless a timeout ends it.").required();
@@ -30,7 +34,7 @@ keys! {
         reference(&[Subscription], "The subscription whose apply workers die.").required();
     CRASH_FOR: f64 = "crash.for" => seconds(0.0, "How long they keep failing.").default("0");
     APPLY_ERROR_SUBSCRIPTION: Text = "apply_error.subscription" =>
-        reference(&[Subscription], "The subscription that fails on the transaction which commits now.").required();
+        reference(&[Subscription], "The subscription that fails on the transaction which commits now. At 0, that is the first of its backlog.").required();
     APPLY_ERROR_FOR: Option<f64> = "apply_error.for" => seconds(0.0, "How long until the cause is mended. Unset, it never is.");
     SKIP_SUBSCRIPTION: Text = "skip.subscription" =>
         reference(&[Subscription], "The subscription that skips the transaction which it fails on.").required();

@@ -128,7 +128,7 @@ pub(super) fn choices<T: Choice>(help: &'static str) -> Row<Option<Vec<T>>> {
 
 /// The inputs of a part that the file may mark as guesses.
 pub(super) fn assumed(words: &'static [&'static str]) -> Row<Vec<Assumed>> {
-    let help = "Inputs that are guesses rather than measurements. Each widens the error band.";
+    let help = "Inputs that are guesses rather than measurements. They widen the error band, and qualify an all-clear.";
     Row::<Option<_>>::new(Kind::Choices(words), help).default("")
 }
 

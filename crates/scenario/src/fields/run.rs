@@ -12,5 +12,5 @@ keys! {
     LIMITS: UnsetLimits = "limits" =>
         choice("Whether unset worker, slot and sender limits grow as needed or keep PostgreSQL's defaults.")
         .default("raise").main();
-    ASSUMED: Vec<Assumed> = "assumed" => assumed(&["machine"]);
+    ASSUMED: Vec<Assumed> = "assumed" => assumed(&["machine", "health"]);
 }

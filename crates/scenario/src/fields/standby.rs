@@ -1,6 +1,6 @@
 //! The fields of a standby, besides its settings.
 
-use super::row::{delay, flag, reference, seconds};
+use super::row::{bytes, delay, flag, reference, seconds};
 use super::{Field, Section, Text, keys, node};
 
 keys! {
@@ -12,6 +12,7 @@ keys! {
     CONNECTED: bool = "connected" => flag("Whether it receives WAL.").default("true").live();
     CONNECTED_FOR: f64 = "connected_for" =>
         seconds(0.0, "How long before the run it connected, which times its feedback.").default("0");
+    BACKLOG: f64 = "backlog" => bytes("WAL that is already waiting when the run starts.").default("0");
     LATENCY: f64 = "latency" => delay("The network's delay, one way.");
     FLUSH_LATENCY: f64 = "storage.flush_latency" => node::flush_latency();
 }

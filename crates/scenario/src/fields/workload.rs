@@ -4,7 +4,7 @@ use super::Section::{Node, Standby, Workload};
 use super::row::{MOST_BYTES, assumed, choice, number, reference, seconds, whole};
 use super::{Assumed, Field, Script, Text, keys};
 use crate::limits;
-use crate::units::Dimension::{Count, Fraction, HourlySize};
+use crate::units::Dimension::{Count, Fraction, HourlySize, Size};
 
 pub(super) const MOST_TPS: f64 = 1e9;
 const MOST_CLIENTS: f64 = limits::CLIENTS.max as f64;
@@ -24,6 +24,8 @@ keys! {
         .live().main().rival(WAL_PER_HOUR);
     WAL_PER_HOUR: Option<f64> = "wal_per_hour" =>
         number(HourlySize, "B", 0.0, MOST_BYTES, "The same limit, as WAL written an hour, page images included.").live().rival(RATE);
+    MEASURED_WAL: Option<f64> = "measured_wal" => number(Size, "B", 1.0, MOST_BYTES,
+        "The WAL of one transaction, page images included. Unset, it follows from the tables.");
     MEASURED_TPS: Option<f64> = "measured_tps" => number(Count, "TPS", 0.001, MOST_TPS,
         "Its unthrottled TPS with nothing retained. Overrides the profile.").live();
     MEASURED_CLIENTS: Option<u32> = "measured_clients" =>

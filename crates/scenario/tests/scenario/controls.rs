@@ -42,6 +42,8 @@ const GROWING: &str = "subscription.s.split=3; workload.own.table.t.inserts=100"
 const CASCADE: &str = r#"subscription.s2.from=sub"#;
 const DISABLED: &str = "subscription.s.enabled=off";
 const BIG: &str = r#"event.1.big_transaction={ workload = "w", rows = 1000000 }"#;
+const FIRST_SNAPSHOT: &str = "event.1.at=0; event.1.hold_snapshot={ node = 'pub', for = '1h' }";
+const FIRST_WRITER: &str = "event.1.at=0; event.1.open_transaction={ node = 'pub', for = '1h' }";
 const SNAPSHOT: &str = r#"event.1.hold_snapshot={ node = "pub", for = "30s" }"#;
 const QUERY: &str = r#"event.1.hold_snapshot={ node = "r", for = "2min" }"#;
 const WRITER: &str = r#"event.1.open_transaction={ node = "pub", for = "30s" }"#;
@@ -152,6 +154,10 @@ const CASES: &[(&str, &str)] = &[
     ("", "event.1.at=1min"),
     (SNAPSHOT, "event.1.hold_snapshot.node=sub"),
     (SNAPSHOT, "event.1.hold_snapshot.for=1min"),
+    (FIRST_SNAPSHOT, "event.1.hold_snapshot.age=1h"),
+    (FIRST_WRITER, "event.1.open_transaction.age=1h"),
+    ("", "workload.own.measured_wal=20kB"),
+    ("standby.r.slot=true; standby.r.connected=false", "standby.r.backlog=10GB"),
     (WRITER, "event.1.open_transaction.node=sub"),
     (WRITER, "event.1.open_transaction.for=1min"),
     (BIG, "event.1.big_transaction.workload=local"),

@@ -56,19 +56,19 @@ pub(super) fn act(action: &Action, all: &mut Components, catalog: &Catalog, ledg
         Action::SetSubscription(subscription, ref settings) => {
             all.parts_of_mut(SubscriptionId(subscription)).iter_mut().for_each(|part| part.alter(settings, journal));
         }
-        Action::HoldSnapshot { server: Server::Node(node), for_s } => {
+        Action::HoldSnapshot { server: Server::Node(node), for_s, age_s } => {
             let primary = &mut all.primaries[NodeId(node)];
             let for_s = primary.settings().open_for_s(for_s);
-            primary.transactions_mut().hold_snapshot(now_s, for_s);
+            primary.transactions_mut().hold_snapshot(now_s - age_s, age_s + for_s);
         }
-        Action::HoldSnapshot { server: Server::Standby(standby), for_s } => {
+        Action::HoldSnapshot { server: Server::Standby(standby), for_s, .. } => {
             let standby = &mut all.standbys[StandbyId(standby)];
             standby.start_query(&all.primaries[standby.primary()], now_s + for_s);
         }
-        Action::OpenTransaction { node, for_s } => {
+        Action::OpenTransaction { node, for_s, age_s } => {
             let primary = &mut all.primaries[NodeId(node)];
             let for_s = primary.settings().open_for_s(for_s);
-            primary.transactions_mut().open_writer(now_s, for_s);
+            primary.transactions_mut().open_writer(now_s - age_s, age_s + for_s);
         }
         Action::IdleTransaction { node, for_s, has_snapshot, wrote } => {
             let primary = &mut all.primaries[NodeId(node)];

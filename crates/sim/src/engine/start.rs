@@ -46,14 +46,18 @@ pub(super) fn components(
     all
 }
 
-/// Gives the ledger a past, at the opening throughput, that is long enough for every subscription's starting backlog.
+/// Gives the ledger a past, at the opening throughput, that is long enough for every starting backlog and every
+/// transaction that is open already.
 pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Catalog, ledger: &mut Ledger) {
     let (mut rates, mut tuples) = (ledger.blank_row(), ledger.blank_row());
+    // Dead versions and xids count only from when a node's oldest transaction began: each column, rate and age.
+    let mut held = Vec::new();
     let tps_on = |set: usize, is_there: &dyn Fn(usize) -> bool| -> f64 {
         let writers = all.workloads.iter().filter(|it| matches!(it.server(), Server::Node(node) if is_there(node)));
         writers.filter(|clients| clients.table_set() == set).map(Clients::backlog_tps).sum()
     };
     for node in all.primaries.keys() {
+        let age_s = model.opening_age_s(node.0, false);
         for (set, columns) in catalog.sets_on(node) {
             let (local_tps, received_tps) = (tps_on(set, &|it| it == node.0), tps_on(set, &|it| it != node.0));
             for (traffic, tps, has_origin) in
@@ -68,6 +72,12 @@ pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Cata
                 let written = Records { rows, row_bytes, commits: 0.0, has_origin };
                 catalog.wal(node).write(written, &mut effects);
                 effects.add_to(&mut rates, tps);
+                if age_s > 0.0 {
+                    held.push((catalog.wal(node).xids, tps * set.commits(), age_s));
+                    for (table, columns) in set.tables.iter().zip(&columns.tables) {
+                        held.push((columns.dead, tps * (table.updates + table.deletes), age_s));
+                    }
+                }
             }
         }
         let mut primary = all.primaries[node].clone();
@@ -76,19 +86,26 @@ pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Cata
         primary.price_pages((ledger.latest(), &mut rates, &tuples), |_| 0.0, catalog);
     }
 
-    let lags_s = model.subscriptions.iter().map(|spec| {
-        let wal_bytes_per_s = rates[catalog.wal(NodeId(spec.from)).bytes];
-        if wal_bytes_per_s > 0.0 { spec.backlog_bytes / wal_bytes_per_s } else { 0.0 }
-    });
-    let past_s = lags_s.clone().fold(0.0, f64::max);
+    let lag_s = |node: usize, backlog_bytes: f64| {
+        let wal_bytes_per_s = rates[catalog.wal(NodeId(node)).bytes];
+        if wal_bytes_per_s > 0.0 { backlog_bytes / wal_bytes_per_s } else { 0.0 }
+    };
+    let lags_s = model.subscriptions.iter().map(|spec| lag_s(spec.from, spec.backlog_bytes));
+    let standby_lags_s = model.standbys.iter().map(|spec| lag_s(spec.of, spec.backlog_bytes));
+    let ages_s = (0..model.nodes.len()).map(|node| model.opening_age_s(node, false));
+    let past_s = lags_s.clone().chain(standby_lags_s.clone()).chain(ages_s).fold(0.0, f64::max);
     if past_s > 0.0 {
         ledger.latest_mut()[TIME] = -past_s;
-        ledger.push(0.0).iter_mut().zip(&rates).for_each(|(total, rate)| *total += rate * past_s);
+        held.iter().for_each(|&(column, per_s, age_s)| ledger.latest_mut()[column] -= per_s * (past_s - age_s));
+        let now = ledger.push(0.0);
+        now.iter_mut().zip(&rates).for_each(|(total, rate)| *total += rate * past_s);
+        held.iter().for_each(|&(column, per_s, _)| now[column] += per_s * past_s);
     }
-    for (subscription, lag_s) in all.splits.keys().zip(lags_s) {
-        all.parts_of_mut(subscription).iter_mut().for_each(|part| part.open(ledger, lag_s));
+    for ((subscription, spec), lag_s) in all.splits.keys().zip(&model.subscriptions).zip(lags_s) {
+        let writer_age_s = model.opening_age_s(spec.from, true);
+        all.parts_of_mut(subscription).iter_mut().for_each(|part| part.open(ledger, lag_s, writer_age_s));
     }
-    all.standbys.iter_mut().for_each(|standby| standby.open(ledger));
+    all.standbys.iter_mut().zip(standby_lags_s).for_each(|(standby, lag_s)| standby.open(ledger, lag_s));
     for node in all.primaries.keys() {
         let retained_wal_bytes = all.kept_by(node, ledger).wal_bytes;
         all.primaries[node].open_disk(retained_wal_bytes);

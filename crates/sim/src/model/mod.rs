@@ -55,6 +55,8 @@ pub struct Standby {
     pub slot: bool,
     /// How long before the run it connected, which sets the phase of its feedback.
     pub connected_for_s: f64,
+    /// WAL that it has yet to receive when the run starts.
+    pub backlog_bytes: f64,
     pub settings: StandbySettings,
 }
 
@@ -129,11 +131,15 @@ pub enum Action {
     HoldSnapshot {
         server: Server,
         for_s: f64,
+        /// How long it has been open already. Above 0 only on a node, as the run starts.
+        age_s: f64,
     },
     /// A transaction that has written, and so holds an xid.
     OpenTransaction {
         node: usize,
         for_s: f64,
+        /// How long it has been open already. Above 0 only as the run starts.
+        age_s: f64,
     },
     /// A session that is idle in a transaction, until it goes on or a timeout ends it.
     IdleTransaction {
@@ -155,7 +161,8 @@ pub enum Action {
         subscription: usize,
         for_s: f64,
     },
-    /// The transaction that commits now fails on the subscriber, until its cause is mended after `for_s`.
+    /// The transaction that commits now fails on the subscriber, until its cause is mended after `for_s`. As the run
+    /// starts, that is the first of the backlog.
     ApplyError {
         subscription: usize,
         for_s: Option<f64>,
@@ -193,6 +200,16 @@ impl Model {
             Server::Node(node) => node,
             Server::Standby(standby) => self.standbys[standby].of,
         }
+    }
+
+    /// How long the oldest transaction on a node has been open when the run starts.
+    pub(crate) fn opening_age_s(&self, node: usize, writers_only: bool) -> f64 {
+        let age_s = |event: &Event| match event.action {
+            Action::OpenTransaction { node: on, age_s, .. } if on == node => age_s,
+            Action::HoldSnapshot { server, age_s, .. } if server == Server::Node(node) && !writers_only => age_s,
+            _ => 0.0,
+        };
+        self.events.iter().take_while(|event| event.at_s == 0.0).map(age_s).fold(0.0, f64::max)
     }
 
     pub(crate) fn host(&self, server: Server) -> HostId {

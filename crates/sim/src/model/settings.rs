@@ -278,7 +278,7 @@ impl NodeSettings {
     }
 
     /// The same for one that is busy.
-    pub(crate) fn open_for_s(&self, for_s: f64) -> f64 {
+    pub fn open_for_s(&self, for_s: f64) -> f64 {
         within_s(for_s, self.transaction_timeout_s)
     }
 

@@ -34,7 +34,7 @@ impl Hold {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Horizon {
     holds: Vec<(Holder, Hold)>,
     /// Versions from before this may be gone, so a holder that arrives later cannot bring them back.
@@ -42,6 +42,12 @@ pub(crate) struct Horizon {
 }
 
 impl Horizon {
+    /// As a run starts, when it has been held for `age_s` already.
+    pub(crate) fn opening(age_s: f64) -> Self {
+        let cleaned_s = 0.0 - age_s;
+        Self { holds: Vec::from_iter((age_s > 0.0).then_some((Holder::Snapshot, Hold::pinned(cleaned_s)))), cleaned_s }
+    }
+
     /// Begins a step, whose holders are then added.
     pub(crate) fn release_all(&mut self, now_s: f64) {
         self.cleaned_s = self.at(now_s);

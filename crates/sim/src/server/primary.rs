@@ -79,7 +79,7 @@ impl Primary {
             waits: Waits::default(),
             xids: Xids::default(),
             last_xid_s: 0.0,
-            horizon: Horizon::default(),
+            horizon: Horizon::opening(model.opening_age_s(id.0, false)),
             conflict_xmin_s: None,
             conflict_slot_is_frozen: false,
             oldest_writer_s: None,

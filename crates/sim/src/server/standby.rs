@@ -90,10 +90,11 @@ impl Standby {
         }
     }
 
-    /// It starts with all the WAL that there is.
-    pub(crate) fn open(&mut self, ledger: &Ledger) {
-        self.received_wal_bytes = ledger.latest()[self.wal.bytes];
-        self.replayed_wal_bytes = self.received_wal_bytes;
+    /// It starts with all the WAL but that of the last `lag_s`.
+    pub(crate) fn open(&mut self, ledger: &Ledger, lag_s: f64) {
+        self.received_s -= lag_s;
+        self.received_wal_bytes = ledger.at_time(self.received_s, self.wal.bytes);
+        (self.replayed_s, self.replayed_wal_bytes) = (self.received_s, self.received_wal_bytes);
     }
 
     pub(crate) fn primary(&self) -> NodeId {

@@ -45,9 +45,10 @@ impl Subscription {
         self.stop(StopCause::Restarted, journal);
     }
 
-    /// Makes the transaction that commits now fail.
+    /// Makes the transaction that commits now fail or, as the run starts, the first of the backlog.
     pub(crate) fn spoil_latest(&mut self, for_s: Option<f64>, ledger: &Ledger) {
-        self.faults.spoil(ledger.head(), for_s.map(|for_s| ledger.now_s() + for_s));
+        let position = if ledger.now_s() == 0.0 { self.apply.cursor() } else { ledger.head() };
+        self.faults.spoil(position, for_s.map(|for_s| ledger.now_s() + for_s));
     }
 
     pub(crate) fn skip(&mut self, journal: &mut Journal) {

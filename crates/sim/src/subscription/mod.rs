@@ -105,9 +105,9 @@ impl Subscription {
     }
 
     /// Starts it so far behind.
-    pub(crate) fn open(&mut self, ledger: &Ledger, lag_s: f64) {
+    pub(crate) fn open(&mut self, ledger: &Ledger, lag_s: f64, writer_age_s: f64) {
         self.apply.open_at(ledger, ledger.find(TIME, -lag_s));
-        self.slot.open_at(ledger, self.apply.cursor());
+        self.slot.open_at(ledger, self.apply.cursor(), -writer_age_s);
     }
 
     pub(crate) fn publisher(&self) -> NodeId {

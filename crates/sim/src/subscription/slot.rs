@@ -37,9 +37,11 @@ impl Slot {
         Self { state, confirmed_s: 0.0, xmin_s: 0.0, restart: 0.0, pin: None, idle_since_s: None }
     }
 
-    pub(super) fn open_at(&mut self, ledger: &Ledger, position: Position) {
-        (self.restart, self.confirmed_s) = (position, ledger.at(position, TIME));
-        self.xmin_s = self.confirmed_s;
+    /// `writer_s` is when the publisher's oldest open writer began.
+    pub(super) fn open_at(&mut self, ledger: &Ledger, position: Position, writer_s: f64) {
+        self.confirmed_s = ledger.at(position, TIME);
+        self.xmin_s = self.confirmed_s.min(writer_s);
+        self.restart = position.min(ledger.find(TIME, writer_s));
     }
 
     pub(super) fn exists(&self) -> bool {

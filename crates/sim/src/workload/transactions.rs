@@ -35,12 +35,12 @@ pub(crate) struct Transactions {
 }
 
 impl Transactions {
-    pub(crate) fn hold_snapshot(&mut self, now_s: f64, for_s: f64) {
-        self.open.push(Open { xmin_s: self.oldest_running_at(now_s), until_s: now_s + for_s, writes: false });
+    pub(crate) fn hold_snapshot(&mut self, from_s: f64, for_s: f64) {
+        self.open.push(Open { xmin_s: self.oldest_running_at(from_s), until_s: from_s + for_s, writes: false });
     }
 
-    pub(crate) fn open_writer(&mut self, now_s: f64, for_s: f64) {
-        self.open.push(Open { xmin_s: now_s, until_s: now_s + for_s, writes: true });
+    pub(crate) fn open_writer(&mut self, from_s: f64, for_s: f64) {
+        self.open.push(Open { xmin_s: from_s, until_s: from_s + for_s, writes: true });
     }
 
     /// Begins one transaction that updates `rows` rows of the largest table of a set. It is streamed or spilled

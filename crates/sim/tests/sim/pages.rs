@@ -31,7 +31,7 @@ fn a_held_horizon_turns_hot_updates_into_index_writes() {
     let wal_bytes_per_s = |held_s| {
         let run = updating(|model| {
             (model.table_sets[0].tables[0].indexes, model.nodes[PUB].settings.full_page_writes) = (5, false);
-            at(model, 0.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: held_s });
+            at(model, 0.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: held_s, age_s: 0.0 });
         });
         run.nodes[PUB][599].wal_bytes_per_s
     };

@@ -125,7 +125,15 @@ impl Dice {
 
     fn standby(&mut self, nodes: usize) -> Standby {
         let (of, slot, settings) = (self.below(nodes), self.chance(0.5), self.standby_settings());
-        Standby { name: "b".into(), host: self.below(3), of, slot, connected_for_s: self.fraction(), settings }
+        Standby {
+            name: "b".into(),
+            host: self.below(3),
+            of,
+            slot,
+            connected_for_s: self.fraction(),
+            backlog_bytes: 0.0,
+            settings,
+        }
     }
 
     fn standby_settings(&mut self) -> StandbySettings {
@@ -206,8 +214,8 @@ impl Dice {
         let (has_subscription, has_standby) = (!model.subscriptions.is_empty(), !model.standbys.is_empty());
         let for_s = self.size(0.1, 200.0);
         match self.below(18) {
-            0 => Action::HoldSnapshot { server: self.server(model), for_s },
-            1 => Action::OpenTransaction { node, for_s },
+            0 => Action::HoldSnapshot { server: self.server(model), for_s, age_s: 0.0 },
+            1 => Action::OpenTransaction { node, for_s, age_s: 0.0 },
             2 => {
                 Action::BigTransaction { workload, rows: self.size(1.0, 1e7), for_s: self.chance(0.5).then_some(for_s) }
             }

@@ -6,7 +6,7 @@ use crate::stories::*;
 #[test]
 fn under_a_pinned_horizon_throughput_falls_with_the_root_of_time() {
     let mut model = pair(1700.0, 0.0);
-    at(&mut model, 0.0, Action::HoldSnapshot { server: Server::Node(SUB), for_s: 1600.0 });
+    at(&mut model, 0.0, Action::HoldSnapshot { server: Server::Node(SUB), for_s: 1600.0, age_s: 0.0 });
     let run = run(&model);
     let tps = |t_s: usize| run.workloads[1][t_s - 1].tps;
     // latency² = base² + 2 × clients × cost × t, where each transaction adds 1.1 / scale versions to the next.
@@ -66,9 +66,9 @@ fn an_open_writer_holds_the_slot_but_a_snapshot_does_not() {
         at(&mut model, 10.0, action);
         run(&model).nodes[SUB][39].conflict_slot_age_s
     };
-    assert_near(slot_age_s(Action::OpenTransaction { node: SUB, for_s: 40.0 }), 30.0, 0.01);
-    assert!(slot_age_s(Action::HoldSnapshot { server: Server::Node(SUB), for_s: 40.0 }) < 0.2);
-    assert!(slot_age_s(Action::OpenTransaction { node: PUB, for_s: 40.0 }) < 0.2);
+    assert_near(slot_age_s(Action::OpenTransaction { node: SUB, for_s: 40.0, age_s: 0.0 }), 30.0, 0.01);
+    assert!(slot_age_s(Action::HoldSnapshot { server: Server::Node(SUB), for_s: 40.0, age_s: 0.0 }) < 0.2);
+    assert!(slot_age_s(Action::OpenTransaction { node: PUB, for_s: 40.0, age_s: 0.0 }) < 0.2);
 }
 
 #[test]

@@ -84,9 +84,34 @@ fn a_worker_that_stays_behind_confirms_nothing_without_wal_sender_timeout() {
 fn a_held_snapshot_stops_writes_when_xids_run_out_and_they_resume_when_it_ends() {
     let mut model = pair(400_000.0, 10_000.0);
     (model.subscriptions, model.machine.client_version_ns) = (Vec::new(), 0.0);
-    at(&mut model, 0.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: 300_000.0 });
+    at(&mut model, 0.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: 300_000.0, age_s: 0.0 });
     let run = pghorizon_sim::run(&model, Options::new(1_000.0)).unwrap();
     assert_near(times_s(&run, Kind::XidsRanOut)[0], 214_448.4, 1e-6);
     assert_near(times_s(&run, Kind::WritesResumed)[0], 300_000.0, 1e-6);
     assert_eq!([250, 350].map(|at| run.workloads[0][at].tps.round()), [0.0, 10_000.0]);
+}
+
+#[test]
+fn a_transaction_that_is_open_already_has_kept_wal_and_dead_rows_from_the_start() {
+    let run_with = |age_s| {
+        let mut model = pair(200.0, 100.0);
+        at(&mut model, 0.0, Action::OpenTransaction { node: PUB, for_s: 500.0, age_s });
+        fix_wal(&mut model);
+        run(&model)
+    };
+    let (fresh, old) = (run_with(0.0), run_with(150.0));
+    let (later, now) = (&fresh.nodes[PUB][159], &old.nodes[PUB][9]);
+    assert_near(now.horizon_age_s, 160.0, 1e-6);
+    assert_near(now.dead_versions, later.dead_versions, 0.01);
+    assert_near(now.retained_wal_bytes, later.retained_wal_bytes, 0.01);
+    assert_eq!(old.subscriptions[0][9].lag_bytes, fresh.subscriptions[0][159].lag_bytes);
+}
+
+#[test]
+fn an_apply_error_as_the_run_starts_keeps_the_whole_backlog() {
+    let mut model = pair(100.0, 100.0);
+    let wal_bytes_per_s = 100.0 * fix_wal(&mut model);
+    model.subscriptions[0].backlog_bytes = 1e8;
+    at(&mut model, 0.0, Action::ApplyError { subscription: 0, for_s: None });
+    assert_near(run(&model).subscriptions[0][99].lag_bytes, 1e8 + 100.0 * wal_bytes_per_s, 1e-6);
 }

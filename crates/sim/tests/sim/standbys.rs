@@ -6,7 +6,8 @@ use crate::stories::*;
 fn with_standby(slot: bool, change: impl Fn(&mut StandbySettings)) -> Model {
     let mut settings = StandbySettings { hot_standby_feedback: true, ..StandbySettings::default() };
     change(&mut settings);
-    let standby = Standby { name: "replica".into(), host: 0, of: PUB, slot, connected_for_s: 0.5, settings };
+    let standby =
+        Standby { name: "replica".into(), host: 0, of: PUB, slot, connected_for_s: 0.5, backlog_bytes: 0.0, settings };
     Model { standbys: vec![standby], ..pair(200.0, 1000.0) }
 }
 
@@ -48,7 +49,7 @@ fn only_a_slot_keeps_feedback_and_wal_through_a_disconnect() {
 fn a_long_query_holds_the_primary_with_feedback_and_is_cancelled_without() {
     let with_query = |feedback| {
         let mut model = with_standby(true, |it| it.hot_standby_feedback = feedback);
-        at(&mut model, 20.0, Action::HoldSnapshot { server: Server::Standby(0), for_s: 100.0 });
+        at(&mut model, 20.0, Action::HoldSnapshot { server: Server::Standby(0), for_s: 100.0, age_s: 0.0 });
         run(&model)
     };
     assert_near(with_query(true).nodes[PUB][109].horizon_age_s, 90.0, 1e-6);

@@ -44,11 +44,11 @@ fn vacuum_lets_the_next_held_snapshot_reuse_the_space_but_the_file_never_shrinks
     let growths = |vacuum: bool| {
         let (mut model, _) = stalled();
         model.nodes[PUB].settings.autovacuum = false;
-        at(&mut model, 0.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: 300.0 });
+        at(&mut model, 0.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: 300.0, age_s: 0.0 });
         if vacuum {
             at(&mut model, 400.0, Action::Vacuum { node: PUB });
         }
-        at(&mut model, 500.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: 300.0 });
+        at(&mut model, 500.0, Action::HoldSnapshot { server: Server::Node(PUB), for_s: 300.0, age_s: 0.0 });
         let run = run(&model);
         let bytes = |t_s: usize| run.nodes[PUB][t_s].table_bytes;
         assert_eq!(bytes(450), bytes(350));

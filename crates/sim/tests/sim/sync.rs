@@ -89,7 +89,7 @@ fn a_copy_holds_the_publishers_horizon_and_wal_and_the_leader_pauses_for_its_cat
 #[test]
 fn a_slot_waits_for_an_open_writer_and_a_broken_copy_starts_again() {
     let mut model = big_copy();
-    at(&mut model, 0.0, Action::OpenTransaction { node: PUB, for_s: 20.0 });
+    at(&mut model, 0.0, Action::OpenTransaction { node: PUB, for_s: 20.0, age_s: 0.0 });
     at(&mut model, 70.0, Action::Outage { link: Link::Subscription(0), for_s: 1e-3 });
     let syncs = run(&model).table_syncs;
     assert_eq!((syncs[0].copy_started_s, syncs[0].failed_s), (Some(20.0), Some(70.0)));

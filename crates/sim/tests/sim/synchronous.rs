@@ -11,7 +11,7 @@ fn with_standbys(is_any: bool, count: usize) -> Model {
     model.workloads[0].settings = WorkloadSettings { clients: 1, ..WorkloadSettings::default() };
     model.standbys.extend([5e-3, 1e-3, 10e-3].map(|network_latency_s| {
         let settings = StandbySettings { network_latency_s, ..StandbySettings::default() };
-        Standby { name: "b".into(), host: 1, of: PUB, slot: false, connected_for_s: 0.0, settings }
+        Standby { name: "b".into(), host: 1, of: PUB, slot: false, connected_for_s: 0.0, backlog_bytes: 0.0, settings }
     }));
     let members = (0..3).map(|standby| Member { link: Link::Standby(standby), part: None }).collect();
     model.nodes[PUB].settings.quorum = Some(Quorum { is_any, count, members });

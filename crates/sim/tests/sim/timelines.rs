@@ -62,8 +62,8 @@ fn a_split_is_in_the_state_of_its_worst_part_and_names_the_limit() {
 #[test]
 fn the_oldest_holder_is_the_cause_and_not_one_that_inherits_its_xmin() {
     let mut model = retaining(100.0, 100.0);
-    at(&mut model, 10.0, Action::OpenTransaction { node: SUB, for_s: 40.0 });
-    at(&mut model, 30.0, Action::HoldSnapshot { server: Server::Node(SUB), for_s: 40.0 });
+    at(&mut model, 10.0, Action::OpenTransaction { node: SUB, for_s: 40.0, age_s: 0.0 });
+    at(&mut model, 30.0, Action::HoldSnapshot { server: Server::Node(SUB), for_s: 40.0, age_s: 0.0 });
     at(&mut model, 80.0, Action::Crash { subscription: 0, for_s: 60.0 });
     let holders = &run(&model).timelines.holders[SUB];
     let feed = SubscriptionId(0);

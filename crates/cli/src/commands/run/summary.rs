@@ -38,6 +38,7 @@ pub fn subscriptions(verdict: &Verdict) -> Vec<(String, String)> {
 
 pub fn tone(verdict: &Verdict) -> anstyle::Style {
     match verdict.state {
+        _ if verdict.is_unknown() => style::WARN,
         State::KeepsUp if verdict.foresees_trouble() => style::WARN,
         State::Steady | State::KeepsUp => style::GOOD,
         State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => style::WARN,

@@ -1,0 +1,85 @@
+//! What the inputs that a scenario marks as assumed do to its verdict. No all-clear rests on one.
+
+use pghorizon_scenario::doubt::Assumption;
+
+use super::{Cause, State, Verdict};
+use crate::Scope;
+use crate::moment::Moment;
+use crate::words::list;
+
+pub(super) const UNKNOWN: &str = "Unknown";
+/// Of the cause that holds what would be said if the guesses were right.
+pub(super) const TOPIC: &str = "Assumed";
+const TO_SETTLE: &str = "Two samples of the collecting query from each server would settle it";
+
+/// The assumed inputs that bear on some parts of a scenario.
+pub(super) struct Guesses {
+    /// Such as `the load of orders`.
+    inputs: Vec<String>,
+    /// Whether the state is an all-clear, and rests on them.
+    pub leave_unknown: bool,
+}
+
+impl Guesses {
+    pub(super) fn on(state: State, assumed: &[Assumption], now: Moment, scope: &Scope) -> Self {
+        let model = now.model;
+        let (mut inputs, mut are_decisive) = (Vec::new(), false);
+        for assumption in assumed {
+            let of_feed =
+                |what, at: usize| (what, model.subscriptions[at].name.as_str(), scope.subscriptions.contains(&at));
+            let ((what, whose, matters), is_decisive) = match *assumption {
+                Assumption::Health => (("the health", "the servers", true), true),
+                // A load that is seen to be kept up with needs no model. How soon a backlog drains does.
+                Assumption::Machine => (("the speed", "the machine", true), state == State::CatchesUp),
+                Assumption::Storage(at) => {
+                    (("the storage", model.nodes[at].name.as_str(), scope.touches(model, at)), true)
+                }
+                Assumption::Rate(at) | Assumption::MeasuredTps(at) => {
+                    (("the load", model.workloads[at].name.as_str(), scope.touches(model, now.node_of(at))), true)
+                }
+                Assumption::ApplyTps(at) => (of_feed("the throughput", at), true),
+                Assumption::Backlog(at) => (of_feed("the backlog", at), true),
+                Assumption::CopyRate(at) => (of_feed("the copy rate", at), false),
+            };
+            let input = format!("{what} of {whose}");
+            if matters && !inputs.contains(&input) {
+                inputs.push(input);
+                are_decisive |= is_decisive;
+            }
+        }
+        let is_all_clear = matches!(state, State::Steady | State::KeepsUp | State::CatchesUp);
+        Self { inputs, leave_unknown: are_decisive && is_all_clear }
+    }
+
+    /// What to say in place of some sentences about the same parts.
+    pub(super) fn qualify(&self, text: String) -> String {
+        let verb = if self.inputs.len() == 1 { "is" } else { "are" };
+        let guessed = || format!("{} {verb} assumed", list(&self.inputs));
+        match (self.inputs.is_empty(), self.leave_unknown) {
+            (true, _) => text,
+            (_, true) => format!("Whether all is well is unknown, since {}. {TO_SETTLE}.", guessed()),
+            (_, false) => format!("{text} In this, {}.", guessed()),
+        }
+    }
+}
+
+impl Verdict {
+    /// Whether it would be an all-clear but rests on an assumed input. Its `state` is then that of the guess.
+    pub fn is_unknown(&self) -> bool {
+        self.causes.iter().any(|cause| cause.topic == TOPIC)
+    }
+
+    pub(super) fn allow_for(&mut self, assumed: &[Assumption], now: Moment, scope: &Scope) {
+        for feed in &mut self.subscriptions {
+            let guesses = Guesses::on(feed.state, assumed, now, &Scope::of_subscription(now.model, feed.index));
+            feed.is_unknown = guesses.leave_unknown;
+            feed.headline = guesses.qualify(std::mem::take(&mut feed.headline));
+        }
+        let guesses = Guesses::on(self.state, assumed, now, scope);
+        if guesses.leave_unknown {
+            let text = format!("If the guesses are right: {}", self.headline);
+            self.causes.insert(0, Cause { topic: TOPIC, figure: self.state.label().into(), text });
+        }
+        self.headline = guesses.qualify(std::mem::take(&mut self.headline));
+    }
+}
