@@ -1,7 +1,7 @@
 //! One instant of a run: its readings, the states that it reports, and the settings that events had brought by then.
 
 use pghorizon_sim::model::{
-    Action, Event, NodeSettings, Server, StandbySettings, SubscriptionSettings, WorkloadSettings,
+    Action, Event, Link, NodeSettings, Server, StandbySettings, SubscriptionSettings, WorkloadSettings,
 };
 use pghorizon_sim::output::{
     Awaited, Bottleneck, CopyFault, Holder, NodeReading, Occurrence, Pin, Pool, Stall, StandbyReading,
@@ -107,6 +107,18 @@ impl<'a> Moment<'a> {
 
     pub fn stall(self, subscription: usize) -> Option<Stall> {
         self.worker(subscription).stall()
+    }
+
+    /// Whether its stall ends by itself, and soon enough for a look ahead to see what follows.
+    pub fn stall_passes(self, subscription: usize) -> bool {
+        const YEAR_S: f64 = 365.0 * 86_400.0;
+        let outlasts = |event: &Event| match event.action {
+            Action::Lock { subscription: own, for_s } | Action::Outage { link: Link::Subscription(own), for_s } => {
+                own == subscription && for_s > YEAR_S
+            }
+            _ => false,
+        };
+        self.stall(subscription).is_some_and(Stall::passes) && !self.past_events().iter().any(outlasts)
     }
 
     pub fn is_dropped(self, subscription: usize) -> bool {

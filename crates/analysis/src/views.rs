@@ -150,7 +150,7 @@ fn slots(now: Moment, node: usize) -> Vec<Slot> {
             name: slot_name(&standby.name),
             active: reading.connected > 0.0,
             lost: reading.slot_lost > 0.0,
-            xmin: reading.feedback_xmin,
+            xmin: xmin_of(now, node, reading.feedback_xmin, reading.feedback_age_s),
             retained_bytes: Some(reading.retained_wal_bytes),
             ..Slot::default()
         });
@@ -161,7 +161,7 @@ fn slots(now: Moment, node: usize) -> Vec<Slot> {
             && !now.is_dropped(index)
     };
     if (0..model.subscriptions.len()).any(retains) && now.node_settings(node).limits.max_replication_slots > 0 {
-        let xmin = now.node(node).conflict_slot_xmin;
+        let xmin = xmin_of(now, node, now.node(node).conflict_slot_xmin, now.node(node).conflict_slot_age_s);
         slots.push(Slot { name: "pg_conflict_detection".into(), active: true, xmin, ..Slot::default() });
     }
     slots
@@ -231,6 +231,12 @@ fn syncing(now: Moment<'_>) -> impl Iterator<Item = &TableSync> {
         sync.started_s <= now.t_s && sync.ready_s.or(sync.failed_s).is_none_or(|end_s| end_s > now.t_s)
     };
     now.run.table_syncs.iter().filter(under_way)
+}
+
+/// A reading has the xmin of the last step. Where a step spans many rounds or reports, its age gives a newer one.
+fn xmin_of(now: Moment, node: usize, stepped: f64, age_s: f64) -> f64 {
+    let (next_xid, then) = (now.node(node).next_xid, level_at(now, node, now.t_s - age_s, |it| it.next_xid));
+    if stepped > 0.0 && next_xid - stepped > 2.0 * (next_xid - then) { then } else { stepped }
 }
 
 /// A node's figure at an earlier time, on the line through the two nearest readings.

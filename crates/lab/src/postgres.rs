@@ -25,6 +25,18 @@ impl Postgres {
         let bin = named
             .or_else(installed)
             .context("cannot find PostgreSQL; name its bin folder with --pg-bin or PGHORIZON_PG_BIN")?;
+        let found = Self::at(&bin)?;
+        ensure!(
+            found.version >= OLDEST,
+            "{} holds {}, and measure needs {OLDEST} or later; name another with --pg-bin",
+            found.bin.display(),
+            found.banner
+        );
+        Ok(found)
+    }
+
+    /// Of any version.
+    pub fn at(bin: &Path) -> Result<Self> {
         for program in PROGRAMS {
             ensure!(
                 bin.join(program).is_file(),
@@ -37,11 +49,6 @@ impl Postgres {
         let release = answer.split_whitespace().nth(2).unwrap_or_default();
         let version =
             release.split(|c: char| !c.is_ascii_digit()).next().and_then(|major| major.parse().ok()).unwrap_or(0);
-        ensure!(
-            version >= OLDEST,
-            "{} holds {answer}, and measure needs {OLDEST} or later; name another with --pg-bin",
-            bin.display()
-        );
         Ok(Self { bin, banner: format!("PostgreSQL {release}"), version, owner: owner()? })
     }
 }

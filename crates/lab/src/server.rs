@@ -133,6 +133,11 @@ impl<'a> Server<'a> {
         connection(&self.folder)
     }
 
+    /// All that it has logged since it started.
+    pub fn log(&self) -> String {
+        self.process.log()
+    }
+
     pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }

@@ -1,5 +1,7 @@
 //! Between real servers and scenarios: pasted text in, SQL out.
 
+mod activity;
+mod diagnose;
 pub mod export;
 mod import;
 mod read;
@@ -10,6 +12,7 @@ mod words;
 
 use pghorizon_scenario::Setting;
 
+pub use diagnose::{Diagnosis, Finding, Health, Kind, Severity};
 pub use import::{Change, Curve, Import, Target, import};
 pub use read::{Source, read};
 pub use reading::Reading;
@@ -18,7 +21,8 @@ pub use redact::redact;
 
 /// One read-only statement that collects all that a plan needs from a server.
 pub fn collect_sql() -> String {
-    let names: Vec<String> = Setting::all().iter().map(|setting| export::literal(setting.name())).collect();
-    let lines: Vec<String> = names.chunks(2).map(|line| line.join(", ")).collect();
+    let names: Vec<String> =
+        Setting::all().iter().map(Setting::name).chain(read::DIAGNOSED).map(export::literal).collect();
+    let lines: Vec<String> = names.chunks(3).map(|line| line.join(", ")).collect();
     include_str!("collect.sql").replace("{settings}", &lines.join(",\n    "))
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+pub const MB: f64 = 1_048_576.0;
 /// Items past this many are counted, not listed.
 const MAX_LISTED: usize = 12;
 
@@ -36,4 +37,13 @@ pub fn short_table(table: &str) -> &str {
 /// Text on one line, with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
     pghorizon_scenario::printable(text).replace(['\n', '\t'], " ")
+}
+
+/// What goes before a figure that is only a lower bound.
+pub fn at_least(is_lower_bound: bool) -> &'static str {
+    if is_lower_bound { "at least " } else { "" }
+}
+
+pub fn per_hour(bytes_per_s: f64) -> String {
+    format!("{}/h", pghorizon_scenario::units::show_size(bytes_per_s * 3600.0))
 }

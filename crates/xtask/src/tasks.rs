@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::shell::{Run, command, is_root, root, target};
 use crate::site::{Build, MODULE, PAGE, trunk};
-use crate::tools::Tool::{self, Actionlint, Chromium, Node, Postgres, WasmBindgen, WasmTarget};
+use crate::tools::Tool::{self, Actionlint, Chromium, Node, OldPostgres, Postgres, WasmBindgen, WasmTarget};
 use crate::tools::{Tools, WASM};
 
 const NATIVE_CRATES: [&str; 3] = ["--workspace", "--exclude", PAGE];
@@ -39,7 +39,7 @@ pub fn lint() -> Result<()> {
 }
 
 pub fn test() -> Result<()> {
-    let tools = Tools::provide(&[Build::Release.tools(), vec![Chromium, Postgres]].concat())?;
+    let tools = Tools::provide(&[Build::Release.tools(), vec![Chromium, Postgres, OldPostgres]].concat())?;
     tools.command("cargo").arg("test").args(NATIVE_CRATES).run()?;
     wasm_tests(&tools)?.run()?;
     Build::Release.run(&tools)?;

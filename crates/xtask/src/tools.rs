@@ -20,7 +20,10 @@ const BINARYEN: &str = "121";
 const WASM_OPT_CRATE: &str = "0.116.1";
 const OLDEST_BINARYEN: u32 = 116;
 const WASM_SPLIT: &str = "0.2.4";
-const POSTGRES: &str = "18";
+/// The major version, and the variable that names its bin folder.
+type PostgresBuild = (&'static str, &'static str);
+const POSTGRES: PostgresBuild = ("18", "PGHORIZON_PG_BIN");
+const OLD_POSTGRES: PostgresBuild = ("15", "PGHORIZON_OLD_PG_BIN");
 /// The oldest Node.js that eslint and Playwright accept.
 const NODE: (u32, u32) = (20, 19);
 /// rustup waits for ever where its server cannot be reached.
@@ -36,6 +39,7 @@ pub enum Tool {
     Node,
     Chromium,
     Postgres,
+    OldPostgres,
     Actionlint,
 }
 
@@ -51,7 +55,10 @@ impl Tool {
             Self::Chromium => "Chromium or Chrome and its driver, on PATH or named by CHROME and CHROMEDRIVER \
                                (Debian: apt-get install chromium chromium-driver)"
                 .to_owned(),
-            Self::Postgres => format!("PostgreSQL {POSTGRES}, with its bin folder named by PGHORIZON_PG_BIN"),
+            Self::Postgres | Self::OldPostgres => {
+                let (version, variable) = if matches!(self, Self::Postgres) { POSTGRES } else { OLD_POSTGRES };
+                format!("PostgreSQL {version}, with its bin folder named by {variable}")
+            }
             Self::Actionlint => "actionlint, on PATH".to_owned(),
         }
     }
@@ -123,7 +130,8 @@ impl Tools {
                 self.install_npm_packages()?;
             }
             Tool::Chromium => self.variables.extend(iter::zip(["CHROME", "CHROMEDRIVER"], chromium()?)),
-            Tool::Postgres => self.variables.push(("PGHORIZON_PG_BIN", postgres(cache)?)),
+            Tool::Postgres => self.variables.push((POSTGRES.1, postgres(cache, POSTGRES)?)),
+            Tool::OldPostgres => self.variables.push((OLD_POSTGRES.1, postgres(cache, OLD_POSTGRES)?)),
             Tool::Actionlint if which("actionlint").is_some() => {}
             Tool::Actionlint => self.folders.push(conda(&cache.join("actionlint-1"), "actionlint", &["actionlint=1"])?),
         }
@@ -260,16 +268,16 @@ fn chromium() -> Result<[PathBuf; 2]> {
     find().context("they are not on PATH")
 }
 
-fn postgres(cache: &Path) -> Result<PathBuf> {
-    if let Some(named) = env::var_os("PGHORIZON_PG_BIN") {
+fn postgres(cache: &Path, (version, variable): PostgresBuild) -> Result<PathBuf> {
+    if let Some(named) = env::var_os(variable) {
         return Ok(named.into());
     }
     let on_path = which("initdb").and_then(|initdb| Some(initdb.canonicalize().ok()?.parent()?.to_owned()));
-    let mut installed = on_path.into_iter().chain([format!("/usr/lib/postgresql/{POSTGRES}/bin").into()]);
-    if let Some(folder) = installed.find(|folder| reports(folder.join("postgres"), &format!(") {POSTGRES}."))) {
+    let mut installed = on_path.into_iter().chain([format!("/usr/lib/postgresql/{version}/bin").into()]);
+    if let Some(folder) = installed.find(|folder| reports(folder.join("postgres"), &format!(") {version}."))) {
         return Ok(folder);
     }
     // Under root the servers run as another user, who cannot enter root's home.
     let cache = if is_root() { Path::new("/var/cache/pghorizon") } else { cache };
-    conda(&cache.join(format!("postgresql-{POSTGRES}")), "postgres", &[&format!("postgresql={POSTGRES}")])
+    conda(&cache.join(format!("postgresql-{version}")), "postgres", &[&format!("postgresql={version}")])
 }

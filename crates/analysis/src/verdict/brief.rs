@@ -201,7 +201,7 @@ impl Teller<'_> {
             None if self.now.only_copy_fails(feed.index) => {
                 return format!("{state}, and {}", copy_effect(feed, self.now));
             }
-            None if feed.stall.is_some_and(Stall::passes) => format!("Even once that ends, it {}", no_catch_up(feed)),
+            None if self.now.stall_passes(feed.index) => format!("Even once that ends, it {}", no_catch_up(feed)),
             None if feed.stall == Some(Stall::SlotLost) => "It must be set up and copied afresh".into(),
             None if !self.verdict.slowdowns.is_empty() => return state,
             None => format!("Slots keep {} of WAL on {}", Readout.size(publisher.retained_wal_bytes), publisher.node),

@@ -23,7 +23,7 @@ pub(super) struct Guesses {
 impl Guesses {
     pub(super) fn on(state: State, assumed: &[Assumption], now: Moment, scope: &Scope) -> Self {
         let model = now.model;
-        let (mut inputs, mut are_decisive) = (Vec::new(), false);
+        let (mut inputs, mut decisive) = (Vec::new(), Vec::new());
         for assumption in assumed {
             let of_feed =
                 |what, at: usize| (what, model.subscriptions[at].name.as_str(), scope.subscriptions.contains(&at));
@@ -43,12 +43,13 @@ impl Guesses {
             };
             let input = format!("{what} of {whose}");
             if matters && !inputs.contains(&input) {
+                decisive.extend(is_decisive.then(|| input.clone()));
                 inputs.push(input);
-                are_decisive |= is_decisive;
             }
         }
         let is_all_clear = matches!(state, State::Steady | State::KeepsUp | State::CatchesUp);
-        Self { inputs, leave_unknown: are_decisive && is_all_clear }
+        let leave_unknown = is_all_clear && !decisive.is_empty();
+        Self { inputs: if leave_unknown { decisive } else { inputs }, leave_unknown }
     }
 
     /// What to say in place of some sentences about the same parts.
@@ -58,7 +59,7 @@ impl Guesses {
         match (self.inputs.is_empty(), self.leave_unknown) {
             (true, _) => text,
             (_, true) => format!("Whether all is well is unknown, since {}. {TO_SETTLE}.", guessed()),
-            (_, false) => format!("{text} In this, {}.", guessed()),
+            (_, false) => format!("{text} {}.", guessed().replacen('t', "T", 1)),
         }
     }
 }

@@ -160,7 +160,7 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let effect = match feed.catches_up_in_s {
         None if now.only_copy_fails(feed.index) => copy_effect(feed, now),
         Some(wait_s) => format!("it catches up in {}", duration(wait_s)),
-        None if feed.stall.is_some_and(Stall::passes) => format!("even once that ends it {}", no_catch_up(feed)),
+        None if now.stall_passes(feed.index) => format!("even once that ends it {}", no_catch_up(feed)),
         None if feed.stall == Some(Stall::SlotLost) => "it must be set up and copied afresh".into(),
         None if subscriber.is_held() && now.subscription(feed.index).retaining > 0.0 => holds(subscriber),
         None => format!("its slot keeps {} of WAL on {}", size(kept), now.model.nodes[subscription.from].name),

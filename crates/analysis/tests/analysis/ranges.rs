@@ -78,6 +78,6 @@ fn no_all_clear_rests_on_an_assumed_input() {
     }
     let measured = verdict(500.0, ("assumed", "machine"));
     assert_eq!(measured.label(), "Keeps up");
-    assert_says(&measured.headline, "the speed of the machine is assumed");
+    assert_says(&measured.headline, "The speed of the machine is assumed");
     assert_eq!(verdict(50_000.0, ("workload.orders.assumed", "rate")).label(), "Never catches up");
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use pghorizon_paste::{Import, Source, Target, collect_sql};
+use pghorizon_paste::{Diagnosis, Health, Import, Severity, Source, Target, collect_sql};
 use pghorizon_scenario::limits;
 
 use crate::input;
 use crate::output::{Destination, Text, style};
 
-/// Make a scenario from pgbench output, SQL, settings and PostgreSQL's views
+/// Say what is wrong in PostgreSQL's views, logs, settings, SQL and pgbench output, and make a scenario of them
 ///
 /// The kind of each file is recognised by itself. No file is changed, and passwords are dropped on reading.
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
-    /// What was read, assumed and ignored, and what would change
+    /// The findings, what was read, assumed and ignored, and what would change
     #[default]
     Text,
     /// The same, with every figure as it was read
@@ -73,15 +73,23 @@ impl Args {
         let import = pghorizon_paste::import(reading, Target { into: into.as_ref(), server: self.server.as_deref() });
         match (self.format, &import.scenario) {
             (Format::Json, _) => self.destination.write(serde_json::to_string_pretty(&import)? + "\n")?,
-            (Format::Text, Some(_)) => self.destination.write(report(&import, true))?,
+            (Format::Text, _) if !import.is_empty() => {
+                self.destination.write(report(&import, import.scenario.is_some()))?
+            }
             (Format::Toml, Some(scenario)) => {
                 report(&import, false).eprint();
                 self.destination.write(scenario.text())?;
             }
-            (_, None) => report(&import, false).eprint(),
+            _ => report(&import, false).eprint(),
         }
-        if import.scenario.is_none() {
-            bail!("nothing here can go into a scenario; import takes pgbench output, SQL, settings and psql's results");
+        if import.is_empty() {
+            bail!(
+                "nothing here can go into a scenario; import takes psql's results, logs, settings, SQL and pgbench output"
+            );
+        } else if import.scenario.is_none() && matches!(self.format, Format::Toml) {
+            bail!(
+                "the paste shows no load or subscription to make a scenario of; add the output of `pghorizon import --query`"
+            );
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -106,6 +114,11 @@ pub fn sources(files: &[(String, String)]) -> Vec<Source<'_>> {
 /// Lists under their headings.
 pub fn listed(sections: &[(&str, Vec<String>)]) -> Text {
     let mut text = Text::default();
+    add_lists(&mut text, sections);
+    text
+}
+
+fn add_lists(text: &mut Text, sections: &[(&str, Vec<String>)]) {
     for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         let style = match *heading {
             "Refused" => style::BAD,
@@ -118,6 +131,38 @@ pub fn listed(sections: &[(&str, Vec<String>)]) -> Text {
         }
         text.plain("\n");
     }
+}
+
+fn diagnosed(Diagnosis { health, summary, findings }: &Diagnosis) -> Text {
+    let mut text = Text::default();
+    let look = match health {
+        Health::Problem => style::BAD,
+        Health::Unknown => style::WARN,
+        Health::Healthy => style::GOOD,
+    };
+    text.styled(look, &format!("{}.", health.label())).plain(&format!(" {summary}\n\n"));
+    for (number, finding) in (1..).zip(findings) {
+        let look = match finding.severity {
+            Severity::Problem => style::BAD,
+            Severity::Unknown => style::WARN,
+            Severity::Note => style::BOLD,
+        };
+        text.styled(look, &format!("{number}. {}:", finding.severity.label())).plain(&format!(" {}\n", finding.text));
+        for line in &finding.lines {
+            text.styled(style::DIM, &format!("   {line}")).plain("\n");
+        }
+        if let Some(outlook) = &finding.outlook {
+            text.plain(&format!("   {}: {outlook}\n", finding.premise()));
+        }
+        text.plain(&format!("   {}:\n", finding.instruction()));
+        for line in finding.sql.lines() {
+            text.plain(&format!("     {line}\n"));
+        }
+        if let Some(price) = &finding.price {
+            text.plain(&format!("   The price: {price}\n"));
+        }
+        text.plain("\n");
+    }
     text
 }
 
@@ -126,7 +171,8 @@ fn report(import: &Import, with_changes: bool) -> Text {
     if with_changes {
         sections.push(("Changes", import.changes.iter().map(ToString::to_string).collect()));
     }
-    let mut text = listed(&sections);
+    let mut text = if import.is_empty() { Text::default() } else { diagnosed(&import.diagnosis) };
+    add_lists(&mut text, &sections);
     if with_changes {
         text.styled(style::DIM, "Nothing is saved yet. Add --format toml -o FILE to write the scenario.").plain("\n");
     }

@@ -2,6 +2,7 @@
 //!
 //! Each test takes a seeded sample. `SEEDS=0..2000 cargo test --release -p pghorizon-generated` takes them all.
 
+mod diagnosis;
 mod forecasts;
 mod invariance;
 mod promises;

@@ -1,23 +1,10 @@
 use std::time::Duration;
 
-use pghorizon_lab::{Server, Workspace};
+use pghorizon_lab::Workspace;
 use pghorizon_paste::reading::RemarkKind;
-use pghorizon_paste::{Source, Target, collect_sql};
 
-use crate::postgres;
-
-/// As an ordinary user in a read-only transaction, in one of psql's forms.
-fn collect(server: &Server, form: &str) -> String {
-    let mut psql = server.client("psql");
-    let output = psql
-        .env("PGUSER", "reader")
-        .env("PGOPTIONS", "-c default_transaction_read_only=on")
-        .args(["-X", form, "-c", &collect_sql()])
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap()
-}
+use crate::pair::{collect, imported};
+use crate::{old_postgres, postgres};
 
 #[test]
 fn two_samples_of_the_query_give_a_scenario() {
@@ -43,18 +30,15 @@ fn two_samples_of_the_query_give_a_scenario() {
         ))
         .unwrap();
     }
-    let first = collect(&servers[0], "--csv") + &collect(&servers[1], "--expanded");
+    let first = collect(&servers[0], "reader", &["--csv"]) + &collect(&servers[1], "reader", &["--expanded"]);
     east.run(&("UPDATE items SET n = n + 1 WHERE item <= 3;".repeat(40) + "SELECT pg_stat_force_next_flush();"))
         .unwrap();
     east.wait_for("statistics", "(SELECT n_tup_upd FROM pg_stat_user_tables) = 120").unwrap();
     std::thread::sleep(Duration::from_millis(600));
-    let text = first + &collect(&servers[0], "--quiet") + &collect(&servers[1], "--no-align");
+    let text = first + &collect(&servers[0], "reader", &["--quiet"]) + &collect(&servers[1], "reader", &["--no-align"]);
     assert!(!text.contains("made-up"));
 
-    let import = pghorizon_paste::import(
-        pghorizon_paste::read(&[Source { name: "psql", text: &text }], None),
-        Target::default(),
-    );
+    let import = imported(&text);
     assert!(
         import.reading.remarks.iter().all(|it| ![RemarkKind::Refused, RemarkKind::Ignored].contains(&it.kind)),
         "{import:#?}"
@@ -68,4 +52,62 @@ fn two_samples_of_the_query_give_a_scenario() {
     // Autovacuum may have taken an xid or two.
     assert!((2.5..=3.0).contains(&items.updates), "{items:?}");
     assert!(model.subscriptions[0].backlog_bytes > 0.0 && model.workloads[0].settings.rate_tps > Some(0.0));
+}
+
+const UNTIDY: &str = r#"
+CREATE ROLE reader LOGIN;
+CREATE SCHEMA "Odd | one";
+CREATE TABLE "Odd | one".docs (id uuid PRIMARY KEY, tag text, body text, secret text);
+ALTER TABLE "Odd | one".docs ALTER body SET STORAGE EXTERNAL;
+CREATE INDEX ON "Odd | one".docs (tag);
+INSERT INTO "Odd | one".docs SELECT gen_random_uuid(), 'a', repeat('hush', 5000) FROM generate_series(1, 100);
+CREATE TABLE events (at int, id int, PRIMARY KEY (at, id)) PARTITION BY RANGE (at);
+CREATE TABLE early PARTITION OF events FOR VALUES FROM (0) TO (10);
+INSERT INTO events SELECT 1, i FROM generate_series(1, 70) i;
+CREATE PUBLICATION part FOR TABLE events, "Odd | one".docs (id, body) WHERE (id IS NOT NULL)
+  WITH (publish = 'insert', publish_via_partition_root);
+SELECT pg_stat_force_next_flush();
+ANALYZE;"#;
+
+#[test]
+fn the_query_describes_an_untidy_schema_in_every_layout_and_waits_for_no_lock() {
+    for postgres in [old_postgres(), postgres()] {
+        let workspace = Workspace::new(&postgres).unwrap();
+        let server = workspace.start(&[("wal_level", "logical".to_owned()), ("autovacuum", "off".to_owned())]).unwrap();
+        let mut session = server.session().unwrap();
+        session.run(UNTIDY).unwrap();
+        let plain = imported(&collect(&server, "reader", &[]));
+        let publication = &plain.reading.publications[0];
+        assert_eq!((publication.via_root, &publication.publish[..]), (Some(true), &["insert"][..]));
+        assert_eq!(publication.columns["Odd | one.docs"], ["id", "body"]);
+        let scenario = plain.scenario.as_ref().unwrap();
+        let table = |name| scenario.tables("app").iter().find(|it| it.name == name).unwrap();
+        assert!(table("Odd | one.docs").row_bytes > 20_000.0, "TOAST counts in {}", scenario.text());
+        assert_eq!((table("Odd | one.docs").indexes, table("events").rows), (1, 70.0));
+
+        let layouts: [&[&str]; 13] = [
+            &["-t"],
+            &["-A"],
+            &["-At"],
+            &["--csv"],
+            &["--csv", "-t"],
+            &["-x"],
+            &["-Ax"],
+            &["-x", "-Pborder=0"],
+            &["-x", "-Pborder=2", "-Pformat=wrapped", "-Pcolumns=70"],
+            &["-Pborder=0", "-Pnumericlocale"],
+            &["-Pborder=2", "-Plinestyle=unicode"],
+            &["-Pformat=wrapped", "-Pcolumns=100"],
+            &["-Pformat=wrapped", "-Pcolumns=60", "-Plinestyle=unicode", "-Pborder=2"],
+        ];
+        for layout in layouts {
+            let text = collect(&server, "reader", layout);
+            assert_eq!(imported(&text).scenario, plain.scenario, "{layout:?}\n{text}");
+        }
+
+        session.run(r#"BEGIN; LOCK events, "Odd | one".docs; SELECT 'hush';"#).unwrap();
+        let locked = collect(&server, "postgres", &[]);
+        assert!(locked.contains("idle in transaction") && !locked.contains("hush"), "{locked}");
+        assert!(imported(&locked).reading.remarks.iter().any(|it| it.message.contains("was locked")));
+    }
 }

@@ -4,21 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pghorizon_scenario::units::{show_count, show_duration, show_size, show_whole};
 
-use crate::reading::{Counter, FeedSample, PgbenchRun, Publication, Reading, Server, Subscription};
-use crate::words::{counted, list, percent, printable, short_table};
+use crate::reading::{
+    Counter, ErrorCount, FeedSample, Member, PgbenchRun, Publication, Reading, SLOTS, Server, Session, Subscription,
+    TableSample, Vacuum, WORKERS,
+};
+use crate::words::{at_least, counted, list, percent, printable, short_table};
 
 /// Of each kind. The JSON report has them all.
 const MAX_LINES: usize = 50;
 
 pub fn lines(reading: &Reading) -> Vec<String> {
-    let latest: BTreeMap<_, _> = reading.feeds.iter().map(|it| ((it.view, it.server, &it.name), it)).collect();
-    let kinds: [Vec<String>; 7] = [
+    let feeds = reading.feeds.iter().chain(&reading.copies);
+    let latest: BTreeMap<_, _> =
+        feeds.map(|it| ((it.view, it.server, &it.name, it.namesakes, &it.table), it)).collect();
+    let errors: BTreeMap<_, _> = reading.error_counts.iter().map(|it| ((it.server, &it.subscription), it)).collect();
+    let sessions: BTreeMap<_, _> = reading.sessions.iter().map(|it| ((it.server, it.pid, &it.gid), it)).collect();
+    let kinds: [Vec<String>; 12] = [
         (1..).zip(&reading.runs).map(|(number, it)| format!("pgbench run {number}: {}", run(it))).collect(),
         reading.servers.iter().filter_map(server).collect(),
         reading.publications.iter().map(publication).collect(),
         reading.subscriptions.iter().map(subscription).collect(),
         latest.into_values().map(feed).collect(),
-        tables(reading).into_iter().collect(),
+        tables(reading),
+        errors.into_values().map(error_count).collect(),
+        sessions.into_values().map(session).collect(),
+        reading.members.iter().map(member).collect(),
+        reading.vacuums.iter().map(vacuum).collect(),
+        counts(reading),
         rates(reading),
     ];
     let shortened = kinds.into_iter().flat_map(|mut lines| {
@@ -82,34 +94,133 @@ fn subscription(it: &Subscription) -> String {
         it.enabled.map(|enabled| if enabled { "enabled" } else { "disabled" }.to_owned()),
         it.retain_dead_tuples.map(|retains| format!("retention {}", if retains { "on" } else { "off" })),
         it.max_retention_duration_ms.filter(|&ms| ms > 0).map(|ms| format!("a limit of {} s", f64::from(ms) / 1000.0)),
+        it.host.as_ref().map(|host| format!("from {host}")),
         it.streaming.map(|streaming| format!("streaming {streaming}")),
     ]);
     format!("Subscription {}: {}", it.name, if options.is_empty() { "altered" } else { &options })
 }
 
 fn feed(sample: &FeedSample) -> String {
-    let is_slot = sample.view == "pg_replication_slots";
+    let bytes = |bytes: u64| format!("{}{} bytes", at_least(sample.is_lower_bound), show_whole(bytes as f64));
     let facts = joined([
-        sample.logical.map(|logical| if logical { "logical" } else { "physical" }.to_owned()),
+        sample
+            .logical
+            .filter(|_| sample.view != WORKERS)
+            .map(|logical| if logical { "logical" } else { "physical" }.to_owned()),
         sample.active.map(|active| if active { "active" } else { "inactive" }.to_owned()),
-        sample.behind_bytes.map(|bytes| format!("{} bytes behind", show_whole(bytes as f64))),
+        sample.table.as_ref().map(|table| format!("copies {}", short_table(table))),
+        sample.state.clone(),
+        sample.sync_state.clone().filter(|state| state != "async"),
+        sample.wal_status.clone().filter(|status| status != "reserved"),
+        sample.behind_bytes.map(|it| match it {
+            0 if sample.is_lower_bound => "0 bytes behind the newest position shown".to_owned(),
+            _ => format!("{} behind", bytes(it)),
+        }),
+        sample.retained_bytes.filter(|&it| it > 0 || !sample.is_lower_bound).map(|it| format!("keeps {}", bytes(it))),
+        sample
+            .pinned_bytes
+            .filter(|_| sample.retained_bytes.is_none())
+            .map(|it| format!("restart_lsn {} bytes before that", show_whole(it as f64))),
+        sample.safe_wal_bytes.map(|it| format!("safe_wal_size {}", show_whole(it))),
         sample.replay_lag_s.map(|lag_s| format!("a lag of {}", show_duration(lag_s))),
-        sample.xmin.map(|xmin| format!("xmin {xmin}")).or(is_slot.then(|| "no data xmin".to_owned())),
+        sample.is_unused.then(|| "no restart_lsn".to_owned()).filter(|_| sample.view == SLOTS),
+        sample
+            .xmin
+            .map(|xmin| format!("xmin {xmin}"))
+            .or((sample.view == SLOTS && sample.shows_xmin).then(|| "no data xmin".to_owned())),
     ]);
-    format!("{} {}: {facts}", if is_slot { "Slot" } else { sample.view }, sample.name)
+    let kind = match sample.view {
+        SLOTS => "Slot",
+        WORKERS => "Worker of",
+        _ => "Walsender for",
+    };
+    format!("{kind} {}: {}", sample.name, if facts.is_empty() { "only its name" } else { &facts })
 }
 
-fn tables(reading: &Reading) -> Option<String> {
-    let names: BTreeSet<&str> = reading.tables.iter().map(|sample| short_table(&sample.table)).collect();
-    (!names.is_empty()).then(|| format!("Statistics of {}: {}", counted(names.len(), "table"), list(&names)))
+fn error_count(count: &ErrorCount) -> String {
+    let errors = |count: Option<f64>, of| count.map(|count| format!("{} of {of}", show_whole(count)));
+    format!(
+        "Errors of {}: {}",
+        count.subscription,
+        joined([errors(count.apply_errors, "apply"), errors(count.sync_errors, "copies")])
+    )
+}
+
+fn session(session: &Session) -> String {
+    let has_neither = session.shows_xids && session.oldest_xid().is_none() && session.age.is_none();
+    let facts = joined([
+        session.state.clone(),
+        session.open_s.map(|open_s| format!("open for {}", show_duration(open_s))),
+        session.xid.map(|xid| format!("xid {xid}")),
+        session.xmin.map(|xmin| format!("xmin {xmin}")),
+        has_neither.then(|| "neither xid nor xmin".to_owned()),
+    ]);
+    match (&session.gid, session.pid) {
+        (Some(gid), _) => format!("Prepared transaction {gid}: {facts}"),
+        (None, pid) => format!("Backend {}: {facts}", pid.map_or("with no pid".to_owned(), |pid| pid.to_string())),
+    }
+}
+
+fn member(member: &Member) -> String {
+    let facts = joined([
+        member.is_leader.map(|is_leader| if is_leader { "the leader" } else { "a standby" }.to_owned()),
+        member.state.clone(),
+        member.timeline.map(|timeline| format!("timeline {timeline}")),
+        member.lag_bytes.map(|bytes| format!("{} behind", show_size(bytes))),
+        member.wal_bytes.map(|bytes| format!("{} of WAL", show_size(bytes))),
+        member.data_bytes.map(|bytes| format!("{} of data", show_size(bytes))),
+        member.disk_used_pct.map(|pct| format!("{pct}% full")),
+    ]);
+    format!("Server {}: {facts}", member.name)
+}
+
+fn vacuum(vacuum: &Vacuum) -> String {
+    let facts = joined([
+        Some(format!("{} dead rows not removable", show_whole(vacuum.dead_rows))),
+        vacuum.live_rows.map(|rows| format!("{} live", show_whole(rows))),
+        vacuum.cutoff_xid.map(|xid| format!("cutoff {xid}")),
+    ]);
+    format!("VACUUM of {}: {facts}", short_table(&vacuum.table))
+}
+
+fn counts(reading: &Reading) -> Vec<String> {
+    let states: f64 = reading.table_states.iter().map(|it| it.count).sum();
+    let oldest = reading.frozen_ages.iter().max_by(|a, b| a.xids.total_cmp(&b.xids));
+    let lines = [
+        (states > 0.0).then(|| format!("pg_subscription_rel: {}", counted(states as usize, "row"))),
+        oldest.map(|it| format!("The oldest unfrozen xid is in {}: {} old", it.of, show_whole(it.xids))),
+        (!reading.log.is_empty())
+            .then(|| format!("Server log: {} on replication", counted(reading.log.len(), "message"))),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn tables(reading: &Reading) -> Vec<String> {
+    let is_counted = |it: &&TableSample| {
+        it.n_live_tup.or(it.n_dead_tup).or(it.n_tup_ins).or(it.n_tup_upd).or(it.reltuples).is_some()
+    };
+    let names: BTreeSet<&str> =
+        reading.tables.iter().filter(is_counted).map(|sample| short_table(&sample.table)).collect();
+    let statistics =
+        (!names.is_empty()).then(|| format!("Statistics of {}: {}", counted(names.len(), "table"), list(&names)));
+    let sizes: BTreeMap<_, _> =
+        reading.tables.iter().filter_map(|it| Some((short_table(&it.table), it.size_bytes?))).collect();
+    statistics
+        .into_iter()
+        .chain(sizes.into_iter().map(|(table, bytes)| format!("Table {table}: {}", show_size(bytes))))
+        .collect()
 }
 
 fn rates(reading: &Reading) -> Vec<String> {
     let line = |rates: &[crate::reading::Rate]| {
         let figures = rates.iter().filter_map(|rate| match rate.counter {
             Counter::WalBytes => Some(format!("{}/h of WAL written", show_size(rate.per_s * 3600.0))),
-            Counter::AppliedBytes => Some(format!("{}/h applied by {}", show_size(rate.per_s * 3600.0), rate.of)),
+            Counter::AppliedBytes => Some(format!("{}/h confirmed by {}", show_size(rate.per_s * 3600.0), rate.of)),
             Counter::Transactions => Some(format!("{} write transactions a second", show_count(rate.per_s))),
+            Counter::PageImages if rate.per_s > 0.0 => Some(format!("{} page images a second", show_count(rate.per_s))),
+            Counter::PageReads if rate.per_s > 0.0 => {
+                Some(format!("{} pages a second read into shared_buffers", show_count(rate.per_s)))
+            }
             _ => None,
         });
         let changes =

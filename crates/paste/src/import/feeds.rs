@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use pghorizon_scenario::{Section, limits};
 use pghorizon_sim::model::SplitBy;
 
-use super::servers::Role;
 use super::{Edit, Importer, rounded};
+use crate::diagnose::Link;
 use crate::read::{Keys, divide};
-use crate::reading::{Filter, Publication, Reading, RemarkKind, Subscription};
+use crate::reading::{Filter, Publication, Reading, RemarkKind, Role, Subscription};
 use crate::words::{list, short_table};
 
 /// One subscription of the scenario.
@@ -24,11 +24,19 @@ pub struct Feed<'a> {
 pub struct Part<'a> {
     pub subscription: Subscription,
     pub publications: Vec<&'a Publication>,
+    pub link: Option<&'a Link<'a>>,
 }
 
-impl Feed<'_> {
-    pub fn covers(&self, table: &str) -> bool {
-        self.publications().any(|publication| publication.covers(table))
+/// Each reader that only its slot shows gets a node, and a scenario has room for few.
+const MOST_READERS: usize = 16;
+
+impl<'a> Feed<'a> {
+    pub fn covers(&self, reading: &Reading, table: &str) -> bool {
+        self.publications().any(|publication| reading.carries(publication, table))
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = &'a Link<'a>> + Clone {
+        self.parts.iter().filter_map(|part| part.link)
     }
 
     pub fn publications(&self) -> impl Iterator<Item = &Publication> {
@@ -48,9 +56,7 @@ impl Part<'_> {
         match (&self.subscription.part_of, self.filters().next()) {
             (Some(whole), _) => format!("export {}", whole.name),
             (None, Some((table, _))) => format!("filters {table}"),
-            (None, None) if self.publications.is_empty() && name.contains(char::is_numeric) => {
-                format!("name {}", stem(name))
-            }
+            (None, None) if self.publications.is_empty() && is_numbered(name) => format!("name {}", stem(name)),
             (None, None) => format!("alone {name}"),
         }
     }
@@ -62,16 +68,28 @@ impl<'a> Importer<'a> {
         let is_implied = reading.subscriptions.is_empty();
         let mut feeds: Vec<Feed> = Vec::new();
         let mut kin: BTreeMap<(String, String, String), usize> = BTreeMap::new();
-        for subscription in if is_implied { implied(reading) } else { reading.subscriptions.clone() } {
-            let to = if is_implied {
-                self.usual_node(Role::Subscriber)
-            } else {
-                self.node_of(subscription.server, Role::Subscriber)
-            };
-            let from = self.publisher_of(&subscription, &to);
+        let mut readers = BTreeMap::new();
+        for (subscription, link) in self.subscriptions() {
             let publications =
                 subscription.publications.iter().filter_map(|name| reading.publication_for(&subscription, name));
-            let part = Part { publications: publications.collect(), subscription };
+            let part = Part { publications: publications.collect(), subscription, link };
+            let is_reader = part.subscription.publications.is_empty() && link.is_some_and(|it| !it.is_subscription());
+            let to = match readers.get(&part.kinship()) {
+                Some(node) => String::clone(node),
+                None if is_reader && readers.len() == MOST_READERS => continue,
+                None if is_reader && !feeds.is_empty() => self.claim(Role::Subscriber, Some("reader")),
+                None => self.node_of(part.subscription.server, Role::Subscriber),
+            };
+            readers.extend(is_reader.then(|| (part.kinship(), to.clone())));
+            if link.and_then(Link::sender).is_some_and(|sender| {
+                is_reader && sender.is_logical().is_none() && link.is_some_and(|it| it.slots.is_empty())
+            }) {
+                self.assume(format!(
+                    "The paste does not say whether {} is a standby or a subscriber. It is taken as a subscriber.",
+                    part.subscription.name
+                ));
+            }
+            let from = self.publisher_of(&part.subscription, &to);
             let index = *kin.entry((from.clone(), to.clone(), part.kinship())).or_insert(feeds.len());
             if index == feeds.len() {
                 feeds.push(Feed { name: String::new(), from, to, parts: Vec::new(), existing: None });
@@ -92,9 +110,33 @@ impl<'a> Importer<'a> {
         feeds
     }
 
+    /// Those of the paste, or else those that its publications imply; and then one for each other reader of a slot,
+    /// unless all is well with it.
+    fn subscriptions(&self) -> Vec<(Subscription, Option<&'a Link<'a>>)> {
+        let (reading, links) = (self.reading, &self.case.links);
+        let named = |name: &str| Subscription { name: name.to_owned(), server: usize::MAX, ..Subscription::default() };
+        let is_sampled = |link: &&Link| link.slots.len() + link.senders.len() + link.workers.len() > 0;
+        let others =
+            links.iter().filter(|link| link.subscription.is_none() && link.needs_reader() && !link.is_standby());
+        let mut others: Vec<&Link> = others.filter(is_sampled).collect();
+        let mut all: Vec<_> = links.iter().filter_map(|link| Some((link.subscription?.clone(), Some(link)))).collect();
+        for publication in reading.publications.iter().filter(|_| reading.subscriptions.is_empty()) {
+            // A publication's name need not be its slot's.
+            let is_only = reading.publications.len() == 1 && others.len() == 1;
+            let link =
+                others.iter().position(|link| is_only || link.name == publication.name).map(|at| others.remove(at));
+            all.push((Subscription { publications: vec![publication.name.clone()], ..named(&publication.name) }, link));
+        }
+        others.retain(|link| all.is_empty() || !link.problems.is_empty());
+        others.sort_by_key(|link| link.problems.is_empty());
+        let of_link = |link: &'a Link| (Subscription { publisher: link.publisher(), ..named(link.name) }, Some(link));
+        all.into_iter().chain(others.into_iter().map(of_link)).collect()
+    }
+
     /// A feed takes the place of the scenario's subscription of its name, or else of one between the same nodes.
     fn name_feeds(&mut self, feeds: &mut [Feed]) {
-        let model = self.scenario.model();
+        let scenario = self.scenario();
+        let model = scenario.model();
         let (mut taken, mut names) = (BTreeSet::new(), BTreeSet::new());
         for needs_name in [true, false] {
             for feed in feeds.iter_mut().filter(|feed| feed.existing.is_none()) {
@@ -119,6 +161,7 @@ impl<'a> Importer<'a> {
                     .find(|name| names.insert(name.clone()))
                     .unwrap_or_default(),
             };
+            self.named.insert(feed.name.clone());
         }
     }
 
@@ -207,28 +250,6 @@ impl<'a> Importer<'a> {
     }
 }
 
-/// The subscriptions that must exist, given the publications or else the slots and workers.
-fn implied(reading: &Reading) -> Vec<Subscription> {
-    let named = |name: &str| Subscription { name: name.to_owned(), server: usize::MAX, ..Subscription::default() };
-    if reading.publications.is_empty() {
-        let is_physical =
-            |name| reading.feeds.iter().any(|sample| sample.name == name && sample.logical == Some(false));
-        let names: BTreeSet<&str> =
-            reading.feeds.iter().filter(|it| !it.is_standby()).map(|it| it.name.as_str()).collect();
-        return names
-            .into_iter()
-            .take(crate::read::MAX_OBJECTS)
-            .filter(|&name| !is_physical(name))
-            .map(named)
-            .collect();
-    }
-    reading
-        .publications
-        .iter()
-        .map(|it| Subscription { publications: vec![it.name.clone()], ..named(&it.name) })
-        .collect()
-}
-
 fn is_default(path: &str, value: &str) -> bool {
     let field = path.rsplit('.').next().and_then(|key| Section::Subscription.field(key));
     field.is_some_and(|field| field.default.is_some_and(|default| field.parse(default) == field.parse(value)))
@@ -238,4 +259,9 @@ fn is_default(path: &str, value: &str) -> bool {
 fn stem(name: &str) -> String {
     let words: Vec<&str> = name.split(|c: char| c.is_numeric() || c == '_').filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "feed".to_owned() } else { words.join("_") }
+}
+
+/// `feed_0`, as an export names the subscriptions of a split.
+fn is_numbered(name: &str) -> bool {
+    name.rsplit_once('_').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
 }

@@ -1,7 +1,8 @@
-//! Turns a reading into a scenario. Each part goes in by an edit of its own, so that one that the scenario refuses
+//! Turns a reading into a scenario. Each part has an edit of its own, so that one that the scenario refuses
 //! costs only itself.
 
 mod describe;
+mod faults;
 mod feeds;
 mod runs;
 mod samples;
@@ -10,19 +11,23 @@ mod settings;
 mod tables;
 mod workloads;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pghorizon_scenario::limits::Limit;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{FORMAT, Scenario, Section, quote};
 use serde::Serialize;
 
+use crate::activity::{self, Tables};
+use crate::diagnose::{Case, Diagnosis, Kind};
 use crate::reading::{Reading, Remark, RemarkKind};
 
 /// What a paste said, and what it would do to a scenario.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Import {
     format: u32,
+    #[serde(flatten)]
+    pub diagnosis: Diagnosis,
     /// The reading in words, a line for each thing.
     pub read: Vec<String>,
     /// Its remarks include those made in applying it.
@@ -65,32 +70,35 @@ pub struct Target<'a> {
 pub fn import(mut reading: Reading, target: Target) -> Import {
     let read = describe::lines(&reading);
     let start = target.into.cloned().unwrap_or_else(blank);
+    let tables = activity::of(&reading);
+    let case = Case::examine(&reading, &tables);
+    let (places, queued, named, marks, modelled, unloaded, remarks, curves) = Default::default();
     let mut importer = Importer {
         reading: &reading,
+        tables: &tables,
+        case: &case,
         target,
         scenario: start.clone(),
-        places: servers::Places::default(),
-        unloaded: BTreeSet::new(),
-        remarks: Vec::new(),
-        curves: Vec::new(),
+        queued,
+        named,
+        marks,
+        modelled,
+        places,
+        unloaded,
+        remarks,
+        curves,
     };
     let is_usable = reading.is_usable();
     if is_usable {
-        importer.place_servers();
-        let feeds = importer.find_feeds();
-        let carried = importer.add_workloads(&feeds);
-        importer.add_feeds(&feeds, &carried);
-        importer.add_standbys();
-        importer.apply_runs();
-        importer.apply_samples(&feeds);
-        importer.assume_loads();
-        importer.apply_settings();
+        importer.build();
     }
-    let Importer { scenario, remarks, curves, .. } = importer;
+    let (diagnosis, Importer { scenario, remarks, curves, .. }) = (case.diagnosis(), importer);
     reading.remarks.extend(remarks);
     let changes = changes(&start, &scenario);
-    let scenario = (is_usable && (target.into.is_some() || !changes.is_empty())).then_some(scenario);
-    Import { format: FORMAT, read, reading, changes, curves, scenario }
+    let has_parts = target.into.is_some() || !scenario.model().nodes.is_empty();
+    let scenario = (is_usable && has_parts).then_some(scenario);
+    let changes = if scenario.is_some() { changes } else { Vec::new() };
+    Import { format: FORMAT, diagnosis, read, reading, changes, curves, scenario }
 }
 
 impl std::fmt::Display for Change {
@@ -101,6 +109,11 @@ impl std::fmt::Display for Change {
 }
 
 impl Import {
+    /// Whether the paste gave neither a scenario nor anything to diagnose.
+    pub fn is_empty(&self) -> bool {
+        self.scenario.is_none() && !self.reading.shows_state()
+    }
+
     /// The report under its headings, without the empty ones.
     pub fn sections(&self) -> Vec<(&'static str, Vec<String>)> {
         let of_kind = |kind| self.reading.remarks.iter().filter(|it| it.kind == kind).map(Remark::to_string).collect();
@@ -117,8 +130,19 @@ impl Import {
 
 struct Importer<'a> {
     reading: &'a Reading,
+    /// By server.
+    tables: &'a [Tables<'a>],
+    case: &'a Case<'a>,
     target: Target<'a>,
+    /// Without the edits that are queued.
     scenario: Scenario,
+    queued: Vec<Edit>,
+    /// The names that new parts have been given.
+    named: BTreeSet<String>,
+    /// By the path of each `assumed`, whether each input belongs in it.
+    marks: BTreeMap<String, BTreeMap<&'static str, bool>>,
+    /// The kind and subject of each finding that the scenario starts with.
+    modelled: BTreeSet<(Kind, String)>,
     places: servers::Places,
     /// New workloads whose load nothing has given yet.
     unloaded: BTreeSet<String>,
@@ -127,6 +151,7 @@ struct Importer<'a> {
 }
 
 /// Values for one part, by their paths, spelled as `--set` takes them.
+#[derive(Clone)]
 struct Edit {
     part: Path,
     values: Vec<(Path, String)>,
@@ -162,17 +187,70 @@ impl Edit {
 }
 
 impl Importer<'_> {
-    /// Whether the scenario took it.
-    fn apply(&mut self, edit: &Edit) -> bool {
-        let edited = self.scenario.with_all(edit.values.iter().map(|(path, value)| (path, value)));
-        match edited {
-            Ok(scenario) => self.scenario = scenario,
-            Err(problems) => {
+    fn build(&mut self) {
+        self.place_servers();
+        let feeds = self.find_feeds();
+        let carried = self.add_workloads(&feeds);
+        self.add_feeds(&feeds, &carried);
+        self.add_standbys();
+        self.apply_runs();
+        self.apply_settings();
+        self.apply_wal_rates();
+        self.apply_samples(&feeds);
+        self.assume_loads();
+        self.apply_faults(&feeds);
+        self.mark_health_and_machine(&feeds);
+        self.apply_marks();
+        self.apply_exported_limits();
+        self.scenario();
+    }
+
+    /// Each reading of the scenario takes as long as the scenario is, so edits wait until it is next needed.
+    fn apply(&mut self, edit: &Edit) {
+        self.queued.extend((!edit.values.is_empty()).then(|| edit.clone()));
+    }
+
+    /// With all edits so far.
+    fn scenario(&mut self) -> Scenario {
+        let queued = std::mem::take(&mut self.queued);
+        self.try_edits(&queued);
+        self.scenario.clone()
+    }
+
+    /// All together, or else in halves, until each that the scenario refuses stands alone.
+    fn try_edits(&mut self, edits: &[Edit]) {
+        let values = edits.iter().flat_map(|edit| &edit.values).map(|(path, value)| (path, value));
+        match (edits, (!edits.is_empty()).then(|| self.scenario.with_all(values))) {
+            (_, None) => {}
+            (_, Some(Ok(scenario))) => self.scenario = scenario,
+            ([edit], Some(Err(problems))) => {
                 self.remark(RemarkKind::Refused, format!("The scenario cannot take {}: {}", edit.part, problems[0]));
-                return false;
+            }
+            (_, Some(Err(_))) => edits.chunks(edits.len().div_ceil(2)).for_each(|half| self.try_edits(half)),
+        }
+    }
+
+    /// Notes whether an input of a part is a guess.
+    fn mark(&mut self, section: Section, name: &str, input: &'static str, is_assumed: bool) {
+        let part = if section == Section::Run { Path::default() } else { Path::of(section, name) };
+        self.marks.entry(part.field("assumed").to_string()).or_default().insert(input, is_assumed);
+    }
+
+    /// Marks that the paste has no bearing on stay as they are.
+    fn apply_marks(&mut self) {
+        let scenario = self.scenario();
+        for (path, marks) in
+            std::mem::take(&mut self.marks).into_iter().filter(|(path, _)| scenario.field(path).is_ok())
+        {
+            let old = scenario.get(&path).map(|value| value.list().to_vec()).unwrap_or_default();
+            let kept = old.iter().filter(|input| !marks.contains_key(input.as_str())).cloned();
+            let new: Vec<String> = kept
+                .chain(marks.iter().filter(|(_, is_assumed)| **is_assumed).map(|(input, _)| input.to_string()))
+                .collect();
+            if new != old {
+                self.apply(Edit { part: Path::default(), values: Vec::new() }.set_list(&path, &new));
             }
         }
-        true
     }
 
     fn remark(&mut self, kind: RemarkKind, message: String) {
@@ -194,9 +272,12 @@ impl Importer<'_> {
     }
 
     /// A name that no part has yet, short enough for a number to follow it.
-    fn free_name(&self, wanted: &str) -> String {
+    fn free_name(&mut self, wanted: &str) -> String {
         let wanted = crate::words::printable(wanted);
-        self.scenario.free_name(&wanted[..wanted.floor_char_boundary(58)])
+        let wanted = &wanted[..wanted.floor_char_boundary(58)];
+        let mut names = [wanted.to_owned()].into_iter().chain((2..).map(|copy| format!("{wanted}{copy}")));
+        let name = names.find(|name| self.named.insert(name.clone()) && self.scenario.free_name(name) == *name);
+        name.unwrap_or_default()
     }
 }
 

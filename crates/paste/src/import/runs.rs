@@ -4,13 +4,11 @@ use pghorizon_scenario::Section;
 use pghorizon_scenario::path::Path;
 use pghorizon_sim::model::Server;
 
-use super::servers::Role;
 use super::{Curve, Edit, Importer};
-use crate::reading::{PgbenchRun, RemarkKind};
+use crate::diagnose::Decay;
+use crate::reading::{PgbenchRun, RemarkKind, Role};
 
 const MAX_CURVES: usize = 8;
-/// A run that ends this far below its start was being slowed.
-const SLOWED: f64 = 0.7;
 
 type Numbered<'a> = (usize, &'a PgbenchRun);
 
@@ -29,7 +27,8 @@ impl Importer<'_> {
 
     /// The workload that the runs are of: one that is replicated, unless a server is named.
     fn benchmarked(&mut self, only_reads: bool) -> String {
-        let model = self.scenario.model();
+        let scenario = self.scenario();
+        let model = scenario.model();
         let name_of = |server| match server {
             Server::Node(node) => &model.nodes[node].name,
             Server::Standby(standby) => &model.standbys[standby].name,
@@ -53,7 +52,7 @@ impl Importer<'_> {
         };
         let (capacity, load) = (fastest(false), fastest(true));
         let Some((number, main)) = capacity.or(load) else { return };
-        let scenario = self.scenario.clone();
+        let scenario = self.scenario();
         let get = |key| scenario.get(&Path::of(Section::Workload, workload).field(key));
         let is_custom = get("script").is_some_and(|script| script.text() == "custom");
         let builtin = main.script.filter(|&script| script != "custom");
@@ -88,22 +87,16 @@ impl Importer<'_> {
             self.assume(format!("Of {} pgbench runs, the fastest counts: {workload} takes {used}.", runs.len()));
         }
         self.unloaded.remove(workload);
+        self.mark(Section::Workload, workload, if load.is_some() { "rate" } else { "measured_tps" }, false);
         self.apply(&edit);
         self.add_curves(workload, runs);
     }
 
-    /// `measured_tps` is the pace with nothing retained, which a falling curve only has at its start.
+    /// `measured_tps` is the throughput with nothing retained, which a falling curve only has at its start.
     fn unslowed_tps(&mut self, number: usize, run: &PgbenchRun) -> f64 {
-        let curve: Vec<f64> = run.intervals.iter().filter(|it| !it.partial).map(|it| it.tps).collect();
-        let (tps, start) = (run.tps.unwrap_or_default(), &curve[..curve.len() / 10]);
-        let start_tps = start.iter().sum::<f64>() / start.len() as f64;
-        if start.len() < 3 || tps >= SLOWED * start_tps {
-            return tps;
-        }
-        self.assume(format!(
-            "pgbench run {number} slows down as it goes, so its capacity is taken from its first tenth."
-        ));
-        super::rounded(start_tps)
+        let Some(decay) = Decay::of(run) else { return run.tps.unwrap_or_default() };
+        self.assume(format!("pgbench run {number} slows down as it goes, so its capacity is taken from its start."));
+        super::rounded(decay.first_tps)
     }
 
     fn add_curves(&mut self, workload: &str, runs: &[Numbered]) {
@@ -114,7 +107,7 @@ impl Importer<'_> {
         let end_s = self.curves.iter().filter_map(|curve| curve.t_s.last().copied()).reduce(f64::max);
         // With nothing else to predict, the run is as long as what it is compared with.
         if let Some(end_s) =
-            end_s.filter(|_| self.target.into.is_none() && self.scenario.model().subscriptions.is_empty())
+            end_s.filter(|_| self.target.into.is_none() && self.scenario().model().subscriptions.is_empty())
         {
             self.scenario =
                 self.scenario.with("duration", &format!("{}s", end_s.ceil())).unwrap_or_else(|_| self.scenario.clone());

@@ -1,194 +1,170 @@
-//! Slots, senders and workers, as each subscription's backlog and pace.
+//! What the samples measured: each server's WAL, and each subscription's and standby's backlog and throughput.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Section, limits};
-use pghorizon_sim::model::Server;
+use pghorizon_sim::Model;
+use pghorizon_sim::model::{Server, Workload};
 
 use super::feeds::Feed;
-use super::servers::Role;
 use super::{Edit, Importer, rounded};
-use crate::reading::{Counter, FeedSample, RemarkKind};
+use crate::diagnose::{Kind, LONG_WINDOW_S, Link};
+use crate::reading::{Counter, RemarkKind, Role, SLOTS};
 use crate::words::list;
 
 const HOUR_S: f64 = 3600.0;
-/// A slot is confirmed about this often, so one that is less far behind is keeping up.
-const FEEDBACK_S: f64 = 10.0;
+/// A server with no clients writes less WAL than this.
+const IDLE_BYTES_PER_S: f64 = 16.0 * 1024.0;
 
 impl Importer<'_> {
-    pub(super) fn apply_samples(&mut self, feeds: &[Feed]) {
-        let reading = self.reading;
-        self.apply_wal_rates();
-        let mut names: BTreeMap<&str, &str> = BTreeMap::new();
-        for (feed, part) in feeds.iter().flat_map(|feed| feed.parts.iter().map(move |part| (feed, &part.subscription)))
-        {
-            names.extend(
-                [&part.name].into_iter().chain(&part.slot_name).map(|name| (name.as_str(), feed.name.as_str())),
-            );
-        }
-        // A publication's name need not be its slot's.
-        let only = feeds
-            .first()
-            .filter(|_| feeds.len() == 1 && reading.subscriptions.is_empty())
-            .map(|feed| feed.name.as_str());
-        let (mut by_feed, mut standbys, mut others) =
-            (BTreeMap::<&str, Vec<&FeedSample>>::new(), BTreeMap::new(), BTreeSet::new());
-        for sample in reading.feeds.iter().filter(|sample| sample.name != "pg_conflict_detection") {
-            match names.get(sample.name.as_str()).copied().or(only) {
-                _ if sample.is_standby() => _ = standbys.insert(&sample.name, sample),
-                Some(feed) => by_feed.entry(feed).or_default().push(sample),
-                None => _ = others.insert(&sample.name),
+    /// Makes each publisher write just the WAL that was measured.
+    pub(super) fn apply_wal_rates(&mut self) {
+        for (server, _) in self.reading.servers.iter().enumerate().filter(|(_, it)| it.standby.is_none()) {
+            let own = self.case.links.iter().filter(|link| link.publisher() == Some(server));
+            let confirmed =
+                || own.filter_map(|link| link.flow.confirmed_bytes_per_s).reduce(f64::max).filter(|it| *it > 0.0);
+            let written = self.reading.rate(server, Counter::WalBytes, "").map(|rate| rate.per_s);
+            let Some(per_s) = written.or_else(confirmed) else { continue };
+            let node = self.node_of(server, Role::Publisher);
+            let scenario = self.scenario();
+            let model = scenario.model();
+            let is_counted = self.tables[server].values().any(|facts| facts.per_s.is_some())
+                || !self.tables[server].is_empty() && self.reading.rate(server, Counter::Transactions, "").is_some();
+            let counted_per_s: f64 = writers(model, &node).map(|it| wal_bytes_per_s(model, it)).sum();
+            if model.subscriptions.iter().any(|it| model.nodes[it.to].name == node) && is_counted {
+                // What its own subscriptions write is not told apart.
+            } else if is_counted && counted_per_s > 0.0 {
+                for writer in writers(model, &node) {
+                    let Some(tps) = writer.settings.rate_tps else { continue };
+                    let bytes = wal_bytes_per_s(model, writer) / tps * per_s / counted_per_s;
+                    self.apply(
+                        Edit::of(Section::Workload, &writer.name)
+                            .set("measured_wal", format!("{}B", bytes.round().max(1.0))),
+                    );
+                }
+            } else if !is_counted || per_s > IDLE_BYTES_PER_S {
+                self.load_by_wal(
+                    &node,
+                    writers(model, &node).map(|it| it.name.clone()).collect(),
+                    per_s,
+                    written.is_none(),
+                );
             }
         }
-        by_feed.into_iter().for_each(|(feed, samples)| self.apply_to_feed(feed, &samples));
-        if self.places.standbys.is_empty() {
-            standbys
-                .into_values()
-                .take(limits::STANDBYS.max + 1)
-                .enumerate()
-                .for_each(|(index, it)| self.apply_to_standby(index, it));
-        }
-        if !others.is_empty() {
-            self.remark(RemarkKind::Ignored, format!("Slots and senders of no pasted subscription: {}.", list(others)));
-        }
-    }
-
-    fn rate(&self, server: usize, counter: Counter, of: &str) -> Option<f64> {
-        let rates = &self.reading.rates;
-        let index = rates.binary_search_by(|it| (it.server, it.counter, it.of.as_str()).cmp(&(server, counter, of)));
-        index.ok().map(|index| rates[index].per_s)
-    }
-
-    fn has_table_rates(&self, server: usize) -> bool {
-        self.reading.rates.iter().any(|rate| rate.server == server && rate.counter == Counter::Updates)
     }
 
     /// Where no table was counted, WAL is the measure of a publisher's load.
-    fn apply_wal_rates(&mut self) {
-        for rate in self.reading.rates.iter().filter(|rate| rate.counter == Counter::WalBytes) {
-            if self.has_table_rates(rate.server) || self.reading.servers[rate.server].standby.is_some() {
-                continue;
-            }
-            let node = self.node_of(rate.server, Role::Publisher);
-            let model = self.scenario.model();
-            let writes = |set: usize| model.table_sets[set].changes() > 0.0;
-            let on_node = model
-                .workloads
-                .iter()
-                .filter(|it| matches!(it.server, Server::Node(index) if model.nodes[index].name == node));
-            let mut writers: Vec<String> =
-                on_node.filter(|it| writes(it.table_set)).map(|it| it.name.clone()).collect();
-            if writers.is_empty() {
-                writers.push(self.add_pgbench(&node));
-            }
-            for writer in &writers {
-                self.unloaded.remove(writer);
-                let per_hour = size(rate.per_s * HOUR_S / writers.len() as f64);
-                self.apply(Edit::of(Section::Workload, writer).set("wal_per_hour", &per_hour));
-            }
+    fn load_by_wal(&mut self, node: &str, mut writers: Vec<String>, per_s: f64, is_guess: bool) {
+        if writers.is_empty() {
+            writers.push(self.add_pgbench(node));
+        }
+        for writer in &writers {
+            self.unloaded.remove(writer);
+            self.apply(
+                Edit::of(Section::Workload, writer).set("wal_per_hour", size(per_s * HOUR_S / writers.len() as f64)),
+            );
+            self.mark(Section::Workload, writer, "rate", is_guess);
+        }
+        let guess = if is_guess { ", and is as much as its readers confirm" } else { "" };
+        self.assume(format!("All the WAL of {node} comes from {}{guess}.", list(writers)));
+    }
+
+    pub(super) fn apply_samples(&mut self, feeds: &[Feed]) {
+        feeds.iter().for_each(|feed| self.apply_to_feed(feed));
+        let links = self.case.links.iter().filter(|link| link.needs_reader() && link.publisher().is_some());
+        if self.places.standbys.is_empty() {
+            let standbys = links.clone().filter(|link| link.is_standby()).take(limits::STANDBYS.max + 1);
+            standbys.enumerate().for_each(|(index, link)| self.apply_to_standby(index, link));
+        }
+        let is_fed = |link: &Link| feeds.iter().flat_map(Feed::links).any(|own| std::ptr::eq(own, link));
+        let others = list(links.filter(|link| !link.is_standby() && !is_fed(link)).map(|link| link.name));
+        if !others.is_empty() {
+            self.remark(RemarkKind::Ignored, format!("Slots and walsenders of no pasted subscription: {others}."));
+        }
+    }
+
+    fn apply_to_feed(&mut self, feed: &Feed) {
+        let name = &feed.name;
+        // A slot that nobody reads keeps all from its `restart_lsn`, and the model's backlog is all that a slot keeps.
+        let backlog_bytes = |link: &Link| match link.slot().filter(|_| link.is_connected() == Some(false)) {
+            Some(slot) => slot.retained_bytes.map(|bytes| bytes as f64).or(link.behind_bytes()),
+            None => link.behind_bytes(),
+        };
+        let measured = feed.links().filter_map(|link| Some((link, backlog_bytes(link)?)));
+        let Some((slowest, bytes)) = measured.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+        let (flow, parts, mut edit) = (slowest.flow, feed.parts.len() as f64, Edit::of(Section::Subscription, name));
+        let is_caught_up = feed.links().all(Link::is_caught_up);
+        edit.set("backlog", format!("{}B", if is_caught_up { 0.0 } else { bytes }));
+        let is_applying = !is_caught_up && bytes > 0.0 && slowest.is_connected() != Some(false);
+        let is_exact =
+            match (flow.applied_tps.filter(|it| *it > 0.0), flow.confirmed_bytes_per_s.filter(|it| *it > 0.0)) {
+                (Some(tps), _) if is_applying && flow.applied_share > Some(0.01) => {
+                    edit.set("apply_tps", rounded(tps / parts));
+                    Some(feed.parts[0].subscription.retain_dead_tuples != Some(true))
+                }
+                (_, Some(per_s)) if is_applying => {
+                    edit.set("apply_wal_per_hour", size((per_s * HOUR_S / parts).max(1024.0)));
+                    Some(flow.over_s >= Some(LONG_WINDOW_S))
+                }
+                _ => None,
+            };
+        self.apply(&edit);
+        let is_lower_bound =
+            !is_caught_up && bytes > 0.0 && slowest.samples().last().is_some_and(|it| it.is_lower_bound);
+        self.mark(Section::Subscription, name, "backlog", is_lower_bound);
+        if let Some(is_exact) = is_exact {
+            self.mark(Section::Subscription, name, "apply_tps", !is_exact);
+            let doubt = if flow.applied_tps.is_none() && !is_exact {
+                " Its slot moves in jumps: the subscriber's samples would give that exactly."
+            } else {
+                ""
+            };
+            self.assume(format!("Subscription {name} is behind, so the throughput that it was seen at is taken as all that apply can do.{doubt}"));
+        }
+        self.note_modelled(feed.links(), &[Kind::FallingBehind, Kind::Behind], is_exact.is_some());
+    }
+
+    fn apply_to_standby(&mut self, index: usize, link: &Link) {
+        let Some(sample) = link.slot().or(link.sender()) else { return };
+        if sample.is_logical().is_none() {
             self.assume(format!(
-                "All the WAL of {node} is row changes of {}, with no full-page images.",
-                list(writers)
+                "The paste does not say whether {} is a standby or a subscriber. By its name it is taken as a standby.",
+                link.name
             ));
         }
-    }
-
-    fn apply_to_feed(&mut self, name: &str, samples: &[&FeedSample]) {
-        let latest_s = samples.iter().filter_map(|sample| sample.at_s).reduce(f64::max);
-        let is_latest =
-            |sample: &&FeedSample| sample.at_s.zip(latest_s).is_none_or(|(at_s, latest_s)| latest_s - at_s < 0.5);
-        let measured = samples.iter().copied().filter(|sample| sample.behind_bytes.is_some());
-        let slowest = measured
-            .clone()
-            .filter(is_latest)
-            .max_by_key(|sample| sample.behind_bytes)
-            .or(measured.clone().next_back());
-        let mut edit = Edit::of(Section::Subscription, name);
-        let is_enabled = self.reading.subscriptions.iter().any(|it| it.enabled == Some(true));
-        if samples.iter().copied().filter(is_latest).all(|sample| sample.active == Some(false))
-            && samples.iter().any(is_latest)
-        {
-            edit.set("enabled", false);
-            let doubt = if is_enabled { ", though its worker may be failing instead" } else { "" };
-            self.assume(format!("Subscription {name} is not active, so it is taken as disabled{doubt}."));
-        }
-        if let Some(slowest) = slowest {
-            let wal_per_s = self.rate(slowest.server, Counter::WalBytes, "");
-            let own = measured.filter(|sample| sample.name == slowest.name);
-            let least_behind = own.filter_map(|sample| sample.behind_bytes).min().unwrap_or_default() as f64;
-            let scale = self.wal_scale(name, slowest.server);
-            let applied_per_s =
-                self.rate(slowest.server, Counter::AppliedBytes, &slowest.name).filter(|&per_s| per_s > 0.0);
-            let keeps_up = wal_per_s.is_some_and(|per_s| least_behind <= FEEDBACK_S * per_s)
-                && applied_per_s >= wal_per_s.map(|it| it * 0.9);
-            edit.set(
-                "backlog",
-                if keeps_up { 0.0 } else { (slowest.behind_bytes.unwrap_or_default() as f64 * scale).round() },
-            );
-            let split = self
-                .scenario
-                .get(&Path::of(Section::Subscription, name).field("split"))
-                .and_then(|it| it.number())
-                .unwrap_or(1.0);
-            match applied_per_s {
-                Some(per_s) if !keeps_up => {
-                    edit.set("apply_wal_per_hour", size((per_s * HOUR_S * scale / split).max(1024.0)));
-                    self.assume(format!(
-                        "Subscription {name} is behind, so the pace that it was seen at is taken as \
-                     all that apply can do."
-                    ));
-                }
-                Some(_) => self.assume(format!(
-                    "Subscription {name} keeps up, so its top pace is not known, and comes from the machine profile."
-                )),
-                None => {}
-            }
-        }
-        self.apply(&edit);
-    }
-
-    /// Modelled WAL over real WAL, which also holds the entries of indexes that a paste does not show. Backlog and pace are scaled by
-    /// it, so that they stand for the right number of transactions.
-    fn wal_scale(&mut self, feed: &str, server: usize) -> f64 {
-        let model = self.scenario.model();
-        let real =
-            self.rate(server, Counter::WalBytes, "").filter(|&per_s| per_s > 0.0 && self.has_table_rates(server));
-        let (Some(real), Some(feed)) = (real, model.subscriptions.iter().find(|it| it.name == feed)) else {
-            return 1.0;
-        };
-        let on_publisher = model.workloads.iter().filter(|it| it.server == Server::Node(feed.from));
-        let modelled: f64 = on_publisher
-            .filter_map(|it| Some((it.settings.rate_tps?, &model.table_sets[it.table_set])))
-            .map(|(tps, set)| {
-                tps * set
-                    .stated_wal_bytes
-                    .unwrap_or_else(|| set.wal_bytes_at_tps(tps, &model.nodes[feed.from].settings))
-            })
-            .sum();
-        if modelled == 0.0 {
-            return 1.0;
-        }
-        self.assume(format!(
-            "The model writes {} of the real WAL for the same changes, so bytes of backlog and pace are scaled by \
-             that.",
-            crate::words::percent(modelled / real)
-        ));
-        modelled / real
-    }
-
-    fn apply_to_standby(&mut self, index: usize, sample: &FeedSample) {
         let of = self.node_of(sample.server, Role::Publisher);
+        // A backlog, or an xmin's age, is so much of the primary's load.
+        if writers(self.scenario().model(), &of).next().is_none() {
+            self.add_pgbench(&of);
+        }
         let name = self.standby_at(index, Some(&sample.name), Some(of));
+        let backlog = link.behind_bytes().filter(|&bytes| bytes > 0.0 && !link.is_caught_up());
         let mut edit = Edit::of(Section::Standby, &name);
-        edit.set_some("slot", (sample.view == "pg_replication_slots").then_some(true))
-            .set_some("connected", sample.active);
+        edit.set_some("slot", (sample.view == SLOTS).then_some(true)).set_some("connected", sample.active);
+        edit.set_some("backlog", backlog.map(|bytes| format!("{bytes}B")));
         self.apply(edit.set_some("settings.hot_standby_feedback", sample.xmin.map(|_| true)));
     }
 }
 
+/// The workloads that change rows on a node.
+pub fn writers<'a>(model: &'a Model, node: &'a str) -> impl Iterator<Item = &'a Workload> {
+    model.workloads.iter().filter(move |it| {
+        matches!(it.server, Server::Node(index) if model.nodes[index].name == node)
+            && model.table_sets[it.table_set].changes() > 0.0
+            && it.settings.rate_tps != Some(0.0)
+    })
+}
+
+/// At its rate; 0 for one that has none.
+pub fn wal_bytes_per_s(model: &Model, workload: &Workload) -> f64 {
+    let (set, settings) =
+        (&model.table_sets[workload.table_set], &model.nodes[model.primary(workload.server)].settings);
+    workload
+        .settings
+        .rate_tps
+        .map_or(0.0, |tps| tps * set.stated_wal_bytes.unwrap_or_else(|| set.wal_bytes_at_tps(tps, settings)))
+}
+
 /// To four digits, in a unit that reads well.
-fn size(bytes: f64) -> String {
+pub fn size(bytes: f64) -> String {
     let units = [("TB", 40), ("GB", 30), ("MB", 20)].map(|(name, power)| (name, (1_u64 << power) as f64));
     let (unit, unit_bytes) = units.into_iter().find(|&(_, unit_bytes)| bytes >= unit_bytes).unwrap_or(("kB", 1024.0));
     format!("{}{unit}", rounded(bytes / unit_bytes))

@@ -5,13 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use pghorizon_scenario::Section;
 
 use super::{Edit, Importer};
-use crate::reading::{Server, Subscription};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Publisher,
-    Subscriber,
-}
+use crate::reading::{Role, Server, Subscription};
 
 #[derive(Default)]
 pub struct Places {
@@ -31,7 +25,8 @@ impl Importer<'_> {
             primaries.filter_map(|(index, server)| Some((self.role(index)?, index, server))).collect();
         known.sort_by_key(|&(role, _, server)| (!server.is_exported).then_some(role));
         for (role, index, server) in known {
-            let same = server.name.clone().filter(|name| self.scenario.names(Section::Node).contains(&name.as_str()));
+            let scenario = self.scenario();
+            let same = server.name.clone().filter(|name| scenario.names(Section::Node).contains(&name.as_str()));
             let name = match (same, &server.name) {
                 (Some(same), _) if !self.places.claimed.contains(&same) => same,
                 (_, Some(name)) if server.is_exported => self.add_node(name.clone(), false),
@@ -57,21 +52,22 @@ impl Importer<'_> {
             && (!subscribes && !publishes
                 || subscriptions.any(|it| it.publications.iter().any(|name| is_own(it, name))))
         {
-            return None;
+            return reading.servers[server].role.filter(|_| !subscribes && !publishes);
         }
         Some(if subscribes && !publishes { Role::Subscriber } else { Role::Publisher })
     }
 
     /// The first node in that role that no server has taken, or else a new one.
-    fn claim(&mut self, role: Role, name: Option<&str>) -> String {
+    pub(super) fn claim(&mut self, role: Role, name: Option<&str>) -> String {
         // A publisher reads best as the first node.
         let has_feed = !(self.reading.subscriptions.is_empty()
             && self.reading.publications.is_empty()
             && self.reading.feeds.is_empty());
-        if role == Role::Subscriber && has_feed && self.scenario.model().nodes.is_empty() {
+        if role == Role::Subscriber && has_feed && self.scenario().model().nodes.is_empty() {
             self.usual_node(Role::Publisher);
         }
-        let model = self.scenario.model();
+        let scenario = self.scenario();
+        let model = scenario.model();
         let has_role = |node: usize, role| {
             model.subscriptions.iter().any(|it| node == if role == Role::Publisher { it.from } else { it.to })
         };
@@ -93,7 +89,7 @@ impl Importer<'_> {
 
     fn add_node(&mut self, name: String, has_own_host: bool) -> String {
         let mut edit = Edit::adding(Section::Node, &name);
-        if has_own_host && !self.scenario.model().nodes.is_empty() {
+        if has_own_host && !self.scenario().model().nodes.is_empty() {
             edit.set_text("host", &name);
             self.assume(format!("Node {name} has a machine of its own."));
         }
@@ -133,10 +129,12 @@ impl Importer<'_> {
     /// The node at the other end of a subscription, which is never `subscriber`.
     pub(super) fn publisher_of(&mut self, subscription: &Subscription, subscriber: &str) -> String {
         let named = subscription.part_of.as_ref().map(|whole| &whole.from).or(subscription.host.as_ref());
-        let known = named.filter(|name| self.scenario.names(Section::Node).contains(&name.as_str()));
+        let scenario = self.scenario();
+        let known = named.filter(|name| scenario.names(Section::Node).contains(&name.as_str()));
         let pasted = subscription.publications.iter().find_map(|name| self.reading.publication_for(subscription, name));
         let node = match (known, pasted, named) {
             (Some(known), ..) => known.clone(),
+            _ if let Some(server) = subscription.publisher => self.node_of(server, Role::Publisher),
             (None, Some(publication), _) => self.node_of(publication.server, Role::Publisher),
             (None, None, Some(host)) => self.node_at(host),
             (None, None, None) => self.usual_node(Role::Publisher),
@@ -172,7 +170,7 @@ impl Importer<'_> {
 
     /// The scenario's standby at an index, or else a new one.
     pub(super) fn standby_at(&mut self, index: usize, name: Option<&str>, of: Option<String>) -> String {
-        if let Some(standby) = self.scenario.model().standbys.get(index) {
+        if let Some(standby) = self.scenario().model().standbys.get(index) {
             return standby.name.clone();
         }
         let of = of.unwrap_or_else(|| self.usual_node(Role::Publisher));

@@ -5,32 +5,34 @@ use std::collections::BTreeMap;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Field, Section, Setting};
 
-use super::servers::Role;
 use super::{Edit, Importer};
 use crate::export::Layout;
-use crate::reading::{RemarkKind, Server};
+use crate::read::DIAGNOSED;
+use crate::reading::{RemarkKind, Role, Server};
 use crate::words::list;
 
 impl Importer<'_> {
-    /// The pools that an export sized are left out, so that they go on growing with the scenario. They depend on its
-    /// other settings, so they come last.
     pub(super) fn apply_settings(&mut self) {
-        let is_pool =
-            |server: &Server, name: &str| server.is_exported && Setting::find(name).is_some_and(Setting::is_pool);
-        self.apply_some(&|server, name, _| !is_pool(server, name));
+        self.apply_some(&|server, name, _| !is_exported_limit(server, name) && !DIAGNOSED.contains(&name));
+    }
+
+    /// The limits that an export sized are left out, so that they go on growing with the scenario. They depend on all
+    /// the rest of it, so they come last.
+    pub(super) fn apply_exported_limits(&mut self) {
         if self.reading.servers.iter().any(|server| server.is_exported) {
-            let scenario = self.scenario.clone();
+            let scenario = self.scenario();
             let layout = Layout::new(&scenario);
             self.apply_some(&|server, name, value| {
                 let node = layout.model.nodes.iter().position(|node| Some(&node.name) == server.name.as_ref());
                 let is_sized =
                     |node| layout.pools(node).iter().any(|pool| pool.name == name && pool.size.to_string() == value);
-                is_pool(server, name) && !node.is_some_and(is_sized)
+                is_exported_limit(server, name) && !node.is_some_and(is_sized)
             });
         }
     }
 
     fn apply_some(&mut self, is_wanted: &dyn Fn(&Server, &str, &str) -> bool) {
+        self.scenario();
         let mut edits: BTreeMap<(Section, String), Edit> = BTreeMap::new();
         for (index, server) in self.reading.servers.iter().enumerate() {
             let known = self.known_place(index);
@@ -60,13 +62,9 @@ impl Importer<'_> {
             }
         }
         for edit in edits.into_values() {
-            if self.scenario.with_all(edit.values.iter().map(|(path, value)| (path, value))).is_ok() {
-                self.apply(&edit);
-            } else {
-                edit.values
-                    .into_iter()
-                    .for_each(|value| _ = self.apply(&Edit { part: edit.part.clone(), values: vec![value] }));
-            }
+            edit.values
+                .into_iter()
+                .for_each(|value| self.apply(&Edit { part: edit.part.clone(), values: vec![value] }));
         }
     }
 
@@ -101,4 +99,8 @@ impl Importer<'_> {
 
 fn field_of(section: Section, setting: &str) -> Option<&'static Field> {
     Setting::find(setting)?.field(section)
+}
+
+fn is_exported_limit(server: &Server, name: &str) -> bool {
+    server.is_exported && Setting::find(name).is_some_and(Setting::is_pool)
 }

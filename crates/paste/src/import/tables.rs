@@ -3,46 +3,25 @@
 use std::collections::BTreeMap;
 
 use pghorizon_scenario::path::Path;
+use pghorizon_sim::model::TUPLE_HEADER_BYTES;
 
 use super::{Edit, rounded};
-use crate::reading::{Counter, TableSample};
+use crate::activity::{Facts, Rows, Tables};
 use crate::words::short_table;
 
 /// Quieter tables than the busiest this many become one definition.
 pub const MAX_DEFINITIONS: usize = 400;
 /// With nothing counted, a transaction is taken to change as many rows as pgbench's does.
 const ASSUMED_ROWS: f64 = 4.0;
-pub const COUNTERS: [Counter; 4] = [Counter::Lookups, Counter::Inserts, Counter::Updates, Counter::Deletes];
+/// The `row_bytes` of a table whose paste gives only its size.
+const ASSUMED_ROW_BYTES: f64 = 100.0;
 
-/// All that a paste says of one table.
-#[derive(Clone, Default)]
-pub struct Facts<'a> {
-    /// The latest.
-    pub sample: Option<&'a TableSample>,
-    /// As `COUNTERS`, where two samples give them.
-    pub per_s: Option<[f64; 4]>,
-    pub key: Option<&'a str>,
-    pub identity_full: bool,
-}
-
-pub type Tables<'a> = BTreeMap<&'a str, Facts<'a>>;
-
-impl Facts<'_> {
-    /// As `COUNTERS`: rates, or else counts since the statistics were reset.
-    fn activity(&self) -> [f64; 4] {
-        let counts = self
-            .sample
-            .map(|it| [it.idx_scan, it.n_tup_ins, it.n_tup_upd, it.n_tup_del].map(Option::unwrap_or_default));
-        self.per_s.or(counts).unwrap_or_default()
-    }
-
-    pub fn changes(&self) -> f64 {
-        self.activity()[1..].iter().sum()
-    }
-
-    fn rows(&self) -> Option<f64> {
-        self.sample?.n_live_tup
-    }
+/// Its rows and the data in each, as far as its statistics and its size give them.
+fn shape(facts: &Facts) -> (Option<f64>, Option<f64>) {
+    let rows = facts.rows.or(facts.bytes.map(|bytes| bytes / (ASSUMED_ROW_BYTES + TUPLE_HEADER_BYTES)));
+    let of_size =
+        facts.bytes.zip(facts.rows.filter(|rows| *rows >= 1.0)).map(|(bytes, rows)| bytes / rows - TUPLE_HEADER_BYTES);
+    (rows, of_size.or(facts.sample.and_then(|it| it.row_bytes)))
 }
 
 pub fn is_pgbench(tables: &Tables) -> bool {
@@ -55,7 +34,7 @@ pub fn set_pgbench(edit: &mut Edit, tables: &Tables) {
     let is_simple = branches.is_some_and(|it| it.sample.is_some() && it.changes() == 0.0)
         && tables.values().any(|it| it.changes() > 0.0);
     edit.set("script", if is_simple { "simple-update" } else { "tpcb-like" });
-    edit.set_some("scale", branches.and_then(Facts::rows).filter(|&rows| rows >= 1.0));
+    edit.set_some("scale", branches.and_then(|it| it.rows).filter(|&rows| rows >= 1.0));
 }
 
 /// `transactions` is on the scale of the tables' activity; at zero, what a transaction does is assumed.
@@ -77,17 +56,31 @@ pub fn set_own(edit: &mut Edit, tables: &Tables, transactions: f64) {
         };
         edit.set(&table, "{}").set_some(&key("count"), (count > 1.0).then_some(count));
         edit.set_some(&key("key"), members[0].key.filter(|&key| key != "id").map(pghorizon_scenario::quote));
-        edit.set_some(&key("rows"), mean(|it| it.rows()));
-        edit.set_some(&key("row_bytes"), mean(|it| it.sample?.row_bytes).filter(|&bytes| bytes >= 1.0));
-        edit.set_some(&key("replica_identity"), members[0].identity_full.then_some("full"));
-        let [lookups, inserts, updates, deletes] = match transactions {
-            0.0 => [0.0, 0.0, count * (ASSUMED_ROWS / tables.len() as f64).min(1.0), 0.0],
-            _ => [0, 1, 2, 3].map(|index| members.iter().map(|it| it.activity()[index]).sum::<f64>() / transactions),
+        edit.set_some(&key("rows"), mean(|it| shape(it).0));
+        edit.set_some(&key("row_bytes"), mean(|it| shape(it).1).filter(|bytes| (1.0..=1e9).contains(bytes)));
+        let first = members[0];
+        edit.set_some(
+            &key("replica_identity"),
+            first.identity_full.then_some(if first.is_scanned { "full-no-index" } else { "full" }),
+        );
+        let indexes = first.indexes.map(|all| all - 1.0).filter(|others| (1.0..=1000.0).contains(others));
+        let has_uuids = first.sample.and_then(|it| it.key_types.as_ref()?.first()).is_some_and(|kind| kind == "uuid");
+        edit.set_some(&key("indexes"), indexes).set_some(&key("key_order"), has_uuids.then_some("random"));
+        let (all, per) = match transactions {
+            0.0 => (Rows { updates: count * (ASSUMED_ROWS / tables.len() as f64).min(1.0), ..Rows::default() }, 1.0),
+            _ => (members.iter().map(|it| it.activity()).fold(Rows::default(), Rows::plus), transactions),
         };
+        let counts_hot =
+            indexes.is_some() && transactions > 0.0 && first.sample.is_some_and(|it| it.n_tup_hot_upd.is_some());
         // Each update and delete makes a lookup too.
-        for (name, rows) in
-            [("reads", lookups - updates - deletes), ("inserts", inserts), ("updates", updates), ("deletes", deletes)]
-        {
+        for (name, rows) in [
+            ("reads", all.lookups - all.updates - all.deletes),
+            ("inserts", all.inserts),
+            ("updates", all.updates),
+            ("deletes", all.deletes),
+            ("indexed_updates", if counts_hot { all.updates - all.hot_updates } else { 0.0 }),
+        ] {
+            let rows = rows / per;
             edit.set_some(&key(name), (rows > 0.0).then(|| rounded(rows)));
         }
     }

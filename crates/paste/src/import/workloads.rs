@@ -1,16 +1,16 @@
 //! Sorts each node's tables into workloads: tables that the same subscriptions carry belong together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Section, limits};
 use pghorizon_sim::model::Server;
 
 use super::feeds::Feed;
-use super::servers::Role;
-use super::tables::{self, COUNTERS, Facts, MAX_DEFINITIONS, Tables};
+use super::tables::{self, MAX_DEFINITIONS};
 use super::{Edit, Importer, rounded};
-use crate::reading::Counter;
+use crate::activity::{self, Facts, Tables};
+use crate::reading::{Reading, Role};
 use crate::words::{list, short_table};
 
 const ASSUMED_TPS: f64 = 1000.0;
@@ -42,7 +42,7 @@ impl<'a> Importer<'a> {
     /// Returns the workloads of each feed.
     pub(super) fn add_workloads(&mut self, feeds: &[Feed<'a>]) -> Vec<Vec<String>> {
         let mut groups: Vec<Group> =
-            self.gather(feeds).iter().flat_map(|(name, node)| groups(name, node, feeds)).collect();
+            self.gather(feeds).iter().flat_map(|(name, node)| groups(self.reading, name, node, feeds)).collect();
         // Tables are defined where they start, before any node that receives them.
         groups.sort_by_key(|group| (!group.senders.is_empty(), group.name.is_none(), group.takers.is_empty()));
         let mut carried = vec![Vec::new(); feeds.len()];
@@ -63,6 +63,9 @@ impl<'a> Importer<'a> {
     /// The workload that writes a group; `None` where only apply does, or nothing is known to.
     fn place(&mut self, group: &Group, feeds: &[Feed], placed: &[Placed]) -> Option<String> {
         let (is_named, is_received) = (group.name.is_some(), !group.senders.is_empty());
+        let is_quiet = |facts: &Facts| {
+            facts.sample.is_none_or(|it| it.n_tup_ins.is_some() && facts.changes() + facts.activity().lookups == 0.0)
+        };
         let sends_back =
             group.senders.iter().any(|&sender| group.takers.iter().any(|&taker| feeds[taker].to == feeds[sender].from));
         let owner =
@@ -71,12 +74,13 @@ impl<'a> Importer<'a> {
             Some((_, owner)) if is_named || sends_back => return Some(self.add_sharer(group.name, &group.node, owner)),
             Some((_, owner)) => return Some(owner.clone()),
             None if is_named || !group.takers.is_empty() => {}
-            None if is_received || group.tables.values().all(|facts| facts.sample.is_none()) => return None,
+            None if is_received || group.tables.values().all(is_quiet) => return None,
             None => {}
         }
         let existing =
             self.existing_workload(&group.node, group.takers.first().map(|&it| &feeds[it]), group.name, placed);
         let is_local = group.takers.is_empty() && feeds.iter().any(|feed| feed.to == group.node);
+        self.named.extend(group.name.cloned());
         let name = existing
             .clone()
             .or(group.name.cloned())
@@ -101,10 +105,11 @@ impl<'a> Importer<'a> {
             }
             let name = self.node_of(index, Role::Publisher);
             let node = nodes.entry(name).or_default();
-            for (name, table) in &server.tables {
-                let facts = node.tables.entry(name).or_default();
-                facts.key = table.identity.first().map(String::as_str).or(facts.key);
-                facts.identity_full |= table.identity_full;
+            for (&name, facts) in &self.tables[index] {
+                let known = node.tables.entry(name).or_default();
+                let (key, identity_full) = (facts.key.or(known.key), facts.identity_full || known.identity_full);
+                *known =
+                    Facts { key, identity_full, ..if facts.sample.is_some() { facts.clone() } else { known.clone() } };
             }
             node.named.extend(&server.workloads);
             server
@@ -112,16 +117,14 @@ impl<'a> Importer<'a> {
                 .iter()
                 .flat_map(|(_, tables)| tables)
                 .for_each(|table| _ = node.tables.entry(table).or_default());
-            for sample in reading.tables.iter().filter(|sample| sample.server == index) {
-                let facts = node.tables.entry(&sample.table).or_default();
-                facts.sample = facts.sample.filter(|known| known.at_s > sample.at_s).or(Some(sample));
-            }
-            for rate in reading.rates.iter().filter(|rate| rate.server == index) {
-                if let Some(column) = COUNTERS.iter().position(|&counter| counter == rate.counter) {
-                    node.tables.entry(&rate.of).or_default().per_s.get_or_insert_default()[column] = rate.per_s;
-                } else if rate.counter == Counter::Transactions && rate.per_s > 0.0 {
-                    node.tps = Some(rate.per_s);
-                }
+            node.tps = activity::tps(reading, index, &self.tables[index]).filter(|tps| *tps > 0.0).or(node.tps);
+        }
+        nodes.values_mut().for_each(|node| node.tables.retain(|_, facts| !facts.is_empty_parent));
+        let ends: BTreeSet<(&String, &String)> = feeds.iter().map(|feed| (&feed.from, &feed.to)).collect();
+        for (from, to) in ends {
+            let Some(copies) = nodes.get(to).map(|node| node.tables.clone()) else { continue };
+            for (name, facts) in nodes.get_mut(from).into_iter().flat_map(|node| &mut node.tables) {
+                copies.get(name).into_iter().for_each(|copy| learn_from_copy(facts, copy));
             }
         }
         nodes.retain(|name, node| !node.tables.is_empty() || feeds.iter().any(|feed| feed.from == *name));
@@ -152,7 +155,7 @@ impl<'a> Importer<'a> {
 
     fn add_sharer(&mut self, given: Option<&String>, node: &str, owner: &str) -> String {
         let name = given.cloned().unwrap_or_else(|| self.free_name("app"));
-        if !self.scenario.names(Section::Workload).contains(&name.as_str()) {
+        if !self.scenario().names(Section::Workload).contains(&name.as_str()) {
             self.apply(Edit::adding(Section::Workload, &name).set_text("node", node).set_text("tables_of", owner));
             self.unloaded.insert(name.clone());
         }
@@ -188,8 +191,17 @@ impl<'a> Importer<'a> {
                 "Beyond its busiest {MAX_DEFINITIONS}, the tables of {name} are alike and named other."
             ));
         }
-        if has_rates {
-            edit.set("rate", rounded(transactions));
+        let unsized_tables =
+            list(tables.iter().filter(|(_, it)| it.rows.or(it.bytes).is_none()).map(|(name, _)| short_table(name)));
+        if !unsized_tables.is_empty() && !tables::is_pgbench(tables) {
+            self.assume(format!(
+                "Nothing gives the size of {unsized_tables}, so each is taken to have a million rows."
+            ));
+        }
+        let rate = if has_rates { Some(transactions) } else { tps };
+        if let Some(rate) = rate {
+            edit.set("rate", rounded(rate));
+            self.mark(Section::Workload, name, "rate", false);
         } else if !exists {
             self.unloaded.insert(name.to_owned());
         }
@@ -198,12 +210,23 @@ impl<'a> Importer<'a> {
                 .set("measured_clients", "none")
                 .set_some("clients", has_rates.then_some(64));
         }
-        let mut old: Vec<Path> =
-            self.scenario.tables(name).iter().map(|it| Path::of(Section::Workload, name).table(&it.name)).collect();
-        old.extend((exists && !tables::is_pgbench(tables)).then(|| Path::of(Section::Workload, name).field("scale")));
-        if self.apply(&edit) {
-            for table in old.iter().filter(|table| edit.values.iter().all(|(path, _)| path != *table)) {
-                self.scenario = self.scenario.without(table).unwrap_or_else(|_| self.scenario.clone());
+        self.apply(&edit);
+        if exists {
+            self.drop_old_tables(name, &edit, tables::is_pgbench(tables));
+        }
+    }
+
+    /// Those that an edit has not given anew.
+    fn drop_old_tables(&mut self, workload: &str, edit: &Edit, is_pgbench: bool) {
+        let (part, before) = (Path::of(Section::Workload, workload), self.scenario.clone());
+        let old = before
+            .tables(workload)
+            .iter()
+            .map(|it| part.table(&it.name))
+            .chain((!is_pgbench).then(|| part.field("scale")));
+        if self.scenario() != before {
+            for path in old.filter(|old| edit.values.iter().all(|(path, _)| path != old)) {
+                self.scenario = self.scenario.without(&path).unwrap_or_else(|_| self.scenario.clone());
             }
         }
     }
@@ -213,14 +236,13 @@ impl<'a> Importer<'a> {
         if !workloads.is_empty() {
             return;
         }
-        let model = self.scenario.model();
+        let scenario = self.scenario();
+        let model = scenario.model();
         let on_publisher = model
             .workloads
             .iter()
             .filter(|it| matches!(it.server, Server::Node(node) if model.nodes[node].name == feed.from));
-        match feed
-            .existing
-            .and_then(|_| self.scenario.get(&Path::of(Section::Subscription, &feed.name).field("workloads")))
+        match feed.existing.and_then(|_| scenario.get(&Path::of(Section::Subscription, &feed.name).field("workloads")))
         {
             Some(kept) => return workloads.extend_from_slice(kept.list()),
             None => workloads.extend(on_publisher.map(|workload| workload.name.clone())),
@@ -245,9 +267,11 @@ impl<'a> Importer<'a> {
     }
 
     pub(super) fn assume_loads(&mut self) {
+        let scenario = self.scenario();
         for name in std::mem::take(&mut self.unloaded) {
-            if self.scenario.names(Section::Workload).contains(&name.as_str()) {
+            if scenario.names(Section::Workload).contains(&name.as_str()) {
                 self.apply(Edit::of(Section::Workload, &name).set("rate", ASSUMED_TPS));
+                self.mark(Section::Workload, &name, "rate", true);
                 self.assume(format!(
                     "Nothing gives the load of {name}, so it runs at {ASSUMED_TPS} TPS. Two samples \
                  of the collecting query would give it."
@@ -257,11 +281,20 @@ impl<'a> Importer<'a> {
     }
 }
 
+/// A table has the same indexes everywhere in the model, and those that apply keeps up matter most.
+fn learn_from_copy<'a>(facts: &mut Facts<'a>, copy: &Facts<'a>) {
+    facts.is_scanned |= copy.indexes == Some(0.0);
+    facts.indexes = copy.indexes.or(facts.indexes);
+    if facts.sample.is_none() {
+        (facts.sample, facts.rows, facts.bytes) = (copy.sample, copy.rows, copy.bytes);
+    }
+}
+
 /// The workloads that an export named, then the other tables by the feeds that carry them.
-fn groups<'a>(name: &str, node: &Node<'a>, feeds: &[Feed]) -> Vec<Group<'a>> {
+fn groups<'a>(reading: &Reading, name: &str, node: &Node<'a>, feeds: &[Feed]) -> Vec<Group<'a>> {
     let flow = |table: &str| {
         let carrying = |is_end: &dyn Fn(&Feed) -> bool| {
-            (0..feeds.len()).filter(|&it| is_end(&feeds[it]) && feeds[it].covers(table)).collect()
+            (0..feeds.len()).filter(|&it| is_end(&feeds[it]) && feeds[it].covers(reading, table)).collect()
         };
         (carrying(&|feed| feed.from == name), carrying(&|feed| feed.to == name))
     };
@@ -284,7 +317,7 @@ fn groups<'a>(name: &str, node: &Node<'a>, feeds: &[Feed]) -> Vec<Group<'a>> {
     let group = |(given, tables): (Option<&'a String>, Tables<'a>)| {
         let (takers, senders) = flow(tables.keys().next()?);
         // Transactions are only counted for the node as a whole.
-        let tps = node.tps.map(|tps| tps * changes(&tables) / all_changes);
+        let tps = node.tps.map(|tps| tps * changes(&tables) / all_changes).filter(|tps| tps.is_finite());
         Some(Group { node: name.to_owned(), name: given, tables, takers, senders, tps })
     };
     sets.into_iter().filter_map(group).collect()

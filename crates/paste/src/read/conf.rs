@@ -1,4 +1,4 @@
-//! Settings: the lines of `postgresql.conf` (`guc-file.l`). `scenario` reads their values.
+//! Settings: the lines of `postgresql.conf` (`guc-file.l`), and of YAML. `scenario` reads their values.
 
 use pghorizon_scenario::units::{Dimension, Quantity, Rounding};
 use pghorizon_scenario::{Problem, Setting, released_name};
@@ -15,8 +15,11 @@ use crate::reading;
 const RETENTION_OPTIONS: [&str; 2] = ["retain_dead_tuples", LIMIT];
 const LIMIT: &str = "max_retention_duration";
 
-pub fn is_modelled(name: &str) -> bool {
-    Setting::find(name).is_some()
+/// Settings that the model does not use, but that a diagnosis does.
+pub const DIAGNOSED: [&str; 2] = ["synchronized_standby_slots", "autovacuum_freeze_max_age"];
+
+pub fn is_known(name: &str) -> bool {
+    Setting::find(name).is_some() || DIAGNOSED.contains(&name)
 }
 
 fn is_retention_option(name: &str) -> bool {
@@ -36,7 +39,7 @@ impl Reader {
         let name = name.to_ascii_lowercase();
         let after = after.trim_start();
         let value = value.parse(after.strip_prefix('=').unwrap_or(after)).ok();
-        let is_known = is_modelled(&name) || is_retention_option(&name);
+        let is_known = is_known(&name) || is_retention_option(&name);
         // Without its equals sign, a line may as well be prose.
         let is_setting = match value {
             Some(_) => {
@@ -58,6 +61,23 @@ impl Reader {
         is_setting
     }
 
+    /// `name: value`, as Patroni, Helm charts and operators take settings. Their other keys are no settings.
+    pub(super) fn read_yaml_line(&mut self, line: &str) -> bool {
+        let Some((key, text)) = line.trim_start_matches("- ").split_once(':') else { return false };
+        let name = key.trim_matches(['"', '\'']);
+        let is_key = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+        let text = text.split(" #").next().unwrap_or_default().trim().trim_end_matches(',');
+        let is_yaml = is_key && (line[key.len()..].contains(": ") || line.ends_with(':'));
+        if is_yaml && is_known(name) && !text.is_empty() {
+            let server = self.server();
+            self.read_setting(server, name, text.trim_matches(['"', '\'']));
+        } else if is_yaml && !text.is_empty() {
+            self.ignored.settings.insert(name.to_owned());
+        }
+        is_yaml
+    }
+
     pub(super) fn read_setting(&mut self, server: usize, name: &str, text: &str) {
         if let Err(refusal) = self.set(server, name, text) {
             self.refuse(format!("A setting is refused: {refusal}."));
@@ -77,12 +97,19 @@ impl Reader {
             return Err(format!("{name} is an option of a subscription, not a setting of the server"));
         } else if let Some(known) = Setting::find(name) {
             let setting = known.read(text).map_err(refusal)?;
-            let read = reading::Setting { setting, unit: known.unit(), as_read: text.to_owned() };
-            self.reading.servers[server].settings.insert(known.name(), read);
+            self.keep(server, known.name(), setting, known.unit(), text);
+        } else if let Some(name) = DIAGNOSED.into_iter().find(|known| *known == name) {
+            self.keep(server, name, text.to_owned(), None, text);
         } else {
             self.ignored.settings.insert(name.to_owned());
         }
         Ok(())
+    }
+
+    fn keep(&mut self, server: usize, name: &'static str, setting: String, unit: Option<&'static str>, text: &str) {
+        let evidence = self.evidence(format!("{name} = {text}"));
+        let read = reading::Setting { setting, unit, as_read: text.to_owned(), evidence };
+        self.reading.servers[server].settings.insert(name, read);
     }
 }
 

@@ -13,7 +13,8 @@ pub struct Line {
     pub number: usize,
     /// The database of a psql prompt that opens a statement here.
     pub prompt: Option<String>,
-
+    /// How many characters were taken off its start.
+    pub indent: usize,
     span: Range<usize>,
 }
 
@@ -24,6 +25,7 @@ impl Lines {
         for (index, raw) in pghorizon_scenario::tidy_text(source).lines().enumerate() {
             let plain = plain_characters(raw);
             let unquoted = plain.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
+            let indent = plain[..plain.len() - unquoted.len()].chars().count();
             let unquoted = unquoted.trim_start_matches("```").trim_end_matches("```").trim();
             if unquoted.is_empty() {
                 continue;
@@ -33,7 +35,7 @@ impl Lines {
             let start = all.text.len();
             all.text.push_str(text);
             let (prompt, span) = (prompt.map(str::to_owned), start..all.text.len());
-            all.lines.push(Line { number: index + 1, prompt, span });
+            all.lines.push(Line { number: index + 1, prompt, indent, span });
             all.text.push('\n');
         }
         all
@@ -47,9 +49,19 @@ impl Lines {
         Some(&self.text[self.line(index)?.span.clone()])
     }
 
+    /// The lines from one on, with their texts, up to the next prompt.
+    pub fn output(&self, index: usize) -> impl Iterator<Item = (&Line, &str)> + Clone {
+        let lines = self.lines.get(index..).unwrap_or_default().iter();
+        lines.take_while(|line| line.prompt.is_none()).map(|line| (line, &self.text[line.span.clone()]))
+    }
+
     /// Everything from the start of a line.
     pub fn from(&self, index: usize) -> &str {
         self.line(index).map_or("", |line| &self.text[line.span.start..])
+    }
+
+    pub fn last_index(&self) -> usize {
+        self.lines.len().saturating_sub(1)
     }
 
     /// The line in which a tail of the text begins; past the last line for an empty one.

@@ -1,21 +1,29 @@
 //! Reads pasted text. Each line goes to the first reader that knows it, so one paste can mix every kind.
 
+mod columns;
 mod conf;
-mod grid;
 mod lines;
+mod log;
 mod pgbench;
+mod prose;
 mod rates;
+mod row;
 mod sql;
+mod table;
+mod ties;
+mod times;
 mod values;
 mod views;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pghorizon_scenario::limits;
 
+pub(crate) use self::conf::DIAGNOSED;
 use self::lines::Lines;
 pub(crate) use self::sql::{Keys, divide};
-use crate::reading::{Place, Reading, Remark, RemarkKind, Server, Whole};
+pub(crate) use self::views::SAME_SAMPLE_S;
+use crate::reading::{Evidence, Place, Reading, Remark, RemarkKind, Server, Whole};
 
 /// The most servers, publications or subscriptions in one reading.
 pub(crate) const MAX_OBJECTS: usize = 1000;
@@ -57,13 +65,29 @@ struct Reader {
     version_seen: Option<u32>,
     pgbench: pgbench::State,
     counters: rates::Counters,
-    watch_time_s: Option<f64>,
+    log: log::State,
+    clock: prose::Clock,
+    identities: views::Identities,
+    heads: views::Heads,
+    /// Whether the text has said which server it is about.
+    is_marked: bool,
+    /// The last SELECT, and whether a result has followed it.
+    query: sql::Query,
+    query_has_run: bool,
+    /// How often each slot or walsender has come in the sample that is being read.
+    namesakes: BTreeMap<(&'static str, String), usize>,
+    /// The publication that `\dRp+` is describing, and the heading of the list that it has reached.
+    described: Option<(String, &'static str)>,
+    /// The cluster in the title of a cluster manager's list.
+    cluster: Option<String>,
     unclosed_quotes: usize,
+    unclosed_json: usize,
     /// The limit on retention, from the drafts that made it a setting.
     draft_limit_ms: Option<u32>,
     /// What the last comment of an export said of the subscriptions after it.
     whole: Option<Whole>,
     ignored: Ignored,
+    said: BTreeSet<String>,
     unlisted_remarks: usize,
 }
 
@@ -74,16 +98,19 @@ struct Ignored {
     settings: BTreeSet<String>,
     statements: BTreeSet<String>,
     options: BTreeSet<String>,
+    columns: BTreeSet<String>,
 }
 
 impl Reader {
     fn read_source(&mut self, lines: &Lines) {
         self.leave_server();
+        (self.clock, self.heads, self.query) = Default::default();
         let mut index = 0;
         while let (Some(line), Some(text)) = (lines.line(index), lines.text(index)) {
             self.place.line = Some(line.number);
             if let Some(database) = &line.prompt {
                 self.enter_database(database);
+                (self.query, self.described) = Default::default();
             }
             index = self.read_at(lines, index, text).unwrap_or_else(|| {
                 self.ignored.lines.push(line.number);
@@ -97,17 +124,25 @@ impl Reader {
 
     /// Reads what begins at a line, and returns the line to go on from.
     fn read_at(&mut self, lines: &Lines, index: usize, text: &str) -> Option<usize> {
-        if let Some((grid, next)) = grid::parse(lines, index) {
-            self.read_grid(&grid);
+        if let Some(next) = self.read_log_entry(lines, index) {
             return Some(next);
+        }
+        if let Some(table) = table::parse(lines, index, &self.query.headings, &mut self.unclosed_json) {
+            self.clock.look_ahead(lines, table.end);
+            self.read_table(table.records);
+            return Some(table.end);
         }
         if let Some(next) = self.read_sql(lines, index) {
             return Some(next);
         }
         let is_known = self.read_surroundings(text)
             || self.read_pgbench_line(text)
-            || self.read_log_line(text)
-            || self.read_conf_line(text);
+            || self.read_pgbench_log_line(text)
+            || self.read_description(text, lines.text(index + 1).unwrap_or_default()).is_some()
+            || self.read_prose(text)
+            || self.read_yaml_line(text)
+            || self.read_conf_line(text)
+            || text.starts_with("$ ");
         is_known.then_some(index + 1)
     }
 
@@ -124,23 +159,20 @@ impl Reader {
             self.version_seen = values::major_version(banner.rsplit("server ").next().unwrap_or(banner));
         } else if let Some(target) = text.strip_prefix("\\c ").or_else(|| text.strip_prefix("\\connect ")) {
             self.enter_database(target.split_whitespace().next().unwrap_or_default());
-        } else if let Some(time_s) = values::watch_time_s(text) {
-            self.watch_time_s = Some(time_s);
         } else {
             let is_comment = text.starts_with("--") || text.starts_with('#');
             // Scripts keep their results in comments, and root's prompt looks like one.
-            if is_comment {
-                self.read_pgbench_line(text.trim_start_matches(['#', '-', ' ']));
+            if is_comment && !self.read_pgbench_line(text.trim_start_matches(['#', '-', ' '])) {
+                self.read_heading(text);
             }
-            let is_message =
-                ["ERROR:", "FATAL:", "WARNING:", "NOTICE:", "HINT:", "DETAIL:"].iter().any(|it| text.starts_with(it));
-            return is_comment || is_message || text.starts_with('\\') || text.chars().all(|c| "+-=|".contains(c));
+            let is_psqls = text.starts_with("List of ") || text == "VACUUM" || table::is_row_count(text);
+            return is_comment || is_psqls || text.starts_with('\\') || text.chars().all(|c| "+-=|".contains(c));
         }
         true
     }
 
     fn leave_server(&mut self) {
-        (self.current, self.version_seen, self.watch_time_s) = (None, None, None);
+        (self.current, self.version_seen, self.is_marked) = (None, None, false);
         self.database.clear();
         self.whole = None;
         self.labels.retain(|(label, _)| !label.starts_with("database "));
@@ -151,8 +183,13 @@ impl Reader {
             return;
         }
         let left = std::mem::replace(&mut self.database, database.to_owned());
+        // The first prompt under a heading is that of the server which it names.
+        self.is_marked &= left.is_empty();
+        if self.is_marked {
+            return;
+        }
         if let Some(server) = self.current.take() {
-            self.labels.retain(|&(_, labelled)| labelled != server);
+            self.labels.retain(|(label, labelled)| *labelled != server || !label.starts_with("database "));
             self.labels.push((format!("database {left}"), server));
         }
         self.current = self.labelled(&format!("database {database}"));
@@ -194,11 +231,20 @@ impl Reader {
     }
 
     fn report_ignored(&mut self) {
-        let Ignored { lines, settings, statements, options } = std::mem::take(&mut self.ignored);
+        let Ignored { lines, settings, statements, options, columns } = std::mem::take(&mut self.ignored);
         for (kind, names) in [("Settings", settings), ("Statements", statements), ("Subscription options", options)] {
             if !names.is_empty() {
                 self.ignore(format!("{kind} that the model does not use: {}.", crate::words::list(&names)));
             }
+        }
+        if !columns.is_empty() {
+            self.ignore(format!("Columns that are not used: {}.", columns.into_iter().collect::<Vec<_>>().join(", ")));
+        }
+        if let others @ 1.. = std::mem::take(&mut self.log.others) {
+            self.ignore(format!(
+                "{} of the server, on neither replication nor vacuum.",
+                crate::words::counted(others, "message")
+            ));
         }
         if !lines.is_empty() {
             let spans = lines.chunk_by(|a, b| a + 1 == *b).map(|span| match span {
@@ -214,6 +260,8 @@ impl Reader {
         self.place = Place::default();
         self.end_logs();
         self.derive_rates();
+        self.find_publishers();
+        self.guess_partitions();
         self.check_publications();
         self.check_subscriptions();
         if self.unlisted_remarks > 0 {
@@ -223,7 +271,15 @@ impl Reader {
         self.reading
     }
 
+    fn evidence(&self, text: String) -> Evidence {
+        Evidence { place: self.place.clone(), text }
+    }
+
     fn remark(&mut self, kind: RemarkKind, message: String) {
+        // A doubt about a column holds for each of its rows and samples.
+        if kind != RemarkKind::Refused && !self.said.insert(message.clone()) {
+            return;
+        }
         if self.reading.remarks.len() < MAX_REMARKS {
             self.reading.remarks.push(Remark { place: self.place.clone(), ..Remark::new(kind, message) });
         } else {

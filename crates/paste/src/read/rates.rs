@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Reader;
+use super::views::SAME_SAMPLE_S;
 use crate::reading::{Counter, Rate};
 use crate::words::list;
 
-/// Samples closer than this are one sample, seen in several rows or views.
-const MIN_APART_S: f64 = 0.5;
+const OF_TABLES: [Counter; 5] =
+    [Counter::Inserts, Counter::Updates, Counter::Deletes, Counter::Lookups, Counter::HotUpdates];
 
 #[derive(Default)]
 pub struct Counters(BTreeMap<(usize, Counter, String), Samples>);
@@ -32,16 +33,19 @@ impl Counters {
 
 impl Reader {
     pub(super) fn derive_rates(&mut self) {
-        let (mut lacks_times, mut went_back) = (false, BTreeSet::new());
+        let (mut lacks_times, mut went_back, mut were_reset) = (false, BTreeSet::new(), BTreeSet::new());
         for ((server, counter, of), Samples { mut timed, untimed }) in std::mem::take(&mut self.counters).0 {
             timed.sort_by(|a, b| a.0.total_cmp(&b.0));
             match timed[..] {
-                [(first_s, first), .., (last_s, last)] if last_s - first_s >= MIN_APART_S => {
+                [(first_s, first), .., (last_s, last)] if last_s - first_s >= SAME_SAMPLE_S => {
                     let over_s = last_s - first_s;
-                    if last < first {
-                        went_back.insert(if of.is_empty() { "the server".to_owned() } else { of });
-                    } else {
+                    let falls = |pair: &[(f64, f64)]| pair[1].1 < pair[0].1 && pair[1].0 - pair[0].0 >= SAME_SAMPLE_S;
+                    if last >= first && !timed.windows(2).any(falls) {
                         self.reading.rates.push(Rate { server, counter, of, per_s: (last - first) / over_s, over_s });
+                    } else if OF_TABLES.contains(&counter) {
+                        were_reset.insert(server);
+                    } else {
+                        went_back.insert(if of.is_empty() { "the server".to_owned() } else { of });
                     }
                 }
                 _ => lacks_times |= untimed.iter().any(|&value| value != untimed[0]),
@@ -53,9 +57,12 @@ impl Reader {
         if !went_back.is_empty() {
             self.warn(format!("Counters went back between samples, so there is no rate for {}.", list(&went_back)));
         }
-        let lost = self.reading.feeds.iter().filter(|feed| feed.wal_status.as_deref() == Some("lost"));
-        for name in lost.map(|feed| feed.name.clone()).collect::<BTreeSet<_>>() {
-            self.warn(format!("Slot {name} is lost: its WAL is gone, and its subscriber must be copied again."));
+        // A counter that was reset and has passed its old value again would look like a slow one.
+        self.reading.rates.retain(|rate| !(were_reset.contains(&rate.server) && OF_TABLES.contains(&rate.counter)));
+        if !were_reset.is_empty() {
+            self.warn(
+                "Table statistics were reset between samples, so they give no rates. The xids still give the TPS.",
+            );
         }
     }
 }

@@ -1,15 +1,7 @@
-//! Numbers, positions and times, as PostgreSQL's programs and spreadsheets print them.
-
-use winnow::ascii::{digit1, space0};
-use winnow::combinator::{alt, opt, preceded};
-use winnow::error::EmptyError;
-use winnow::prelude::*;
-use winnow::token::{one_of, take_while};
+//! Numbers, sizes and positions, as PostgreSQL's programs and spreadsheets print them.
 
 /// Above any figure that a server prints, and far enough below overflow that sums and products stay finite.
 const MAX_FIGURE: f64 = 1e19;
-
-type Parsed<T> = Result<T, EmptyError>;
 
 /// The number at the start of `text`, and what follows it. A comma between digits is a decimal mark, unless it stands
 /// beside a point or another comma.
@@ -49,62 +41,52 @@ pub fn major_version(text: &str) -> Option<u32> {
     Some(if number >= 10_000 { number / 10_000 } else { number })
 }
 
-/// Seconds since 1970, from an ISO time stamp or from such a count.
-pub fn timestamp_s(text: &str) -> Option<f64> {
-    let zone = (one_of(['+', '-']), two_digits, opt(preceded(opt(':'), two_digits)))
-        .map(|(sign, h, min)| (h * 3600.0 + min.unwrap_or(0.0) * 60.0) * if sign == '-' { -1.0 } else { 1.0 });
-    let zone = alt((zone, "Z".value(0.0), "UTC".value(0.0)));
-    (whole, '-', whole, '-', whole, one_of([' ', 'T']), clock_s, space0, opt(zone))
-        .map(|(year, _, month, _, day, _, time_s, _, zone_s)| day_s(year, month, day) + time_s - zone_s.unwrap_or(0.0))
-        .parse(text)
-        .ok()
-        .or_else(|| text.parse().ok().filter(|seconds| (1e8..1e11).contains(seconds)))
+/// Whether a number begins as `1,000` does, which is a thousand in some places and one in others.
+pub fn has_doubtful_comma(text: &str) -> bool {
+    let digits = text.trim_start().split(|c: char| !(c.is_ascii_digit() || c == '.' || c == ',')).next();
+    let halves = digits.and_then(|digits| digits.trim_end_matches([',', '.']).split_once(','));
+    halves.is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && !whole.contains('.') && rest.len() == 3
+    })
 }
 
-/// An interval such as `00:00:01.5` or `2 days 03:00:00`.
-pub fn interval_s(text: &str) -> Option<f64> {
-    (opt((whole, " day", opt('s'), space0)), opt(clock_s))
-        .map(|(days, time_s)| days.map_or(0.0, |(days, ..)| days as f64 * 86_400.0) + time_s.unwrap_or(0.0))
-        .parse(text)
-        .ok()
+/// A number with an optional sign and exponent, whose thousands may be grouped.
+pub fn number(text: &str) -> Option<f64> {
+    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
+    let plain = || digits.parse().ok().filter(|number| (0.0..MAX_FIGURE).contains(number));
+    let local = || leading_number(digits).filter(|(_, rest)| rest.is_empty()).map(|(number, _)| number);
+    Some(sign * plain().or_else(|| count(digits)).or_else(local)?)
 }
 
-/// The time in the title of psql's `\watch`: `Fri Dec 25 07:43:22 2026 (every 2s)`, or `Fri 25 Dec 2026 07:43:22 AM`.
-pub fn watch_time_s(title: &str) -> Option<f64> {
-    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-    let words: Vec<&str> = title.split_once("(every ")?.0.split_whitespace().collect();
-    let number = |lengths: &[usize]| {
-        words.iter().find_map(|word| whole.parse(word).ok().filter(|_| lengths.contains(&word.len())))
+/// The bytes in a unit, as `pg_size_pretty`, `du` and Kubernetes spell it. All count in powers of 1024.
+pub fn unit_bytes(unit: &str) -> Option<f64> {
+    let unit = unit.trim().to_ascii_lowercase();
+    let prefix = ["bytes", "byte", "ib", "b", "i"].into_iter().find_map(|end| unit.strip_suffix(end)).unwrap_or(&unit);
+    let power = ["", "k", "m", "g", "t", "p"].into_iter().position(|known| known == prefix)?;
+    (!unit.is_empty()).then(|| (1_u64 << (10 * power)) as f64)
+}
+
+/// A size with its unit, such as `47 GB` or `-144 MB`.
+pub fn size_bytes(text: &str) -> Option<f64> {
+    let (digits, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    Some(number(digits.trim())? * unit_bytes(unit)?).filter(|bytes| bytes.abs() < MAX_FIGURE)
+}
+
+/// The items of `{a,"b c"}`, of a JSON array or of `a, b`.
+pub fn list(text: &str) -> Vec<String> {
+    let items = || match serde_json::from_str(text).ok()? {
+        serde_json::Value::Array(items) => Some(items.into_iter().map(json_text).collect()),
+        _ => None,
     };
-    let month = words.iter().find_map(|word| MONTHS.iter().position(|month| month == word))?;
-    let time_s = words.iter().find_map(|word| clock_s.parse(word).ok())?;
-    let time_s = match words.iter().find(|word| ["AM", "PM"].contains(word)) {
-        Some(&half) => time_s % 43_200.0 + if half == "PM" { 43_200.0 } else { 0.0 },
-        None => time_s,
-    };
-    Some(day_s(number(&[4])?, month as i64 + 1, number(&[1, 2])?) + time_s)
+    items().unwrap_or_else(|| {
+        let cells = super::table::cells(text.trim_matches(['{', '}']), ',').unwrap_or_default();
+        cells.into_iter().filter(|cell| !cell.is_empty()).collect()
+    })
 }
 
-fn whole(input: &mut &str) -> Parsed<i64> {
-    digit1.parse_to::<u32>().map(i64::from).parse_next(input)
-}
-
-fn two_digits(input: &mut &str) -> Parsed<f64> {
-    take_while(2, '0'..='9').parse_to().parse_next(input)
-}
-
-fn clock_s(input: &mut &str) -> Parsed<f64> {
-    let seconds = (take_while(2, '0'..='9'), opt(('.', digit1))).take().parse_to::<f64>();
-    let (hours, _, minutes, seconds) = (whole, ':', two_digits, opt(preceded(':', seconds))).parse_next(input)?;
-    Ok(hours as f64 * 3600.0 + minutes * 60.0 + seconds.unwrap_or(0.0))
-}
-
-/// Midnight of a date, counting years from March so that the leap day comes last.
-fn day_s(year: i64, month: i64, day: i64) -> f64 {
-    const DAYS_TO_1970: i64 = 719_469;
-    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
-    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - DAYS_TO_1970;
-    days as f64 * 86_400.0
+/// A string without its quotes, or any other value as JSON spells it.
+pub fn json_text(value: serde_json::Value) -> String {
+    if let serde_json::Value::String(text) = value { text } else { value.to_string() }
 }
 
 /// What `synchronous_commit` takes.
@@ -116,15 +98,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn times_agree_across_spellings() {
-        for text in ["2026-12-25 05:34:22+00", "2026-12-25T11:04:22+05:30", "2026-12-24 21:34:22-08", "1798176862"] {
-            assert_eq!(timestamp_s(text), Some(1_798_176_862.0), "{text}");
+    fn sizes_have_their_units() {
+        for text in ["1536 MB", "1.5 GB", "1,5 GiB", "1.5G", "1536Mi", "1,610,612,736 bytes"] {
+            assert_eq!(size_bytes(text), Some(1_610_612_736.0), "{text}");
         }
-        for title in ["Fri Dec 25 17:34:22 2026 (every 2s)", "Fri 25 Dec 2026 05:34:22 PM UTC (every 2s)"] {
-            assert_eq!(watch_time_s(title), Some(1_798_176_862.0 + 43_200.0), "{title}");
-        }
-        assert_eq!(timestamp_s("25/12/2026 05:34"), None);
-        assert_eq!(interval_s("1 day 00:01:02.5"), Some(86_462.5));
+        assert_eq!([size_bytes("-1 kB"), size_bytes("12"), size_bytes("12 days")], [Some(-1024.0), None, None]);
+        assert_eq!(["1,000 MB", "0,125", "1,000,000", "1,5"].map(has_doubtful_comma), [true, false, false, false]);
     }
 
     #[test]

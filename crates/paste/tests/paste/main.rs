@@ -1,6 +1,11 @@
+mod collected;
+mod diagnosis;
 mod export;
+mod healthy;
 mod import;
+mod layouts;
 mod limits;
+mod logs;
 mod pgbench;
 mod recording;
 mod saving;
@@ -9,8 +14,9 @@ mod sql;
 mod statements;
 mod views;
 
+use pghorizon_analysis::{Report, Verdict};
 use pghorizon_paste::reading::RemarkKind;
-use pghorizon_paste::{Import, Reading, Source, Target};
+use pghorizon_paste::{Finding, Import, Kind, Reading, Source, Target};
 use pghorizon_scenario::Scenario;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
@@ -39,4 +45,30 @@ fn imported(text: &str, into: Option<&Scenario>) -> Import {
 
 fn preset(name: &str) -> Scenario {
     pghorizon_scenario::presets::find(name).unwrap().scenario()
+}
+
+const MB: f64 = 1_048_576.0;
+const GB: f64 = 1024.0 * MB;
+
+/// A finding that must be there, with some of its figures.
+#[track_caller]
+fn found(import: &Import, kind: Kind, subject: &str, figures: &[(&str, f64)]) -> Finding {
+    let findings = &import.diagnosis.findings;
+    let finding = findings.iter().find(|it| it.kind == kind && it.subject == subject);
+    let finding =
+        finding.unwrap_or_else(|| panic!("no {kind:?} of {subject} in {findings:#?}\n{:#?}", import.reading.remarks));
+    for (name, expected) in figures {
+        let is_near =
+            finding.figures.get(*name).is_some_and(|actual| (actual - expected).abs() <= 0.005 * expected.abs());
+        assert!(is_near, "{name} is not {expected} in {finding:#?}");
+    }
+    finding.clone()
+}
+
+fn run(import: &Import) -> Report {
+    Report::new(import.scenario.as_ref().unwrap(), Some(1.0)).unwrap()
+}
+
+fn verdict(import: &Import) -> Verdict {
+    Verdict::last(&run(import))
 }

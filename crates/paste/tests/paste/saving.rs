@@ -6,17 +6,27 @@ use pghorizon_paste::export::Plan;
 use crate::{SAMPLES, imported, preset, read, sample};
 
 pub fn samples() -> impl Iterator<Item = (String, String)> {
-    let names = std::fs::read_dir(SAMPLES).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    names.filter(|name| !name.ends_with(".md") && !name.ends_with(".json")).map(|name| (name.clone(), sample(&name)))
+    files("samples")
+}
+
+/// The pastes in a folder beside the samples, in the order of their names.
+pub fn files(folder: &str) -> impl Iterator<Item = (String, String)> {
+    let entries = std::fs::read_dir(format!("{SAMPLES}/../{folder}")).unwrap();
+    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.retain(|name| !["README.md", ".json", ".toml"].iter().any(|end| name.ends_with(end)));
+    names.sort();
+    names.into_iter().map(move |name| (name.clone(), sample(&format!("../{folder}/{name}"))))
 }
 
 fn figures(text: &str) -> Reading {
-    Reading { remarks: Vec::new(), ..read(text) }
+    let mut reading = read(text);
+    reading.remarks.clear();
+    reading
 }
 
 #[test]
 fn wrapping_changes_nothing() {
-    for (name, text) in samples() {
+    for (name, text) in samples().chain(files("pasted")).chain(files("collected").take(3)) {
         let each_line = |before: &str, after: &str| text.lines().map(|line| format!("{before}{line}{after}")).collect();
         let forms: [String; 9] = [
             each_line("", "\r\n"),
@@ -48,7 +58,7 @@ fn separators_change_nothing() {
 
 #[test]
 fn no_cut_makes_it_panic() {
-    for (_, text) in samples() {
+    for (_, text) in samples().chain(files("pasted")) {
         for at in (0..text.len()).step_by(13) {
             read(&text[..at]);
             read(&text[at..]);
@@ -60,7 +70,8 @@ fn no_cut_makes_it_panic() {
 #[test]
 fn no_splice_makes_an_import_panic() {
     let collapse = preset("collapse");
-    let mut texts: Vec<String> = samples().map(|(_, text)| text).collect();
+    let mut texts: Vec<String> =
+        samples().chain(files("pasted")).chain(files("collected")).map(|(_, text)| text).collect();
     texts
         .push(Plan::new(&collapse.with("subscription.feed.split", "2").unwrap(), &Default::default()).script(|_| true));
     texts.extend(["db1", "db2"].map(|name| sample(&format!("../../../../docs/planning/{name}.txt"))));

@@ -18,7 +18,7 @@ pub use self::settings::{
     Patches, Quorum, StandbySettings, Storage, Streaming, SubscriptionSettings, SyncReuse, Timeout, Transport,
     WorkloadSettings,
 };
-pub use self::tables::{KeyOrder, ReplicaIdentity, Script, Table, TableSet};
+pub use self::tables::{KeyOrder, ReplicaIdentity, Script, TUPLE_HEADER_BYTES, Table, TableSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {

@@ -14,7 +14,7 @@ const WAL_LOCK_BYTES: f64 = 56.0;
 /// What `ReorderBufferChangeSize` counts besides a row and its header.
 const BUFFERED_CHANGE_BYTES: f64 = 100.0;
 /// `HeapTupleHeaderData` and a line pointer.
-const TUPLE_HEADER_BYTES: f64 = 28.0;
+pub const TUPLE_HEADER_BYTES: f64 = 28.0;
 /// A pgoutput message's framing and column headers.
 const MESSAGE_BYTES: f64 = 50.0;
 /// The messages that begin and commit a transaction.

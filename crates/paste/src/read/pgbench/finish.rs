@@ -29,7 +29,7 @@ impl Reader {
             .last_mut()
             .filter(|summary| last == Some(Phrase::Progress) && is_curve_of(&run, summary))
         {
-            Some(summary) => summary.intervals = run.intervals,
+            Some(summary) => (summary.intervals, summary.evidence) = (run.intervals, run.evidence),
             None => {
                 self.stand_in_for_tps(&mut run);
                 self.add_run(run);

@@ -30,7 +30,7 @@ impl Log {
 }
 
 impl Reader {
-    pub(in crate::read) fn read_log_line(&mut self, line: &str) -> bool {
+    pub(in crate::read) fn read_pgbench_log_line(&mut self, line: &str) -> bool {
         let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
         let figure = |word: &str| word.parse().ok().filter(|figure| (0.0..1e30).contains(figure));
         let Some(mut figures) = words.map(figure).collect::<Option<Vec<f64>>>() else { return false };

@@ -6,7 +6,7 @@ mod finish;
 mod log;
 
 use super::Reader;
-use super::values::leading_number;
+use super::values::{has_doubtful_comma, leading_number};
 use crate::reading::{Interval, PgbenchRun};
 
 /// Time stamps above this count from 1970, not from the start of the run.
@@ -121,6 +121,9 @@ impl Reader {
             // A web page may have taken `<builtin: ...>` for a tag.
             Phrase::Script if rest.is_empty() => _ = self.reach(phrase),
             Phrase::Script => self.reach(phrase).script = Some(script_named(rest)),
+            Phrase::Tps if has_doubtful_comma(rest) => {
+                self.refuse("The comma in this TPS could mark thousands or decimals. Write it without one.");
+            }
             _ => return self.read_figure(phrase, leading_number(rest)?, opens_line),
         }
         Some(())
@@ -166,7 +169,10 @@ impl Reader {
         if self.pgbench.run.intervals.last().is_some_and(|last| last.stamp_s >= stamp_s) {
             self.end_run();
         }
+        let evidence = self.evidence(format!("progress: {stamp_s} s, {tps} tps"));
         let run = self.reach(Phrase::Progress);
+        run.evidence.truncate(1);
+        run.evidence.push(evidence);
         run.intervals.push(Interval { t_s: stamp_s, stamp_s, tps, partial: false });
         run.throttled |= rest.split(',').take(4).any(|part| part.starts_with(" lag "));
         Some(())

@@ -9,14 +9,18 @@ mod keys;
 mod lexer;
 mod options;
 mod publication;
+mod select;
 mod subscription;
 mod table;
 
 use self::cursor::{Cursor, Refusal};
 pub(crate) use self::keys::{Keys, divide};
 use self::lexer::{Kind, Token};
+pub(super) use self::select::Query;
+pub(super) use self::subscription::host;
 use super::Reader;
 use super::lines::Lines;
+use crate::reading::Filter;
 
 /// Each quote that never closes costs a scan to the end of the text.
 const MAX_UNCLOSED_QUOTES: usize = 20;
@@ -36,9 +40,9 @@ const STATEMENTS: [(&str, Handler); 10] = [
     ("alter table", Reader::alter_table),
 ];
 
-const VERBS: [&str; 17] = [
+const VERBS: [&str; 18] = [
     "alter", "analyze", "begin", "comment", "commit", "create", "delete", "do", "drop", "grant", "insert", "revoke",
-    "select", "set", "show", "update", "with",
+    "select", "set", "show", "update", "vacuum", "with",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -116,7 +120,9 @@ impl Reader {
         let mut cursor = Cursor { rest: tokens };
         let Some((words, handler)) = STATEMENTS.iter().find(|(words, _)| cursor.eat(words)) else {
             let verb = cursor.eat_one(&VERBS)?;
-            if ending == Ending::Semicolon {
+            if ["select", "with"].contains(&verb) {
+                (self.query, self.query_has_run) = (select::parse(tokens), false);
+            } else if ending == Ending::Semicolon && !["show", "vacuum"].contains(&verb) {
                 self.ignored.statements.insert(verb.to_uppercase());
             }
             return None;
@@ -164,6 +170,15 @@ impl Reader {
     }
 }
 
+/// A row filter as a catalog or psql prints it.
+pub(super) fn row_filter(text: &str) -> Result<Filter, Refusal> {
+    filter::parse(Cursor { rest: &tokens(text) }, None)
+}
+
+pub(super) fn unknown_filter() -> Filter {
+    Filter { text: "unknown".to_owned(), columns: Vec::new(), share: None, keys: Keys::Unknown }
+}
+
 /// The tokens of a piece of SQL that stands alone.
 fn tokens(mut text: &str) -> Vec<Token<'_>> {
     std::iter::from_fn(|| {
@@ -183,7 +198,12 @@ fn statement<'a>(lines: &Lines, rest: &mut &'a str) -> (Vec<Token<'a>>, Ending) 
             let mut passed = lines.index_of(rest) + 1..=lines.index_of(ahead);
             let has_prompt = passed.any(|index| lines.line(index).is_some_and(|line| line.prompt.is_some()));
             let is_over = if is_modelled { is_prose_after(&tokens, depth, ahead) } else { starts_with_verb(ahead) };
-            if has_prompt || is_over || starts_another(ahead) {
+            let index = lines.index_of(ahead);
+            let is_output =
+                |at| lines.text(at).is_some_and(|line| super::table::is_rule(line) && line.contains(['+', '|']));
+            let has_result =
+                !is_modelled && (is_output(index + 1) || lines.text(index).is_some_and(super::log::is_entry));
+            if has_prompt || has_result || is_over || starts_another(ahead) {
                 return (tokens, Ending::Open);
             }
         }
@@ -223,7 +243,9 @@ fn is_prose_after(tokens: &[Token], depth: i32, ahead: &str) -> bool {
 /// The statement of `psql -c "..."`.
 fn quoted_statement(line: &str) -> Option<String> {
     let (_, command) = line.split_once("psql ")?;
-    let (start, quote) = command.match_indices(['"', '\'']).find(|&(at, _)| starts_modelled(&command[at + 1..]))?;
+    let (start, quote) = command.match_indices(['"', '\'']).find(|&(at, _)| {
+        starts_modelled(&command[at + 1..]) || first_word(&command[at + 1..]).eq_ignore_ascii_case("select")
+    })?;
     let (statement, _) = command[start + 1..].rsplit_once(quote)?;
     Some(statement.replace("\\\"", "\"").replace("'\\''", "'"))
 }
@@ -238,7 +260,7 @@ fn starts_modelled(text: &str) -> bool {
 /// Whether a line cannot be part of the statement before it, whose semicolon must then be missing.
 fn starts_another(text: &str) -> bool {
     let line = text.lines().next().unwrap_or_default();
-    let is_setting = super::conf::is_modelled(first_word(line)) && line.contains('=');
+    let is_setting = super::conf::is_known(first_word(line)) && line.contains('=');
     starts_modelled(text) || is_setting || super::pgbench::opens_output(line) || line.starts_with("-[ ")
 }
 

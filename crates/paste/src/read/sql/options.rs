@@ -69,7 +69,7 @@ fn check_unused(parameter: &Parameter) -> Result<(), Refusal> {
             Ok(timeout_ms) if timeout_ms >= -1.0 => Ok(()),
             _ => Err("wal_receiver_timeout must be a time, or -1".to_owned()),
         },
-        name if conf::is_modelled(name) => {
+        name if conf::is_known(name) => {
             Err(format!("{name} is a setting of the server, not an option of a subscription"))
         }
         name => Err(format!("unrecognized subscription parameter {name}")),

@@ -25,8 +25,22 @@ impl Reader {
         let name = cursor.name()?;
         let Objects { all_tables, except, schemas, tables, warnings } =
             if cursor.eat("for") { self.objects(cursor)? } else { Objects::default() };
-        let publish = published_actions(&cursor.with_parameters()?)?.unwrap_or(ACTIONS.into());
-        let publication = Publication { server: self.server(), name, all_tables, except, schemas, tables, publish };
+        let parameters = cursor.with_parameters()?;
+        let publish = published_actions(&parameters)?.unwrap_or(ACTIONS.into());
+        let via_root =
+            parameters.iter().find(|it| it.name == "publish_via_partition_root").and_then(|it| it.flag().ok());
+        let server = self.server();
+        let publication = Publication {
+            server,
+            name,
+            all_tables,
+            except,
+            schemas,
+            tables,
+            publish,
+            via_root,
+            ..Publication::default()
+        };
         match self.find_publication(publication.server, &publication.name) {
             // The same text twice is one statement, quoted twice.
             Some(index) if self.reading.publications[index] == publication => return Ok(()),
@@ -89,22 +103,15 @@ impl Reader {
         Ok(())
     }
 
-    /// One row of `pg_publication_tables`.
-    pub(in crate::read) fn read_published_table(
+    /// Changes a publication that a catalog shows, which is added if it is new.
+    pub(in crate::read) fn change_publication(
         &mut self,
         server: usize,
         name: &str,
-        table: String,
-        filter: Option<&str>,
+        change: impl FnOnce(&mut Publication) -> Result<(), Refusal>,
     ) {
-        let filter = filter.map(|text| filter::parse(Cursor { rest: &super::tokens(text) }, None)).transpose();
-        let outcome = filter.and_then(|filter| {
-            let index =
-                self.find_publication(server, name).map_or_else(|| self.add_empty_publication(server, name), Ok)?;
-            self.reading.publications[index].tables.insert(table, filter);
-            Ok(())
-        });
-        if let Err(refusal) = outcome {
+        let index = self.find_publication(server, name).map_or_else(|| self.add_empty_publication(server, name), Ok);
+        if let Err(refusal) = index.and_then(|index| change(&mut self.reading.publications[index])) {
             self.refuse(format!("Publication {name} is refused: {refusal}."));
         }
     }

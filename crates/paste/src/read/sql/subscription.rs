@@ -12,9 +12,9 @@ impl Reader {
         let host = connection(cursor)?;
         cursor.expect("publication")?;
         let publications = cursor.list(Cursor::name)?;
-        let server = self.server();
-        let mut new =
-            Subscription { server, slot_name: Some(name.clone()), name, host, publications, ..Subscription::default() };
+        let (server, evidence) = (self.server(), self.evidence(format!("CREATE SUBSCRIPTION {name}")));
+        let slot_name = Some(name.clone());
+        let mut new = Subscription { server, slot_name, name, host, publications, evidence, ..Subscription::default() };
         let creation = self.read_options(&cursor.with_parameters()?, &mut new, true)?;
         check_creation(&creation, &new)?;
         new.part_of =
@@ -62,6 +62,7 @@ impl Reader {
         let unknown = Subscription { server: self.server(), name, ..Subscription::default() };
         let mut altered = index.map_or(unknown, |index| self.reading.subscriptions[index].clone());
         self.alter(cursor, &mut altered)?;
+        altered.evidence = self.evidence(format!("ALTER SUBSCRIPTION {}", altered.name));
         match index {
             Some(index) => self.reading.subscriptions[index] = altered,
             None => self.add_subscription(altered)?,
@@ -216,7 +217,7 @@ fn connection(cursor: &mut Cursor) -> Result<Option<String>, Refusal> {
 }
 
 /// Anything that could be part of a password is passed over, even at the cost of the host.
-fn host(connection: &str) -> Option<String> {
+pub(in crate::read) fn host(connection: &str) -> Option<String> {
     let host = match connection.split_once("://").filter(|(scheme, _)| scheme.trim().starts_with("postgres")) {
         Some((_, uri)) => {
             let after_user = uri

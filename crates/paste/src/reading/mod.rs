@@ -1,8 +1,18 @@
 //! What a paste said, figure by figure, before any of it becomes a scenario.
 
-use std::collections::BTreeMap;
+mod logged;
+mod samples;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+
+pub use self::logged::{Failure, LogEntry, Logged, Vacuum};
+pub use self::samples::{
+    Age, ErrorCount, FeedSample, FrozenAge, LockWait, Member, SENDERS, SLOTS, Session, SyncState, TableSample,
+    TableState, WORKERS,
+};
+pub(crate) use self::samples::{CONFLICT_SLOT, copy_slot_oids, xids_between};
 
 /// Everything that was understood. Each `server` is an index into `servers`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -13,9 +23,39 @@ pub struct Reading {
     pub subscriptions: Vec<Subscription>,
     pub coverage: Vec<Coverage>,
     pub feeds: Vec<FeedSample>,
+    /// The slots, walsenders and workers of table copies.
+    pub copies: Vec<FeedSample>,
     pub tables: Vec<TableSample>,
+    pub table_states: Vec<TableState>,
+    pub error_counts: Vec<ErrorCount>,
+    pub sessions: Vec<Session>,
+    pub frozen_ages: Vec<FrozenAge>,
+    pub members: Vec<Member>,
+    pub log: Vec<LogEntry>,
+    pub vacuums: Vec<Vacuum>,
     pub rates: Vec<Rate>,
     pub remarks: Vec<Remark>,
+    /// The name of each subscription, by its OID.
+    #[serde(skip)]
+    pub(crate) oids: BTreeMap<u32, String>,
+    /// Where the text around the results says that slots are inactive.
+    #[serde(skip)]
+    pub(crate) says_slots_are_inactive: Option<Evidence>,
+}
+
+/// A line of the paste, cut down to what was read from it. It holds no password, statement or row of data.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Evidence {
+    #[serde(flatten)]
+    pub place: Place,
+    pub text: String,
+}
+
+/// Where and how something was said is no part of what was said.
+impl PartialEq for Evidence {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -65,6 +105,8 @@ pub struct PgbenchRun {
     pub throttled: bool,
     pub aborted: bool,
     pub intervals: Vec<Interval>,
+    #[serde(skip)]
+    pub(crate) evidence: Vec<Evidence>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -101,6 +143,28 @@ pub struct Server {
     /// The workloads that an export named, with their tables.
     #[serde(skip)]
     pub(crate) workloads: Vec<(String, Vec<String>)>,
+    /// What the text around its part of the paste calls it.
+    #[serde(skip)]
+    pub(crate) role: Option<Role>,
+    /// Where and when the collecting query last ran on it.
+    #[serde(skip)]
+    pub(crate) database: Option<String>,
+    #[serde(skip)]
+    pub(crate) collected_at_s: Option<f64>,
+    /// Whether that query showed its sessions and workers, which the first release's did not.
+    #[serde(skip)]
+    pub(crate) shows_sessions: bool,
+    #[serde(skip)]
+    pub(crate) slots: BTreeSet<String>,
+    /// The partitioned tables above each partition, nearest first.
+    #[serde(skip)]
+    pub(crate) ancestors: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Publisher,
+    Subscriber,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -116,6 +180,8 @@ pub struct Setting {
     pub setting: String,
     pub unit: Option<&'static str>,
     pub as_read: String,
+    #[serde(skip)]
+    pub(crate) evidence: Evidence,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -137,6 +203,12 @@ pub struct Publication {
     /// By `schema.table`, each with its row filter.
     pub tables: BTreeMap<String, Option<Filter>>,
     pub publish: Vec<&'static str>,
+    /// The column list of each table that has one.
+    pub columns: BTreeMap<String, Vec<String>>,
+    /// `publish_via_partition_root`.
+    pub via_root: Option<bool>,
+    /// Those that the model does not use.
+    pub options: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -167,6 +239,15 @@ pub struct Subscription {
     pub max_retention_duration_ms: Option<u32>,
     pub synchronous_commit: Option<&'static str>,
     pub disable_on_error: Option<bool>,
+    /// Whether it retains dead tuples now, or has stopped at its limit.
+    pub retention_active: Option<bool>,
+    /// Those that the model does not use.
+    pub options: BTreeMap<String, String>,
+    /// The server that has its slot, where the paste shows which that is.
+    #[serde(skip)]
+    pub(crate) publisher: Option<usize>,
+    #[serde(skip)]
+    pub(crate) evidence: Evidence,
     /// Whether a server would now hold it disabled, `connect = false` included.
     #[serde(skip)]
     pub(crate) is_stopped: bool,
@@ -194,41 +275,6 @@ pub struct Coverage {
     pub misses_negative_keys: bool,
 }
 
-/// One row of `pg_replication_slots`, `pg_stat_replication` or `pg_stat_subscription`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct FeedSample {
-    pub server: usize,
-    pub view: &'static str,
-    pub name: String,
-    /// Seconds since 1970.
-    pub at_s: Option<f64>,
-    pub logical: Option<bool>,
-    pub active: Option<bool>,
-    pub xmin: Option<f64>,
-    pub catalog_xmin: Option<f64>,
-    pub wal_status: Option<String>,
-    /// Each LSN column as printed.
-    pub lsns: BTreeMap<String, String>,
-    pub behind_bytes: Option<u64>,
-    pub retained_bytes: Option<u64>,
-    pub replay_lag_s: Option<f64>,
-}
-
-/// One row of `pg_stat_user_tables`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct TableSample {
-    pub server: usize,
-    pub table: String,
-    pub at_s: Option<f64>,
-    pub n_live_tup: Option<f64>,
-    pub n_dead_tup: Option<f64>,
-    pub n_tup_ins: Option<f64>,
-    pub n_tup_upd: Option<f64>,
-    pub n_tup_del: Option<f64>,
-    pub idx_scan: Option<f64>,
-    pub row_bytes: Option<f64>,
-}
-
 /// How fast a counter moved between its first and last sample.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Rate {
@@ -250,6 +296,13 @@ pub enum Counter {
     Updates,
     Deletes,
     Lookups,
+    HotUpdates,
+    PageImages,
+    TimedCheckpoints,
+    RequestedCheckpoints,
+    /// Of pages that were not in `shared_buffers`, and of those that were.
+    PageReads,
+    PageHits,
 }
 
 impl Reading {
@@ -261,11 +314,30 @@ impl Reading {
             || !(self.feeds.is_empty() && self.tables.is_empty())
     }
 
-    /// The publication that a subscription means by a name: one on the host that it names, else on another server.
+    /// Whether it says anything of the state of a server.
+    pub(crate) fn shows_state(&self) -> bool {
+        let of_views = self.copies.len() + self.table_states.len() + self.error_counts.len() + self.sessions.len();
+        of_views + self.frozen_ages.len() + self.members.len() + self.log.len() + self.vacuums.len() > 0
+    }
+
+    pub(crate) fn rate(&self, server: usize, counter: Counter, of: &str) -> Option<&Rate> {
+        let index =
+            self.rates.binary_search_by(|it| (it.server, it.counter, it.of.as_str()).cmp(&(server, counter, of)));
+        Some(&self.rates[index.ok()?])
+    }
+
+    /// Whether a publication has a table, or a partitioned table above it.
+    pub(crate) fn carries(&self, publication: &Publication, table: &str) -> bool {
+        let ancestors = self.servers[publication.server].ancestors.get(table).into_iter().flatten();
+        publication.covers(table) || ancestors.into_iter().any(|ancestor| publication.covers(ancestor))
+    }
+
+    /// The publication that a subscription means by a name: one where its slot is or on the host that it names, else on
+    /// another server.
     pub(crate) fn publication_for(&self, subscription: &Subscription, name: &str) -> Option<&Publication> {
         self.publications.iter().filter(|publication| publication.name == name).min_by_key(|publication| {
             let is_named = subscription.host.is_some() && self.servers[publication.server].name == subscription.host;
-            (!is_named, publication.server == subscription.server)
+            (subscription.publisher != Some(publication.server), !is_named, publication.server == subscription.server)
         })
     }
 }
@@ -273,6 +345,11 @@ impl Reading {
 impl Server {
     pub(crate) fn setting(&self, name: &str) -> Option<&str> {
         self.settings.get(name).map(|setting| setting.setting.as_str())
+    }
+
+    /// In the unit that `pg_settings` gives it in.
+    pub(crate) fn number(&self, name: &str) -> Option<f64> {
+        self.setting(name)?.parse().ok()
     }
 }
 
@@ -282,13 +359,6 @@ impl Publication {
         self.tables.contains_key(table)
             || self.schemas.iter().any(is_in)
             || self.all_tables && !self.except.iter().any(|except| except == table)
-    }
-}
-
-impl FeedSample {
-    /// `pg_stat_replication` does not tell the two kinds apart, but only a standby has this name or sends an xmin.
-    pub(crate) fn is_standby(&self) -> bool {
-        self.logical.map_or(self.name == "walreceiver" || self.xmin.is_some(), |logical| !logical)
     }
 }
 
@@ -306,12 +376,24 @@ impl Remark {
 
 impl std::fmt::Display for Remark {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match (&self.place.file, self.place.line) {
-            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
-            (Some(file), None) => write!(f, "{file}: ")?,
-            (None, Some(line)) => write!(f, "Line {line}: ")?,
-            (None, None) => {}
+        write!(f, "{}{}", self.place, self.message)
+    }
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}{}", self.place, self.text)
+    }
+}
+
+/// What goes before a message about it.
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: "),
+            (Some(file), None) => write!(f, "{file}: "),
+            (None, Some(line)) => write!(f, "Line {line}: "),
+            (None, None) => Ok(()),
         }
-        f.write_str(&self.message)
     }
 }

@@ -1,0 +1,208 @@
+//! What is wrong with the servers of a paste. It rests on the paste alone: nothing here is simulated or assumed.
+
+mod apply;
+mod cluster;
+mod copies;
+mod finding;
+mod flow;
+mod horizon;
+mod lag;
+mod links;
+mod queries;
+mod runs;
+mod shortages;
+mod slots;
+mod traps;
+mod vacuum;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::finding::{Finding, Kind, Severity};
+pub(crate) use self::horizon::Hold;
+pub(crate) use self::lag::LONG_WINDOW_S;
+pub(crate) use self::links::Link;
+pub(crate) use self::runs::Decay;
+use crate::activity::{Facts, Tables};
+use crate::reading::{LogEntry, Logged, Reading, Role, Setting};
+use crate::words::{counted, list};
+
+/// Findings past this many are counted, not listed.
+const MAX_FINDINGS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Problem,
+    /// Something was seen to be well, and nothing that the paste mentions is left open.
+    Healthy,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub health: Health,
+    /// How many findings there are, or what was seen to be well and what was not seen.
+    pub summary: String,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+}
+
+/// A paste under examination.
+pub(crate) struct Case<'a> {
+    reading: &'a Reading,
+    tables: &'a [Tables<'a>],
+    /// The largest tables of any server, largest first.
+    largest: Vec<(&'a str, &'a Facts<'a>)>,
+    /// Where that is the last trouble that the log tells of without naming a subscription.
+    last_shortage: Option<&'a LogEntry>,
+    pub links: Vec<Link<'a>>,
+    pub holds: Vec<Hold<'a>>,
+    pub findings: Vec<Finding>,
+    /// What was seen to be well, each as a clause.
+    passes: Vec<String>,
+}
+
+impl<'a> Case<'a> {
+    pub fn examine(reading: &'a Reading, tables: &'a [Tables<'a>]) -> Self {
+        let (holds, findings, passes) = Default::default();
+        let is_trouble = |it: &&LogEntry| matches!(it.event, Logged::Shortage { .. } | Logged::Failed { .. });
+        let last_trouble =
+            reading.log.iter().filter(is_trouble).rfind(|it| it.subscription.is_none() && !it.is_of_copy);
+        let last_shortage = last_trouble.filter(|it| matches!(it.event, Logged::Shortage { .. }));
+        let (largest, links) = (copies::largest(tables), links::all(reading, tables));
+        let mut case = Self { reading, tables, largest, last_shortage, links, holds, findings, passes };
+        case.holds = case.find_holds();
+        case.judge_links();
+        case.judge_shortages();
+        case.judge_horizons();
+        case.judge_vacuums();
+        case.judge_cluster();
+        case.judge_runs();
+        case.judge_settings();
+        case.note_what_is_unseen();
+        case.findings
+            .sort_by(|a, b| (a.severity, a.kind).cmp(&(b.severity, b.kind)).then(weight(b).total_cmp(&weight(a))));
+        case
+    }
+
+    fn judge_links(&mut self) {
+        let (mut findings, mut problems, mut well, mut unsettled) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for link in &self.links {
+            let cause = self.lost_slot(link).or_else(|| self.stopped_apply(link));
+            let is_stopped = cause.as_ref().is_some_and(|it| it.severity == Severity::Problem);
+            let lag = (!is_stopped && link.is_connected() != Some(false)).then(|| self.lag(link)).flatten();
+            let own = self.slot_findings(link, cause.as_ref()).into_iter().chain(cause).chain(lag);
+            let own: Vec<Finding> = own.chain(self.copy_findings(link)).chain(self.subscription_notes(link)).collect();
+            if own.iter().all(|it| it.severity == Severity::Note) && link.needs_reader() {
+                if link.is_caught_up() { &mut well } else { &mut unsettled }.push(link);
+            }
+            problems.push(own.iter().filter(|it| it.severity == Severity::Problem).map(|it| it.kind).collect());
+            findings.extend(own);
+        }
+        findings.extend(self.unsettled(&unsettled));
+        let verb = if well.len() == 1 { "is" } else { "are" };
+        let pass = (!well.is_empty()).then(|| format!("{} {verb} caught up", list(well.iter().map(|link| link.name))));
+        self.passes.extend(pass);
+        self.links.iter_mut().zip(problems).for_each(|(link, problems)| link.problems = problems);
+        self.findings.extend(findings);
+    }
+
+    /// That of a table on any server, by its name with or without its schema.
+    pub fn size_of(&self, table: &str) -> Option<f64> {
+        self.table_named(table)?.bytes
+    }
+
+    fn table_named(&self, table: &str) -> Option<&'a Facts<'a>> {
+        self.largest.iter().find(|(name, _)| name.rsplit('.').next() == Some(table)).map(|(_, facts)| *facts)
+    }
+
+    fn note_what_is_unseen(&mut self) {
+        let says_nothing = self.passes.is_empty() && self.findings.iter().all(|it| it.severity == Severity::Note);
+        if says_nothing && (self.reading.is_usable() || self.reading.shows_state()) {
+            let text = "Nothing here shows whether anything holds the horizon or keeps WAL.".to_owned();
+            let finding = Finding::new(Severity::Unknown, Kind::Unsettled, "the servers", text);
+            self.findings.push(finding.confirm("each server", queries::HOLDERS));
+        }
+    }
+
+    pub fn diagnosis(&self) -> Diagnosis {
+        let count = |severity| self.findings.iter().filter(|it| it.severity == severity).count();
+        let (problems, unknowns) = (count(Severity::Problem), count(Severity::Unknown));
+        let (health, summary) = match (problems, unknowns) {
+            (1.., 0) => (Health::Problem, format!("The paste shows {}.", counted(problems, "problem"))),
+            (1.., _) => {
+                (Health::Problem, format!("The paste shows {}, and leaves more open.", counted(problems, "problem")))
+            }
+            (0, 0) if !self.passes.is_empty() => {
+                (Health::Healthy, format!("In what the paste shows, {}.{}", list(&self.passes), self.unseen()))
+            }
+            (0, _) => (Health::Unknown, "The paste shows no problem, but not enough to rule one out.".to_owned()),
+        };
+        let findings = self.findings.iter().take(MAX_FINDINGS).cloned().collect();
+        let unlisted = self.findings.len().saturating_sub(MAX_FINDINGS);
+        let more =
+            if unlisted > 0 { format!(" The {unlisted} least of its findings are not listed.") } else { String::new() };
+        Diagnosis { health, summary: crate::words::printable(&summary) + &more, findings }
+    }
+
+    fn unseen(&self) -> String {
+        let Reading { servers, sessions, feeds, .. } = self.reading;
+        let shows_sessions = !sessions.is_empty() || servers.iter().any(|server| server.shows_sessions);
+        let shows_slots = !feeds.is_empty() || servers.iter().any(|server| server.collected_at_s.is_some());
+        let unseen = [(shows_sessions, "sessions"), (shows_slots, "slots")].into_iter().filter(|(shows, _)| !shows);
+        let unseen: Vec<&str> = unseen.map(|(_, what)| what).collect();
+        if unseen.is_empty() { String::new() } else { format!(" It does not show {}.", unseen.join(" or ")) }
+    }
+
+    /// On a server, or else in a part of the paste that names no server and could be from that one.
+    fn setting(&self, server: Option<usize>, role: Role, name: &str) -> Option<&'a Setting> {
+        let servers = &self.reading.servers;
+        let own = server.map(|server| &servers[server]);
+        let unnamed = servers.iter().filter(|it| !it.is_identified && it.role.is_none_or(|its| its == role));
+        let others = unnamed.filter(|_| own.is_none_or(|own| !own.is_identified));
+        own.into_iter().chain(others).find_map(|server| server.settings.get(name))
+    }
+
+    fn number(&self, server: Option<usize>, role: Role, name: &str) -> Option<f64> {
+        self.setting(server, role, name)?.setting.parse().ok()
+    }
+
+    /// Whether a row is of its server's last sample. The collecting query lists all rows, so one that is not has gone.
+    fn is_current(&self, server: usize, at_s: Option<f64>) -> bool {
+        links::is_current(self.reading, server, at_s)
+    }
+
+    fn logged(&self, is_wanted: fn(&Logged) -> bool) -> Vec<&'a LogEntry> {
+        self.reading.log.iter().filter(|entry| is_wanted(&entry.event)).collect()
+    }
+
+    /// What only a log shows is history, where the views show every subscription and standby caught up.
+    fn severity_of_log(&self) -> Severity {
+        let mut links = self.links.iter().filter(|link| link.needs_reader()).peekable();
+        if links.peek().is_some() && links.all(Link::is_caught_up) { Severity::Note } else { Severity::Problem }
+    }
+
+    /// `the publisher`, with its name where it has one.
+    fn called(&self, role: &str, server: Option<usize>) -> String {
+        let name = server.and_then(|server| self.reading.servers[server].name.as_ref());
+        name.map_or_else(|| role.to_owned(), |name| format!("{role}, {name}"))
+    }
+}
+
+/// Of two findings of one kind, the one that keeps more comes first.
+fn weight(finding: &Finding) -> f64 {
+    ["retained_wal_bytes", "behind_bytes", "dead_rows"]
+        .iter()
+        .find_map(|name| finding.figures.get(*name).copied())
+        .unwrap_or_default()
+}
+
+impl Health {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Problem => "Problem",
+            Self::Healthy => "Healthy",
+            Self::Unknown => "Unknown",
+        }
+    }
+}
