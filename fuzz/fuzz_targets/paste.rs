@@ -1,4 +1,4 @@
-//! Any text as a paste: SQL, settings, pgbench or psql output. It is imported, and what comes of it exported.
+//! Any text as a paste: SQL, settings, pgbench, tables, logs or metrics. It is imported, and the result exported.
 #![no_main]
 
 use pghorizon_paste::export::Plan;
