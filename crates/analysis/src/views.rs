@@ -236,7 +236,8 @@ fn syncing(now: Moment<'_>) -> impl Iterator<Item = &TableSync> {
 /// A reading has the xmin of the last step. Where a step spans many rounds or reports, its age gives a newer one.
 fn xmin_of(now: Moment, node: usize, stepped: f64, age_s: f64) -> f64 {
     let (next_xid, then) = (now.node(node).next_xid, level_at(now, node, now.t_s - age_s, |it| it.next_xid));
-    if stepped > 0.0 && next_xid - stepped > 2.0 * (next_xid - then) { then } else { stepped }
+    let is_within_step = now.run.t_s.iter().find(|t_s| **t_s > 0.0).is_some_and(|step_s| age_s < *step_s);
+    if stepped > 0.0 && is_within_step && next_xid - stepped > 2.0 * (next_xid - then) { then } else { stepped }
 }
 
 /// A node's figure at an earlier time, on the line through the two nearest readings.

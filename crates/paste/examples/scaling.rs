@@ -10,7 +10,7 @@ const SMALL_BYTES: usize = 400_000;
 const REPEATS: usize = 5;
 
 /// A name, a first line, and a line in which `#` counts up.
-const KINDS: [(&str, &str, &str); 10] = [
+const KINDS: [(&str, &str, &str); 22] = [
     ("progress lines", "", "progress: #.0 s, 3438.1 tps, lat 0.565 ms stddev 0.225, 0 failed\n"),
     ("summaries", "", "transaction type: <builtin: TPC-B (sort of)>\nnumber of clients: 2\ntps = 3668.# (without)\n"),
     ("aggregate log", "", "17# 2751 2006427 22986614243 176 48721\n"),
@@ -19,6 +19,26 @@ const KINDS: [(&str, &str, &str); 10] = [
     ("settings", "", "wal_writer_delay = 10ms\nunknown_# = 1\n"),
     ("table statistics", "relname,n_live_tup,n_tup_ins\n", "t#x,5,#\n"),
     ("slot samples", "now,slot_name,confirmed_flush_lsn,pg_current_wal_lsn\n", "17#,feed,0/#,1/#\n"),
+    ("slots", "slot_name,active,restart_lsn,xmin\n", "s#,f,0/#,1#\n"),
+    ("sessions", "pid,state,xact_age,backend_xid\n", "1#,idle in transaction,01:00:00,1#\n"),
+    ("subscriptions", "", "CREATE SUBSCRIPTION s# CONNECTION 'host=a' PUBLICATION p#;\n"),
+    ("workers", "subname,pid,received_lsn\n", "s#,,\n"),
+    ("table states", "subname,srrelid,srsubstate\n", "s#,t#,d\n"),
+    ("small tables", "", " slot_name | active\n---+---\n s# | f\n(1 row)\n\n"),
+    ("expanded", "", "-[ RECORD # ]--\nslot_name | s#\nactive | f\n"),
+    ("JSON", "", "{\"slot_name\": \"s#\", \"active\": false}\n"),
+    ("metrics", "", "pg_replication_slots_pg_wal_lsn_diff{slot_name=\"s#\"} 1#\n"),
+    (
+        "log",
+        "",
+        "[#] LOG:  logical replication apply worker for subscription \"s#\" has started\n[#] ERROR:  deadlock detected\n",
+    ),
+    (
+        "VACUUM",
+        "",
+        "INFO:  finished vacuuming \"d.public.t#\": index scans: 0\ntuples: 0 removed, 9 remain, 1# are dead but not yet removable\n",
+    ),
+    ("open brackets", "", "[{\"a#\": SELECT (\n"),
     ("prose", "", "Set it up as in note #, since that's what we do\n"),
     ("one line", "", "tps = # create ( "),
 ];

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use pghorizon_sim::{Constant, Machine};
 use toml_edit::DocumentMut;
 
-use crate::Scenario;
 use crate::draft::Part;
 use crate::fields::{Assumed, Key, node, profile, run, subscription, workload};
+use crate::{Scenario, path};
 
 /// An input that the file marks as a guess, with the place of its part in the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,14 @@ impl Scenario {
             .chain(of(&draft.workloads, workload::ASSUMED))
             .chain(of(&draft.subscriptions, subscription::ASSUMED))
             .collect()
+    }
+
+    /// Whether the `assumed` of a part names the field at this path, or its group.
+    #[doc(hidden)]
+    pub fn is_assumed(&self, field_path: &str) -> bool {
+        let keys = path::split(field_path).unwrap_or_default();
+        let [section, name, key, ..] = &keys[..] else { return false };
+        self.get(&path::join(&[section.as_str(), name, "assumed"])).is_some_and(|marks| marks.list().contains(key))
     }
 
     /// Those of its base profile.

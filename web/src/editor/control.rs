@@ -124,6 +124,7 @@ pub fn Control(props: &ControlProps) -> Html {
             {input}
             {reset.unwrap_or_default()}
             if let Some(refusal) = &*refusal { <p class="field-problem" role="alert">{refusal}</p> }
+            if scenario.is_assumed(&props.path) { <p class="control-note">{"Assumed, not measured."}</p> }
             for note in notes { <p class="control-note">{cause(&note.clone().into(), &props.path)}</p> }
         </div>
     }

@@ -8,6 +8,7 @@ use pghorizon_playground::chart::{Measured, Quantity, View};
 use pghorizon_scenario::{Scenario, Section};
 use yew::prelude::*;
 
+use super::findings::findings;
 use super::paste_box::{PasteBox, Pasted};
 use super::task::{Imported, Task, use_answer};
 use super::{busy, code, kinds, options, problem, sections};
@@ -21,12 +22,19 @@ const EXAMPLE: [(&str, &str); 2] = [
     ("db1.txt", include_str!("../../../docs/planning/db1.txt")),
     ("db2.txt", include_str!("../../../docs/planning/db2.txt")),
 ];
-const KINDS: [(&str, &str); 4] = [
+const KINDS: [(&str, &str); 6] = [
+    (
+        "Views",
+        "Slots, senders, subscriptions, sessions and table statistics, with any columns. Two samples give rates.",
+    ),
+    ("Logs", "Server logs under any line prefix, and the output of VACUUM and autovacuum."),
+    ("Monitoring", "Prometheus metrics, and the tables that cluster managers print."),
+    ("Settings", "postgresql.conf, ALTER SYSTEM, pg_settings or YAML."),
+    ("SQL", "Publications and subscriptions, from a script, pg_dump, \\dRp+ or \\dRs+."),
     ("pgbench", "Summaries of any version, progress lines and aggregate logs."),
-    ("SQL", "Publications and subscriptions, from a script, pg_dump or a psql session."),
-    ("Settings", "postgresql.conf, ALTER SYSTEM or pg_settings."),
-    ("Views", "Slots, replication, subscriptions and table statistics. Two samples give rates."),
 ];
+const NO_LOAD: &str =
+    "The paste shows no load or subscription to simulate. Add what the collecting query prints on each server.";
 const MOST_CHANGES_SHOWN: usize = 200;
 
 thread_local! {
@@ -56,13 +64,16 @@ pub fn Import() -> Html {
     let report = |imported: &Imported| {
         html! {
             <>
+                {imported.diagnosis.as_ref().map(findings).unwrap_or_default()}
                 <div class="row">
-                    <h2 class="spacer">{"What it says"}</h2>
+                    <h2 class="spacer">{"Simulate it"}</h2>
                     <Segments label="Put it into" options={vec!["The current scenario".into(), "A new scenario".into()]}
                         chosen={usize::from(imported.is_new)} onchange={move |index| wants_new.set(Some(index == 1))} />
                     <Button label="Open in the Playground" look="primary" disabled={document.is_none() || is_busy} onclick={open} />
                 </div>
-                if document.is_none() {
+                if document.is_none() && imported.diagnosis.is_some() {
+                    <p class="note tone-muted">{NO_LOAD}</p>
+                } else if document.is_none() {
                     {problem("Nothing here can go into a scenario.".to_owned())}
                 } else if !imported.is_new {
                     <Select label="Settings and pgbench runs come from" options={options("the likeliest server", servers)}
@@ -84,14 +95,14 @@ pub fn Import() -> Html {
             <>
                 <h2>{"What you can paste"}</h2>
                 {kinds(&KINDS)}
-                <p class="muted">{"Mix them as you like: prose, prompts and Markdown around them do no harm."}</p>
+                <p class="muted">{"Tables can come from psql, a GUI, Markdown or JSON. Mix them as you like: prose and prompts do no harm."}</p>
             </>
         },
     };
     html! {
         <div class="servers-sides servers-import">
             <div class="card stack">
-                <PasteBox label="Paste from your servers" placeholder="pgbench output, SQL or settings"
+                <PasteBox label="Paste from your servers" placeholder="Views, logs, metrics, settings, SQL or pgbench output"
                     pasted={pasted.clone()} example={Pasted::of_files(&EXAMPLE)} {onchange} />
             </div>
             <div class="card stack servers-result" aria-busy={is_busy.to_string()}>
@@ -104,8 +115,7 @@ pub fn Import() -> Html {
 }
 
 fn query() -> Html {
-    const HOW: &str =
-        "Run it in psql on each server, twice, a minute or more apart, and paste the results. It only reads.";
+    const HOW: &str = "Run it in psql on each server, twice, a minute or more apart, and paste the results. It only reads, and collects no query text or row data.";
     html! {
         <div class="card stack">
             <h2>{"One query collects it all"}</h2>

@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod export;
+mod findings;
 mod import;
 mod paste_box;
 mod task;
@@ -13,7 +14,7 @@ use crate::route::use_route;
 
 /// Each with its place in the address, and what it is for.
 const TABS: [(&str, &str, &str); 3] = [
-    ("import", "Import", "Paste what your servers print, and see what it says before it changes anything."),
+    ("import", "Import", "Paste what your servers print. See what is wrong and what to do, then simulate it."),
     (
         "calibrate",
         "Calibrate",

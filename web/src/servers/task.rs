@@ -2,7 +2,7 @@
 
 use pghorizon_analysis::words::percent;
 use pghorizon_calibrate::{Calibration, Setup, Standing};
-use pghorizon_paste::{Recording, Source, Target};
+use pghorizon_paste::{Diagnosis, Recording, Source, Target};
 use pghorizon_playground::chart::{Mark, Measured};
 use pghorizon_playground::{is_profile, with_profile};
 use pghorizon_scenario::{Scenario, machine, path};
@@ -17,7 +17,7 @@ use crate::ui::Shared;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Task {
-    /// Unless the user has chosen, a paste that describes its own tables or subscriptions starts a new scenario.
+    /// Unless the user has chosen, a paste that describes its own servers starts a new scenario.
     Import {
         is_new: Option<bool>,
         server: Option<String>,
@@ -31,6 +31,8 @@ pub enum Task {
 /// What a paste would open.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Imported {
+    /// `None` where the paste is not from servers.
+    pub diagnosis: Option<Diagnosis>,
     pub sections: Vec<(String, Vec<String>)>,
     /// Each path, its present value and its new one.
     pub changes: Vec<(String, Option<String>, String)>,
@@ -134,13 +136,13 @@ fn import(
         _ => {}
     }
     let reading = pghorizon_paste::read(sources, None);
-    let has_parts = !(reading.publications.is_empty() && reading.subscriptions.is_empty() && reading.tables.is_empty());
-    let is_new = is_new.unwrap_or(has_parts);
+    let is_new = is_new.unwrap_or(reading.describes_servers());
     let import = pghorizon_paste::import(
         reading,
         if is_new { Target::default() } else { Target { into: Some(current), server } },
     );
     Ok(Imported {
+        diagnosis: (!import.is_empty()).then(|| import.diagnosis.clone()),
         sections: import.sections().into_iter().map(|(heading, lines)| (heading.into(), lines)).collect(),
         measured: import
             .curves

@@ -51,7 +51,9 @@ fn two_samples_of_the_query_give_a_scenario() {
     assert_eq!((items.rows, scenario.spelled("workload.app.table.items.key").unwrap()), (500.0, "item".to_owned()));
     // Autovacuum may have taken an xid or two.
     assert!((2.5..=3.0).contains(&items.updates), "{items:?}");
-    assert!(model.subscriptions[0].backlog_bytes > 0.0 && model.workloads[0].settings.rate_tps > Some(0.0));
+    assert!(model.workloads[0].settings.rate_tps > Some(0.0));
+    // They were never enabled, so their tables are still to be copied.
+    assert_eq!(scenario.spelled("subscription.feed.copy_data").unwrap(), "true");
 }
 
 const UNTIDY: &str = r#"

@@ -145,7 +145,7 @@ impl Case<'_> {
     }
 }
 
-/// Before 3.0.4, Patroni shows a standby that streams as `running` too, so that word alone says nothing.
+/// Patroni may show a standby that streams as `running` too, so that word alone says nothing.
 fn standby(member: &Member, leader: Option<&Member>, some_stream: bool) -> Option<Finding> {
     let (name, state) = (&member.name, member.state.as_deref().unwrap_or("running"));
     let timelines = member

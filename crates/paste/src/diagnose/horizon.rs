@@ -12,6 +12,8 @@ use crate::words::{at_least, list};
 
 /// An xmin of this age is a problem, however short the time: it is a minute of a very busy server.
 pub(super) const OLD_XIDS: f64 = 1e6;
+/// Where nothing says how long an xmin of this age has stood, it may have been hours.
+const DOUBTFUL_XIDS: f64 = 1e4;
 /// With fewer newer xids than this, there are few dead rows to keep.
 const FEW_XIDS: f64 = 100.0;
 /// A writer also pins every logical slot, so it matters sooner than a snapshot does.
@@ -29,6 +31,8 @@ pub struct Hold<'a> {
     pub age: Option<Age>,
     /// How long it has had it, at least.
     pub held_s: Option<f64>,
+    /// Whether the paste shows when it began, or how fast xids are used.
+    is_timed: bool,
     pub is_problem: bool,
     evidence: &'a Evidence,
 }
@@ -148,6 +152,7 @@ impl<'a> Case<'a> {
             hold.is_problem
                 || matches!(hold.holder, Holder::Session(it) if is_idle(it) && it.open_s >= Some(LONG_IDLE_S))
                 || hold.held_s.is_none() && hold.age.is_none_or(|it| it.is_lower_bound)
+                || !hold.is_timed && hold.age.is_some_and(|it| it.xids >= DOUBTFUL_XIDS)
         });
         holds
     }
@@ -174,6 +179,7 @@ impl<'a> Case<'a> {
             xid: last.oldest_xid(),
             age: last.age,
             held_s: held_s.or(is_fresh.then_some(0.0)),
+            is_timed: last.open_s.is_some(),
             is_problem: held_s >= Some(old_s) || is_forgotten || is_old,
             evidence: &last.evidence,
         }
@@ -213,6 +219,7 @@ impl<'a> Case<'a> {
             xid: last.xmin,
             age: last.xmin_age,
             held_s,
+            is_timed: xids_per_s.is_some(),
             is_problem,
             evidence: &last.evidence,
         })

@@ -19,9 +19,10 @@ pub fn lines(reading: &Reading) -> Vec<String> {
         feeds.map(|it| ((it.view, it.server, &it.name, it.namesakes, &it.table), it)).collect();
     let errors: BTreeMap<_, _> = reading.error_counts.iter().map(|it| ((it.server, &it.subscription), it)).collect();
     let sessions: BTreeMap<_, _> = reading.sessions.iter().map(|it| ((it.server, it.pid, &it.gid), it)).collect();
+    let labels = labels(reading);
     let kinds: [Vec<String>; 12] = [
         (1..).zip(&reading.runs).map(|(number, it)| format!("pgbench run {number}: {}", run(it))).collect(),
-        reading.servers.iter().filter_map(server).collect(),
+        reading.servers.iter().zip(&labels).filter_map(|(it, label)| server(it, label.as_deref())).collect(),
         reading.publications.iter().map(publication).collect(),
         reading.subscriptions.iter().map(subscription).collect(),
         latest.into_values().map(feed).collect(),
@@ -31,7 +32,7 @@ pub fn lines(reading: &Reading) -> Vec<String> {
         reading.members.iter().map(member).collect(),
         reading.vacuums.iter().map(vacuum).collect(),
         counts(reading),
-        rates(reading),
+        rates(reading, &labels),
     ];
     let shortened = kinds.into_iter().flat_map(|mut lines| {
         let more = lines.len().saturating_sub(MAX_LINES);
@@ -58,16 +59,19 @@ fn run(run: &PgbenchRun) -> String {
     ])
 }
 
-fn server(server: &Server) -> Option<String> {
+/// Each server's name, or else its number among those that the paste tells apart.
+fn labels(reading: &Reading) -> Vec<Option<String>> {
+    let mut numbers = (1..).map(|number| format!("no. {number}"));
+    reading.servers.iter().map(|it| it.name.clone().or_else(|| it.is_identified.then(|| numbers.next())?)).collect()
+}
+
+fn server(server: &Server, label: Option<&str>) -> Option<String> {
     let settings = server.settings.iter().map(|(name, it)| {
         let unit = it.unit.filter(|_| it.setting != "-1").map_or(String::new(), |unit| format!(" {unit}"));
         format!("{name} = {}{unit}", it.setting)
     });
     let settings = Some(settings.collect::<Vec<_>>().join(", ")).filter(|settings| !settings.is_empty());
-    let subject = server
-        .name
-        .as_ref()
-        .map_or(if server.is_identified { "A server" } else { "Settings" }.to_owned(), |name| format!("Server {name}"));
+    let subject = label.map_or("Settings".to_owned(), |label| format!("Server {label}"));
     let version = server.version.filter(|_| server.is_identified).map(|version| format!("PostgreSQL {version}"));
     let facts = joined([version, server.standby.as_ref().map(|_| "a standby".to_owned()), settings]);
     (!facts.is_empty()).then(|| format!("{subject}: {facts}"))
@@ -211,7 +215,7 @@ fn tables(reading: &Reading) -> Vec<String> {
         .collect()
 }
 
-fn rates(reading: &Reading) -> Vec<String> {
+fn rates(reading: &Reading, labels: &[Option<String>]) -> Vec<String> {
     let line = |rates: &[crate::reading::Rate]| {
         let figures = rates.iter().filter_map(|rate| match rate.counter {
             Counter::WalBytes => Some(format!("{}/h of WAL written", show_size(rate.per_s * 3600.0))),
@@ -229,7 +233,7 @@ fn rates(reading: &Reading) -> Vec<String> {
             .map(|rate| rate.per_s)
             .reduce(|a, b| a + b)
             .map(|per_s| format!("{} rows changed a second", show_count(per_s)));
-        let on = reading.servers[rates[0].server].name.as_ref().map_or(String::new(), |name| format!(" on {name}"));
+        let on = labels[rates[0].server].as_ref().map_or(String::new(), |name| format!(" on {name}"));
         format!("Over {}{on}: {}", show_duration(rates[0].over_s), list(figures.chain(changes)))
     };
     reading.rates.chunk_by(|a, b| a.server == b.server).map(line).collect()

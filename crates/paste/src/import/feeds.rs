@@ -53,11 +53,12 @@ impl Part<'_> {
     /// What the parts of one split have in common.
     fn kinship(&self) -> String {
         let name = &self.subscription.name;
+        let namesakes = self.link.and_then(|link| link.samples().last()).map_or(0, |it| it.namesakes);
         match (&self.subscription.part_of, self.filters().next()) {
             (Some(whole), _) => format!("export {}", whole.name),
             (None, Some((table, _))) => format!("filters {table}"),
             (None, None) if self.publications.is_empty() && is_numbered(name) => format!("name {}", stem(name)),
-            (None, None) => format!("alone {name}"),
+            (None, None) => format!("alone {name} {namesakes}"),
         }
     }
 }

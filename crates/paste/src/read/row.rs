@@ -128,7 +128,12 @@ impl Row {
     }
 
     pub fn time_s(&self, column: Column) -> Option<f64> {
-        self.get(column, times::timestamp_s)
+        let time_s = times::timestamp_s(self.text(column)?);
+        if time_s.is_none() {
+            let heading = &self.field(column)?.0.heading;
+            self.doubt(format!("Left out: {heading}, which is no time or has a date that could be read two ways."));
+        }
+        time_s
     }
 
     pub fn bytes(&self, column: Column) -> Option<f64> {

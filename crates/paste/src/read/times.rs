@@ -21,7 +21,12 @@ const SEARCHED_BYTES: usize = 200;
 pub fn timestamp_s(text: &str) -> Option<f64> {
     let epoch_s =
         || [1.0, 1e3].into_iter().filter_map(|per_s| Some(number(text)? / per_s)).find(|it| EPOCH_S.contains(it));
-    (iso_s, space0, opt(alpha1)).parse(text).ok().map(|(time_s, ..)| time_s).or_else(epoch_s).or_else(|| worded_s(text))
+    (numeric_s, space0, opt(alpha1))
+        .parse(text)
+        .ok()
+        .map(|(time_s, ..)| time_s)
+        .or_else(epoch_s)
+        .or_else(|| worded_s(text))
 }
 
 /// The first time stamp in a line. A time of day with no date counts from its midnight.
@@ -33,7 +38,7 @@ pub fn time_in(line: &str) -> Option<f64> {
     };
     let of_day = |mut text: &str| clock_s(&mut text).ok();
     let epoch_s = || line.split(' ').next()?.parse().ok().filter(|seconds| EPOCH_S.contains(seconds));
-    (starts().find_map(|mut text| iso_s(&mut text).ok()).or_else(|| worded_s(line)))
+    (starts().find_map(|mut text| numeric_s(&mut text).ok()).or_else(|| worded_s(line)))
         .or_else(epoch_s)
         .or_else(|| starts().find_map(of_day))
 }
@@ -64,13 +69,25 @@ pub fn unit_s(unit: &str) -> Option<f64> {
     })
 }
 
-fn iso_s(input: &mut &str) -> Parsed<f64> {
+fn numeric_s(input: &mut &str) -> Parsed<f64> {
     let zone = (space0, one_of(['+', '-']), two_digits, opt(preceded(opt(':'), two_digits)))
         .map(|(_, sign, h, min)| (h * 3600.0 + min.unwrap_or(0.0) * 60.0) * if sign == '-' { -1.0 } else { 1.0 });
-    let year = whole.verify(|year| (1970..10_000).contains(year));
-    (year, one_of(['-', '/']), whole, one_of(['-', '/']), whole, one_of([' ', 'T']), clock_s, opt(zone))
-        .map(|(year, _, month, _, day, _, time_s, zone_s)| day_s(year, month, day) + time_s - zone_s.unwrap_or(0.0))
+    (date_s, one_of([' ', 'T']), clock_s, opt(zone))
+        .map(|(date_s, _, time_s, zone_s)| date_s + time_s - zone_s.unwrap_or(0.0))
         .parse_next(input)
+}
+
+/// In any `DateStyle` that writes digits, unless its day and month could be either way round.
+fn date_s(input: &mut &str) -> Parsed<f64> {
+    let mark = || one_of(['-', '/', '.']);
+    let is_year = |year| (1970..10_000).contains(&year);
+    let mut date = (whole, mark(), whole, mark(), whole).verify_map(|(first, mark, second, _, last)| match last {
+        _ if is_year(first) => Some(day_s(first, second, last)),
+        year if is_year(year) && (mark == '.' || first > 12 || first == second) => Some(day_s(year, second, first)),
+        year if is_year(year) && second > 12 => Some(day_s(year, first, second)),
+        _ => None,
+    });
+    date.parse_next(input)
 }
 
 /// `Fri Dec 25 07:43:22 UTC 2026` or `Fri 25 Dec 2026 07:43:22 AM`. Syslog gives no year.
@@ -123,6 +140,9 @@ mod tests {
             "2026-12-25T11:04:22+05:30",
             "2026-12-24 21:34:22.000 -0800",
             "2026-12-25T05:34:22Z",
+            "12/25/2026 05:34:22 UTC",
+            "25/12/2026 05:34:22",
+            "25.12.2026 05:34:22.00 UTC",
             "1798176862",
             "1,798,176,862.000",
             "Fri Dec 25 05:34:22 2026 UTC",
@@ -138,7 +158,7 @@ mod tests {
         for line in lines {
             assert_eq!(time_in(line), Some(1_798_176_862.0 + 43_200.0), "{line}");
         }
-        assert_eq!(timestamp_s("25/12/2026 05:34"), None);
+        assert_eq!(timestamp_s("03/12/2026 05:34"), None);
     }
 
     #[test]

@@ -314,6 +314,11 @@ impl Reading {
             || !(self.feeds.is_empty() && self.tables.is_empty())
     }
 
+    /// Whether it has tables or replication of its own, and so is better off in a new scenario than in another.
+    pub fn describes_servers(&self) -> bool {
+        self.publications.len() + self.subscriptions.len() + self.tables.len() + self.feeds.len() > 0
+    }
+
     /// Whether it says anything of the state of a server.
     pub(crate) fn shows_state(&self) -> bool {
         let of_views = self.copies.len() + self.table_states.len() + self.error_counts.len() + self.sessions.len();

@@ -125,3 +125,23 @@ fn standbys_of_one_name_stay_apart() {
     let text = "application_name,state,replay_lsn,pg_current_wal_lsn\nwalreceiver,streaming,1/0,3/0\nwalreceiver,streaming,3/0,3/0";
     found(&imported(text, None), Kind::Behind, "walreceiver", &[("behind_bytes", 8.0 * GB)]);
 }
+
+#[test]
+fn samples_with_ambiguous_dates_are_of_one_slot_and_give_no_rate() {
+    let import = imported(
+        "now,slot_name,active,retained_wal\n03/04/2026 10:00:00,old,f,2 GB\n03/04/2026 10:05:00,old,f,3 GB",
+        None,
+    );
+    assert_says(&import.reading, Warning, "could be read two ways");
+    found(&import, Kind::InactiveSlot, "old", &[("retained_wal_bytes", 3.0 * GB)]);
+    assert_eq!((import.diagnosis.findings.len(), import.reading.rates.len()), (1, 0), "{import:#?}");
+}
+
+#[test]
+fn readers_of_one_name_are_no_split() {
+    let text = "application_name,state,sent_lsn,flush_lsn,pg_current_wal_lsn\n\
+                cdc,catchup,1/0,1/0,3/0\ncdc,catchup,2/0,2/0,3/0";
+    let scenario = imported(text, None).scenario.unwrap();
+    let backlogs: Vec<f64> = scenario.model().subscriptions.iter().map(|it| it.backlog_bytes / GB).collect();
+    assert_eq!(backlogs, [8.0, 4.0], "{}", scenario.text());
+}

@@ -159,3 +159,11 @@ fn marking_an_input_as_assumed_gets_a_note_unless_it_is_given() {
         assert_eq!(crate::with(&marked, given).unwrap().notes(), [], "{mark}");
     }
 }
+
+#[test]
+fn a_mark_covers_its_own_field_or_group() {
+    let marked = crate::with(&crate::collapse(), "node.sub.assumed=storage").unwrap();
+    let marked = crate::with(&marked, "workload.orders.assumed=rate").unwrap();
+    let paths = ["node.sub.storage.cache", "workload.orders.rate", "node.pub.storage.cache", "workload.orders.clients"];
+    assert_eq!(paths.map(|path| marked.is_assumed(path)), [true, true, false, false]);
+}

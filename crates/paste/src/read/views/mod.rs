@@ -93,7 +93,8 @@ impl Reader {
         let nearby_s = rows.first().and_then(|(server, _, row)| self.clock.time_of_result(*server, row));
         let (mut unused, mut guessed, mut is_known) = (BTreeSet::new(), BTreeSet::new(), rows.is_empty());
         let is_together = |a: &(usize, Option<f64>, Row), b: &(usize, Option<f64>, Row)| {
-            a.0 == b.0 && a.1.zip(b.1).is_none_or(|(a_s, b_s)| (a_s - b_s).abs() < SAME_SAMPLE_S)
+            let is_same_text = || a.2.peek(Column::Time).zip(b.2.peek(Column::Time)).is_none_or(|(a, b)| a == b);
+            a.0 == b.0 && a.1.zip(b.1).map_or_else(is_same_text, |(a_s, b_s)| (a_s - b_s).abs() < SAME_SAMPLE_S)
         };
         for together in rows.chunk_by(is_together) {
             let sample = Sample::of(together[0].0, together[0].1.or(nearby_s), together);

@@ -36,7 +36,8 @@ impl Reader {
             database: row.string(Column::Database),
             application: row.string(Column::Application),
             state: row.string(State),
-            open_s: open_s.or(now_s.zip(since_s).map(|(now_s, since_s)| now_s - since_s)),
+            // A transaction can begin after the `now()` of the query that sees it.
+            open_s: open_s.or(now_s.zip(since_s).map(|(now_s, since_s)| now_s - since_s)).map(|it| it.max(0.0)),
             xid,
             xmin,
             age: sample.age(stated_age, xmin.or(xid)),
