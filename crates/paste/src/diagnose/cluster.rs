@@ -16,6 +16,16 @@ const DEFAULT_MAX_WAL_BYTES: f64 = 1024.0 * MB;
 const NEARLY_FULL_PCT: f64 = 85.0;
 const RECEIVER: &str = "SELECT status, received_tli, written_lsn, flushed_lsn FROM pg_stat_wal_receiver;";
 
+/// A log message that is a finding by itself.
+struct Sign<'a> {
+    is_one: fn(&Logged) -> bool,
+    kind: Kind,
+    what: &'a str,
+    outlook: &'a str,
+    run_on: &'a str,
+    sql: &'a str,
+}
+
 impl Case<'_> {
     pub(super) fn judge_cluster(&mut self) {
         let latest: BTreeMap<_, &Member> =
@@ -79,69 +89,67 @@ impl Case<'_> {
 
     fn of_log(&self) -> Vec<Finding> {
         let slots = format!("{};", queries::SLOTS);
-        let kinds: [(fn(&Logged) -> bool, Kind, &str, &str, &str, &str); 5] = [
-            (
-                |it| *it == Logged::DiskFull,
-                Kind::WalFillsDisk,
-                "The disk that holds pg_wal has filled",
-                "The server stops, and may not start until there is room. Never delete files from pg_wal.",
-                SAME_SERVER,
-                &slots,
-            ),
-            (
-                |it| *it == Logged::WalRemoved,
-                Kind::StandbyLost,
-                "A reader has asked for WAL that is already removed",
-                "Unless an archive has that WAL, the reader needs a new base backup.",
-                PRIMARY,
-                &slots,
-            ),
-            (
-                |it| *it == Logged::SenderTimedOut,
-                Kind::SenderTimeout,
-                "A walsender has given up on a reader that did not answer within wal_sender_timeout",
-                "A reader that is blocked, or inside one large transaction, starts again each time and may never get past it.",
-                PUBLISHER,
-                queries::SENDERS,
-            ),
-            (
-                |it| *it == Logged::RecoveryConflict,
-                Kind::RecoveryConflict,
-                "A standby has cancelled a query that held up replay",
-                "Long queries there go on failing. hot_standby_feedback stops most of that, at the price of dead rows on the primary.",
-                "that standby",
-                "SELECT * FROM pg_stat_database_conflicts;",
-            ),
-            (
-                |it| matches!(it, Logged::PublicationSkipped { .. }),
-                Kind::MissingPublication,
-                "A walsender has skipped a publication that did not exist at its position",
-                "Its subscription looks healthy, but does not get those changes.",
-                PUBLISHER,
-                "SELECT pubname FROM pg_publication;",
-            ),
+        let signs = [
+            Sign {
+                is_one: |it| *it == Logged::DiskFull,
+                kind: Kind::WalFillsDisk,
+                what: "The disk that holds pg_wal has filled",
+                outlook: "The server stops, and may not start until there is room. Never delete files from pg_wal.",
+                run_on: SAME_SERVER,
+                sql: &slots,
+            },
+            Sign {
+                is_one: |it| *it == Logged::WalRemoved,
+                kind: Kind::StandbyLost,
+                what: "A reader has asked for WAL that is already removed",
+                outlook: "Unless an archive has that WAL, the reader needs a new base backup.",
+                run_on: PRIMARY,
+                sql: &slots,
+            },
+            Sign {
+                is_one: |it| *it == Logged::SenderTimedOut,
+                kind: Kind::SenderTimeout,
+                what: "A walsender has given up on a reader that did not answer within wal_sender_timeout",
+                outlook: "A reader that is blocked, or inside one large transaction, starts again each time and may never get past it.",
+                run_on: PUBLISHER,
+                sql: queries::SENDERS,
+            },
+            Sign {
+                is_one: |it| *it == Logged::RecoveryConflict,
+                kind: Kind::RecoveryConflict,
+                what: "A standby has cancelled a query that held up replay",
+                outlook: "Long queries there go on failing. hot_standby_feedback stops most of that, at the price of dead rows on the primary.",
+                run_on: "that standby",
+                sql: "SELECT * FROM pg_stat_database_conflicts;",
+            },
+            Sign {
+                is_one: |it| matches!(it, Logged::PublicationSkipped { .. }),
+                kind: Kind::MissingPublication,
+                what: "A walsender has skipped a publication that did not exist at its position",
+                outlook: "Its subscription looks healthy, but does not get those changes.",
+                run_on: PUBLISHER,
+                sql: "SELECT pubname FROM pg_publication;",
+            },
         ];
-        let finding =
-            |(is_one, kind, what, outlook, run_on, sql): (fn(&Logged) -> bool, Kind, &str, &str, &str, &str)| {
-                let entries = self.logged(is_one);
-                let severity = match kind {
-                    Kind::MissingPublication => Severity::Problem,
-                    Kind::SenderTimeout | Kind::RecoveryConflict if entries.len() == 1 => {
-                        self.severity_of_log().max(Severity::Unknown)
-                    }
-                    _ => self.severity_of_log(),
-                };
-                let times =
-                    if entries.len() > 1 { format!(", {}", counted(entries.len(), "time")) } else { String::new() };
-                let finding = Finding::new(severity, kind, "the log", format!("{what}{times}.")).outlook(outlook);
-                Some(
-                    finding
-                        .figure("errors", Some(entries.len() as f64))
-                        .shown_by(&entries.last()?.evidence)
-                        .confirm(run_on, sql),
-                )
+        let finding = |Sign { is_one, kind, what, outlook, run_on, sql }| {
+            let entries = self.logged(is_one);
+            let severity = match kind {
+                Kind::MissingPublication => Severity::Problem,
+                Kind::SenderTimeout | Kind::RecoveryConflict if entries.len() == 1 => {
+                    self.severity_of_log().max(Severity::Unknown)
+                }
+                _ => self.severity_of_log(),
             };
-        kinds.into_iter().filter_map(finding).collect()
+            let times = if entries.len() > 1 { format!(", {}", counted(entries.len(), "time")) } else { String::new() };
+            let finding = Finding::new(severity, kind, "the log", format!("{what}{times}.")).outlook(outlook);
+            Some(
+                finding
+                    .figure("errors", Some(entries.len() as f64))
+                    .shown_by(&entries.last()?.evidence)
+                    .confirm(run_on, sql),
+            )
+        };
+        signs.into_iter().filter_map(finding).collect()
     }
 }
 

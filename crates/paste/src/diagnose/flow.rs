@@ -30,6 +30,9 @@ pub struct Flow {
     pub slack: f64,
 }
 
+/// A table of the publisher, and the share of its changes that a subscription is due.
+type Carried<'a> = (&'a str, &'a Facts<'a>, Option<f64>);
+
 impl Flow {
     pub fn of_all(reading: &Reading, tables: &[Tables], links: &[Link]) -> Vec<Self> {
         let publications: Vec<Vec<&Publication>> = links.iter().map(|link| publications(reading, link)).collect();
@@ -53,7 +56,7 @@ impl Flow {
         let totals: Vec<f64> = tables.iter().map(|tables| tables.values().map(Facts::changes).sum()).collect();
         let all_tps: Vec<Option<f64>> =
             (0..tables.len()).map(|server| activity::tps(reading, server, &tables[server])).collect();
-        let flow = |(link, (source, own)): (&Link, (Option<usize>, Vec<(&str, &Facts, Option<f64>)>))| {
+        let flow = |(link, (source, own)): (&Link, (Option<usize>, Vec<Carried>))| {
             let mut flow = Self::of_wal(reading, link);
             let Some(source) = source.filter(|_| !own.is_empty()) else { return flow };
             let changes: f64 = own.iter().map(|(_, facts, _)| facts.changes()).sum();

@@ -160,7 +160,7 @@ impl Case<'_> {
             _ => return None,
         };
         let (title, size) = (link.title(), format!("{}{}", at_least(last.is_lower_bound), show_size(bytes)));
-        let time = lag_s.map(|lag_s| show_duration(lag_s));
+        let time = lag_s.map(show_duration);
         let is_moving = link.flow.confirmed_bytes_per_s.or(link.flow.applied_share).is_some_and(|rate| rate > 0.0);
         let (kind, text) = match (last.behind_bytes, time) {
             (None, None) => (

@@ -126,7 +126,7 @@ vocabulary! {
     TableBytes "table_size table_bytes total_size total_bytes pg_relation_size pg_table_size pg_total_relation_size"
     Indexes "indexes"
     Identity "relreplident"
-    KeyColumns "key_columns key_column"
+    KeyNames "key_columns key_column"
     KeyTypes "key_types"
     PartitionOf "partition_of"
     // Of publications.
@@ -141,7 +141,7 @@ vocabulary! {
     Except "prexcept"
     RowFilter "rowfilter"
     IsFiltered "is_filtered"
-    ColumnList "attnames"
+    PublishedNames "attnames"
     // Of subscriptions.
     Subscription "subname subscription subscription_name sub_name"
     SubscriptionOid "subid srsubid"

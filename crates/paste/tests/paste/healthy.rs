@@ -5,7 +5,7 @@ use pghorizon_paste::Health::{self, Healthy, Unknown};
 use crate::imported;
 use crate::saving::samples;
 
-const PASTES: [(Health, &str); 19] = [
+const PASTES: [(Health, &str); 20] = [
     (
         Healthy,
         "slot_name,active,restart_lsn,confirmed_flush_lsn,pg_current_wal_lsn\nfeed,t,5/1000000,5/3FFF000,5/4000000",
@@ -45,6 +45,8 @@ const PASTES: [(Health, &str); 19] = [
     // Seconds on a busy server, and hours on a quiet one.
     (Unknown, "pid,backend_xid,backend_xmin,xmin_age\n7,,55,400000"),
     (Unknown, "slot_name,slot_type,active,xmin,xmin_age,retained_wal\nreplica,physical,t,55,400000,0 bytes"),
+    // It could be in kB.
+    (Unknown, "application_name,state,total_lag\nwalreceiver,streaming,8812000"),
     (Unknown, "subname,pid,received_lsn\nfeed,77,0/100"),
     (
         Unknown,

@@ -112,3 +112,10 @@ fn names_stay_text_in_the_sql() {
     let sql = &import.diagnosis.findings[0].sql;
     assert!(sql.contains(r"U&'a''; DROP TABLE t; --\+00000Ab'") && !sql.contains("\nb"), "{sql}");
 }
+
+#[test]
+fn a_missing_column_is_named() {
+    let log = "[7] LOG:  logical replication apply worker for subscription \"feed\" has started\n\
+               [7] ERROR:  logical replication target relation \"public.t\" is missing replicated column: \"coupon\"";
+    assert!(found(&imported(log, None), Kind::ApplyFailing, "feed", &[]).text.ends_with("column: \"coupon\"."));
+}

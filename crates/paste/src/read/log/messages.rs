@@ -201,6 +201,7 @@ fn lsn_after(text: &str, words: &str) -> Option<String> {
 pub(super) fn without_literals(message: &str) -> String {
     let message = &message[..message.floor_char_boundary(SHOWN_BYTES)];
     let quotes = [": \"", " near \"", " after \"", "value \"", " '", "://", "password="];
-    let end = quotes.into_iter().filter_map(|quote| message.find(quote)).min();
+    let quotes_columns = message.starts_with("logical replication target relation");
+    let end = quotes.into_iter().filter(|_| !quotes_columns).filter_map(|quote| message.find(quote)).min();
     end.map_or_else(|| message.to_owned(), |end| format!("{} …", &message[..end]))
 }

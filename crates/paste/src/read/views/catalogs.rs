@@ -114,7 +114,7 @@ impl Reader {
                 let is_hidden = row.flag(Column::IsFiltered) == Some(true) && filter.is_none();
                 publication
                     .columns
-                    .extend(row.text(Column::ColumnList).map(|list| (table.clone(), values::list(list))));
+                    .extend(row.text(Column::PublishedNames).map(|list| (table.clone(), values::list(list))));
                 if is_hidden {
                     row.doubt(format!("Table {table} was locked, so its row filter in {name} is not known."));
                 }

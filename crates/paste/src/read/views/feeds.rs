@@ -75,7 +75,8 @@ impl Reader {
         // A worker's positions are in its publisher's WAL, which its own server knows nothing of.
         let head = (feed.view != WORKERS && !positions.has_head()).then(|| self.heads.take());
         positions.measure(&mut feed, head.and_then(|head| head.max(sample.newest_lsn)));
-        feed.is_lower_bound = head == Some(None) && sample.newest_lsn.is_some();
+        let lacks_head = head == Some(None) && sample.newest_lsn.is_some();
+        feed.is_lower_bound |= lacks_head;
         if feed.view == WORKERS {
             (feed.behind_bytes, feed.stage_bytes) = Default::default();
         }
@@ -101,7 +102,7 @@ impl Reader {
         }
         let current = positions.at(Lsn::Current).or(head.flatten()).filter(|_| feed.view != WORKERS);
         self.counters.add(feed.server, Counter::WalBytes, "", feed.at_s, current.map(|lsn| lsn as f64));
-        if feed.is_lower_bound {
+        if lacks_head {
             self.heads.note_lack(self.reading.feeds.len(), positions);
         }
         self.reading.feeds.push(feed);

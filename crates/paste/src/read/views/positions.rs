@@ -70,6 +70,7 @@ impl Positions {
             };
             let (amount, heading) = (row.amount(field), &field.heading);
             if let Some(Amount::Bare(1.0..)) = amount.filter(|_| !matches!(field.column(), Some(Column::Between(..)))) {
+                sample.is_lower_bound = true;
                 row.doubt(format!(
                     "Column {heading} has no unit, and is taken as bytes. Paste its SELECT to settle that."
                 ));

@@ -38,7 +38,7 @@ impl Reader {
             index_bytes: row.bytes(Column::IndexBytes),
             size_bytes,
             indexes: row.count(Column::Indexes),
-            key_columns: list(Column::KeyColumns),
+            key_columns: list(Column::KeyNames),
             key_types: list(Column::KeyTypes),
             relreplident: row.string(Column::Identity),
             is_partitioned: row.text(Column::Kind).map(|kind| kind.starts_with('p')),
