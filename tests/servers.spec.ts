@@ -24,7 +24,7 @@ test("the worked example goes from paste to SQL", async ({ page }) => {
   const texts = ["db1", "db2"].map((name) => readFile(new URL(`../docs/planning/${name}.txt`, import.meta.url), "utf8"));
   await box(page).fill((await Promise.all(texts)).join(""));
   await expect(section(page, "Read")).toContainText("449 write transactions a second");
-  await expect(section(page, "Assumed")).toContainText("Subscription shop is behind");
+  await expect(section(page, "Findings")).toContainText("it applies 219 of 449 TPS");
   await expectAccessible(page);
   await button(page, "Open in the Playground").click();
   await settled(page);
@@ -60,6 +60,32 @@ test("a paste is reported before it changes anything, and its curve is drawn ove
   await settled(page);
   await expect(chart(page, TPS)).toContainText("pgbench run 1");
   await expect(button(page, /^Undo/)).toBeEnabled();
+});
+
+test("a sick server's findings come first, with SQL to copy, though they make no scenario", async ({ page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await visit(page, "servers/import");
+  await box(page).fill(await sample("../pasted/activity-idle-in-transaction.txt"));
+  const findings = section(page, "Findings").getByRole("listitem");
+  await expect(findings).toContainText([/Problem Backend 4101.*rolled back/s, /Note Backend 4188/]);
+  await expect(section(page, "SQL for finding 2")).toBeHidden();
+  await findings.first().getByRole("button", { name: "Copy the SQL" }).click();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("WHERE pid = 4101");
+  await expect(button(page, "Open in the Playground")).toBeDisabled();
+  await expect(page.getByRole("main").getByRole("alert")).toHaveCount(0);
+  await expectAccessible(page);
+  await expectNoSidewaysScroll(page);
+});
+
+test("a set-up with no load is unknown, and its guess is marked in the Playground", async ({ page }) => {
+  await visit(page, "servers/import");
+  await box(page).fill("CREATE PUBLICATION p FOR ALL TABLES; CREATE SUBSCRIPTION s CONNECTION '' PUBLICATION p WITH (copy_data = false);");
+  await expect(section(page, "Findings").getByRole("heading")).toHaveText("Unknown");
+  await button(page, "Open in the Playground").click();
+  await settled(page);
+  await expect(page.getByRole("main")).toContainText("Whether all is well is unknown");
+  await expect(page.locator('[data-path$=".rate"]').first()).toContainText("Assumed, not measured.");
 });
 
 test("an aborted run is named and cannot be opened", async ({ page }) => {

@@ -43,3 +43,21 @@ fn names_cannot_steer_the_terminal() {
     let outcome = folder.run(&["import", "names.sql"]);
     assert!(outcome.stdout.contains("Publication a") && !(outcome.stdout + &outcome.stderr).contains('\u{1b}'));
 }
+
+#[test]
+fn a_log_alone_is_diagnosed_though_it_makes_no_scenario() {
+    let folder = Folder::new();
+    folder.write("log.txt", "[2] WARNING:  out of logical replication worker slots\n");
+    let report = folder.run(&["import", "log.txt", "--format", "json"]).json();
+    assert_eq!([&report["health"], &report["findings"][0]["kind"]], ["problem", "shortage"]);
+    assert!(report["scenario"].is_null() && report["findings"][0]["sql"].is_string(), "{report}");
+    assert!(folder.run(&["import", "log.txt", "--format", "toml"]).refused().contains("no load or subscription"));
+}
+
+#[test]
+fn a_run_on_an_assumed_load_gives_no_all_clear() {
+    let folder = Folder::new();
+    folder.write("set-up.sql", "CREATE PUBLICATION p FOR ALL TABLES;\nCREATE SUBSCRIPTION s CONNECTION 'host=a' PUBLICATION p WITH (copy_data = false);");
+    folder.run(&["import", "set-up.sql", "--format", "toml", "-o", "guess.toml"]).ok();
+    assert_eq!(folder.run(&["run", "guess.toml", "--format", "json"]).json()["verdict"]["state"], "unknown");
+}

@@ -1,4 +1,4 @@
-//! The worked example in `docs/planning.md`.
+//! The worked examples in `docs/planning.md` and `docs/diagnosing.md`.
 
 use crate::support::Folder;
 
@@ -30,5 +30,14 @@ fn its_commands_run_and_print_what_it_shows() {
         }
     }
     assert!(folder.read("plan.toml").contains("split = 3"));
-    assert!(printed.contains("never catches up") && printed.contains("20% slower: 4 parts"), "{printed}");
+    assert!(printed.contains("never catches up") && printed.contains("20% slower: 3 parts"), "{printed}");
+}
+
+#[test]
+fn the_example_of_a_diagnosis_is_what_import_prints() {
+    let page = std::fs::read_to_string(format!("{DOCS}/diagnosing.md")).unwrap();
+    let shown = page.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let paste = format!("{DOCS}/../crates/paste/tests/pasted/activity-idle-in-transaction.txt");
+    let printed = Folder::new().run(&["import", &paste]).ok();
+    assert!(printed.starts_with(shown), "{printed}");
 }
