@@ -85,7 +85,7 @@ test("a set-up with no load is unknown, and its guess is marked in the Playgroun
   await button(page, "Open in the Playground").click();
   await settled(page);
   await expect(page.getByRole("main")).toContainText("Whether all is well is unknown");
-  await expect(page.locator('[data-path$=".rate"]').first()).toContainText("Assumed, not measured.");
+  await expect(page.locator('[data-path$=".rate"]').first()).toContainText("assumed, not measured");
 });
 
 test("an aborted run is named and cannot be opened", async ({ page }) => {

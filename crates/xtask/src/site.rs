@@ -105,9 +105,11 @@ fn shrink(tools: &Tools, folder: &Path) -> Result<()> {
     eprintln!("$ wasm-opt -Oz {}", folder.join("*.wasm").display());
     for file in files(folder, ".wasm")? {
         let mut optimiser = tools.command("wasm-opt");
-        // The lowest addresses are the far end of the stack, which nothing reaches. A second -Oz finds what the first
-        // laid bare. By name, the copies of a generic function lie together, where gzip sees that they are alike.
-        optimiser.args(FEATURES).args(["--low-memory-unused", "-Oz", "-Oz", "--reorder-functions-by-name"]);
+        // The lowest addresses are the far end of the stack, which nothing reaches. Control flow that is built anew
+        // comes out smaller, and a second -Oz finds what the first laid bare.
+        optimiser.args(FEATURES).args(["--low-memory-unused", "-Oz", "--flatten", "--rereloop", "-Oz", "-Oz"]);
+        // By name, the copies of a generic function lie together, where gzip sees that they are alike.
+        optimiser.arg("--reorder-functions-by-name");
         optimiser.args(["--strip-debug", "--strip-producers", "--output"]).args([&file, &file]);
         // Read rather than shown, since it warns of every name section that it is about to strip.
         optimiser.read()?;

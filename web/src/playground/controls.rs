@@ -9,6 +9,7 @@ use super::cause;
 use crate::store::{Action, Store, use_playhead_s, use_store};
 use crate::ui::{Slider, Switch, TextField, Tone, Unit, notify};
 
+const ASSUMED: &str = "assumed, not measured";
 const FIXED: &str = "cannot change while the run goes on";
 /// More are found in the picker.
 const MOST_SUGGESTED: usize = 12;
@@ -87,6 +88,7 @@ fn control(store: &Store, control: &Control, at_s: Option<f64>) -> Html {
     let help = match (disabled, inviting) {
         (true, _) => FIXED,
         (_, true) => "Drag to rescue it (unreleased patch)",
+        _ if scenario.is_assumed(path) => ASSUMED,
         _ => &control.help,
     };
     let (label, help) = (control.label.clone(), help.to_owned());

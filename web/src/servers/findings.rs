@@ -16,8 +16,12 @@ pub fn findings(Diagnosis { health, summary, findings }: &Diagnosis) -> Html {
     html! {
         <section class="stack findings" aria-label="Findings">
             <div class={tone.class()} role="status">
-                <h2 class="toned">{health.label()}</h2>
-                <p>{summary}</p>
+                if *health == Health::Problem {
+                    <h2 class="toned">{summary}</h2>
+                } else {
+                    <h2 class="toned">{health.label()}</h2>
+                    <p>{summary}</p>
+                }
             </div>
             if !findings.is_empty() { <ol>{for (1..).zip(findings).map(|(number, it)| finding(number, it))}</ol> }
         </section>
@@ -39,9 +43,7 @@ fn finding(number: usize, finding: &Finding) -> Html {
                 <summary>{"What shows it, and what to do"}</summary>
                 <div class="stack">
                     if !finding.lines.is_empty() {
-                        <pre tabindex="0" role="region" aria-label={format!("Lines that show finding {number}")}>
-                            {finding.lines.join("\n")}
-                        </pre>
+                        {code(format!("Lines that show finding {number}"), &finding.lines.join("\n"))}
                     }
                     if let Some(outlook) = &finding.outlook { <p><b>{finding.premise()}{": "}</b>{outlook}</p> }
                     <div class="row servers-step">
