@@ -91,7 +91,10 @@ pub fn Playground() -> Html {
                 }
                 <Why />
                 <Charts only_lead={embedded} />
-                if !embedded { <BelowTheFold>{lazy::show("views", lazy::server_views)}</BelowTheFold> }
+                // Until there are charts above it, its place is on the first screen.
+                if !embedded && store.report().is_some() {
+                    <BelowTheFold>{lazy::show("views", lazy::server_views)}</BelowTheFold>
+                }
             </section>
             <Time editable={!embedded} />
         </div>
