@@ -15,6 +15,8 @@ mod slots;
 mod traps;
 mod vacuum;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::finding::{Finding, Kind, Severity};
@@ -100,8 +102,9 @@ impl<'a> Case<'a> {
             findings.extend(own);
         }
         findings.extend(self.unsettled(&unsettled));
-        let verb = if well.len() == 1 { "is" } else { "are" };
-        let pass = (!well.is_empty()).then(|| format!("{} {verb} caught up", list(well.iter().map(|link| link.name))));
+        let names: BTreeSet<&str> = well.iter().map(|link| link.name).collect();
+        let verb = if names.len() == 1 { "is" } else { "are" };
+        let pass = (!well.is_empty()).then(|| format!("{} {verb} caught up", list(names)));
         self.passes.extend(pass);
         self.links.iter_mut().zip(problems).for_each(|(link, problems)| link.problems = problems);
         self.findings.extend(findings);

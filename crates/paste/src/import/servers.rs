@@ -161,7 +161,13 @@ impl Importer<'_> {
                     );
                     name.clone()
                 }
-                None => self.standby_at(self.places.standbys.len(), server.name.as_deref(), None),
+                None => {
+                    let is_primary =
+                        |it: &Server| it.standby.is_none() && it.system.is_some() && it.system == server.system;
+                    let of =
+                        self.reading.servers.iter().position(is_primary).map(|it| self.node_of(it, Role::Publisher));
+                    self.standby_at(self.places.standbys.len(), server.name.as_deref(), of)
+                }
             };
             self.apply(Edit::of(Section::Standby, &name).set_some("slot", standby.slot));
             self.places.standbys.insert(index, name);

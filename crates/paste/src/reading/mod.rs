@@ -146,6 +146,9 @@ pub struct Server {
     /// What the text around its part of the paste calls it.
     #[serde(skip)]
     pub(crate) role: Option<Role>,
+    /// Its system identifier, which a standby shares with its primary.
+    #[serde(skip)]
+    pub(crate) system: Option<String>,
     /// Where and when the collecting query last ran on it.
     #[serde(skip)]
     pub(crate) database: Option<String>,

@@ -119,3 +119,11 @@ fn a_restart_is_one_server_and_a_copy_of_it_is_another() {
     assert_eq!((restarted.reading.servers.len(), number(&restarted, "workload.app.rate").round()), (1, 449.0));
     assert_eq!(imported(&started(":1798100900.25"), None).reading.servers.len(), 2);
 }
+
+#[test]
+fn among_two_pairs_a_standby_follows_its_own_primary() {
+    let scenario = set(&["clone", "standby"]).scenario.unwrap();
+    let model = scenario.model();
+    // The other pair is of 19.
+    assert_eq!(model.nodes[model.standbys[0].of].settings.version, 18, "{}", scenario.text());
+}

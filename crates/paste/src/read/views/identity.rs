@@ -113,6 +113,7 @@ impl Reader {
             (None, None) => self.add_server(),
         };
         let server = life.server;
+        self.reading.servers[server].system = Some(life.system.clone());
         if self.identities.lives.len() < MAX_OBJECTS {
             self.identities.lives.push(life);
         }
