@@ -1,7 +1,9 @@
 //! Figures as a person would say them: rounded to what a model can claim, with their units.
 
+use pghorizon_scenario::doubt::Assumption;
 use pghorizon_scenario::units::show_whole;
 pub use pghorizon_scenario::units::{show_count as count, show_duration as duration, show_size as size, significant};
+use pghorizon_sim::Model;
 
 use crate::ensemble::Margin;
 
@@ -63,4 +65,19 @@ pub fn more(margin: Margin) -> String {
         ..1.0 => format!("{at_least}{} more", percent((100.0 * margin.share).floor() / 100.0)),
         share => format!("{at_least}{} times as much", count(round_down(1.0 + share, 2))),
     }
+}
+
+/// Such as `the load of orders`.
+#[doc(hidden)]
+pub fn assumed_input(assumption: Assumption, model: &Model) -> String {
+    let (what, whose) = match assumption {
+        Assumption::Health => ("health", "the servers"),
+        Assumption::Machine => ("speed", "the machine"),
+        Assumption::Storage(at) => ("storage", model.nodes[at].name.as_str()),
+        Assumption::Rate(at) | Assumption::MeasuredTps(at) => ("load", model.workloads[at].name.as_str()),
+        Assumption::ApplyTps(at) => ("throughput", model.subscriptions[at].name.as_str()),
+        Assumption::Backlog(at) => ("backlog", model.subscriptions[at].name.as_str()),
+        Assumption::CopyRate(at) => ("copy rate", model.subscriptions[at].name.as_str()),
+    };
+    format!("the {what} of {whose}")
 }

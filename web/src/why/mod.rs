@@ -67,7 +67,7 @@ fn subjects(store: &Store, verdict: &Verdict, whole: &Verdict) -> Html {
         }
     };
     let feed = |feed: &Feed| {
-        let tone = tone_of(feed.state, feed.falls_behind_in_s.is_some() || feed.is_unknown);
+        let tone = tone_of(feed.state, feed.falls_behind_in_s.is_some() || feed.is_unknown());
         subject(Some(Part::new(Section::Subscription, &feed.name)), &feed.name, feed.label(), tone)
     };
     html! {

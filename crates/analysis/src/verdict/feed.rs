@@ -36,7 +36,11 @@ pub struct Feed {
     #[serde(skip)]
     pub index: usize,
     pub name: String,
+    #[serde(skip)]
     pub state: State,
+    /// The same, unless it is an all-clear that rests on an assumed input.
+    #[serde(rename = "state", serialize_with = "super::guesses::or_unknown")]
+    pub(super) known_state: Option<State>,
     /// This subscription's verdict in one sentence.
     pub headline: String,
     /// How long until it has no backlog: 0 if it has none, and absent if it is not seen to get there.
@@ -71,9 +75,6 @@ pub struct Feed {
     pub peak: Option<Peak>,
     /// Whether it will fall behind and stay so, or a likely error in the model would decide if it catches up.
     pub near_cliff: bool,
-    /// Whether `state` is an all-clear that rests on an assumed input.
-    #[serde(rename = "unknown", skip_serializing_if = "std::ops::Not::not")]
-    pub is_unknown: bool,
     #[serde(skip)]
     pub(crate) stall: Option<Stall>,
     #[serde(skip)]
@@ -94,7 +95,7 @@ impl Feed {
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
         match self.state {
-            _ if self.is_unknown => super::guesses::UNKNOWN,
+            _ if self.is_unknown() => super::guesses::UNKNOWN,
             State::NeverCatchesUp if self.looked_ahead_s.is_some() => "Stays behind",
             State::KeepsUp if self.falls_behind_in_s.is_some() => "Keeps up for now",
             state => state.label(),
@@ -151,7 +152,7 @@ impl Feed {
             headroom: margin.map(|margin| margin.share),
             peak: findings.forecast.peak(index),
             near_cliff: could_go_either_way || outlook.falls_behind_in_s.is_some(),
-            is_unknown: false,
+            known_state: Some(state),
             stall,
             margin,
         }

@@ -1,11 +1,12 @@
 //! What the inputs that a scenario marks as assumed do to its verdict. No all-clear rests on one.
 
 use pghorizon_scenario::doubt::Assumption;
+use serde::{Serialize, Serializer};
 
-use super::{Cause, State, Verdict};
+use super::{Cause, Feed, State, Verdict};
 use crate::Scope;
 use crate::moment::Moment;
-use crate::words::list;
+use crate::words::{assumed_input, list};
 
 pub(super) const UNKNOWN: &str = "Unknown";
 /// Of the cause that holds what would be said if the guesses were right.
@@ -25,23 +26,16 @@ impl Guesses {
         let model = now.model;
         let (mut inputs, mut decisive) = (Vec::new(), Vec::new());
         for assumption in assumed {
-            let of_feed =
-                |what, at: usize| (what, model.subscriptions[at].name.as_str(), scope.subscriptions.contains(&at));
-            let ((what, whose, matters), is_decisive) = match *assumption {
-                Assumption::Health => (("the health", "the servers", true), true),
+            let (matters, is_decisive) = match *assumption {
+                Assumption::Health => (true, true),
                 // A load that is seen to be kept up with needs no model. How soon a backlog drains does.
-                Assumption::Machine => (("the speed", "the machine", true), state == State::CatchesUp),
-                Assumption::Storage(at) => {
-                    (("the storage", model.nodes[at].name.as_str(), scope.touches(model, at)), true)
-                }
-                Assumption::Rate(at) | Assumption::MeasuredTps(at) => {
-                    (("the load", model.workloads[at].name.as_str(), scope.touches(model, now.node_of(at))), true)
-                }
-                Assumption::ApplyTps(at) => (of_feed("the throughput", at), true),
-                Assumption::Backlog(at) => (of_feed("the backlog", at), true),
-                Assumption::CopyRate(at) => (of_feed("the copy rate", at), false),
+                Assumption::Machine => (true, state == State::CatchesUp),
+                Assumption::Storage(at) => (scope.touches(model, at), true),
+                Assumption::Rate(at) | Assumption::MeasuredTps(at) => (scope.touches(model, now.node_of(at)), true),
+                Assumption::ApplyTps(at) | Assumption::Backlog(at) => (scope.subscriptions.contains(&at), true),
+                Assumption::CopyRate(at) => (scope.subscriptions.contains(&at), false),
             };
-            let input = format!("{what} of {whose}");
+            let input = assumed_input(*assumption, model);
             if matters && !inputs.contains(&input) {
                 decisive.extend(is_decisive.then(|| input.clone()));
                 inputs.push(input);
@@ -64,6 +58,20 @@ impl Guesses {
     }
 }
 
+pub(super) fn or_unknown<S: Serializer>(state: &Option<State>, serializer: S) -> Result<S::Ok, S::Error> {
+    match state {
+        Some(state) => state.serialize(serializer),
+        None => serializer.serialize_str("unknown"),
+    }
+}
+
+impl Feed {
+    /// As [`Verdict::is_unknown`].
+    pub fn is_unknown(&self) -> bool {
+        self.known_state.is_none()
+    }
+}
+
 impl Verdict {
     /// Whether it would be an all-clear but rests on an assumed input. Its `state` is then that of the guess.
     pub fn is_unknown(&self) -> bool {
@@ -73,7 +81,7 @@ impl Verdict {
     pub(super) fn allow_for(&mut self, assumed: &[Assumption], now: Moment, scope: &Scope) {
         for feed in &mut self.subscriptions {
             let guesses = Guesses::on(feed.state, assumed, now, &Scope::of_subscription(now.model, feed.index));
-            feed.is_unknown = guesses.leave_unknown;
+            feed.known_state = (!guesses.leave_unknown).then_some(feed.state);
             feed.headline = guesses.qualify(std::mem::take(&mut feed.headline));
         }
         let guesses = Guesses::on(self.state, assumed, now, scope);

@@ -73,7 +73,8 @@ fn no_all_clear_rests_on_an_assumed_input() {
     for mark in [("workload.orders.assumed", "rate"), ("assumed", "health")] {
         let guessed = verdict(500.0, mark);
         assert_eq!([guessed.label(), guessed.subscriptions[0].label()], ["Unknown"; 2]);
-        assert_eq!(serde_json::to_value(&guessed).unwrap()["state"], "unknown");
+        let json = serde_json::to_value(&guessed).unwrap();
+        assert_eq!([&json["state"], &json["subscriptions"][0]["state"]], ["unknown"; 2]);
         assert!(!guessed.headline.contains("keeps up") && guessed.causes[0].text.contains("keeps up"));
     }
     let measured = verdict(500.0, ("assumed", "machine"));

@@ -2,7 +2,7 @@
 
 use pghorizon_analysis::changes;
 use pghorizon_analysis::ensemble::{Ensemble, MS_OF_WORK, PHASES_S, Probe, Raise, with_raises};
-use pghorizon_analysis::words::{duration, list, more, per_hour, percent, plural, round_down, tps};
+use pghorizon_analysis::words::{assumed_input, duration, list, more, per_hour, percent, plural, round_down, tps};
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::Options;
 use pghorizon_sim::model::{Action, Link};
@@ -83,6 +83,13 @@ impl Answer {
             answer.notes.extend(caveat(knob, value, &scenario));
             answer.changes = changes(&knob.original, &scenario);
             answer.scenario = Some(scenario);
+        }
+        let original = &knob.original;
+        let mut guesses: Vec<_> =
+            original.assumptions().iter().map(|&it| assumed_input(it, original.model())).collect();
+        guesses.dedup();
+        if !guesses.is_empty() {
+            answer.headline += &format!(" That rests on a guess at {}.", list(&guesses));
         }
         answer.notes.extend(knob.notes.clone());
         Ok(answer)

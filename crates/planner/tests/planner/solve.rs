@@ -181,3 +181,10 @@ fn a_question_that_does_not_fit_the_scenario_is_refused() {
     let named = Solver { subscription: Some("fed".into()), ..Solver::new(collapse(&[]), Question::Parts) };
     assert!(named.solve().unwrap_err().contains("the scenario has feed"));
 }
+
+#[test]
+fn an_answer_names_the_guesses_that_it_rests_on() {
+    let guessed = collapse(&[]).with("workload.orders.rate", "500").unwrap().with("workload.orders.assumed", "rate");
+    let headline = solve(&guessed.unwrap(), Question::Parts).headline;
+    assert!(headline.ends_with("That rests on a guess at the load of orders."), "{headline}");
+}
