@@ -111,10 +111,9 @@ impl<'a> Moment<'a> {
 
     /// Whether its stall ends by itself, and soon enough for a look ahead to see what follows.
     pub fn stall_passes(self, subscription: usize) -> bool {
-        const YEAR_S: f64 = 365.0 * 86_400.0;
         let outlasts = |event: &Event| match event.action {
             Action::Lock { subscription: own, for_s } | Action::Outage { link: Link::Subscription(own), for_s } => {
-                own == subscription && for_s > YEAR_S
+                own == subscription && for_s > crate::ensemble::FURTHEST_S
             }
             _ => false,
         };

@@ -10,7 +10,7 @@ use crate::events::subscription_of;
 use crate::moment::length_s;
 
 /// Nothing is foretold beyond a year.
-const FURTHEST_S: f64 = 365.0 * 86_400.0;
+pub(crate) const FURTHEST_S: f64 = 365.0 * 86_400.0;
 /// A subscription is watched for this many lengths of the run, and of a load cycle, to see that it stays caught up.
 const WATCHED_LENGTHS: f64 = 2.0;
 /// The most that one look ahead may cost. It may always cost as much as its run did.

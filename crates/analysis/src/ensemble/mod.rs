@@ -19,6 +19,7 @@ use pghorizon_sim::{Model, Options, Run, Sequel, Simulation, TooLarge};
 
 pub use self::draws::{DRAWS, Doubts};
 pub(crate) use self::findings::{Cache, Findings, Unheld};
+pub(crate) use self::forecast::FURTHEST_S;
 pub use self::forecast::{Aim, Forecast, Outlook, Peak};
 pub use self::margin::{Margin, PARTLY};
 pub(crate) use self::odds::{Odds, Unknown};

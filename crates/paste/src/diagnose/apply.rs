@@ -229,8 +229,8 @@ impl Case<'_> {
     /// `last` is the last that its log says of its worker's life.
     fn failing(&self, link: &Link, last: Option<&LogEntry>, failures: &Failures) -> Option<Finding> {
         let (title, run_on) = (link.title(), self.called(SUBSCRIBER, link.subscriber()));
-        let is_down = link.is_connected() == Some(false)
-            && (link.worker().is_some() || link.subscription.is_some_and(|it| it.enabled == Some(true)));
+        let is_enabled = link.subscription.is_some_and(|it| it.enabled == Some(true));
+        let is_down = link.is_connected() == Some(false) && (link.worker().is_some() || is_enabled);
         let restart = last.filter(|entry| entry.event == Logged::WorkerStarted);
         let quiet_s = restart.and_then(|start| Some(self.reading.log.last()?.at_s? - start.at_s?));
         let is_moving =
@@ -257,15 +257,9 @@ impl Case<'_> {
                 finding(Severity::Problem, format!("{title} fails{}.", failures.in_words(link)))
             }
             _ if is_down => {
-                let state = if link.subscription.is_some_and(|it| it.enabled == Some(true)) {
-                    "is enabled, but has"
-                } else {
-                    "has"
-                };
-                let cause = if state == "has" {
-                    "is disabled, keeps failing or cannot start"
-                } else {
-                    "keeps failing, or cannot start"
+                let (state, cause) = match is_enabled {
+                    true => ("is enabled, but has", "keeps failing, or cannot start"),
+                    false => ("has", "is disabled, keeps failing or cannot start"),
                 };
                 let text = format!(
                     "{title} {state} no worker connected. It {cause}. The subscriber's log says which: paste that too."
@@ -312,7 +306,7 @@ impl Case<'_> {
                 ),
                 None => finding,
             },
-            Failure::SlotMissing => finding.confirm(PUBLISHER, format!("{};", queries::SLOTS)),
+            Failure::SlotMissing => finding.confirm(PUBLISHER, queries::SLOTS),
             _ => finding,
         };
         match finish_lsn.as_ref().filter(|_| link.name != UNNAMED) {

@@ -17,13 +17,13 @@ const NEARLY_FULL_PCT: f64 = 85.0;
 const RECEIVER: &str = "SELECT status, received_tli, written_lsn, flushed_lsn FROM pg_stat_wal_receiver;";
 
 /// A log message that is a finding by itself.
-struct Sign<'a> {
+struct Sign {
     is_one: fn(&Logged) -> bool,
     kind: Kind,
-    what: &'a str,
-    outlook: &'a str,
-    run_on: &'a str,
-    sql: &'a str,
+    what: &'static str,
+    outlook: &'static str,
+    run_on: &'static str,
+    sql: &'static str,
 }
 
 impl Case<'_> {
@@ -79,7 +79,7 @@ impl Case<'_> {
         .figure("data_bytes", member.data_bytes)
         .figure("disk_used_pct", member.disk_used_pct)
         .shown_by([Some(&member.evidence), hearsay, limit.map(|it| &it.evidence)].into_iter().flatten())
-        .confirm(PRIMARY, format!("{};", queries::SLOTS));
+        .confirm(PRIMARY, queries::SLOTS);
         Some(finding.or_else(
             "To cap what slots keep, at a size that the disk has room for",
             "ALTER SYSTEM SET max_slot_wal_keep_size = 'SIZE';\nSELECT pg_reload_conf();",
@@ -88,7 +88,6 @@ impl Case<'_> {
     }
 
     fn of_log(&self) -> Vec<Finding> {
-        let slots = format!("{};", queries::SLOTS);
         let signs = [
             Sign {
                 is_one: |it| *it == Logged::DiskFull,
@@ -96,7 +95,7 @@ impl Case<'_> {
                 what: "The disk that holds pg_wal has filled",
                 outlook: "The server stops, and may not start until there is room. Never delete files from pg_wal.",
                 run_on: SAME_SERVER,
-                sql: &slots,
+                sql: queries::SLOTS,
             },
             Sign {
                 is_one: |it| *it == Logged::WalRemoved,
@@ -104,7 +103,7 @@ impl Case<'_> {
                 what: "A reader has asked for WAL that is already removed",
                 outlook: "Unless an archive has that WAL, the reader needs a new base backup.",
                 run_on: PRIMARY,
-                sql: &slots,
+                sql: queries::SLOTS,
             },
             Sign {
                 is_one: |it| *it == Logged::SenderTimedOut,

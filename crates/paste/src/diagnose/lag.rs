@@ -9,8 +9,9 @@ use super::{Case, Finding, Kind, Link, Severity, links, queries};
 use crate::reading::{FeedSample, Role};
 use crate::words::{MB, at_least, list, per_hour};
 
-/// A reader that is this far behind in time has a problem. One within the second is caught up: it reports this often.
+/// A reader that is this far behind in time has a problem.
 const BEHIND_S: f64 = 60.0;
+/// Readers report this often, so one that is no further behind is caught up.
 const FEEDBACK_S: f64 = 10.0;
 /// With no time to go by: more than a busy server writes in a minute, and more than most do between two reports.
 pub const BEHIND_BYTES: f64 = 1024.0 * MB;
@@ -203,7 +204,7 @@ impl Case<'_> {
                 "Only the first {} slots and subscriptions were examined.",
                 show_whole(self.links.len() as f64)
             );
-            finding("the rest", text).confirm(PUBLISHER, format!("{};", queries::SLOTS))
+            finding("the rest", text).confirm(PUBLISHER, queries::SLOTS)
         });
         let open = links.first().map(|first| {
             let names: BTreeSet<String> = links.iter().map(|link| link.name.replace(links::UNNAMED, "a subscription")).collect();
@@ -214,7 +215,7 @@ impl Case<'_> {
                 false => "The paste does not show how far the WAL has been confirmed",
             };
             let text = format!("Whether {names} {verb} up is unknown. {lacks}.");
-            let sql = if links.iter().all(|link| link.slots.is_empty() && !link.senders.is_empty()) { queries::SENDERS.to_owned() } else { format!("{};", queries::SLOTS) };
+            let sql = if links.iter().all(|link| link.slots.is_empty() && !link.senders.is_empty()) { queries::SENDERS } else { queries::SLOTS };
             finding(&names, text).shown_by(links.iter().flat_map(|link| link.evidence().last())).confirm(&self.source_of(first), sql)
         });
         open.into_iter().chain(too_many).collect()

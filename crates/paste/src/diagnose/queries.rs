@@ -20,7 +20,7 @@ SELECT * FROM (
 pub const SLOTS: &str = "\
 SELECT now(), slot_name, slot_type, active, wal_status, safe_wal_size, xmin, catalog_xmin,
        restart_lsn, confirmed_flush_lsn, pg_current_wal_lsn()
-FROM pg_replication_slots";
+FROM pg_replication_slots;";
 
 pub const SENDERS: &str = "\
 SELECT now(), application_name, state, sync_state, sent_lsn, write_lsn, flush_lsn, replay_lsn, replay_lag, pg_current_wal_lsn()
@@ -38,7 +38,7 @@ WHERE srsubstate <> 'r';";
 pub const FROZEN_AGES: &str = "SELECT datname, age(datfrozenxid) FROM pg_database ORDER BY 2 DESC;";
 
 pub fn slot(name: &str) -> String {
-    format!("{SLOTS} WHERE slot_name = {};", literal(name))
+    format!("{} WHERE slot_name = {};", SLOTS.trim_end_matches(';'), literal(name))
 }
 
 pub fn drop_slot(name: &str) -> String {

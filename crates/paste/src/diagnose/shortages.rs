@@ -48,30 +48,27 @@ impl Case<'_> {
         let known = self.setting(server, role, setting);
         let limit = known.map_or(String::new(), |it| format!(", which is {}", it.setting));
         let (what, sql) = match setting {
-            "max_replication_slots" => ("slot", format!("{};", queries::SLOTS)),
+            "max_replication_slots" => ("slot", queries::SLOTS.to_owned()),
             "max_wal_senders" => ("walsender", queries::SENDERS.to_owned()),
             "max_active_replication_origins" => ("origin", "SELECT roname FROM pg_replication_origin;".to_owned()),
             _ => ("worker", queries::workers(super::links::UNNAMED)),
         };
-        let why = if is_for_copy { format!(" Each table's copy needs a {what} of its own.") } else { String::new() };
+        let a = if what == "origin" { "an" } else { "a" };
+        let why = if is_for_copy { format!(" Each table's copy needs {a} {what} of its own.") } else { String::new() };
         let text =
             format!("{effect}: all {what}s are in use, up to {setting}{limit}.{why} Free some, or raise the limit.");
         let number = known.and_then(|it| it.setting.parse::<f64>().ok());
         let more = number.map_or("N".to_owned(), |limit| (2.0 * limit).max(limit + 4.0).to_string());
-        Finding::problem(
-            Kind::Shortage,
-            if link.name.is_empty() { setting } else { link.name },
-            text.replace("a origin", "an origin"),
-        )
-        .outlook("It is tried again every few seconds, and gets nowhere until one is free.")
-        .figure("limit", number)
-        .shown_by(known.map(|it| &it.evidence))
-        .confirm(&self.called(run_on, server), sql)
-        .or_else(
-            "To raise it",
-            &format!("ALTER SYSTEM SET {setting} = {more};"),
-            "That takes a restart. Raise it on any standby first.",
-        )
+        Finding::problem(Kind::Shortage, if link.name.is_empty() { setting } else { link.name }, text)
+            .outlook("It is tried again every few seconds, and gets nowhere until one is free.")
+            .figure("limit", number)
+            .shown_by(known.map(|it| &it.evidence))
+            .confirm(&self.called(run_on, server), sql)
+            .or_else(
+                "To raise it",
+                &format!("ALTER SYSTEM SET {setting} = {more};"),
+                "That takes a restart. Raise it on any standby first.",
+            )
     }
 
     /// What its limit leaves for copies, once each enabled subscription has its apply worker.

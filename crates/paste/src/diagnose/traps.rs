@@ -305,7 +305,7 @@ fn failover_wait(slot: &str, why: &str) -> Finding {
     let text = format!("Failover slots wait for slot {slot}, {why}. It is listed in synchronized_standby_slots.");
     Finding::problem(Kind::FailoverSlotsWait, slot, text)
         .outlook("Their readers get no changes, and their WAL grows, until that standby streams.")
-        .confirm(PRIMARY, format!("{};", queries::SLOTS))
+        .confirm(PRIMARY, queries::SLOTS)
         .or_else(
             "To let them go on, list only the slots of standbys that stream",
             "ALTER SYSTEM SET synchronized_standby_slots = 'SLOTS';\nSELECT pg_reload_conf();",

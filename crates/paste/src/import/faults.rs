@@ -1,6 +1,6 @@
 //! Starts the run where the servers are: with the failing worker, the lock, the old transaction and the copy.
 
-use pghorizon_scenario::{Section, quote};
+use pghorizon_scenario::{Section, limits, quote};
 
 use super::feeds::Feed;
 use super::samples::{size, wal_bytes_per_s, writers};
@@ -11,7 +11,7 @@ use crate::reading::{Failure, Logged, RemarkKind, Role};
 /// How the names of these events begin, so that a later import can replace them.
 const FOUND: &str = "found";
 /// Nothing says when a fault will end, so it lasts as long as any run can.
-const LONGEST_S: f64 = 366.0 * 86_400.0;
+const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
 /// Each event costs a reading of the whole scenario.
 const MOST_EVENTS: usize = 20;
 
