@@ -243,12 +243,12 @@ impl Case<'_> {
             _ if is_moving && link.is_caught_up()
                 || !failures.is_rising() && !is_down && (is_moving || stands_again) =>
             {
-                let text = format!("{title} has failed{}, and has gone on since.", failures.in_words(link));
+                let text = format!("{title} has failed{}, and has resumed since.", failures.in_words(link));
                 failures.entry.map(|_| finding(Severity::Note, text))?
             }
             Some(_) if restart.is_some() && is_passing && !is_down => finding(
                 Severity::Unknown,
-                format!("{title} failed once{}. Whether it has gone on is unknown.", failures.in_words(link)),
+                format!("{title} failed once{}. Whether it has resumed is unknown.", failures.in_words(link)),
             ),
             _ if failures.entry.is_some()
                 || failures.is_rising()

@@ -236,7 +236,7 @@ impl Case<'_> {
         } else {
             format!("The initial copy of {}", link.name)
         };
-        let text = format!("{whose} is under way: {detail}. Whether it gets on is unknown.");
+        let text = format!("{whose} is under way: {detail}. Whether it is making progress is unknown.");
         let evidence = link.table_states.iter().map(|it| &it.evidence).chain(link.copies.iter().map(|it| &it.evidence));
         let finding = Finding::new(Severity::Unknown, Kind::InitialCopy, link.name, text)
             .outlook("While a table is copied, its slot keeps WAL and both servers keep dead rows.")
