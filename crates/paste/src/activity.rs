@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pghorizon_sim::model::TUPLE_HEADER_BYTES;
+use pghorizon_sim::model::{TUPLE_HEADER_BYTES, TableSplit};
 
+use crate::existing::Catalog;
 use crate::reading::{Counter, Reading, TableSample};
 
 const COUNTERS: [Counter; 5] =
@@ -31,6 +32,7 @@ pub struct Facts<'a> {
     /// The key's among them.
     pub indexes: Option<f64>,
     pub key: Option<&'a str>,
+    pub split_by: TableSplit,
     pub identity_full: bool,
     /// Whether a subscriber has no index to find its rows by.
     pub is_scanned: bool,
@@ -97,6 +99,21 @@ impl<'a> Facts<'a> {
 
 /// By server.
 pub fn of(reading: &Reading) -> Vec<Tables<'_>> {
+    let mut all = with_partitions_apart(reading);
+    fold_partitions(reading, &mut all);
+    for (tables, server) in all.iter_mut().zip(&reading.servers) {
+        let defined = server.catalog.iter().flat_map(|it| it.tables.iter().map(move |table| (it, table)));
+        let defined: BTreeMap<_, _> = defined.map(|(it, table)| (table.name.dotted(), it.split_by(table))).collect();
+        for (name, facts) in tables {
+            let is_keyless = facts.sample.is_some_and(|it| it.key_columns.as_ref().is_some_and(Vec::is_empty));
+            facts.split_by =
+                defined.get(*name).copied().or(is_keyless.then_some(TableSplit::Whole)).unwrap_or_default();
+        }
+    }
+    all
+}
+
+pub fn with_partitions_apart(reading: &Reading) -> Vec<Tables<'_>> {
     let mut all: Vec<Tables> = vec![Tables::new(); reading.servers.len()];
     for (tables, server) in all.iter_mut().zip(&reading.servers) {
         for (name, table) in &server.tables {
@@ -114,7 +131,6 @@ pub fn of(reading: &Reading) -> Vec<Tables<'_>> {
                 rates[1..4].iter().any(Option::is_some).then(|| Rows::of(rates.map(Option::unwrap_or_default)));
         }
     }
-    fold_partitions(reading, &mut all);
     all
 }
 
@@ -138,6 +154,11 @@ fn fold_partitions<'a>(reading: &'a Reading, all: &mut [Tables<'a>]) {
         roots.extend(publication.tables.keys().filter(|table| is_via_root || is_plain(table)).map(String::as_str));
         has_all_as_roots |= is_via_root && (publication.all_tables || !publication.schemas.is_empty());
     }
+    // A split keeps a published parent together. Only a copy takes its partitions one by one.
+    let catalogs =
+        reading.servers.iter().filter_map(|it| it.catalog.as_ref()).filter(|_| reading.table_states.is_empty());
+    let parents: BTreeSet<String> = catalogs.flat_map(Catalog::published_parents).map(|it| it.name.dotted()).collect();
+    roots.extend(parents.iter().map(String::as_str));
     let anywhere: BTreeMap<&String, &Vec<String>> =
         reading.servers.iter().flat_map(|server| &server.ancestors).collect();
     for (tables, server) in all.iter_mut().zip(&reading.servers) {

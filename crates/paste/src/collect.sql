@@ -124,6 +124,16 @@ LATERAL (
   SELECT jsonb_build_object('subname', subname, 'srrelid', srrelid::regclass, 'srsubstate', srsubstate)
   FROM pg_subscription_rel JOIN pg_subscription u ON u.oid = srsubid WHERE srsubstate <> 'r'
   UNION ALL
+  -- The export changes what these rows define, and checks first that they still hold.
+  SELECT jsonb_build_object('defines', definition) FROM (
+    SELECT jsonb_build_object('server', jsonb_build_object(
+      'system', (SELECT system_identifier::text FROM pg_control_system()), 'cluster_name', current_setting('cluster_name'),
+      'database', current_database(), 'slots', ARRAY(SELECT slot_name FROM pg_replication_slots ORDER BY 1),
+      'walsenders', (SELECT count(*) FROM pg_stat_replication), 'origins', (SELECT count(*) FROM pg_replication_origin),
+      'subscriptions', (SELECT count(subname) FROM pg_subscription WHERE subenabled)))
+    UNION ALL
+    {definitions}) defined (definition)
+  UNION ALL
   SELECT word::jsonb FROM newer, ts_stat(CASE WHEN to_regclass('pg_catalog.' || relation) IS NOT NULL THEN
     'SELECT array_to_tsvector(ARRAY[to_jsonb(r)::text]) FROM (' || query || ') r' END)
 ) collected;

@@ -32,6 +32,7 @@ const KB: usize = 1024;
 
 limits! {
     FILE_BYTES = 512 * KB, "bytes in a scenario file";
+    RECORD_BYTES = 400 * KB, "bytes in a scenario's record of real servers";
     OPENINGS = 100_000, "dots and opening brackets in a scenario file";
     NESTING = 80, "levels of nesting";
     NAME_BYTES = 63, "bytes in a name";

@@ -9,6 +9,7 @@ use toml_edit::{Item, TableLike};
 pub(crate) use unknown::{is_unmodelled, unknown_key};
 
 use crate::draft::{Change, Draft, Entry, Part};
+use crate::edit::EXISTING;
 use crate::fields::settings::ONCE_NEARBY;
 use crate::fields::{event, profile, released_name, run};
 use crate::problem::{Log, excerpt};
@@ -180,6 +181,7 @@ impl Reader<'_> {
                 (Section::Run | Section::Machine, "format", _) => {}
                 (Section::Run, "node" | "standby" | "workload" | "subscription" | "event", _) => {}
                 (Section::Run, "machine", Some(_)) => {}
+                (Section::Node | Section::Standby | Section::Subscription, EXISTING, Some(_)) => {}
                 (Section::Workload, "table", _) => part.tables = self.parts(Section::Table, table, &part.keys),
                 (Section::Event, "set", Some(set)) => self.changes(part, set, &[]),
                 (_, _, Some(group)) if section.has_group(key) => {

@@ -1,6 +1,8 @@
-//! A scenario as the SQL that sets it up. Comments that begin `pghorizon:` let an import rebuild the scenario.
+//! A scenario as the SQL that sets up new servers. Comments that begin `pghorizon:` let an import rebuild the scenario.
 
+mod connection;
 mod layout;
+mod plan;
 mod quote;
 mod settings;
 mod split;
@@ -10,109 +12,61 @@ use std::collections::BTreeMap;
 
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::model::{CommitLevel, Server, SplitBy, Streaming, Subscription};
-use serde::Serialize;
 
+pub use self::connection::without_passwords;
 pub use self::layout::{Layout, Part, Relation};
+pub use self::plan::{Plan, Purpose, Stage, Step, Wait};
 pub(crate) use self::quote::is_slot_name;
-pub use self::quote::{identifier, literal};
+pub use self::quote::{identifier, literal, slot_name};
 pub use self::settings::{Setting, node_settings, standby_settings};
-use crate::words::printable;
+pub use self::split::{range_filter, remainder_filter};
+pub use self::warnings::{MOVES_KEYS, TEARS_TRANSACTIONS, about_options, about_patches};
 
-/// The SQL for a scenario's servers as they are when it starts.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Plan {
-    pub title: String,
-    pub warnings: Vec<String>,
-    /// In the order to run them.
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Step {
-    /// From 1.
-    pub number: usize,
-    /// The node or standby to run it on.
-    pub server: String,
-    pub stage: Stage,
-    pub sql: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Slots,
-    Settings,
-    Publications,
-    Subscriptions,
-}
-
-impl Step {
-    pub fn instruction(&self) -> &'static str {
-        match self.stage {
-            _ if self.sql.lines().all(|line| line.starts_with("--")) => {
-                "Its defaults will do, so there is nothing to run."
-            }
-            Stage::Slots => "Make the slots for its standbys.",
-            Stage::Settings => "Change its settings, then restart it. Skip any max_ setting that is already higher.",
-            Stage::Publications => "Create the publications, in the database that holds the tables.",
-            Stage::Subscriptions => "Create the subscriptions, in the database that holds the tables.",
-        }
-    }
-}
+const FOR_NEW_SERVERS: &str = "This set-up is for new servers only. It knows nothing of what exists, and on servers that \
+    already replicate it can lose rows, send rows that were withheld, or stop writes. For those, import the output of the \
+    collecting query and export that scenario.";
 
 impl Plan {
+    /// The set-up of new servers, as they are when the scenario starts.
+    ///
     /// `connections` has, by node, the string that subscribers reach it with. Other nodes get one to fill in.
     pub fn new(scenario: &Scenario, connections: &BTreeMap<String, String>) -> Self {
         let layout = Layout::new(scenario);
         let model = layout.model;
-        let mut steps = Vec::new();
-        let mut add = |server: Server, stage, statements: Vec<String>| {
+        let (connections, left_out) = without_passwords(connections);
+        let warnings = [FOR_NEW_SERVERS.to_owned()].into_iter().chain(warnings::about(&layout)).chain(left_out);
+        let mut plan = Self::empty(Purpose::NewServers, scenario, warnings);
+        let mut add = |server: Server, stage, instruction: &str, statements: Vec<String>| {
+            let has_sql = statements.iter().any(|it| !it.starts_with("--"));
+            let instruction = if has_sql { instruction } else { "Its defaults will do, so there is nothing to run." };
             if !statements.is_empty() {
-                let sql = format!("{}\n{}\n", layout.heading(server), statements.join("\n"));
-                steps.push(Step { number: steps.len() + 1, server: layout.server_name(server).to_owned(), stage, sql });
+                let stop = if has_sql { "\\set ON_ERROR_STOP on\n" } else { "" };
+                let sql = format!("{}\n{stop}{}\n", layout.heading(server), statements.join("\n"));
+                let step = plan.push(layout.server_name(server), stage, instruction, sql);
+                step.needs_restart = has_sql && stage == Stage::Settings;
             }
         };
         let nodes = (0..model.nodes.len()).filter(|&node| !model.nodes[node].is_consumer);
-        nodes.clone().for_each(|node| add(Server::Node(node), Stage::Slots, layout.slots(node)));
+        for node in nodes.clone() {
+            add(Server::Node(node), Stage::Slots, "Make the slots for its standbys.", layout.slots(node));
+        }
         // A standby stops replaying if its primary gets larger pools than it has, so it goes first.
         for server in (0..model.standbys.len()).map(Server::Standby).chain(nodes.clone().map(Server::Node)) {
             let settings = layout.settings(server).into_iter();
             let statements = settings.map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};", literal(&value)));
-            add(server, Stage::Settings, layout.workloads(server).chain(statements).collect());
+            let instruction = "Change its settings, then restart it. Skip any max_ setting that is already higher.";
+            add(server, Stage::Settings, instruction, layout.workloads(server).chain(statements).collect());
         }
-        nodes.clone().for_each(|node| add(Server::Node(node), Stage::Publications, layout.publications(node)));
-        nodes.for_each(|node| add(Server::Node(node), Stage::Subscriptions, layout.subscriptions(node, connections)));
-        let warnings = warnings::about(&layout).iter().map(|warning| printable(warning)).collect();
-        Self { title: printable(scenario.title()), warnings, steps }
+        for node in nodes.clone() {
+            let instruction = "Create the publications, in the database that holds the tables.";
+            add(Server::Node(node), Stage::Publications, instruction, layout.publications(node));
+        }
+        for node in nodes {
+            let instruction = "Create the subscriptions, in the database that holds the tables.";
+            add(Server::Node(node), Stage::Subscriptions, instruction, layout.subscriptions(node, &connections));
+        }
+        plan
     }
-
-    /// One script of the steps that `keep` accepts, which keep their numbers.
-    pub fn script(&self, keep: impl Fn(&Step) -> bool) -> String {
-        let mut script = format!("-- Set-up for: {}\n-- Run each step on the server that it names.\n", self.title);
-        for warning in &self.warnings {
-            script += &format!("--\n{}", comment(&format!("Warning: {warning}")));
-        }
-        for step in self.steps.iter().filter(|step| keep(step)) {
-            let heading = format!("Step {}, on {}. {}", step.number, printable(&step.server), step.instruction());
-            script += &format!("\n{}{}", comment(&heading), step.sql);
-        }
-        script
-    }
-}
-
-fn comment(text: &str) -> String {
-    const WIDTH: usize = 116;
-    let mut lines = vec!["--".to_owned()];
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            // No line may begin as a directive does.
-            Some(line) if line.len() + word.len() < WIDTH || word.starts_with("pghorizon") => {
-                *line += &format!(" {word}")
-            }
-            _ => lines.push(format!("-- {word}")),
-        }
-    }
-    lines.join("\n") + "\n"
 }
 
 impl Layout<'_> {

@@ -25,9 +25,10 @@ pub fn literal(text: &str) -> String {
     quoted(text, '\'')
 }
 
-/// Unicode escapes keep out control characters, and backslashes whose meaning a setting could change.
+/// Unicode escapes keep out control characters, backslashes whose meaning a setting could change, and dollar signs
+/// that could end a `DO` block.
 fn quoted(text: &str, quote: char) -> String {
-    let is_plain = |c: char| c == ' ' || c.is_ascii_graphic() && c != '\\' || c.is_alphanumeric();
+    let is_plain = |c: char| c == ' ' || c.is_ascii_graphic() && !matches!(c, '\\' | '$') || c.is_alphanumeric();
     let escape = |c: char| match c {
         _ if c == quote => format!("{c}{c}"),
         _ if is_plain(c) => c.to_string(),

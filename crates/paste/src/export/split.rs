@@ -1,6 +1,6 @@
 //! Divides tables among the parts of a subscription, so that every key is in exactly one.
 
-use pghorizon_sim::model::{ReplicaIdentity, SplitBy, Subscription};
+use pghorizon_sim::model::{KeyOrder, ReplicaIdentity, SplitBy, Subscription, TableSplit};
 
 use super::Layout;
 use super::quote::identifier;
@@ -11,20 +11,24 @@ pub fn published(layout: &Layout, subscription: &Subscription) -> Vec<Vec<String
     let mut lists = vec![Vec::new(); parts];
     let relations =
         subscription.table_sets.iter().flat_map(|&set| layout.relations[set].iter().map(move |it| (set, it)));
-    for (dealt, (set, relation)) in relations.enumerate() {
-        if parts == 1 || subscription.split.by == SplitBy::Table {
-            lists[dealt % parts].push(relation.sql());
-            continue;
-        }
+    let mut turns = (0..parts).cycle();
+    for (set, relation) in relations {
         let tables = &layout.model.table_sets[set].tables;
         let (table, key) = (&tables[relation.table], identifier(&relation.key));
+        if parts == 1 || subscription.split.keeps_whole(table) {
+            lists[turns.next().unwrap_or_default()].push(relation.sql());
+            continue;
+        }
         let keys = table.split_with.map_or(table, |other| &tables[other]).rows;
         let may_be_null = table.split_with.is_some() || table.replica_identity != ReplicaIdentity::Key;
         for (part, list) in lists.iter_mut().enumerate() {
             let filter = match subscription.split.by {
-                SplitBy::Range => range(&key, keys, part, parts),
-                // A remainder has its key's sign. Taking it first also keeps abs() from overflowing.
-                _ => format!("abs({key} % {parts}) = {part}"),
+                _ if table.split_by == TableSplit::Hash => {
+                    let hash = if table.key_order == Some(KeyOrder::Random) { "uuid_hash" } else { "hashtext" };
+                    remainder_filter(&format!("{hash}({key})"), part, parts)
+                }
+                SplitBy::Range => range_filter(&key, keys, part, parts),
+                _ => remainder_filter(&key, part, parts),
             };
             let nulls = if may_be_null && part == 0 { format!(" OR {key} IS NULL") } else { String::new() };
             list.push(format!("{} WHERE ({filter}{nulls})", relation.sql()));
@@ -33,8 +37,13 @@ pub fn published(layout: &Layout, subscription: &Subscription) -> Vec<Vec<String
     lists
 }
 
+/// A remainder has its key's sign. Taking it first also keeps abs() from overflowing.
+pub fn remainder_filter(key: &str, part: usize, parts: usize) -> String {
+    format!("abs({key} % {parts}) = {part}")
+}
+
 /// Equal shares of the keys from 1 on. The first and last ranges are open.
-fn range(key: &str, keys: f64, part: usize, parts: usize) -> String {
+pub fn range_filter(key: &str, keys: f64, part: usize, parts: usize) -> String {
     let start = |part: usize| 1 + (keys.max(parts as f64) * part as f64 / parts as f64).ceil() as i64;
     let low = (part > 0).then(|| format!("{key} >= {}", start(part)));
     let high = (part + 1 < parts).then(|| format!("{key} < {}", start(part + 1)));

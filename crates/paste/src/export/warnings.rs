@@ -1,9 +1,14 @@
 //! What whoever runs a plan must know first.
 
-use pghorizon_sim::model::{IndexBuild, SplitBy, Subscription};
+use pghorizon_sim::model::{IndexBuild, SplitBy, Subscription, SubscriptionSettings};
 
 use super::{Layout, can_be_written, literal};
 use crate::words::list;
+
+pub const TEARS_TRANSACTIONS: &str = "is split, so transactions are no longer atomic on the subscriber: each of its \
+    subscriptions commits its share in its own time, and a row can arrive before the row that it refers to.";
+pub const MOVES_KEYS: &str = "turns an UPDATE of a key into a DELETE in one subscription and an INSERT in another. They can \
+    arrive in either order and break a unique index, and the INSERT loses unchanged TOAST values.";
 
 pub fn about(layout: &Layout) -> Vec<String> {
     let model = layout.model;
@@ -14,15 +19,7 @@ pub fn about(layout: &Layout) -> Vec<String> {
             .push(format!("This turns autovacuum off on {unvacuumed}. That suits a benchmark, not a server in use."));
     }
     for (index, node) in model.nodes.iter().enumerate() {
-        let patches = &layout.patches[index];
-        if !patches.is_empty() {
-            warnings.push(format!(
-                "This plan needs an unreleased patch on {}: {}. Released PostgreSQL accepts the SQL, but will not \
-                 perform as predicted.",
-                node.name,
-                list(patches)
-            ));
-        }
+        warnings.extend(about_patches(&node.name, &layout.patches[index]));
         let (name, settings) = (&node.name, &node.settings);
         if node.is_consumer {
             warnings.push(format!(
@@ -77,21 +74,13 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
             settings.index_build == IndexBuild::AfterCopy,
             "expects the subscriber's tables to have only their keys. Create the other indexes once the copy is done.",
         ),
-        (
-            split.parts > 1,
-            "is split, so transactions are no longer atomic on the subscriber: each part commits its share in its own \
-             time, and a row can arrive before the row that it refers to.",
-        ),
+        (split.parts > 1, TEARS_TRANSACTIONS),
         (
             is_filtered,
-            "filters on each table's key, which must be a whole number and part of the replica identity, or the \
-             publisher will refuse UPDATE and DELETE.",
+            "filters on each table's key, which must be part of the replica identity, or the publisher will refuse \
+             UPDATE and DELETE. It must be a whole number; with split_by = hash, text, or a uuid if its order is random.",
         ),
-        (
-            is_filtered,
-            "turns an UPDATE of a key into a DELETE in one part and an INSERT in another. They can arrive in either \
-             order and break a unique index, and the INSERT loses unchanged TOAST values.",
-        ),
+        (is_filtered, MOVES_KEYS),
         (
             is_filtered,
             "sends TRUNCATE to every part, and the slowest then deletes rows that the others have since applied. Do \
@@ -103,8 +92,19 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
         ),
         (
             !subscription.copy_data,
-            "has copy_data = false: both sides must hold the same rows, with no writes until it exists. If it \
-             replaces a subscription, let that one catch up and drop it first.",
+            "has copy_data = false: both sides must hold the same rows, with no writes until it exists.",
+        ),
+    ];
+    applying(warnings).chain(about_options(settings)).collect()
+}
+
+/// Each follows the name of its subscription.
+pub fn about_options(settings: &SubscriptionSettings) -> impl Iterator<Item = &'static str> {
+    applying([
+        (
+            settings.retain_dead_tuples,
+            "retains dead tuples, which needs the two servers' clocks in step. If the publisher's is behind, apply fails \
+             again and again, and cleanup on the subscriber stands still.",
         ),
         (
             settings.retain_dead_tuples && settings.max_retention_duration_s == 0.0,
@@ -115,6 +115,19 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
             settings.retain_dead_tuples && !settings.enabled,
             "is disabled, so its subscriber removes no dead rows until it is enabled.",
         ),
-    ];
-    warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+    ])
+}
+
+pub fn about_patches(node: &str, patches: &[String]) -> Option<String> {
+    (!patches.is_empty()).then(|| {
+        format!(
+            "This plan needs an unreleased patch on {node}: {}. Released PostgreSQL accepts the SQL, but will not \
+             perform as predicted.",
+            list(patches)
+        )
+    })
+}
+
+fn applying<const N: usize>(warnings: [(bool, &'static str); N]) -> impl Iterator<Item = &'static str> {
+    warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning))
 }

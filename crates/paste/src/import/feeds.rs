@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pghorizon_scenario::{Section, limits};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Section, Value, limits};
 use pghorizon_sim::model::SplitBy;
 
 use super::{Edit, Importer, rounded};
@@ -51,10 +52,11 @@ impl Part<'_> {
     }
 
     /// What the parts of one split have in common.
-    fn kinship(&self) -> String {
+    /// `shared` has the tables that several publications filter.
+    fn kinship(&self, shared: &BTreeSet<&String>) -> String {
         let name = &self.subscription.name;
         let namesakes = self.link.and_then(|link| link.samples().last()).map_or(0, |it| it.namesakes);
-        match (&self.subscription.part_of, self.filters().next()) {
+        match (&self.subscription.part_of, self.filters().min_by_key(|(table, _)| !shared.contains(table))) {
             (Some(whole), _) => format!("export {}", whole.name),
             (None, Some((table, _))) => format!("filters {table}"),
             (None, None) if self.publications.is_empty() && is_numbered(name) => format!("name {}", stem(name)),
@@ -70,18 +72,21 @@ impl<'a> Importer<'a> {
         let mut feeds: Vec<Feed> = Vec::new();
         let mut kin: BTreeMap<(String, String, String), usize> = BTreeMap::new();
         let mut readers = BTreeMap::new();
+        let mut seen = BTreeSet::new();
+        let filtered = reading.publications.iter().flat_map(|it| &it.tables).filter(|(_, filter)| filter.is_some());
+        let shared: BTreeSet<&String> = filtered.map(|(table, _)| table).filter(|table| !seen.insert(*table)).collect();
         for (subscription, link) in self.subscriptions() {
             let publications =
                 subscription.publications.iter().filter_map(|name| reading.publication_for(&subscription, name));
             let part = Part { publications: publications.collect(), subscription, link };
             let is_reader = part.subscription.publications.is_empty() && link.is_some_and(|it| !it.is_subscription());
-            let to = match readers.get(&part.kinship()) {
+            let to = match readers.get(&part.kinship(&shared)) {
                 Some(node) => String::clone(node),
                 None if is_reader && readers.len() == MOST_READERS => continue,
                 None if is_reader && !feeds.is_empty() => self.claim(Role::Subscriber, Some("reader")),
                 None => self.node_of(part.subscription.server, Role::Subscriber),
             };
-            readers.extend(is_reader.then(|| (part.kinship(), to.clone())));
+            readers.extend(is_reader.then(|| (part.kinship(&shared), to.clone())));
             if link.and_then(Link::sender).is_some_and(|sender| {
                 is_reader && sender.is_logical().is_none() && link.is_some_and(|it| it.slots.is_empty())
             }) {
@@ -91,7 +96,7 @@ impl<'a> Importer<'a> {
                 ));
             }
             let from = self.publisher_of(&part.subscription, &to);
-            let index = *kin.entry((from.clone(), to.clone(), part.kinship())).or_insert(feeds.len());
+            let index = *kin.entry((from.clone(), to.clone(), part.kinship(&shared))).or_insert(feeds.len());
             if index == feeds.len() {
                 feeds.push(Feed { name: String::new(), from, to, parts: Vec::new(), existing: None });
             }
@@ -184,6 +189,10 @@ impl<'a> Importer<'a> {
             if !first.publications.is_empty() || feed.parts.len() > 1 {
                 self.set_split(feed, &mut edit);
             }
+            // A publisher has row filters from 15.
+            if self.scenario.get(&Path::of(Section::Node, &feed.from).field("version")) == Some(Value::Number(14.0)) {
+                edit.set("split_by", "table");
+            }
             if first.enabled.is_none() && first.is_stopped {
                 self.assume(format!(
                     "Subscription {} has connect = false, which pg_dump always writes. That says nothing of its \
@@ -220,7 +229,8 @@ impl<'a> Importer<'a> {
             edit.set_some("split_by", whole.split_by);
             return;
         }
-        let Some((table, _)) = feed.parts[0].filters().next() else {
+        let is_shared = |table: &String| feed.parts.iter().all(|part| part.filters().any(|(own, _)| own == table));
+        let Some((table, _)) = feed.parts[0].filters().min_by_key(|(table, _)| !is_shared(table)) else {
             if parts > 1 {
                 let names = list(feed.parts.iter().map(|part| &part.subscription.name));
                 self.assume(format!(

@@ -4,11 +4,13 @@
 mod describe;
 mod faults;
 mod feeds;
+mod record;
 mod runs;
 mod samples;
 mod servers;
 mod settings;
 mod tables;
+mod upgrade;
 mod workloads;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +20,8 @@ use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{FORMAT, Scenario, Section, quote};
 use serde::Serialize;
 
+pub use self::tables::find_table;
+pub use self::upgrade::Upgrade;
 use crate::activity::{self, Tables};
 use crate::diagnose::{Case, Diagnosis, Kind};
 use crate::reading::{Reading, Remark, RemarkKind};
@@ -202,7 +206,7 @@ impl Importer<'_> {
         self.mark_health_and_machine(&feeds);
         self.apply_marks();
         self.apply_exported_limits();
-        self.scenario();
+        self.record(&feeds);
     }
 
     /// Each reading of the scenario takes as long as the scenario is, so edits wait until it is next needed.

@@ -128,7 +128,7 @@ impl Importer<'_> {
 
     /// The node at the other end of a subscription, which is never `subscriber`.
     pub(super) fn publisher_of(&mut self, subscription: &Subscription, subscriber: &str) -> String {
-        let named = subscription.part_of.as_ref().map(|whole| &whole.from).or(subscription.host.as_ref());
+        let named = subscription.part_of.as_ref().and_then(|whole| whole.from.as_ref()).or(subscription.host.as_ref());
         let scenario = self.scenario();
         let known = named.filter(|name| scenario.names(Section::Node).contains(&name.as_str()));
         let pasted = subscription.publications.iter().find_map(|name| self.reading.publication_for(subscription, name));

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use pghorizon_scenario::path::Path;
-use pghorizon_sim::model::TUPLE_HEADER_BYTES;
+use pghorizon_sim::model::{TUPLE_HEADER_BYTES, Table, TableSplit};
 
 use super::{Edit, rounded};
 use crate::activity::{Facts, Rows, Tables};
+use crate::existing::Name;
 use crate::words::short_table;
 
 /// Quieter tables than the busiest this many become one definition.
@@ -35,6 +36,16 @@ pub fn set_pgbench(edit: &mut Edit, tables: &Tables) {
         && tables.values().any(|it| it.changes() > 0.0);
     edit.set("script", if is_simple { "simple-update" } else { "tpcb-like" });
     edit.set_some("scale", branches.and_then(|it| it.rows).filter(|&rows| rows >= 1.0));
+    for (name, facts) in tables {
+        let table = Path::default().table(name.rsplit('_').next().unwrap_or_default());
+        edit.set_some(&table.field("split_by"), split_by(&[facts]));
+    }
+}
+
+/// That of the least divisible of some like tables, unless it is the default.
+fn split_by(members: &[&Facts]) -> Option<&'static str> {
+    let any = |kind| members.iter().any(|it| it.split_by == kind);
+    any(TableSplit::Whole).then_some("whole").or(any(TableSplit::Hash).then_some("hash"))
 }
 
 /// `transactions` is on the scale of the tables' activity; at zero, what a transaction does is assumed.
@@ -56,6 +67,7 @@ pub fn set_own(edit: &mut Edit, tables: &Tables, transactions: f64) {
         };
         edit.set(&table, "{}").set_some(&key("count"), (count > 1.0).then_some(count));
         edit.set_some(&key("key"), members[0].key.filter(|&key| key != "id").map(pghorizon_scenario::quote));
+        edit.set_some(&key("split_by"), split_by(&members));
         edit.set_some(&key("rows"), mean(|it| shape(it).0));
         edit.set_some(&key("row_bytes"), mean(|it| shape(it).1).filter(|bytes| (1.0..=1e9).contains(bytes)));
         let first = members[0];
@@ -106,4 +118,20 @@ fn numbered_series<'a>(tables: &[(&'a str, &'a Facts<'a>)]) -> Vec<(&'a str, Vec
         groups[place].1.push(facts);
     }
     groups
+}
+
+/// Which of a scenario's tables stands for a real one, and which of its like tables that is, from 0. `None` for one of
+/// the `other` tables.
+pub fn find_table(name: &Name, tables: &[&Table]) -> Option<(usize, u32)> {
+    let name = name.to_string();
+    let named = |name: &str, is_series: bool| {
+        let name = &name[..name.floor_char_boundary(63)];
+        tables.iter().position(|it| it.name == name && (it.count > 1) == is_series)
+    };
+    let in_series = || {
+        let (stem, number) = name.rsplit_once('_')?;
+        Some((named(stem, true)?, number.parse::<u32>().ok()?.checked_sub(1)?))
+    };
+    let of_pgbench = || named(name.rsplit_once("pgbench_")?.1, false);
+    named(&name, false).or_else(of_pgbench).map(|index| (index, 0)).or_else(in_series)
 }

@@ -63,6 +63,7 @@ vocabulary! {
     PrimarySlot "primary_slot_name"
     NextXid "next_xid txid_current pg_current_xact_id current_xid"
     SeesAll "sees_all"
+    Defines "defines"
     PageImages "wal_fpi"
     TimedCheckpoints "checkpoints_timed num_timed"
     RequestedCheckpoints "checkpoints_req num_requested"

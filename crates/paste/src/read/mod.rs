@@ -261,6 +261,7 @@ impl Reader {
         self.end_logs();
         self.derive_rates();
         self.find_publishers();
+        self.find_splits();
         self.guess_partitions();
         self.check_publications();
         self.check_subscriptions();

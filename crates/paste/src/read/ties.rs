@@ -1,9 +1,9 @@
-//! What only the whole paste shows: which server has each subscription's slot, and which tables are partitions.
+//! What only the whole paste shows: each subscription's publisher and split, and which tables are partitions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Reader;
-use crate::reading::{SLOTS, WORKERS};
+use crate::reading::{SLOTS, WORKERS, Whole};
 use crate::words::{list, short_table};
 
 impl Reader {
@@ -35,6 +35,18 @@ impl Reader {
                 "Several servers have a slot for {}, so publishers and subscribers are paired in the order of the paste.",
                 list(guessed)
             ));
+        }
+    }
+
+    /// A runbook's comment on a subscription is `BY split of NAME`.
+    pub(super) fn find_splits(&mut self) {
+        for subscription in &mut self.reading.subscriptions {
+            let catalog = self.reading.servers[subscription.server].catalog.as_ref();
+            let comment = catalog.and_then(|it| it.subscription(&subscription.name)?.part_of.as_ref());
+            if let Some((by, name)) = comment.and_then(|it| it.split_once(" split of ")) {
+                let split_by = ["remainder", "range", "table"].into_iter().find(|it| *it == by);
+                subscription.part_of = Some(Whole { name: name.to_owned(), from: None, split_by });
+            }
         }
     }
 

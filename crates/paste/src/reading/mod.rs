@@ -162,6 +162,11 @@ pub struct Server {
     /// The partitioned tables above each partition, nearest first.
     #[serde(skip)]
     pub(crate) ancestors: BTreeMap<String, Vec<String>>,
+    /// What the collecting query last defined, and when.
+    #[serde(skip)]
+    pub(crate) catalog: Option<crate::existing::Catalog>,
+    #[serde(skip)]
+    pub(crate) defined_at_s: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -262,7 +267,7 @@ pub struct Subscription {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Whole {
     pub name: String,
-    pub from: String,
+    pub from: Option<String>,
     pub split_by: Option<&'static str>,
 }
 

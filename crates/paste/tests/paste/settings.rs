@@ -60,7 +60,7 @@ fn every_setting_goes_from_a_file_through_the_model_to_sql_and_back() {
             if name == "synchronous_standby_names" {
                 // Set with the others, it would hang every commit until the standby is there.
                 assert!(!script(&scenario).contains(&format!("SET {name}")));
-                assert!(Plan::new(&scenario, &Default::default()).warnings[0].contains(r#"'FIRST 1 ("replica")'"#));
+                assert!(Plan::new(&scenario, &Default::default()).warnings[1].contains(r#"'FIRST 1 ("replica")'"#));
                 continue;
             }
             let import = imported(&script(&scenario), None);

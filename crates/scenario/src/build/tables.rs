@@ -47,6 +47,7 @@ fn overlay(onto: &mut Table, own: &Part) {
     take(own, table::INDEXED_UPDATES, &mut onto.indexed_updates);
     take(own, table::FILLFACTOR, &mut onto.fillfactor);
     take(own, table::QUEUE, &mut onto.is_queue);
+    take(own, table::SPLIT_BY, &mut onto.split_by);
     if own.states(table::KEY_ORDER) {
         onto.key_order = Some(own.get(table::KEY_ORDER));
     }
@@ -72,6 +73,7 @@ pub(crate) fn table_value(built: &Table, field: &Field) -> Option<Value> {
         (table::KEY_ORDER.name, built.key_order.to_value()),
         pair(table::FILLFACTOR, built.fillfactor),
         pair(table::QUEUE, built.is_queue),
+        pair(table::SPLIT_BY, built.split_by),
     ];
     values.into_iter().find(|(key, _)| *key == field.key).map(|(_, value)| value)
 }

@@ -37,6 +37,13 @@ pub(crate) fn check(draft: &mut Draft, log: &mut Log) {
             break;
         }
     }
+    for upgrade in
+        draft.subscriptions.iter().filter(|it| it.get(subscription::UPGRADE) && it.get(subscription::SPLIT) > 1)
+    {
+        let problem =
+            Problem::new("an upgrade's runbook cannot split").fix("turn `upgrade` off to try one in the model");
+        log.error(upgrade.locate(subscription::SPLIT.name, problem));
+    }
     workloads::check(draft, log);
     servers::check(draft, log);
     versions::check(draft, log);

@@ -4,6 +4,7 @@ mod additions;
 mod controls;
 mod document;
 mod editor;
+mod existing;
 mod faults;
 mod parts;
 mod quorum;
@@ -13,6 +14,7 @@ mod undo;
 
 pub use self::additions::Addition;
 use self::editor::Editor;
+pub(crate) use self::existing::EXISTING;
 pub use self::undo::Undo;
 use crate::fields::event;
 use crate::problem::excerpt;

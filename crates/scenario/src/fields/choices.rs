@@ -1,6 +1,8 @@
 //! The words that fields choose between, each with the variant that it stands for.
 
-use pghorizon_sim::model::{CommitLevel, IndexBuild, KeyOrder, ReplicaIdentity, SplitBy, Streaming, Transport};
+use pghorizon_sim::model::{
+    CommitLevel, IndexBuild, KeyOrder, ReplicaIdentity, SplitBy, Streaming, TableSplit, Transport,
+};
 
 use super::Choice;
 
@@ -27,6 +29,7 @@ macro_rules! words {
 
 words! { ReplicaIdentity { Key = "key", FullIndexed = "full", FullUnindexed = "full-no-index" } }
 words! { SplitBy { Remainder = "remainder", Range = "range", Table = "table" } }
+words! { TableSplit { Key = "key", Hash = "hash", Whole = "whole" } }
 words! { Streaming { Off = "off", On = "on", Parallel = "parallel" } }
 words! { KeyOrder { Serial = "serial", Random = "random" } }
 words! { IndexBuild { BeforeCopy = "before", AfterCopy = "after" } }

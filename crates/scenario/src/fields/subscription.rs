@@ -40,6 +40,8 @@ keys! {
         "The measured throughput of one table's copy. Unset, it follows from rows, bytes and indexes.").live();
     BUILD_INDEXES: IndexBuild = "build_indexes" =>
         choice("Whether the subscriber's indexes, besides the keys, are made before the copy or after it.").default("before");
+    UPGRADE: bool = "upgrade" =>
+        flag("Whether it moves a whole database to a new server, so that the export is an upgrade's runbook.").default("false");
     ROW_FILTER: f64 = "row_filter" =>
         number(Fraction, "", 1e-9, 1.0, "The share of the rows that pass the publication's row filter.").default("1");
     ORIGIN: Origin = "origin" =>

@@ -1,6 +1,6 @@
 //! The fields of a workload's table.
 
-use pghorizon_sim::model::{KeyOrder, ReplicaIdentity};
+use pghorizon_sim::model::{KeyOrder, ReplicaIdentity, TableSplit};
 
 use super::row::{Row, choice, flag, number, text, whole};
 use super::{Field, Text, keys};
@@ -32,7 +32,9 @@ keys! {
         whole(10.0, 100.0, "How full inserts make a page, in per cent. The rest is room for HOT updates.").default("100");
     QUEUE: bool = "queue" =>
         flag("Whether its updates and deletes take the oldest row, as FOR UPDATE SKIP LOCKED does.").default("false");
-    _: Text = "key" => text("The integer column that an exported split filters on.").default("id");
+    SPLIT_BY: TableSplit = "split_by" =>
+        choice("Whether a split filters it by an integer key or by a hash of the key, or leaves it whole.").default("key");
+    _: Text = "key" => text("The column that a split filters on, in the set-up for new servers.").default("id");
 }
 
 fn per_transaction(help: &'static str) -> Row<f64> {

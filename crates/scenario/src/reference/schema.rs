@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use crate::edit::EXISTING;
 use crate::fields::settings::{DRAFT_NAMES, NEARBY};
 use crate::units::{Dimension, Quantity, Rounding};
 use crate::{FORMAT, Field, Kind, Section, Value, limits};
@@ -32,6 +33,9 @@ fn parts(section: Section) -> Json {
     let mut part = object(section, None);
     if section == Section::Workload {
         part["properties"]["table"] = parts(Section::Table);
+    } else if section != Section::Table {
+        part["properties"][EXISTING] =
+            json!({"description": "What an import found on real servers.", "type": "object"});
     }
     json!({"type": "object", "additionalProperties": part, "maxProperties": section.limit().max})
 }

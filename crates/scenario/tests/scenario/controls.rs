@@ -194,6 +194,7 @@ const CASES: &[(&str, &str)] = &[
     ("workload.own.table.t.inserts=1; workload.own.table.t.rows=100000000; workload.own.table.t.updates=0", "workload.own.table.t.key_order=random"),
     (INDEXED, "workload.own.table.t.fillfactor=50"),
     (SNAPSHOT, "workload.own.table.t.queue=true"),
+    (GROWING, "workload.own.table.t.split_by=whole"),
     (INDEXED_COPY, "subscription.s.build_indexes=after"),
     ("", "subscription.s.row_filter=0.5"),
     ("node.sub.storage.flush_latency=2ms", "subscription.s.synchronous_commit=local"),
@@ -222,6 +223,7 @@ const NOT_IN_THE_MODEL: [&str; 10] = [
     "description",
     "event.NAME.name",
     "workload.NAME.table.TABLE.key",
+    "subscription.NAME.upgrade",
     "node.NAME.settings.wal_level",
     "node.NAME.settings.track_commit_timestamp",
 ];

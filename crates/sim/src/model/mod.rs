@@ -18,7 +18,7 @@ pub use self::settings::{
     Patches, Quorum, StandbySettings, Storage, Streaming, SubscriptionSettings, SyncReuse, Timeout, Transport,
     WorkloadSettings,
 };
-pub use self::tables::{KeyOrder, ReplicaIdentity, Script, TUPLE_HEADER_BYTES, Table, TableSet};
+pub use self::tables::{KeyOrder, ReplicaIdentity, Script, TUPLE_HEADER_BYTES, Table, TableSet, TableSplit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -226,6 +226,23 @@ impl Subscription {
         let Server::Node(node) = workload.server else { return false };
         let reaches_publisher = node == self.from || (node != self.to && !self.local_origin_only);
         reaches_publisher && self.table_sets.contains(&workload.table_set)
+    }
+}
+
+impl Split {
+    /// Whether it deals a table out whole, rather than filtering it.
+    pub fn keeps_whole(self, table: &Table) -> bool {
+        self.by == SplitBy::Table || table.split_by == TableSplit::Whole
+    }
+
+    /// Called with each table of a subscription in turn, it gives the part that takes the first of its like tables.
+    /// The others go to the parts after that. `None` for a table that is filtered.
+    pub fn dealer(self) -> impl FnMut(&Table) -> Option<u32> {
+        let mut next = 0;
+        move |table| {
+            let after = (next + table.count) % self.parts;
+            self.keeps_whole(table).then(|| std::mem::replace(&mut next, after))
+        }
     }
 }
 

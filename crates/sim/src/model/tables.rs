@@ -63,6 +63,19 @@ pub struct Table {
     pub is_queue: bool,
     /// An earlier table of the set whose key a split uses for this one too, so that their changes travel together.
     pub split_with: Option<usize>,
+    pub split_by: TableSplit,
+}
+
+/// What a split can do with a table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TableSplit {
+    /// Its key is a whole number, which has remainders and ranges.
+    #[default]
+    Key,
+    /// Its key has only a hash.
+    Hash,
+    /// It cannot be filtered, so one subscription takes all of it.
+    Whole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,6 +197,7 @@ impl Table {
             fillfactor: 100.0,
             is_queue: false,
             split_with: None,
+            split_by: TableSplit::Key,
         }
     }
 

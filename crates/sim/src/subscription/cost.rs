@@ -94,7 +94,7 @@ impl Cost {
         }
 
         if unit == Unit::Transaction {
-            cost.commits = commit_chance(set, &portion.shares, subscription.split.by);
+            cost.commits = commit_chance(set, &portion.shares, subscription.split);
             cost.cpu_s += cost.commits * row_costs.insert_s;
             cost.sent_bytes += cost.commits * SENT_COMMIT_BYTES;
         }

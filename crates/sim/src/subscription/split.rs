@@ -1,6 +1,6 @@
 //! How a split divides a table's changes among its parts.
 
-use crate::model::{Split, SplitBy, Table, TableSet};
+use crate::model::{Split, SplitBy, Table, TableSet, TableSplit};
 
 /// One part's share of a table.
 #[derive(Clone, Copy, Debug)]
@@ -26,20 +26,20 @@ pub(super) fn shares(split: Split, row_filter: f64, part: u32, sets: &[&TableSet
         skewed(((things - turn) / parts).ceil().max(0.0) / things)
     };
 
-    let mut tables_dealt = 0;
+    let mut deal = split.dealer();
     let mut share_of = |set: &TableSet, table: &Table| {
         let key_table = table.split_with.map_or(table, |other| &set.tables[other]);
         let keys = key_table.hot_rows.unwrap_or(key_table.rows).ceil();
         let by_key = if keys >= 1.0 { dealt(keys, 0) } else { skewed(1.0 / parts) };
-        match split.by {
-            SplitBy::Table => {
-                let share = dealt(f64::from(table.count), tables_dealt);
-                tables_dealt = (tables_dealt + table.count) % split.parts;
-                Share { rows: share, inserts: share }
-            }
-            _ if table.split_with.is_some() => Share { rows: by_key, inserts: by_key },
-            SplitBy::Remainder => Share { rows: by_key, inserts: skewed(1.0 / parts) },
-            SplitBy::Range => Share { rows: by_key, inserts: skewed(f64::from(part + 1 == split.parts)) },
+        if let Some(first) = deal(table) {
+            let share = dealt(f64::from(table.count), first);
+            Share { rows: share, inserts: share }
+        } else if table.split_with.is_some() {
+            Share { rows: by_key, inserts: by_key }
+        } else if split.by == SplitBy::Range && table.split_by == TableSplit::Key {
+            Share { rows: by_key, inserts: skewed(f64::from(part + 1 == split.parts)) }
+        } else {
+            Share { rows: by_key, inserts: skewed(1.0 / parts) }
         }
     };
     let filtered = |share: Share| Share { rows: share.rows * row_filter, inserts: share.inserts * row_filter };
@@ -47,12 +47,12 @@ pub(super) fn shares(split: Split, row_filter: f64, part: u32, sets: &[&TableSet
 }
 
 /// The chance that a transaction has a change for the part, and so costs it a commit.
-pub(super) fn commit_chance(set: &TableSet, shares: &[Share], by: SplitBy) -> f64 {
+pub(super) fn commit_chance(set: &TableSet, shares: &[Share], split: Split) -> f64 {
     let misses = |rows: f64, share: f64| libm::pow(1.0 - share.min(1.0), rows.floor()) * (1.0 - share * rows.fract());
     let mut none = 1.0;
     for (table, share) in set.tables.iter().zip(shares) {
         let travels_with_another =
-            by != SplitBy::Table && table.split_with.is_some_and(|other| set.tables[other].changes() >= 1.0);
+            !split.keeps_whole(table) && table.split_with.is_some_and(|other| set.tables[other].changes() >= 1.0);
         if !travels_with_another {
             none *= misses(table.inserts, share.inserts) * misses(table.updates + table.deletes, share.rows);
         }

@@ -10,7 +10,7 @@ use super::slot_wait::slot_wait_s;
 use super::worker::{Retry, Worker};
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, Position, Row, TableColumns};
-use crate::model::{NodeId, SplitBy, Subscription, SubscriptionId, SyncReuse, Timeout};
+use crate::model::{NodeId, Subscription, SubscriptionId, SyncReuse, Timeout};
 use crate::output::{CopyFault, Kind, Pool, Subject, TableSync};
 use crate::rounding::RELATIVE_ERROR;
 use crate::server::SlotLimits;
@@ -100,11 +100,10 @@ impl TableSyncs {
         for (portion, of_set) in apply.portions().iter().enumerate().filter(|_| spec.copy_data) {
             let (table_set, tables) = (of_set.table_set, &catalog.table_sets[of_set.table_set].tables);
             for (table, (described, share)) in tables.iter().zip(&of_set.shares).enumerate() {
-                let count = match spec.split.by {
-                    SplitBy::Table => {
-                        (f64::from(described.count) * share.rows / spec.row_filter - RELATIVE_ERROR).ceil() as u32
-                    }
-                    SplitBy::Remainder | SplitBy::Range => described.count,
+                let count = if spec.split.keeps_whole(described) {
+                    (f64::from(described.count) * share.rows / spec.row_filter - RELATIVE_ERROR).ceil() as u32
+                } else {
+                    described.count
                 };
                 let share = share.rows / f64::from(count);
                 queue.extend((0..count).map(|ordinal| Target { portion, table_set, table, ordinal, count, share }));

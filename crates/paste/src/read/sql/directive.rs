@@ -26,7 +26,7 @@ impl Reader {
             cursor.expect("from")?;
             let from = cursor.name()?;
             let split_by = cursor.eat(", split by").then(|| cursor.eat_one(&["remainder", "range", "table"])).flatten();
-            self.whole = Some(Whole { name, from, split_by });
+            self.whole = Some(Whole { name, from: Some(from), split_by });
             return Ok(());
         }
         let index = self.server_labelled(&format!("{kind} {name}"));

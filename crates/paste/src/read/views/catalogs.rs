@@ -17,6 +17,20 @@ const ACTIONS: [(Column, &str); 4] = [
 ];
 
 impl Reader {
+    /// Only a server's latest sample counts.
+    pub(super) fn read_definition(&mut self, json: &str, sample: &Sample) {
+        let Ok(definition) = serde_json::from_str(json) else {
+            return self.refuse("This definition is damaged, or is from a newer collecting query.");
+        };
+        let server = &mut self.reading.servers[sample.server];
+        if sample.at_s > server.defined_at_s {
+            (server.catalog, server.defined_at_s) = (None, sample.at_s);
+        }
+        if sample.at_s == server.defined_at_s {
+            server.catalog.get_or_insert_default().add(definition);
+        }
+    }
+
     pub(super) fn read_subscription(&mut self, row: &Row, sample: &Sample) -> Option<()> {
         let is_one = row.has(Column::Publications) || row.has(Column::Subscription) && row.has(Column::Enabled);
         let name = is_one.then(|| row.string(Column::Subscription).or_else(|| row.string(Column::Name)))??;

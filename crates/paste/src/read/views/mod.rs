@@ -123,6 +123,10 @@ impl Reader {
 
     /// Whether any reader took it. A join has the columns of several views.
     fn read_row(&mut self, row: &Row, sample: &Sample) -> bool {
+        if let Some(definition) = row.text(Column::Defines) {
+            self.read_definition(definition, sample);
+            return true;
+        }
         let of_subscriptions = [
             self.read_subscription(row, sample),
             self.read_error_count(row, sample),
