@@ -128,7 +128,8 @@ LATERAL (
   SELECT jsonb_build_object('defines', definition) FROM (
     SELECT jsonb_build_object('server', jsonb_build_object(
       'system', (SELECT system_identifier::text FROM pg_control_system()), 'cluster_name', current_setting('cluster_name'),
-      'database', current_database(), 'slots', ARRAY(SELECT slot_name FROM pg_replication_slots ORDER BY 1),
+      'database', current_database(), 'version', current_setting('server_version_num')::int / 10000,
+      'slots', ARRAY(SELECT slot_name FROM pg_replication_slots ORDER BY 1),
       'walsenders', (SELECT count(*) FROM pg_stat_replication), 'origins', (SELECT count(*) FROM pg_replication_origin),
       'subscriptions', (SELECT count(subname) FROM pg_subscription WHERE subenabled)))
     UNION ALL

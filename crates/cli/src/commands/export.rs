@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
+use pghorizon_analysis::{Progress, finish};
 use pghorizon_paste::export::{Plan, Step};
 use pghorizon_scenario::{FORMAT, Scenario, Section, path};
 use serde_json::json;
@@ -11,11 +12,15 @@ use serde_json::json;
 use crate::input::ScenarioArgs;
 use crate::output::Destination;
 
-/// Write the SQL that sets a scenario up: settings, publications and subscriptions, in the order to run them
+/// Write the SQL that takes servers to what a scenario plans, as steps in the order to run them
+///
+/// A scenario that was imported from the collecting query gets a runbook that changes only what differs, and one of an
+/// upgrade gets the upgrade's. Any other gets the set-up of new servers.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon export split-15
-  pghorizon export mine.toml --connection 'pub=host=db1 dbname=shop' --step 4 | psql -h db2 shop")]
+  pghorizon export plan.toml
+  pghorizon export plan.toml --step 1 | psql -X -f - -h db1 shop")]
 pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
@@ -28,9 +33,14 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with = "server")]
     step: Option<usize>,
 
-    /// How subscribers reach a node; may be repeated. Without it the SQL has blanks to fill in
+    /// How other servers reach a node, without a password; may be repeated. A live change takes the old subscription's
+    /// if it may read that; other SQL has blanks to fill in
     #[arg(long, value_name = "NODE=CONNINFO")]
     connection: Vec<String>,
+
+    /// Write the set-up of new servers, even if the scenario records live ones
+    #[arg(long)]
+    fresh: bool,
 
     /// How to write it
     #[arg(long, value_enum, default_value_t)]
@@ -50,11 +60,16 @@ enum Format {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let scenario = self.scenario.load()?;
-        let plan = Plan::new(&scenario, &self.connections(&scenario)?);
+        let connections = self.connections(&scenario)?;
+        let plan = match self.fresh {
+            true => Plan::new(&scenario, &connections),
+            false => finish(pghorizon_runbook::plan(&scenario, &connections, Progress::default()))?,
+        };
         if let Some(server) = &self.server {
             check_server(&scenario, server)?;
         }
         let count = plan.steps.len();
+        ensure!(self.step.is_none() || count > 0, "the plan has no step: the servers have all that it plans");
         ensure!(self.step.is_none_or(|step| (1..=count).contains(&step)), "the plan's steps run from 1 to {count}");
         let keep = |step: &Step| {
             self.server.as_ref().is_none_or(|server| step.server == *server)
@@ -66,7 +81,7 @@ impl Args {
                 let steps: Vec<&Step> = plan.steps.iter().filter(|step| keep(step)).collect();
                 format!(
                     "{:#}\n",
-                    json!({"format": FORMAT, "title": plan.title, "warnings": plan.warnings, "steps": steps})
+                    json!({"format": FORMAT, "title": plan.title, "purpose": plan.purpose, "warnings": plan.warnings, "steps": steps})
                 )
             }
         })?;

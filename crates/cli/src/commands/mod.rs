@@ -11,5 +11,6 @@ pub mod run;
 pub mod schema;
 pub mod solve;
 pub mod sweep;
+pub mod upgrade;
 pub mod validate;
 pub mod why;

@@ -7,6 +7,7 @@ mod export;
 mod incidents;
 mod measure;
 mod pair;
+mod runbook;
 
 use pghorizon_lab::Postgres;
 use pghorizon_scenario::Scenario;

@@ -17,7 +17,23 @@ pub struct Pair<'a> {
     pub on_subscriber: Session,
 }
 
-struct Load(Child);
+/// pgbench, running a script until this is dropped.
+pub struct Load(Child);
+
+impl Load {
+    pub fn start(server: &Server, script: &str, options: &[&str]) -> Self {
+        let mut pgbench = server.client("pgbench");
+        pgbench.args(["--no-vacuum", "--file=-", "--time=600"]).args(options);
+        let mut load = Self(pgbench.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        load.0.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+        load
+    }
+
+    /// It ends once each of its clients has had an error.
+    pub fn is_running(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+}
 
 impl Drop for Load {
     fn drop(&mut self) {
@@ -41,10 +57,7 @@ pub fn with_pair(postgres: &Postgres, story: impl FnOnce(&mut Pair)) {
         format!("CREATE SUBSCRIPTION feed CONNECTION $${connection}$$ PUBLICATION feed WITH (copy_data = false);");
     pair.on_subscriber.run(&format!("{TABLE} {subscribe}")).unwrap();
 
-    let mut pgbench = publisher.client("pgbench");
-    pgbench.args(["--no-vacuum", "--file=-", "--time=600", "--rate", LOAD_TPS]);
-    let mut load = Load(pgbench.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-    load.0.stdin.take().unwrap().write_all(b"INSERT INTO orders (note) VALUES (repeat('x', 400));\n").unwrap();
+    let _load = Load::start(publisher, "INSERT INTO orders (note) VALUES (repeat('x', 400));\n", &["--rate", LOAD_TPS]);
     pair.catch_up();
     story(&mut pair);
 }

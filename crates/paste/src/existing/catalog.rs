@@ -32,6 +32,8 @@ pub struct Server {
     pub system: String,
     pub cluster_name: String,
     pub database: String,
+    /// The major one.
+    pub version: u32,
     pub slots: Vec<String>,
     pub walsenders: u16,
     pub origins: u16,

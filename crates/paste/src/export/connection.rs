@@ -7,6 +7,13 @@ use winnow::combinator::{alt, delimited, preceded, repeat, terminated};
 use winnow::token::{any, none_of, take_till};
 use winnow::{Parser, Result};
 
+use super::slot_name;
+
+/// A stand-in that nobody could take for a real one.
+pub fn blank_connection(node: &str) -> String {
+    format!("host={}_HOST dbname=DATABASE user=USER", slot_name(node).to_ascii_uppercase())
+}
+
 /// The strings by node, and a warning for each that had a password.
 pub fn without_passwords(connections: &BTreeMap<String, String>) -> (BTreeMap<String, String>, Vec<String>) {
     let (mut kept, mut warnings) = (BTreeMap::new(), Vec::new());

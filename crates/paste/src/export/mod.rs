@@ -13,14 +13,13 @@ use std::collections::BTreeMap;
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::model::{CommitLevel, Server, SplitBy, Streaming, Subscription};
 
-pub use self::connection::without_passwords;
+pub use self::connection::{blank_connection, without_passwords};
 pub use self::layout::{Layout, Part, Relation};
 pub use self::plan::{Plan, Purpose, Stage, Step, Wait};
-pub(crate) use self::quote::is_slot_name;
-pub use self::quote::{identifier, literal, slot_name};
+pub use self::quote::{identifier, is_slot_name, literal, slot_name};
 pub use self::settings::{Setting, node_settings, standby_settings};
 pub use self::split::{range_filter, remainder_filter};
-pub use self::warnings::{MOVES_KEYS, TEARS_TRANSACTIONS, about_options, about_patches};
+pub use self::warnings::{MOVES_KEYS, TEARS_TRANSACTIONS, about_options, about_patches, about_settings};
 
 const FOR_NEW_SERVERS: &str = "This set-up is for new servers only. It knows nothing of what exists, and on servers that \
     already replicate it can lose rows, send rows that were withheld, or stop writes. For those, import the output of the \
@@ -120,7 +119,7 @@ impl Layout<'_> {
             self.model.subscriptions.iter().enumerate().filter(|(_, it)| it.to == node && can_be_written(it));
         let statements = incoming.flat_map(|(index, subscription)| {
             let publisher = &self.model.nodes[subscription.from].name;
-            let blank = || format!("host={} dbname=DATABASE user=USER", quote::host_name(publisher));
+            let blank = || blank_connection(publisher);
             self.subscription(index, &connections.get(publisher).cloned().unwrap_or_else(blank))
         });
         statements.collect()

@@ -49,8 +49,3 @@ pub fn slot_name(name: &str) -> String {
         name.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect();
     if slot.starts_with("pg_") || slot == "none" { format!("slot_{slot}") } else { slot }
 }
-
-/// A stand-in that nobody could take for a real host.
-pub fn host_name(node: &str) -> String {
-    format!("{}_HOST", slot_name(node).to_ascii_uppercase())
-}

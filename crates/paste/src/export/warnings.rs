@@ -1,6 +1,6 @@
 //! What whoever runs a plan must know first.
 
-use pghorizon_sim::model::{IndexBuild, SplitBy, Subscription, SubscriptionSettings};
+use pghorizon_sim::model::{IndexBuild, NodeSettings, SplitBy, Subscription, SubscriptionSettings};
 
 use super::{Layout, can_be_written, literal};
 use crate::words::list;
@@ -13,11 +13,6 @@ pub const MOVES_KEYS: &str = "turns an UPDATE of a key into a DELETE in one subs
 pub fn about(layout: &Layout) -> Vec<String> {
     let model = layout.model;
     let mut warnings = Vec::new();
-    let unvacuumed = list(model.nodes.iter().filter(|node| !node.settings.autovacuum).map(|node| &node.name));
-    if !unvacuumed.is_empty() {
-        warnings
-            .push(format!("This turns autovacuum off on {unvacuumed}. That suits a benchmark, not a server in use."));
-    }
     for (index, node) in model.nodes.iter().enumerate() {
         warnings.extend(about_patches(&node.name, &layout.patches[index]));
         let (name, settings) = (&node.name, &node.settings);
@@ -26,15 +21,7 @@ pub fn about(layout: &Layout) -> Vec<String> {
                 "{name} is not PostgreSQL, so it gets no SQL. Give it its publication, and let it make its own slot."
             ));
         }
-        if !settings.full_page_writes {
-            warnings.push(format!(
-                "This turns full_page_writes off on {name}. On most storage a crash can then corrupt pages."
-            ));
-        }
-        for (timeout, _) in settings.copy_timeouts() {
-            let setting = timeout.setting();
-            warnings.push(format!("This sets {setting} for every session on {name}, and not only for its copies."));
-        }
+        warnings.extend(about_settings(name, settings, |_| true));
         if settings.quorum.is_some() {
             let (setting, names) = layout.synchronous_standby_names(settings);
             warnings.push(format!(
@@ -60,6 +47,21 @@ pub fn about(layout: &Layout) -> Vec<String> {
         warnings.push("The scenario's events are left out: this is the set-up at its start.".to_owned());
     }
     warnings
+}
+
+/// Of those of a node's settings that a plan `sets`.
+pub fn about_settings(node: &str, settings: &NodeSettings, sets: impl Fn(&str) -> bool) -> Vec<String> {
+    let turned_off = [
+        ("autovacuum", settings.autovacuum, "That suits a benchmark, not a server in use."),
+        ("full_page_writes", settings.full_page_writes, "On most storage a crash can then corrupt pages."),
+    ];
+    let turned_off = turned_off.into_iter().filter(|(name, is_on, _)| !is_on && sets(name));
+    let timeouts = settings.copy_timeouts().map(|(timeout, _)| timeout.setting()).filter(|name| sets(name));
+    (turned_off.map(|(name, _, harm)| format!("This turns {name} off on {node}. {harm}")))
+        .chain(
+            timeouts.map(|name| format!("This sets {name} for every session on {node}, and not only for its copies.")),
+        )
+        .collect()
 }
 
 fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {

@@ -1,0 +1,123 @@
+//! `pghorizon upgrade`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Error, Result};
+use pghorizon_analysis::{Progress, finish};
+use pghorizon_paste::Upgrade;
+use pghorizon_runbook::{Estimate, upgrade_scenario};
+use pghorizon_scenario::FORMAT;
+use serde_json::json;
+
+use super::import::{sources, texts};
+use crate::output::{Destination, Text, style, write_file};
+
+/// Plan an upgrade by logical replication: how long the copy takes, how much WAL it keeps and how long writes stop
+///
+/// Give the collecting query's output from the old server, or answer for it. Save the scenario, and export writes its
+/// runbook.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pghorizon upgrade --from 15 --to 18 --size 2TB --wal-per-hour 40GB --disk-free 2TB
+  pghorizon upgrade old.txt --to 18 --disk-free 500GB --save upgrade.toml")]
+pub struct Args {
+    /// Two samples of the collecting query from the old server, or - for standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The old server's major version
+    #[arg(long, value_name = "VERSION")]
+    from: Option<String>,
+
+    /// The new server's major version
+    #[arg(long, value_name = "VERSION")]
+    to: Option<String>,
+
+    /// The size of all tables, without their indexes
+    #[arg(long, value_name = "SIZE")]
+    size: Option<String>,
+
+    /// The WAL that the old server writes in an hour
+    #[arg(long, value_name = "SIZE")]
+    wal_per_hour: Option<String>,
+
+    /// The free space on the disk that holds the old server's WAL
+    #[arg(long, value_name = "SIZE")]
+    disk_free: Option<String>,
+
+    /// The size of the largest table, which one worker copies alone; without it, a quarter of all
+    #[arg(long, value_name = "SIZE")]
+    largest_table: Option<String>,
+
+    /// How much of one table a trial copied in an hour
+    #[arg(long, value_name = "SIZE")]
+    copy_per_hour: Option<String>,
+
+    /// Have the saved scenario build indexes after the copy
+    #[arg(long)]
+    indexes_after: bool,
+
+    /// Write the scenario to this file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// What to write
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        let answers = Upgrade {
+            from: self.from.unwrap_or_default(),
+            to: self.to.unwrap_or_default(),
+            size: self.size.unwrap_or_default(),
+            wal_per_hour: self.wal_per_hour.unwrap_or_default(),
+            disk_free: self.disk_free.unwrap_or_default(),
+            largest_table: self.largest_table.unwrap_or_default(),
+            copy_per_hour: self.copy_per_hour.unwrap_or_default(),
+            builds_indexes_after: self.indexes_after,
+        };
+        let reading = pghorizon_paste::read(&sources(&texts(&self.files)?), None);
+        let scenario = finish(upgrade_scenario(&answers, &reading)).map_err(Error::msg)?;
+        let estimate = finish(Estimate::new(&scenario, Progress::default()))?;
+        if let Some(file) = &self.save {
+            write_file(file, scenario.text())?;
+        }
+        match self.format {
+            Format::Json => {
+                let (title, conclusion) = (scenario.title(), estimate.conclusion());
+                let json = json!({"format": FORMAT, "title": title, "conclusion": conclusion, "estimate": estimate});
+                self.destination.write(format!("{json:#}\n"))?;
+            }
+            Format::Text => {
+                let mut text = Text::default();
+                text.styled(style::BOLD, &format!("{}.", scenario.title()))
+                    .plain(&format!(" {}\n\n", estimate.conclusion()));
+                text.styled(style::DIM, &format!("  {:18}{:24}{}", "", "Indexes before", "Indexes after")).plain("\n");
+                for [label, before, after] in estimate.rows() {
+                    text.plain(&format!("  {label:18}{before:24}{after}\n"));
+                }
+                text.plain(&format!("\n{}\n{}\n", scenario.description(), Estimate::METHOD));
+                let next = match self.save {
+                    Some(file) => format!("For the runbook: pghorizon export {}", file.display()),
+                    None => "Add --save FILE, and pghorizon export FILE writes the runbook.".to_owned(),
+                };
+                text.styled(style::DIM, &next).plain("\n");
+                self.destination.write(text)?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

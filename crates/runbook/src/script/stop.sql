@@ -1,0 +1,1 @@
+CREATE OR REPLACE FUNCTION pg_temp.stop(reason text) RETURNS void STRICT LANGUAGE plpgsql AS $$ BEGIN RAISE '%', reason; END $$;
