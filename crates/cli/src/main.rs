@@ -32,6 +32,7 @@ struct Cli {
 enum Command {
     Run(commands::run::Args),
     Why(commands::why::Args),
+    Summary(commands::summary::Args),
     Presets(commands::presets::Args),
     Validate(commands::validate::Args),
     Sweep(commands::sweep::Args),
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => args.run(),
         Command::Why(args) => args.run(),
+        Command::Summary(args) => args.run(),
         Command::Presets(args) => args.run(),
         Command::Validate(args) => args.run(),
         Command::Sweep(args) => args.run(),

@@ -16,7 +16,7 @@ use pghorizon_paste::export::Plan;
 use pghorizon_paste::words::printable;
 use pghorizon_scenario::{Scenario, Section};
 
-pub use self::upgrade::{Estimate, Route, upgrade_scenario};
+pub use self::upgrade::{Estimate, Route, is_upgrade, upgrade_scenario};
 
 /// Why there is no safe plan. Each reason is a whole sentence or more, and says what to do.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::SaveSummary;
 use crate::store::{use_playhead_s, use_store};
 use crate::ui::{ShareDialog, Switch, Unit};
 
@@ -22,6 +23,7 @@ pub fn Share(props: &Props) -> Html {
                 <p class="note tone-warn">{"Your text has errors, so the link holds the scenario as it was before them."}</p>
             }
             <Switch label={format!("Open paused at {}", Unit::Seconds.place(t_s))} on={*paused} onchange={move |on| paused.set(on)} />
+            <div class="row"><SaveSummary /><span class="muted small">{"To print, or to hand to a manager."}</span></div>
         </ShareDialog>
     }
 }

@@ -5,7 +5,9 @@ mod export;
 mod findings;
 mod import;
 mod paste_box;
+mod steps;
 mod task;
+mod upgrade;
 
 use yew::prelude::*;
 
@@ -13,14 +15,15 @@ pub use self::task::work;
 use crate::route::use_route;
 
 /// Each with its place in the address, and what it is for.
-const TABS: [(&str, &str, &str); 3] = [
+const TABS: [(&str, &str, &str); 4] = [
     ("import", "Import", "Paste what your servers print. See what is wrong and what to do, then simulate it."),
     (
         "calibrate",
         "Calibrate",
         "Fit the model's constants to your own machine, and see which of them your data settles.",
     ),
-    ("export", "Export", "The SQL that sets the Playground's scenario up, in the order to run it."),
+    ("upgrade", "Upgrade", "Plan a move to a later version by logical replication, with writes going on."),
+    ("export", "Export", "The SQL that takes servers to the Playground's scenario, in the order to run it."),
 ];
 
 #[component]
@@ -40,6 +43,7 @@ pub fn Servers() -> Html {
             <p class="lede">{lede}</p>
             {match chosen {
                 "calibrate" => html! { <calibrate::Calibrate /> },
+                "upgrade" => html! { <upgrade::Upgrade /> },
                 "export" => html! { <export::Export /> },
                 _ => html! { <import::Import /> },
             }}

@@ -1,10 +1,12 @@
-//! Reading a paste and fitting a profile, which a worker does so that the page stays live.
+//! Reading a paste, fitting a profile and estimating an upgrade, which a worker does so that the page stays live.
 
 use pghorizon_analysis::words::percent;
+use pghorizon_analysis::{Progress, finish};
 use pghorizon_calibrate::{Calibration, Setup, Standing};
-use pghorizon_paste::{Diagnosis, Recording, Source, Target};
+use pghorizon_paste::{Diagnosis, Recording, Source, Target, Upgrade};
 use pghorizon_playground::chart::{Mark, Measured};
 use pghorizon_playground::{is_profile, with_profile};
+use pghorizon_runbook::{Estimate, upgrade_scenario};
 use pghorizon_scenario::{Scenario, machine, path};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -26,6 +28,25 @@ pub enum Task {
         cores: Option<u32>,
         workload: Option<String>,
     },
+    /// `None` while an answer is missing.
+    Upgrade(Option<Upgrade>),
+}
+
+impl Task {
+    fn is_idle(&self, pasted: &Pasted) -> bool {
+        if let Self::Upgrade(answers) = self { answers.is_none() } else { pasted.sources().is_empty() }
+    }
+}
+
+/// An upgrade in words, and its scenario.
+#[derive(Serialize, Deserialize)]
+pub struct Estimated {
+    pub scenario: String,
+    pub title: String,
+    pub conclusion: String,
+    pub rows: [[String; 3]; 4],
+    /// Whether they were collected or are assumed, in a sentence.
+    pub tables: String,
 }
 
 /// What a paste would open.
@@ -63,23 +84,23 @@ pub struct Constant {
     pub value: f64,
 }
 
-/// The latest answer, and whether a newer one is awaited. There is none while nothing is pasted.
+/// The latest answer, and whether a newer one is awaited. There is none while nothing is asked.
 #[hook]
 pub fn use_answer<T: DeserializeOwned + 'static>(
     task: Task,
     pasted: &Pasted,
     scenario: &Scenario,
 ) -> (Option<Shared<Result<T, String>>>, bool) {
+    let is_idle = task.is_idle(pasted);
     let (asked, answered) =
         (Shared::from(use_memo((task, pasted.clone(), scenario.clone()), Clone::clone)), use_state(|| None));
     let setter = answered.setter();
     use_effect_with(asked.clone(), move |asked| {
         let (task, pasted, scenario) = &**asked;
-        let sources = pasted.sources();
-        if sources.is_empty() {
+        if is_idle {
             return setter.set(None);
         }
-        let (asked, message) = (asked.clone(), message(task, &sources, scenario));
+        let (asked, message) = (asked.clone(), message(task, &pasted.sources(), scenario));
         let done = move |answer: Option<String>| {
             let answer = answer.and_then(|answer| serde_json::from_str(&answer).ok());
             let failed = || Err("the page's worker could not do it. Check the connection, or reload the page".into());
@@ -87,8 +108,8 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
         };
         ask_worker(&message, Closure::once_into_js(done));
     });
-    let answered = (*answered).clone().filter(|_| !pasted.sources().is_empty());
-    let is_busy = answered.as_ref().is_none_or(|(of, _)| *of != asked) && !pasted.sources().is_empty();
+    let answered = (*answered).clone().filter(|_| !is_idle);
+    let is_busy = answered.as_ref().is_none_or(|(of, _)| *of != asked) && !is_idle;
     (answered.map(|(_, answer)| answer), is_busy)
 }
 
@@ -120,8 +141,16 @@ pub fn work(message: &str) -> Option<String> {
             let calibration = pghorizon_calibrate::calibrate(&sources, &setup).map_err(|problem| problem.to_string());
             serde_json::to_string(&calibration.map(|calibration| in_words(&calibration, &scenario)))
         }
+        Task::Upgrade(answers) => serde_json::to_string(&estimate(&answers?, &sources)),
     };
     answer.ok()
+}
+
+fn estimate(answers: &Upgrade, sources: &[Source]) -> Result<Estimated, String> {
+    let scenario = finish(upgrade_scenario(answers, &pghorizon_paste::read(sources, None)))?;
+    let estimate = finish(Estimate::new(&scenario, Progress::default())).map_err(|cause| cause.to_string())?;
+    let [text, title, tables] = [scenario.text(), scenario.title(), scenario.description()].map(str::to_owned);
+    Ok(Estimated { scenario: text, title, conclusion: estimate.conclusion(), rows: estimate.rows(), tables })
 }
 
 fn import(

@@ -4,7 +4,7 @@ mod remedies;
 mod server_views;
 mod verdict;
 
-use pghorizon_analysis::{Brief, Feed, State, Verdict, WarningKind};
+use pghorizon_analysis::{Brief, Feed, Verdict, WarningKind};
 use pghorizon_playground::{Part, flags};
 use pghorizon_scenario::Section;
 use yew::prelude::*;
@@ -30,7 +30,7 @@ pub fn Why() -> Html {
         move |_| open.set(!*open)
     };
     html! {
-        <section class={classes!("card", "why", tone(verdict).class())} aria-label="Why">
+        <section class={classes!("card", "why", Tone::of(verdict).class())} aria-label="Why">
             <div class="why-top">
                 <div class="why-head" aria-busy={is_stale.to_string()}>
                     <div class="why-state" hidden={!has_clients}>
@@ -67,29 +67,16 @@ fn subjects(store: &Store, verdict: &Verdict, whole: &Verdict) -> Html {
         }
     };
     let feed = |feed: &Feed| {
-        let tone = tone_of(feed.state, feed.falls_behind_in_s.is_some() || feed.is_unknown());
+        let tone = Tone::of_state(feed.state, feed.falls_behind_in_s.is_some() || feed.is_unknown());
         subject(Some(Part::new(Section::Subscription, &feed.name)), &feed.name, feed.label(), tone)
     };
     html! {
         if whole.subscriptions.len() > 1 || is_narrowed {
             <div class="why-subjects" role="group" aria-label="The verdict is about">
-                {subject(None, "Everything", whole.label(), tone(whole))}
+                {subject(None, "Everything", whole.label(), Tone::of(whole))}
                 {for whole.subscriptions.iter().map(feed)}
             </div>
         }
-    }
-}
-
-fn tone(verdict: &Verdict) -> Tone {
-    tone_of(verdict.state, verdict.foresees_trouble() || verdict.is_unknown())
-}
-
-fn tone_of(state: State, is_in_doubt: bool) -> Tone {
-    match state {
-        State::Steady | State::KeepsUp if is_in_doubt => Tone::Warn,
-        State::Steady | State::KeepsUp => Tone::Good,
-        State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => Tone::Warn,
-        State::Stalled | State::NeverCatchesUp | State::Collapsed | State::DiskFull => Tone::Bad,
     }
 }
 

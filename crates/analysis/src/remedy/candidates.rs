@@ -12,6 +12,8 @@ use crate::words::{duration, list, round_down, significant, size, tps};
 const COUNTS: [u32; 4] = [2, 4, 8, 16];
 /// Of the most that a subscription could take from a clean start. A backlog or an outage needs some to spare.
 const LOAD_SHARES: [f64; 4] = [0.85, 0.6, 0.4, 0.2];
+/// Of the disk that is left, for slots. Growing tables and checkpoints need the rest.
+const ROOM_SHARES: [f64; 2] = [0.5, 0.15];
 const RETENTION_LIMITS_S: [f64; 3] = [60.0, 10.0, 1.0];
 /// A retention limit must fit this many times into the run for its effect to show.
 const LIMITS_PER_RUN: f64 = 5.0;
@@ -360,12 +362,15 @@ pub(super) fn shorter_queries(scenario: &Scenario, now: Moment, node: usize) -> 
     (!edits.is_empty()).then(|| ladder(RemedyKind::ShorterQuery, "a shorter query", price, [rung(title, edits)]))
 }
 
-/// Half of what the slots keep or the disk has free.
+/// Between what the slots keep `now`, below which one would be lost at the next checkpoint, and what the disk holds.
 pub(super) fn slot_limit(now: Moment, node: usize) -> Option<Ladder> {
-    let most_bytes = now.node_settings(node).disk_free_bytes?.min(now.node(node).retained_wal_bytes);
-    let (keep_mb, name) = (round_down(most_bytes / 2.0 / MB, 2).floor(), &now.model.nodes[node].name);
-    let edit = set(&Path::of(Section::Node, name), "settings.max_slot_wal_keep_size", format!("{keep_mb}MB"));
-    let only = rung(format!("Cap slots on {name} at {}", size(keep_mb * MB)), vec![edit]);
+    let (kept_bytes, name) = (now.node(node).retained_wal_bytes, &now.model.nodes[node].name);
+    let fitting_bytes = now.node_settings(node).disk_free_bytes? + now.run.nodes[node].first()?.retained_wal_bytes;
+    let cap = |share: f64| {
+        let keep_mb = round_down((kept_bytes + share * (fitting_bytes - kept_bytes)).max(0.0) / MB, 3).floor();
+        let edit = set(&Path::of(Section::Node, name), "settings.max_slot_wal_keep_size", format!("{keep_mb}MB"));
+        (keep_mb * MB > kept_bytes).then(|| rung(format!("Cap slots on {name} at {}", size(keep_mb * MB)), vec![edit]))
+    };
     let price = "A slot that falls further behind is lost, and its subscriber must be copied afresh.";
-    (keep_mb >= 1.0).then(|| ladder(RemedyKind::SlotLimit, "max_slot_wal_keep_size", price, [only]))
+    Some(ladder(RemedyKind::SlotLimit, "max_slot_wal_keep_size", price, ROOM_SHARES.into_iter().filter_map(cap)))
 }

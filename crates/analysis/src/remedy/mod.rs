@@ -103,6 +103,7 @@ impl Remedy {
             Measure::CaughtUp => "drains in",
             Measure::Sync => "copied in",
             Measure::PeakHorizonAge => "xmin age",
+            Measure::PeakRetainedWal if self.before == self.after => return "saves the disk".into(),
             Measure::PeakRetainedWal => "WAL kept",
             Measure::FinalXidAge => "xid age",
             other => other.row().label,
@@ -136,7 +137,7 @@ impl Advice {
     /// The same for the troubles of some parts alone.
     #[doc(hidden)]
     pub async fn within(report: &Report, scope: &Scope, from_s: Option<f64>, progress: Progress) -> Self {
-        Search::new(report, from_s).await.advise(troubles::all(report, scope).await, progress).await
+        Search::new(report, from_s).await.advise(troubles::all(report, scope, from_s).await, progress).await
     }
 
     /// A sentence on what was left untried, if anything was.

@@ -25,7 +25,7 @@ pub(super) struct Trouble {
 }
 
 /// Those of lagging subscriptions come first, and of those the one that is in trouble longest.
-pub(super) async fn all(report: &Report, scope: &Scope) -> Vec<Trouble> {
+pub(super) async fn all(report: &Report, scope: &Scope, from_s: Option<f64>) -> Vec<Trouble> {
     let (model, mut troubles) = (report.model(), Vec::new());
     let mut troubled = Vec::new();
     for index in 0..model.subscriptions.len() {
@@ -66,7 +66,7 @@ pub(super) async fn all(report: &Report, scope: &Scope) -> Vec<Trouble> {
         if scope.nodes.contains(&node) {
             troubles.extend(held_horizon(report, node, |index| troubled.iter().any(|(it, _)| *it == index)).await);
         }
-        troubles.extend(kept_wal(report, node).await);
+        troubles.extend(kept_wal(report, node, from_s).await);
         troubles.extend(waiting_commits(report, node));
         troubles.extend(wraparound(report, node).await);
     }
@@ -139,7 +139,7 @@ async fn held_horizon(report: &Report, node: usize, is_troubled: impl Fn(usize) 
 }
 
 /// A disk that fills, a slot that is lost, or one that stands for no lag of its own.
-async fn kept_wal(report: &Report, node: usize) -> Option<Trouble> {
+async fn kept_wal(report: &Report, node: usize, from_s: Option<f64>) -> Option<Trouble> {
     let (last, model) = (Moment::last(report), report.model());
     let losses = report.forecast(last).await.losses(0.0);
     let fills = losses.iter().any(|loss| loss.kind == Kind::DiskFull && loss.subject == Subject::Node(node));
@@ -150,7 +150,9 @@ async fn kept_wal(report: &Report, node: usize) -> Option<Trouble> {
         .filter(|&index| now.subscription(index).catalog_xmin_age_s > HARMLESS_AGE_S)
         .filter_map(|index| production::for_pin(now, index))
         .collect();
-    ladders.extend(candidates::slot_limit(last, node).filter(|_| fills));
+    // Once the disk is full, a cap can only have helped from an earlier time.
+    let in_time = if last.node(node).running == 0.0 { Moment::at(report, from_s.unwrap_or(0.0)) } else { now };
+    ladders.extend(candidates::slot_limit(in_time, node).filter(|_| fills));
     ladders.extend(production::longer_checkpoints(now, node).filter(|_| fills || losses.iter().any(is_own)));
     let goal = Output::of(model, Measure::PeakRetainedWal, node);
     (!ladders.is_empty()).then_some(Trouble { subscriptions: Vec::new(), goal, ladders })

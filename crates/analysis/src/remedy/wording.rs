@@ -4,12 +4,12 @@ use pghorizon_sim::output::{Kind, Occurrence};
 
 use super::RemedyKind;
 use super::candidates::Ladder;
-use super::search::{Standing, Tried};
-use crate::Measure;
+use super::search::{Standing, Tried, saves_disk};
 use crate::compare::Shift;
 use crate::ensemble::Raise;
 use crate::events::loss_in_words;
 use crate::words::{duration, list, within};
+use crate::{Measure, Output};
 
 /// Every value that a remedy could make worse. Tables grow with the work done, so bloat is told by the horizon's age.
 const WATCHED: [Measure; 12] = [
@@ -39,6 +39,7 @@ pub(super) fn gain(shift: &Shift, subjects: &[usize], before: &Tried, after: &Tr
     let first = match (shift.gain() > 0.0, outcome) {
         (true, Some((joint, outcome))) => format!("{shift}, {joint} {outcome}."),
         (false, Some((_, outcome))) => format!("With it, {outcome}."),
+        (false, None) if saves_disk(&shift.output, before, after) => disk(&shift.output, before, after),
         (_, None) => format!("{shift}."),
     };
     let throughputs = Shift::all(&before.report, &after.report, &[Measure::MeanTps]).into_iter();
@@ -46,6 +47,18 @@ pub(super) fn gain(shift: &Shift, subjects: &[usize], before: &Tried, after: &Tr
         other.output != shift.output && other.gain() > NOTABLE_GAIN * other.was.number().unwrap_or_default()
     });
     others.take(2).fold(first, |text, other| format!("{text} {other}."))
+}
+
+/// For a disk that fills only after the run.
+fn disk(goal: &Output, before: &Tried, after: &Tried) -> String {
+    let end_s = after.report.model().duration_s;
+    let was = duration(before.disk_fills_s(goal).unwrap_or(end_s) - end_s);
+    let is = match (after.disk_fills_s(goal), after.forecast.losses_unknown_after_s(end_s)) {
+        (Some(t_s), _) => format!("lasts {}", duration(t_s - end_s)),
+        (None, Some(seen_s)) => format!("does not fill {}", within(seen_s)),
+        (None, None) => "does not fill within a year".to_owned(),
+    };
+    format!("The disk, which would fill {was} after the run ends, {is}.")
 }
 
 /// What becomes of subscriptions that did not catch up before, after `and` or `but`.

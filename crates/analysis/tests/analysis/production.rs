@@ -262,3 +262,23 @@ fn a_cap_that_costs_a_copy_its_slot_says_so() {
     let cap = remedy(&run("big-copy", &[("node.pub.disk_free", "100GB")]), "Cap slots");
     assert_says(&cap.price, "The slot of a table's copy for feed is lost at ");
 }
+
+#[test]
+fn a_cap_lies_between_what_is_kept_and_what_fits() {
+    const GB: f64 = 1024.0 * 1024.0 * 1024.0;
+    let cap_bytes = |report: &Report| {
+        let cap = remedy(report, "Cap slots");
+        (cap.scenario.model().nodes[0].settings.max_slot_wal_keep_size_bytes.unwrap(), cap)
+    };
+    let (bytes, cap) = cap_bytes(&run("stalled-slot", &[]));
+    assert!((461.0 * GB..800.0 * GB).contains(&bytes), "{}", cap.title);
+    assert_eq!(rerun(&cap.scenario).figure("subscription.feed.slot_lost_s").unwrap().number(), None);
+    assert_says(&cap.gain, "The disk, which would fill 4.4 days after the run ends, ");
+    assert_says(&cap.price, "The slot for feed is lost ");
+    assert_eq!(cap.promise(), "saves the disk");
+
+    // As an import has it: the WAL is kept from the start, and the disk fills during the run.
+    let imported = run("stalled-slot", &[("subscription.feed.backlog", "461GB"), ("node.pub.disk_free", "100GB")]);
+    let (bytes, cap) = cap_bytes(&imported);
+    assert!((461.0 * GB..561.0 * GB).contains(&bytes), "{}", cap.title);
+}

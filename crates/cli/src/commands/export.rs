@@ -1,16 +1,19 @@
 //! `pghorizon export`
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pghorizon_analysis::{Progress, finish};
-use pghorizon_paste::export::{Plan, Step};
+use pghorizon_paste::export::{Plan, Stage, Step};
 use pghorizon_scenario::{FORMAT, Scenario, Section, path};
 use serde_json::json;
 
+use super::run::summary::{table, wrap};
 use crate::input::ScenarioArgs;
-use crate::output::Destination;
+use crate::output::{Destination, Text, style, write_file};
 
 /// Write the SQL that takes servers to what a scenario plans, as steps in the order to run them
 ///
@@ -19,7 +22,7 @@ use crate::output::Destination;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon export split-15
-  pghorizon export plan.toml
+  pghorizon export plan.toml --folder steps
   pghorizon export plan.toml --step 1 | psql -X -f - -h db1 shop")]
 pub struct Args {
     #[command(flatten)]
@@ -32,6 +35,10 @@ pub struct Args {
     /// Only this step
     #[arg(long, value_name = "N", conflicts_with = "server")]
     step: Option<usize>,
+
+    /// Write each step to a file of its own in this new or empty folder, and list them
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["step", "server", "format", "output"])]
+    folder: Option<PathBuf>,
 
     /// How other servers reach a node, without a password; may be repeated. A live change takes the old subscription's
     /// if it may read that; other SQL has blanks to fill in
@@ -65,6 +72,9 @@ impl Args {
             true => Plan::new(&scenario, &connections),
             false => finish(pghorizon_runbook::plan(&scenario, &connections, Progress::default()))?,
         };
+        if let Some(folder) = &self.folder {
+            return write_files(&plan, folder);
+        }
         if let Some(server) = &self.server {
             check_server(&scenario, server)?;
         }
@@ -102,6 +112,28 @@ impl Args {
         };
         self.connection.iter().map(connection).collect()
     }
+}
+
+fn write_files(plan: &Plan, folder: &Path) -> Result<ExitCode> {
+    let mut files = fs::create_dir_all(folder)
+        .and_then(|()| fs::read_dir(folder))
+        .with_context(|| format!("cannot write to {}", folder.display()))?;
+    ensure!(files.next().is_none(), "{} is not empty, and the steps of two plans must not be mixed", folder.display());
+    let mut text = Text::default();
+    text.styled(style::BOLD, &format!("{}: {}", plan.purpose.heading(), plan.title)).plain("\n");
+    text.plain(&wrap(plan.purpose.how_to_run(), 0, 0));
+    table(&mut text, plan.warnings.iter().map(|warning| ("Warning".to_owned(), warning.clone())).collect());
+    for steps in plan.steps.chunk_by(|a, b| (a.stage == Stage::Rollback) == (b.stage == Stage::Rollback)) {
+        for step in steps {
+            write_file(&folder.join(step.file_name()), plan.script(|it| it.number == step.number))?;
+        }
+        if steps[0].stage == Stage::Rollback {
+            text.plain("\n").plain(&wrap(Plan::WAY_BACK, 0, 0));
+        }
+        table(&mut text, steps.iter().map(|step| (step.file_name(), step.description())).collect());
+    }
+    text.print()?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn check_server(scenario: &Scenario, name: &str) -> Result<()> {

@@ -10,6 +10,7 @@ pub mod rows;
 pub mod run;
 pub mod schema;
 pub mod solve;
+pub mod summary;
 pub mod sweep;
 pub mod upgrade;
 pub mod validate;

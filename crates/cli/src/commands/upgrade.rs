@@ -11,6 +11,7 @@ use pghorizon_scenario::FORMAT;
 use serde_json::json;
 
 use super::import::{sources, texts};
+use super::run::summary::wrap;
 use crate::output::{Destination, Text, style, write_file};
 
 /// Plan an upgrade by logical replication: how long the copy takes, how much WAL it keeps and how long writes stop
@@ -103,13 +104,14 @@ impl Args {
             }
             Format::Text => {
                 let mut text = Text::default();
-                text.styled(style::BOLD, &format!("{}.", scenario.title()))
-                    .plain(&format!(" {}\n\n", estimate.conclusion()));
-                text.styled(style::DIM, &format!("  {:18}{:24}{}", "", "Indexes before", "Indexes after")).plain("\n");
+                text.styled(style::BOLD, scenario.title()).plain("\n\n");
+                text.plain(&wrap(&estimate.conclusion(), 0, 0)).plain("\n");
+                let [before, after] = Estimate::COLUMNS;
+                text.styled(style::DIM, &format!("  {:18}{before:26}{after}", "")).plain("\n");
                 for [label, before, after] in estimate.rows() {
-                    text.plain(&format!("  {label:18}{before:24}{after}\n"));
+                    text.plain(&format!("  {label:18}{before:26}{after}\n"));
                 }
-                text.plain(&format!("\n{}\n{}\n", scenario.description(), Estimate::METHOD));
+                text.plain("\n").plain(&wrap(scenario.description(), 0, 0)).plain(&wrap(Estimate::METHOD, 0, 0));
                 let next = match self.save {
                     Some(file) => format!("For the runbook: pghorizon export {}", file.display()),
                     None => "Add --save FILE, and pghorizon export FILE writes the runbook.".to_owned(),

@@ -65,6 +65,20 @@ pub enum Stage {
     Rollback,
 }
 
+impl Stage {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Check => "Check",
+            Self::Slots | Self::Settings | Self::Schema | Self::Publications | Self::Subscriptions => "Change",
+            Self::Wait => "Wait",
+            Self::HandOver => "Hand over",
+            Self::Verify => "Verify",
+            Self::CleanUp => "Clean up",
+            Self::Rollback => "Undo",
+        }
+    }
+}
+
 impl Purpose {
     pub fn heading(self) -> &'static str {
         match self {
@@ -88,6 +102,18 @@ impl Purpose {
 
 impl Step {
     pub const NO_RETURN: &str = "This is the point of no return: once it has ended, the way back is closed.";
+
+    /// Such as `03-db1.sql`, or `back-11-db2.sql` for one that undoes.
+    pub fn file_name(&self) -> String {
+        let server: String = self.server.chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        format!("{}{:02}-{server}.sql", if self.stage == Stage::Rollback { "back-" } else { "" }, self.number)
+    }
+
+    /// Its instruction, how long it should take, and whether it can be undone.
+    pub fn description(&self) -> String {
+        let notes = self.expectation().into_iter().chain(self.is_point_of_no_return.then(|| Self::NO_RETURN.into()));
+        notes.fold(self.instruction.clone(), |text, note| text + " " + &note)
+    }
 
     /// How long it should take, in a sentence.
     pub fn expectation(&self) -> Option<String> {
@@ -133,10 +159,8 @@ impl Plan {
                 // Whoever runs the whole file must not undo it in the same breath.
                 script += &format!("\n\\quit\n\n{}", comment(&format!("The way back. {}", Self::WAY_BACK)));
             }
-            let heading = format!("Step {}, on {}. {}", step.number, printable(&step.server), step.instruction);
-            let notes =
-                step.expectation().into_iter().chain(step.is_point_of_no_return.then(|| Step::NO_RETURN.into()));
-            script += &format!("\n{}{}", comment(&notes.fold(heading, |text, note| text + " " + &note)), step.sql);
+            let heading = format!("Step {}, on {}. {}", step.number, printable(&step.server), step.description());
+            script += &format!("\n{}{}", comment(&heading), step.sql);
         }
         script
     }

@@ -1,5 +1,6 @@
 //! The colours of `web/styles/tokens.css`.
 
+use pghorizon_analysis::{State, Verdict};
 use serde::{Serialize, Serializer};
 
 const SERVERS: [&str; 12] = [
@@ -35,6 +36,21 @@ pub enum Tone {
 }
 
 impl Tone {
+    /// Good, in need of a look, or broken.
+    pub fn of(verdict: &Verdict) -> Self {
+        Self::of_state(verdict.state, verdict.foresees_trouble() || verdict.is_unknown())
+    }
+
+    /// The same for one subscription.
+    pub fn of_state(state: State, is_in_doubt: bool) -> Self {
+        match state {
+            State::Steady | State::KeepsUp if is_in_doubt => Self::Warn,
+            State::Steady | State::KeepsUp => Self::Good,
+            State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => Self::Warn,
+            State::Stalled | State::NeverCatchesUp | State::Collapsed | State::DiskFull => Self::Bad,
+        }
+    }
+
     /// The class that sets `--tone`.
     pub fn class(self) -> &'static str {
         match self {

@@ -23,7 +23,7 @@ pub(super) fn push(servers: &Servers, change: &Change, settings: &[Settings], pl
     if !running.is_empty() {
         let blanks = blanks(change).with("running", array(running));
         let body = blanks.fill(concat!(include_str!("sql/subscriptions.sql"), include_str!("sql/verify_workers.sql")));
-        servers.push(plan, node, Stage::Verify, &format!("Verify that {names} applies."), &body);
+        servers.push(plan, node, Stage::Verify, &format!("Verify that a worker runs for {names}."), &body);
     }
 }
 

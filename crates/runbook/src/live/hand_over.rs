@@ -142,7 +142,7 @@ impl<'a> HandOver<'a> {
         self.number("wait_step", plan);
         self.define("check_publisher", include_str!("sql/check_publisher.sql"));
         self.blanks = self.blanks.clone().with("unchanged", unchanged.trim_end());
-        let instruction = format!("Wait until {old} has applied all that was written before the new slots began.");
+        let instruction = format!("Wait until all that was written before the new slots began is applied by {old}.");
         self.push(plan, from, Stage::Wait, &instruction, on_publisher!("sql/wait.sql")).wait = self.waits.pass;
 
         self.define("may_hand_over", include_str!("sql/may_hand_over.sql"));

@@ -37,7 +37,11 @@ pub(crate) async fn plan(
     let (connections, left_out) = without_passwords(connections);
     let (splits, options): (Vec<_>, Vec<_>) = changes.iter().partition(|change| !change.parts.is_empty());
 
-    let mut warnings = warnings::about(&servers, &changes, &settings);
+    let mut warnings = Vec::new();
+    if !changes.is_empty() {
+        warnings.extend(warnings::about_outcome(scenario).await);
+    }
+    warnings.extend(warnings::about(&servers, &changes, &settings));
     let mut hand_overs = Vec::new();
     for (index, change) in splits.iter().enumerate() {
         let waits = waits::estimate(&servers, change, &progress.piece(index, splits.len())).await;
@@ -52,7 +56,7 @@ pub(crate) async fn plan(
         if let Some(settings) = settings.iter().find(is_changed) {
             let checks: String = hand_overs.iter().map(|it| it.checks(node)).collect();
             let body = servers.unchanged(node, &own_names, servers::ALL_KINDS) + &settings.check() + &checks;
-            let instruction = "Check that it is as it was collected, and that you may change it. This changes nothing.";
+            let instruction = "Check the server against what was collected, and your rights. This changes nothing.";
             servers.push(&mut plan, node, Stage::Check, instruction, &body);
         }
     }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pghorizon_analysis::{Progress, State, Trial, Verdict};
 use pghorizon_paste::existing::{Record, Table};
 use pghorizon_paste::export::{MOVES_KEYS, TEARS_TRANSACTIONS, about_options, about_patches, about_settings};
 use pghorizon_paste::words::list;
-use pghorizon_scenario::Section;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::units::show_size;
+use pghorizon_scenario::{Scenario, Section};
 use pghorizon_sim::model::{Action, Server};
 
 use super::change::Change;
@@ -54,6 +55,14 @@ pub(super) fn about(servers: &Servers, changes: &[Change], settings: &[Settings]
     }
     warnings.extend(about_what_is_left_out(servers));
     warnings
+}
+
+/// The verdict on the plan, if that is bad.
+pub(super) async fn about_outcome(scenario: &Scenario) -> Option<String> {
+    let report = Trial::default().run(scenario.clone(), Progress::default()).await.ok()?;
+    let verdict = Verdict::in_slices(&report, f64::INFINITY).await;
+    (verdict.state >= State::Slowed || verdict.foresees_trouble())
+        .then(|| format!("By the model, this plan does not end well. {}", verdict.headline))
 }
 
 fn names<'a>(tables: impl IntoIterator<Item = &'a Table>) -> String {
@@ -144,8 +153,8 @@ fn about_split(change: &Change) -> Vec<String> {
         names(filtered().filter(|it| it.sent.keys().any(|it| it.publish.contains("truncate"))).map(|it| it.table));
     if !truncated.is_empty() {
         warnings.push(format!(
-            "Do not TRUNCATE {truncated} afterwards. It goes to every subscription, and the slowest then deletes rows \
-             that the others have since applied."
+            "Afterwards, avoid TRUNCATE on {truncated}. It goes to every subscription, and the slowest then deletes \
+             rows that the others have since applied."
         ));
     }
     let ranged = names(filtered().filter(|it| matches!(it.share, Share::Range(..))).map(|it| it.table));

@@ -79,7 +79,10 @@ impl Estimate {
         if build == IndexBuild::AfterCopy { &self.indexes_after } else { &self.indexes_before }
     }
 
-    /// A table in words: what is estimated, then its range with indexes built before the copy, and after it.
+    /// The headings of the two ranges in each of [`Self::rows`].
+    pub const COLUMNS: [&str; 2] = ["Indexes before the copy", "Indexes after it"];
+
+    /// A table in words: what is estimated, and its range each way.
     pub fn rows(&self) -> [[String; 3]; 4] {
         let row = |label: &str, say: &dyn Fn(&Route) -> String| {
             [label.to_owned(), say(&self.indexes_before), say(&self.indexes_after)]
@@ -175,10 +178,7 @@ fn unlimited(scenario: &Scenario, index: usize) -> Scenario {
     for path in [old.field("disk_free"), old.field("settings").field("max_slot_wal_keep_size")] {
         scenario = scenario.without(&path).unwrap_or(scenario);
     }
-    while let Ok(fewer) = scenario.remove_event(0) {
-        scenario = fewer;
-    }
-    scenario
+    scenario.events().iter().fold(scenario, |scenario, _| scenario.remove_event(0).unwrap_or(scenario))
 }
 
 async fn long_enough(scenario: &Scenario, index: usize) -> Result<Report, TooLarge> {

@@ -29,6 +29,11 @@ const WARNINGS: [&str; 4] = [
     "Materialized views are refreshed after the copy. Refresh them again after the cut-over.",
 ];
 
+/// Whether the scenario marks a subscription as an upgrade.
+pub fn is_upgrade(scenario: &Scenario) -> bool {
+    subscription(scenario).is_some()
+}
+
 /// The subscription that the scenario marks as an upgrade.
 pub(crate) fn subscription(scenario: &Scenario) -> Option<usize> {
     let is_upgrade =

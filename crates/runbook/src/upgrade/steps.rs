@@ -137,7 +137,7 @@ impl<'a> Steps<'a> {
         let middle = |[low, high]: [f64; 2]| low.midpoint(high);
         let instruction = "Start the copy. This waits for the old server's open transactions to end.";
         new.push(plan, Stage::Subscriptions, instruction, sql!("subscribe"));
-        let instruction = format!("Wait for the copy. With the next step, it should take {}.", times(route.copy_s));
+        let instruction = format!("Wait for the copy. With the next step it should take {}.", times(route.copy_s));
         new.push(plan, Stage::Wait, &instruction, sql!("copies", "wait_copy")).wait = wait(middle(route.copy_s));
         let instruction = match self.feed.settings.index_build {
             IndexBuild::AfterCopy => {

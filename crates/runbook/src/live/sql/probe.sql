@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION pg_temp.connection() RETURNS text LANGUAGE plpgsql AS
   IF has_column_privilege('pg_subscription', 'subconninfo', 'SELECT') THEN
     RETURN (SELECT subconninfo FROM pg_subscription WHERE oid = (SELECT min(oid) FROM old_subscriptions));
   END IF;
-  PERFORM pg_temp.stop('Only a superuser may read the connection string. Run this as one, or export again with the publisher''s connection.')
+  PERFORM pg_temp.stop('Only a superuser may read the connection string. Run this as one, or export again with the publisher''s connection and add its password to the steps by hand.')
   WHERE {connection} IS NULL;
   RETURN {connection};
 END $$;
