@@ -1,7 +1,7 @@
 //! Which inputs were measured, which are only given, and which are assumed.
 
 use maud::{Markup, html};
-use pghorizon_analysis::words::assumed_input;
+use pghorizon_analysis::words::{assumed_input, count, per_hour, size, tps};
 use pghorizon_analysis::{Verdict, WarningKind};
 use pghorizon_paste::existing::Records;
 use pghorizon_paste::words::list;
@@ -9,24 +9,24 @@ use pghorizon_scenario::doubt::Assumption;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Scenario, Section};
 
-/// A key, what it is, and what follows its value.
-type Input = (Section, &'static str, &'static str, &'static str);
+/// A key, what it is, and how its value is told.
+type Input = (Section, &'static str, &'static str, fn(f64) -> String);
 
 /// A scenario takes these as measurements, unless it marks them as assumed.
 const MEASURED: [Input; 5] = [
-    (Section::Workload, "measured_tps", "Throughput", " TPS"),
-    (Section::Workload, "measured_wal", "WAL", " a transaction"),
-    (Section::Subscription, "apply_tps", "Throughput", " TPS"),
-    (Section::Subscription, "apply_wal_per_hour", "Throughput", " of WAL an hour"),
-    (Section::Subscription, "copy_rate", "Copy rate", ""),
+    (Section::Workload, "measured_tps", "Throughput", tps),
+    (Section::Workload, "measured_wal", "WAL per transaction", size),
+    (Section::Subscription, "apply_tps", "Throughput", tps),
+    (Section::Subscription, "apply_wal_per_hour", "Throughput", wal_an_hour),
+    (Section::Subscription, "copy_rate", "Copy rate", per_hour),
 ];
 /// A file does not say whether these were imported or typed.
 const GIVEN: [Input; 5] = [
-    (Section::Workload, "rate", "Load", " TPS"),
-    (Section::Workload, "wal_per_hour", "Load", " of WAL an hour"),
-    (Section::Workload, "clients", "Clients", ""),
-    (Section::Subscription, "backlog", "Backlog", ""),
-    (Section::Node, "disk_free", "Free disk", ""),
+    (Section::Workload, "rate", "Load", tps),
+    (Section::Workload, "wal_per_hour", "Load", wal_an_hour),
+    (Section::Workload, "clients", "Clients", count),
+    (Section::Subscription, "backlog", "Backlog", size),
+    (Section::Node, "disk_free", "Free disk", size),
 ];
 /// So many fit in a column.
 const MOST_LINES: usize = 6;
@@ -61,7 +61,7 @@ pub(crate) fn section(scenario: &Scenario, verdict: &Verdict) -> Markup {
 }
 
 fn values(scenario: &Scenario, inputs: &[Input]) -> Vec<String> {
-    let of_parts = |&(section, key, what, unit): &Input| {
+    let of_parts = |&(section, key, what, tell): &Input| {
         scenario.names(section).into_iter().filter_map(move |name| {
             let part = Path::of(section, name);
             let marked = match key {
@@ -70,11 +70,15 @@ fn values(scenario: &Scenario, inputs: &[Input]) -> Vec<String> {
                 key => key,
             };
             let is_stated = scenario.is_set(&part.field(key)) && !scenario.is_assumed(&part.field(marked));
-            let value = scenario.spelled(&part.field(key)).filter(|_| is_stated)?;
-            Some(format!("{what} of {name}: {value}{unit}."))
+            let value = scenario.get(&part.field(key))?.number().filter(|_| is_stated)?;
+            Some(format!("{what} of {name}: {}.", tell(value)))
         })
     };
     inputs.iter().flat_map(of_parts).collect()
+}
+
+fn wal_an_hour(bytes: f64) -> String {
+    format!("{} of WAL an hour", size(bytes))
 }
 
 fn assumed(scenario: &Scenario) -> Vec<String> {

@@ -5,16 +5,17 @@ use std::fmt::Write;
 use maud::{Markup, html};
 use pghorizon_analysis::{Ranges, Report};
 use pghorizon_playground::chart::{Line, Quantity, Stroke, Topic, Unit, View};
+use pghorizon_playground::names::shortened;
 
 const WIDTH: f64 = 700.0;
 const HEIGHT: f64 = 190.0;
 /// The edges of the plot, which leave room for the axes and the lines' labels.
 const LEFT: f64 = 52.0;
-const RIGHT: f64 = 530.0;
+const RIGHT: f64 = 550.0;
 const TOP: f64 = 16.0;
 const BOTTOM: f64 = 168.0;
 const LABEL_HEIGHT: f64 = 13.0;
-const LABEL_LETTERS: usize = 28;
+const LABEL_LETTERS: usize = 20;
 const MOST_LINES: usize = 8;
 const MOST_TICKS: f64 = 6.0;
 
@@ -32,8 +33,8 @@ pub(crate) fn figure(report: &Report, ranges: Option<&Ranges>, worst_s: f64) -> 
     let highest = highest.copied().filter(|it| it.is_finite()).fold(plot.top(), f64::max);
     let (end_s, step) = (report.model().duration_s, tick_step(plot.unit, highest));
     let top = (highest / step).ceil() * step;
-    let x = |t_s: f64| (LEFT + (RIGHT - LEFT) * t_s / end_s).round();
-    let y = |value: f64| (BOTTOM - (BOTTOM - TOP) * value / top).round();
+    let x = |t_s: f64| tenths(LEFT + (RIGHT - LEFT) * t_s / end_s);
+    let y = |value: f64| tenths(BOTTOM - (BOTTOM - TOP) * value / top);
     let points = |values: &[f64]| -> Vec<_> {
         plot.x.iter().zip(values).filter(|(_, it)| it.is_finite()).map(|(&t_s, &it)| (x(t_s), y(it))).collect()
     };
@@ -66,7 +67,7 @@ pub(crate) fn figure(report: &Report, ranges: Option<&Ranges>, worst_s: f64) -> 
                         }
                         path.line stroke-dasharray=[dashes(line)] d=(path(points(&line.values))) {}
                         path.line stroke-dasharray=[dashes(line)] d={ "M" (RIGHT + 6.0) " " (end) "h14" } {}
-                        text.label x=(RIGHT + 24.0) y=(end + 4.0) { (pghorizon_playground::names::shortened(&line.short_label, LABEL_LETTERS)) }
+                        text.label x=(RIGHT + 24.0) y=(end + 4.0) { (shortened(&line.short_label, LABEL_LETTERS)) }
                     }
                 }
             }
@@ -81,6 +82,10 @@ fn dashes(line: &Line) -> Option<&'static str> {
         Stroke::Dotted => Some("1.5 2.5"),
         Stroke::Solid | Stroke::Pinned => None,
     }
+}
+
+fn tenths(place: f64) -> f64 {
+    (10.0 * place).round() / 10.0
 }
 
 fn path(points: impl IntoIterator<Item = (f64, f64)>) -> String {

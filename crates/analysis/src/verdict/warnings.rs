@@ -111,10 +111,14 @@ fn near_cliff(feed: &Feed, now: Moment, odds: Option<&Odds>) -> Option<String> {
         ));
     };
     let does = if retains { "collapses" } else { "stays behind" };
+    let often = match behind {
+        0 => format!(", though it {does} in none"),
+        _ => format!(": it {does} in {behind}"),
+    };
     let advice = to_measure
         .map_or("Measure before you rely on this".into(), |it| format!("To settle it, {}", measurement(it, feed, now)));
     Some(format!(
-        "Subscription {name} is near the cliff: it {does} in {behind} of {DRAWS} runs with the inputs varied as far as they are uncertain. {advice}."
+        "Subscription {name} is near the cliff{often} of {DRAWS} runs with the inputs varied as far as they are uncertain. {advice}."
     ))
 }
 

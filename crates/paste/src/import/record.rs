@@ -91,8 +91,10 @@ impl Importer<'_> {
     }
 }
 
+/// A paste that has lost the row which says whose definitions they are counts as not collected.
 pub(super) fn of_node(server: &Server) -> Record {
-    Record { catalog: server.catalog.clone(), ..settings(server) }
+    let catalog = server.catalog.clone().filter(|it| !it.server.system.is_empty());
+    Record { gap: catalog.is_none().then_some(Gap::NotCollected), catalog, ..settings(server) }
 }
 
 fn settings(server: &Server) -> Record {
