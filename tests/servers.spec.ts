@@ -19,31 +19,90 @@ async function go(page: Page, fragment: string): Promise<void> {
   await page.evaluate((hash) => (location.hash = hash), fragment);
 }
 
-test("the worked example goes from paste to SQL", async ({ page }) => {
+test("the worked example goes from paste to a runbook", async ({ page }) => {
   await visit(page, "servers/import");
   const texts = ["db1", "db2"].map((name) => readFile(new URL(`../docs/planning/${name}.txt`, import.meta.url), "utf8"));
   await box(page).fill((await Promise.all(texts)).join(""));
-  await expect(section(page, "Read")).toContainText("449 write transactions a second");
-  await expect(section(page, "Findings")).toContainText("it applies 219 of 449 TPS");
+  await expect(section(page, "Read")).toContainText("379 write transactions a second");
+  await expect(section(page, "Findings")).toContainText("it applies 225 of 379 TPS");
   await expectAccessible(page);
   await button(page, "Open in the Playground").click();
   await settled(page);
-  await page.getByRole("switch", { name: /retain_dead_tuples/ }).first().check();
 
   await go(page, "planner");
   await button(page, "Fewest parts").click();
-  await expect(page.getByRole("main")).toContainText("needs 3 parts");
+  await expect(page.getByRole("main")).toContainText("needs 2 parts");
   await button(page, /^Open/).first().click();
   await settled(page);
 
   await go(page, "servers/export");
-  await enter(field(page, "Connection to db1"), "host=db1 dbname=shop");
-  await expect(section(page, "Step 3")).toContainText("orders WHERE (abs(order_id % 3) = 2)");
+  const steps = section(page, "Runbook for live servers").getByRole("listitem");
+  await expect(steps.nth(4)).toContainText("By the model it takes about");
+  await expect(steps.nth(5)).toContainText("point of no return");
+  await expect(section(page, "The way back").getByRole("listitem")).toHaveCount(2);
   await expect(section(page, "Warnings")).toContainText("no longer atomic");
   await expectAccessible(page);
-  const sql = (await saved(button(page, "Save as SQL"))).toString();
-  expect(sql).toContain("CREATE SUBSCRIPTION shop_2\n  CONNECTION 'host=db1 dbname=shop'");
-  expect(sql).toContain("retain_dead_tuples = true");
+  const step = (await saved(button(page, "Save step 3"))).toString();
+  expect(step).toContain("ONLY public.customers (customer_id, name, orders) WHERE (abs(uuid_hash(customer_id) % 2) = 1)");
+  expect(step).not.toContain("-- Step 4");
+  expect((await saved(button(page, "Save as SQL"))).toString()).toContain("-- Step 12");
+});
+
+test("samples from an older query get no runbook, unless new servers are meant", async ({ page }) => {
+  await visit(page, "servers/import");
+  await box(page).fill((await sample("../collected/shop-pub.txt")) + (await sample("../collected/shop-sub.txt")));
+  await button(page, "Open in the Playground").click();
+  await go(page, "servers/export");
+  await expect(section(page, "Refused")).toContainText("older collecting query");
+  await expect(button(page, "Save as SQL")).toHaveCount(0);
+  await button(page, "New servers").click();
+  await expect(section(page, "Warnings")).toContainText("for new servers only");
+});
+
+test("an upgrade goes from four answers to the Playground and to its runbook", async ({ page }) => {
+  await visit(page, "servers/upgrade");
+  await enter(field(page, "Size"), "2000");
+  await enter(field(page, "WAL an hour"), "40GB");
+  await enter(field(page, "Free disk"), "1TB");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("the size needs a unit");
+  await enter(field(page, "Size"), "2TB");
+  await expect(page.getByRole("row", { name: /^Copy and indexes/ })).toHaveText(/\d to \d+ h.*\d to \d+ h/);
+  await expectAccessible(page);
+  await button(page, "Open in the Playground").click();
+  await settled(page);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Upgrading from 15 to 18");
+
+  await go(page, "servers/upgrade");
+  await button(page, "Write the runbook").click();
+  await enter(field(page, "Connection to old"), "host=db1 password=hunter2");
+  await expect(section(page, "Warnings")).toContainText("The password for old is not written");
+  await expect(section(page, "Runbook for an upgrade").getByRole("listitem")).toHaveCount(16);
+  expect((await saved(button(page, "Save step 7"))).toString()).toContain("CONNECTION 'host=db1'");
+});
+
+test("an upgrade from a paste has the paste's tables", async ({ page }) => {
+  await visit(page, "servers/upgrade");
+  await button(page, "A paste").click();
+  await button(page, "Try an example").click();
+  await enter(field(page, "Free disk"), "20GB");
+  await expect(page.getByRole("main")).toContainText("are those that were collected");
+});
+
+test("the summary is saved from the Playground and from Export", async ({ page }) => {
+  await visit(page, "playground?preset=collapse");
+  await settled(page);
+  await button(page, "Share").click();
+  const summary = (await saved(button(page, "Save a one-page summary"))).toString();
+  expect(summary).toContain("<strong>Collapsed.</strong>");
+  await page.keyboard.press("Escape");
+  await go(page, "servers/export");
+  expect((await saved(button(page, "Save a one-page summary"))).toString()).toBe(summary);
+
+  const printer = await page.context().newPage();
+  await printer.setContent(summary);
+  for (const format of ["A4", "Letter"]) {
+    expect((await printer.pdf({ format })).toString("latin1").match(/\/Type \/Page\b/g), format).toHaveLength(1);
+  }
 });
 
 test("a paste is reported before it changes anything, and its curve is drawn over the prediction", async ({ page }) => {
@@ -128,7 +187,7 @@ test("a fit says what it did not determine, and goes into the scenario", async (
 
 test("each panel fits a phone", async ({ page }) => {
   await page.setViewportSize({ width: 360, height: 740 });
-  for (const panel of ["import", "calibrate"]) {
+  for (const panel of ["import", "calibrate", "upgrade"]) {
     await visit(page, `servers/${panel}`);
     await button(page, "Try an example").click();
     await expect(button(page, /in the Playground/)).toBeEnabled();

@@ -142,7 +142,7 @@ async fn held_horizon(report: &Report, node: usize, is_troubled: impl Fn(usize) 
 async fn kept_wal(report: &Report, node: usize, from_s: Option<f64>) -> Option<Trouble> {
     let (last, model) = (Moment::last(report), report.model());
     let losses = report.forecast(last).await.losses(0.0);
-    let fills = losses.iter().any(|loss| loss.kind == Kind::DiskFull && loss.subject == Subject::Node(node));
+    let fills = losses.iter().find(|loss| loss.kind == Kind::DiskFull && loss.subject == Subject::Node(node));
     let is_own = |loss: &Occurrence| subscription_of(loss).is_some_and(|index| model.subscriptions[index].from == node);
     let now = peak(report, |at| report.run.nodes[node][at].retained_wal_bytes);
     let published = (0..model.subscriptions.len()).filter(|&index| model.subscriptions[index].from == node);
@@ -151,9 +151,10 @@ async fn kept_wal(report: &Report, node: usize, from_s: Option<f64>) -> Option<T
         .filter_map(|index| production::for_pin(now, index))
         .collect();
     // Once the disk is full, a cap can only have helped from an earlier time.
-    let in_time = if last.node(node).running == 0.0 { Moment::at(report, from_s.unwrap_or(0.0)) } else { now };
-    ladders.extend(candidates::slot_limit(in_time, node).filter(|_| fills));
-    ladders.extend(production::longer_checkpoints(now, node).filter(|_| fills || losses.iter().any(is_own)));
+    let in_time =
+        |full: &Occurrence| if full.t_s < model.duration_s { Moment::at(report, from_s.unwrap_or(0.0)) } else { now };
+    ladders.extend(fills.and_then(|full| candidates::slot_limit(in_time(full), node)));
+    ladders.extend(production::longer_checkpoints(now, node).filter(|_| fills.is_some() || losses.iter().any(is_own)));
     let goal = Output::of(model, Measure::PeakRetainedWal, node);
     (!ladders.is_empty()).then_some(Trouble { subscriptions: Vec::new(), goal, ladders })
 }

@@ -274,7 +274,7 @@ fn a_cap_lies_between_what_is_kept_and_what_fits() {
     assert!((461.0 * GB..800.0 * GB).contains(&bytes), "{}", cap.title);
     assert_eq!(rerun(&cap.scenario).figure("subscription.feed.slot_lost_s").unwrap().number(), None);
     assert_says(&cap.gain, "The disk, which would fill 4.4 days after the run ends, ");
-    assert_says(&cap.price, "The slot for feed is lost ");
+    assert_says(&cap.price, "The slot of feed is lost 53 h after the run ends.");
     assert_eq!(cap.promise(), "saves the disk");
 
     // As an import has it: the WAL is kept from the start, and the disk fills during the run.

@@ -108,5 +108,5 @@ pub fn set_aside(table: &str, (columns, values): &(String, String), finish_lsn: 
         matches.join(" AND "),
         kept = self::table(&aside),
     );
-    (!body.contains("$$")).then(|| (format!("DO $$\n{body} $$;"), aside))
+    Some((format!("DO $$\n{body} $$;"), aside))
 }

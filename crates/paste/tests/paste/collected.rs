@@ -16,8 +16,10 @@ fn set(starts: &[&str]) -> Import {
     pghorizon_paste::import(pghorizon_paste::read(&sources, None), Target::default())
 }
 
+/// From the query of the first release.
 fn example(name: &str) -> String {
-    sample(&format!("../../../../docs/planning/{name}"))
+    let role = if name.starts_with("db1") { "publisher" } else { "subscriber" };
+    sample(&format!("../../../cli/tests/release-0.1.0/{role}.txt"))
 }
 
 fn number(import: &Import, path: &str) -> f64 {

@@ -40,10 +40,15 @@ fn any_prefix_and_any_format_give_the_same_failure() {
 }
 
 #[test]
+fn dollars_in_a_key_do_not_end_the_block() {
+    let text = FAILURE.join("\n").replace("(a, b)=(1, it's)", "(a)=($$)");
+    let sql = found(&imported(&text, None), Kind::ApplyFailing, "feed", &[]).sql;
+    assert!(sql.contains(r"a = U&'\+000024\+000024'") && sql.matches("$$").count() == 2, "{sql}");
+}
+
+#[test]
 fn a_key_that_cannot_be_quoted_back_is_not_deleted() {
-    for detail in
-        ["Key (a, b)=(1, x, y) already exists.", "Key (lower(a))=(x) already exists.", "Key (a)=($$) already exists."]
-    {
+    for detail in ["Key (a, b)=(1, x, y) already exists.", "Key (lower(a))=(x) already exists."] {
         let text = FAILURE.join("\n").replace("Key (a, b)=(1, it's) already exists.", detail);
         assert!(!found(&imported(&text, None), Kind::ApplyFailing, "feed", &[]).mends, "{detail}");
     }

@@ -100,7 +100,9 @@ fn amounts_are_exported_in_whole_units_up_to_hours_and_gigabytes() {
 #[test]
 fn an_old_server_is_given_only_what_its_version_has() {
     let old = pghorizon_scenario::presets::find("upgrade").unwrap().scenario();
-    let sql = script(&old.with_all([("node.sub.version", "15"), ("subscription.feed.split", "12")]).unwrap());
+    let values =
+        [("node.sub.version", "15"), ("subscription.feed.upgrade", "false"), ("subscription.feed.split", "12")];
+    let sql = script(&old.with_all(values).unwrap());
     assert!(
         ["max_active_replication_origins", "autovacuum_vacuum_max_threshold", "parallel"]
             .iter()

@@ -214,7 +214,7 @@ const CASES: &[(&str, &str)] = &[
 
 /// These name things, or decide what a server accepts and reports. `postgres` and `edits` test them. Each
 /// `assumed` moves only the error bands, which `analysis` tests.
-const NOT_IN_THE_MODEL: [&str; 10] = [
+const NOT_IN_THE_MODEL: [&str; 11] = [
     "assumed",
     "node.NAME.assumed",
     "workload.NAME.assumed",

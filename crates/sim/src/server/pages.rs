@@ -204,7 +204,7 @@ impl Pages {
             set.image_bytes *= scale;
             if let Some(stated_bytes) = catalog.table_sets[set.index].stated_wal_bytes {
                 set.further_bytes = stated_bytes - set.record_bytes;
-                set.image_bytes = set.further_bytes;
+                set.image_bytes = set.further_bytes.max(0.0);
             }
         }
     }
