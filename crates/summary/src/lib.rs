@@ -63,7 +63,10 @@ fn verdict(worst: &Brief, last: &Brief) -> Markup {
     let ends_so = t_s == last.verdict.t_s;
     html! {
         section.verdict.(Tone::of(&worst.verdict).class()) {
-            h2 { "At its worst, " @if ends_so { "when the run ends after " (duration(t_s)) } @else { (duration(t_s)) " into the run" } }
+            h2 {
+                "At its worst, "
+                @if ends_so { "when the run ends after " (duration(t_s)) } @else { (duration(t_s)) " into the run" }
+            }
             p.lead { strong { (worst.verdict.label()) "." } " " (worst.text) }
             @for warning in warnings.iter().filter(|it| it.kind.is_urgent()).take(MOST_WARNINGS) { p { (warning.text) } }
             @if !ends_so && worst.verdict.label() != last.verdict.label() {

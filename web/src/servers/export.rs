@@ -41,11 +41,13 @@ pub fn Export() -> Html {
             <div class="card stack">
                 <h2><a href="#playground">{scenario.title()}</a></h2>
                 if has_choice {
-                    <Segments label="Write it for" options={vec!["The live servers".into(), "New servers".into()]}
-                        chosen={usize::from(*wants_fresh)} onchange={move |index| wants_fresh.set(index == 1)} />
+                    <div class="row">
+                        <Segments label="Write it for" options={vec!["The live servers".into(), "New servers".into()]}
+                            chosen={usize::from(*wants_fresh)} onchange={move |index| wants_fresh.set(index == 1)} />
+                    </div>
                 }
-                <div class="row">{plan.map(buttons).unwrap_or_default()}<SaveSummary /></div>
-                {fields(scenario, &connections)}
+                <div class="row">{plan.filter(|plan| !plan.steps.is_empty()).map(buttons).unwrap_or_default()}<SaveSummary /></div>
+                {fields(scenario, &connections, plan.is_some_and(|plan| plan.purpose == Purpose::LiveChange))}
                 if let Some(plan) = plan { {listed("Warnings", &plan.warnings)} }
                 if scenario.model().subscriptions.iter().any(|subscription| subscription.split.parts > 1) {
                     <a href="#conflicts/splits">{"Watch a split's hazards happen, row by row"}</a>
@@ -80,7 +82,11 @@ fn buttons(plan: &Shared<Plan>) -> Html {
 }
 
 /// One for each publisher. In an upgrade the new server is one too, for the way back.
-fn fields(scenario: &Scenario, connections: &UseStateHandle<Connections>) -> Html {
+fn fields(scenario: &Scenario, connections: &UseStateHandle<Connections>, is_live: bool) -> Html {
+    let help = match is_live {
+        true => "A superuser needs none: the steps take the old subscription's.",
+        false => "It goes into the SQL only, and is not kept.",
+    };
     let (model, is_two_way) = (scenario.model(), is_upgrade(scenario));
     let publishes = |node| model.subscriptions.iter().any(|it| it.from == node || is_two_way && it.to == node);
     let field = |name: &String| {
@@ -94,7 +100,7 @@ fn fields(scenario: &Scenario, connections: &UseStateHandle<Connections>) -> Htm
         };
         html! {
             <TextField label={format!("Connection to {name}")} wide=true placeholder="host=db1 dbname=shop user=replicator"
-                help="It goes into the SQL only, and is not kept." value={connections.get(name).cloned().unwrap_or_default()} {onchange} />
+                {help} value={connections.get(name).cloned().unwrap_or_default()} {onchange} />
         }
     };
     model.nodes.iter().enumerate().filter(|&(index, _)| publishes(index)).map(|(_, node)| field(&node.name)).collect()

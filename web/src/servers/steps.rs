@@ -33,7 +33,12 @@ pub fn Steps(Props { plan }: &Props) -> Html {
     };
     html! {
         <div class="stack">
-            if plan.steps.is_empty() { <p class="card muted">{"There is no step to run."}</p> }
+            if plan.steps.is_empty() {
+                <p class="card">
+                    {"There is no step to run. Plan a change in the "}<a href="#playground">{"Playground"}</a>
+                    {" or the "}<a href="#planner">{"Planner"}</a>{", and come back."}
+                </p>
+            }
             {card(plan.purpose.heading(), plan.purpose.how_to_run(), &forward)}
             {card("The way back", Plan::WAY_BACK, &back)}
         </div>

@@ -147,7 +147,7 @@ pub fn work(message: &str) -> Option<String> {
 }
 
 fn estimate(answers: &Upgrade, sources: &[Source]) -> Result<Estimated, String> {
-    let scenario = finish(upgrade_scenario(answers, &pghorizon_paste::read(sources, None)))?;
+    let scenario = finish(upgrade_scenario(answers, sources))?;
     let estimate = finish(Estimate::new(&scenario, Progress::default())).map_err(|cause| cause.to_string())?;
     let [text, title, tables] = [scenario.text(), scenario.title(), scenario.description()].map(str::to_owned);
     Ok(Estimated { scenario: text, title, conclusion: estimate.conclusion(), rows: estimate.rows(), tables })

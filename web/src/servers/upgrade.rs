@@ -97,8 +97,11 @@ pub fn Upgrade() -> Html {
     html! {
         <div class="servers-sides">
             <div class="card stack">
-                <Segments label="Start from" options={vec!["Four answers".into(), "A paste".into()]}
-                    chosen={usize::from(form.uses_paste)} onchange={edit(&form, &keep, |form, index| form.uses_paste = index == 1)} />
+                <div class="row">
+                    <Segments label="Start from" options={vec!["Four answers".into(), "A paste".into()]}
+                        chosen={usize::from(form.uses_paste)} onchange={edit(&form, &keep, |form, index| form.uses_paste = index == 1)} />
+                    if !form.uses_paste && form.answers.size.is_empty() { <Button label="Try an example" onclick={example} /> }
+                </div>
                 <div class="stack" hidden={!form.uses_paste}>
                     <PasteBox label="Paste from the old server" placeholder="Two samples of the collecting query"
                         pasted={form.pasted.clone()} example={Pasted::of_files(&EXAMPLE)}
@@ -111,16 +114,13 @@ pub fn Upgrade() -> Html {
                     {text("WAL an hour", "such as 40GB", "", |it| &mut it.wal_per_hour)}
                 }
                 {text("Free disk", "such as 1TB", "On the old server, where its WAL is.", |it| &mut it.disk_free)}
-                <h2 class="eyebrow">{"If you know"}</h2>
+                <h2 class="eyebrow servers-optional">{"If you know"}</h2>
                 if !form.uses_paste {
                     {text("Largest table", "a quarter", "One worker copies it alone.", |it| &mut it.largest_table)}
                 }
-                {text("Copied an hour", "not measured", "Of one table, in a trial.", |it| &mut it.copy_per_hour)}
+                {text("Copied an hour", "unknown", "Of one table, in a trial.", |it| &mut it.copy_per_hour)}
                 <Switch label="Build indexes after the copy" help="For the Playground and the runbook." on={form.answers.builds_indexes_after}
                     onchange={edit(&form, &keep, |form, on| form.answers.builds_indexes_after = on)} />
-                if !form.uses_paste && form.answers.size.is_empty() {
-                    <div class="row"><Button label="Try an example" onclick={example} /></div>
-                }
             </div>
             <div class="card stack" aria-busy={is_busy.to_string()}>
                 if is_busy { {busy("Simulating…")} }

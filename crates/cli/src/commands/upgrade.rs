@@ -90,8 +90,7 @@ impl Args {
             copy_per_hour: self.copy_per_hour.unwrap_or_default(),
             builds_indexes_after: self.indexes_after,
         };
-        let reading = pghorizon_paste::read(&sources(&texts(&self.files)?), None);
-        let scenario = finish(upgrade_scenario(&answers, &reading)).map_err(Error::msg)?;
+        let scenario = finish(upgrade_scenario(&answers, &sources(&texts(&self.files)?))).map_err(Error::msg)?;
         let estimate = finish(Estimate::new(&scenario, Progress::default()))?;
         if let Some(file) = &self.save {
             write_file(file, scenario.text())?;

@@ -125,7 +125,7 @@ impl Step {
 }
 
 impl Plan {
-    pub const WAY_BACK: &str = "To undo the steps above, run all of these in order, however far you got.";
+    pub const WAY_BACK: &str = "Before the point of no return, all of these, in order, undo whichever steps have run.";
 
     pub fn empty(purpose: Purpose, scenario: &Scenario, warnings: impl IntoIterator<Item = String>) -> Self {
         let warnings = warnings.into_iter().map(|warning| printable(&warning)).collect();

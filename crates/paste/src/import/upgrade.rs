@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::samples::size;
 use super::{Edit, blank, record, rounded, tables};
+use crate::Source;
 use crate::activity::{self, Facts};
 use crate::reading::{Counter, Reading};
 use crate::words::MB;
@@ -35,8 +36,9 @@ pub struct Upgrade {
 
 impl Upgrade {
     /// Its nodes are `old` and `new`. The error names the answer that is missing or wrong.
-    pub fn scenario(&self, reading: &Reading) -> Result<Scenario, String> {
-        let (old, new) = ends(reading)?;
+    pub fn scenario(&self, pasted: &[Source]) -> Result<Scenario, String> {
+        let reading = &crate::read(pasted, None);
+        let (old, new) = if pasted.is_empty() { (None, None) } else { ends(reading)? };
         let version_of = |server: Option<usize>| reading.servers[server?].version;
         let from = version("the old version", &self.from)?.or(version_of(old)).ok_or("give the old version")?;
         let to = version("the new version", &self.to)?.or(version_of(new)).ok_or("give the new version")?;
@@ -125,8 +127,7 @@ fn ends(reading: &Reading) -> Result<(Option<usize>, Option<usize>), String> {
         return Err("the paste is from an older collecting query, which misses TOAST and indexes; run today's".into());
     }
     match primaries[..] {
-        [] if reading.is_usable() => Err("the paste is not the collecting query's output from a primary".to_owned()),
-        [] => Ok((None, None)),
+        [] => Err("the paste is not the collecting query's output from a primary".to_owned()),
         [(old, _)] => Ok((Some(old), None)),
         [(old, earlier), (new, later)] if earlier.version < later.version => Ok((Some(old), Some(new))),
         _ => Err("the paste does not show which server to upgrade; give that one's samples alone".to_owned()),

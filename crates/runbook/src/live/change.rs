@@ -40,6 +40,11 @@ impl<'a> Change<'a> {
                 Err(refusal) => reasons.extend(refusal.0),
             }
         }
+        let mut seen = BTreeSet::new();
+        let old = changes.iter().flat_map(|change| change.old_names().map(|name| (change.planned.to, name)));
+        reasons.extend(old.filter(|&old| !seen.insert(old)).map(|(_, name)| {
+            format!("Two subscriptions of the scenario stand for {name}, so its rows would arrive twice. Import again.")
+        }));
         reasons.dedup();
         Refusal::unless_empty(reasons).map(|()| changes)
     }

@@ -241,7 +241,8 @@ fn create_publications(parts: &[Part], sequences: Option<&Publication>, comment:
     let create = |it: &Publication, contents: String| {
         let (name, owner) = (identifier(&it.name), identifier(&it.owner));
         format!(
-            "CREATE PUBLICATION {name} {contents};\nALTER PUBLICATION {name} OWNER TO {owner}; COMMENT ON PUBLICATION {name} IS {comment};"
+            "CREATE PUBLICATION {name} {contents};\nALTER PUBLICATION {name} OWNER TO {owner}; \
+             COMMENT ON PUBLICATION {name} IS {comment};"
         )
     };
     let of_tables = parts.iter().flat_map(|part| &part.publications).map(|it| {
@@ -287,9 +288,10 @@ fn start_new(change: &Change) -> String {
 fn readers<'a>(servers: &Servers<'a>, change: &Change<'a>, changes: &[Change]) -> (BTreeSet<&'a str>, Vec<String>) {
     let mut unread = change.old_publications();
     let mut slots: Vec<String> = changes.iter().flat_map(|it| &it.parts).map(|part| part.slot.clone()).collect();
-    for other in
-        servers.model.subscriptions.iter().filter(|it| it.from == change.planned.from && it.name != change.planned.name)
-    {
+    // Changes are finished in order, so the old subscriptions of earlier ones are gone too.
+    let is_gone = |index| changes.iter().any(|it| it.index == index && index <= change.index && !it.parts.is_empty());
+    let all = servers.model.subscriptions.iter().enumerate();
+    for (_, other) in all.filter(|&(index, it)| it.from == change.planned.from && !is_gone(index)) {
         let names =
             servers.records.get(Section::Subscription, &other.name).into_iter().flat_map(|it| &it.subscriptions);
         for real in names.filter_map(|name| servers.catalog(other.to).ok()?.subscription(name)) {

@@ -23,7 +23,7 @@ use self::servers::Servers;
 use self::settings::Settings;
 use crate::Refusal;
 
-const NOTHING_DIFFERS: &str = "The scenario plans nothing that the servers do not have already, so there is no step.";
+const NOTHING_DIFFERS: &str = "There is no step: in all that a runbook can change, the servers are as planned.";
 
 pub(crate) async fn plan(
     scenario: &Scenario,

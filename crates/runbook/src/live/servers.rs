@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use pghorizon_paste::existing::{Catalog, Definition, Gap, Record, Records, definitions_sql};
 use pghorizon_paste::export::{Plan, Stage, Step, literal, slot_name};
 use pghorizon_paste::words::list;
+use pghorizon_scenario::limits::RECORD_BYTES;
+use pghorizon_scenario::units::show_size;
 use pghorizon_scenario::{Scenario, Section};
 use pghorizon_sim::Model;
 
@@ -38,7 +40,11 @@ impl<'a> Servers<'a> {
             )
             .into());
         } else if !too_large.is_empty() {
-            return Err(format!("The definitions on {too_large} are more than a scenario can record.").into());
+            return Err(format!(
+                "The definitions on {too_large} are more than a scenario can record, which is {}. Make the change by hand.",
+                show_size(RECORD_BYTES.max as f64)
+            )
+            .into());
         } else if catalogs.is_empty() {
             return Err(format!(
                 "The scenario is of live servers, but its paste does not show all their row filters, column lists, \

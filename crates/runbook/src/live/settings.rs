@@ -137,7 +137,7 @@ impl<'a> Settings<'a> {
         self.restarted.get(name).and_then(|it| it.parse().ok()).unwrap_or(self.limit(name))
     }
 
-    pub(super) fn of<'s>(all: &'s [Self], node: usize) -> &'s Self {
+    pub(super) fn of(all: &[Self], node: usize) -> &Self {
         all.iter().find(|it| it.server == Server::Node(node)).expect("every node has settings")
     }
 

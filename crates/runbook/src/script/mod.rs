@@ -60,7 +60,8 @@ pub(crate) fn same_system(server: &Server) -> String {
 pub(crate) fn identity(server: &Server) -> String {
     let [database, cluster] = [&server.database, &server.cluster_name].map(|name| literal(name));
     format!(
-        "{} AND NOT pg_is_in_recovery()\n          AND current_database() = {database} AND current_setting('cluster_name') = {cluster}",
+        "{} AND NOT pg_is_in_recovery()\n          AND current_database() = {database} \
+         AND current_setting('cluster_name') = {cluster}",
         same_system(server)
     )
 }

@@ -1,7 +1,7 @@
 //! How long an upgrade takes and how much WAL it keeps, each as the range that eight runs of ten fall in.
 
 use pghorizon_analysis::{Figure, Measure, Output, Progress, Ranges, Report, TooLarge, Trial, words};
-use pghorizon_paste::{Reading, Upgrade};
+use pghorizon_paste::{Source, Upgrade};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::units::{Precision, spell_duration};
 use pghorizon_scenario::{Scenario, Section};
@@ -45,8 +45,8 @@ pub struct Route {
 }
 
 /// The scenario of an upgrade, long enough for the new server to catch up. The error names the answer at fault.
-pub async fn upgrade_scenario(answers: &Upgrade, reading: &Reading) -> Result<Scenario, String> {
-    let scenario = answers.scenario(reading)?;
+pub async fn upgrade_scenario(answers: &Upgrade, pasted: &[Source<'_>]) -> Result<Scenario, String> {
+    let scenario = answers.scenario(pasted)?;
     let report = long_enough(&unlimited(&scenario, 0), 0).await.map_err(|it| it.to_string())?;
     let duration = spell_duration(report.model().duration_s);
     scenario.with("duration", &duration).map_err(|problems| problems[0].to_string())

@@ -204,3 +204,18 @@ fn a_scenario_with_no_record_is_headed_as_for_new_servers() {
     assert_eq!(plan.purpose, Purpose::NewServers);
     assert_says(&plan.warnings[0], "new servers");
 }
+
+#[test]
+fn a_shared_publication_is_dropped_only_with_its_last_reader() {
+    let second = collected("19-db2").replace("db2", "db3").replace(r#""feed""#, r#""more""#);
+    let system = second.split(':').next().unwrap().to_owned();
+    let text = pair_with(r#""slots": ["feed", "#, r#""slots": ["feed", "more", "#) + &second.replace(&system, "7");
+    let drops = |values: &[(&str, &str)]| {
+        let steps = plan(&text, values).steps.into_iter().filter(|it| it.stage == Stage::CleanUp && it.server == "db1");
+        steps
+            .map(|step| step.sql.contains("ANY (ARRAY['kept', 'leaves', 'lines', 'shop']::text[])"))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(drops(&[SPLIT]), [false]);
+    assert_eq!(drops(&[SPLIT, ("subscription.more.split", "2")]), [false, true]);
+}

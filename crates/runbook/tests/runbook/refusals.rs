@@ -75,3 +75,13 @@ fn definitions_past_the_limit_are_imported_but_not_exported() {
     assert!(try_plan(&imported(&with(10)), &[]).is_ok());
     assert_says(&refusal(&with(RECORD_BYTES.max / 70), &[SPLIT]), "more than a scenario can record");
 }
+
+#[test]
+fn a_subscription_that_was_copied_with_its_record_is_not_handed_over_twice() {
+    let text = imported(&pair()).text().to_owned();
+    let tables = text.split("\n\n").filter(|table| table.starts_with("[subscription.feed"));
+    let copy: String = tables.map(|table| format!("\n{}\n", table.replacen("feed", "copy", 1))).collect();
+    let both = [SPLIT, ("subscription.copy.split", "3")];
+    let message = try_plan(&Scenario::parse(&(text.clone() + &copy)).unwrap(), &both).unwrap_err().to_string();
+    assert_says(&message, "Two subscriptions of the scenario stand for feed");
+}

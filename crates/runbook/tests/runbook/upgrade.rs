@@ -15,7 +15,7 @@ fn answers([size, wal_per_hour, disk_free]: [&str; 3]) -> Upgrade {
 }
 
 fn scenario(answers: &Upgrade, text: &str) -> Result<Scenario, String> {
-    finish(upgrade_scenario(answers, &pghorizon_paste::read(&[Source { name: "psql", text }], None)))
+    finish(upgrade_scenario(answers, (!text.is_empty()).then_some(Source { name: "psql", text }).as_slice()))
 }
 
 fn estimate(answers: &Upgrade) -> Estimate {
@@ -69,6 +69,7 @@ fn the_runbook_limits_wal_and_ends_with_a_way_back() {
 #[test]
 fn a_wrong_answer_is_named() {
     let good = answers(["2TB", "40GB", "1TB"]);
+    assert_says(&scenario(&good, "hello").unwrap_err(), "the paste is not the collecting query's output");
     let cases = [
         (Upgrade { to: "15".into(), ..good.clone() }, "later than the old one"),
         (Upgrade { from: "9.6".into(), ..good.clone() }, "the old version must be one from 14 to 19"),

@@ -1,5 +1,6 @@
 //! What a run of the plan says of it.
 
+use pghorizon_analysis::{RemedyKind, Report, remedies};
 use pghorizon_paste::export::{Plan, Stage, Wait};
 
 use crate::{SPLIT, assert_warns, imported, pair, plan, sql};
@@ -56,4 +57,16 @@ fn a_whole_table_goes_to_the_subscription_that_the_model_gives_it() {
         assert!(publication.starts_with(&format!("feed_{}", dealer(table).unwrap())), "{name}: {publication}");
     }
     assert_eq!(sql.matches("\n  ONLY ").count(), 14);
+}
+
+#[test]
+fn no_split_is_offered_for_a_load_that_cannot_be_divided() {
+    let offers_split = |table: &str| {
+        let inserts = format!("workload.app.table.{table}.inserts");
+        let load = [("workload.app.table.orders.inserts", "0"), (&inserts, "1")];
+        let scenario = imported(&pair()).with_all(BEHIND[1..].iter().copied().chain(load)).unwrap();
+        remedies(&Report::new(&scenario, None).unwrap()).iter().any(|remedy| remedy.kind == RemedyKind::Split)
+    };
+    assert!(offers_split("accounts"));
+    assert!(!offers_split("audit"));
 }

@@ -37,9 +37,9 @@ fn with_pair(wal_level: &str, story: impl FnOnce(&mut Pair)) {
 
 impl Pair<'_> {
     fn plan(&self, answers: Upgrade, paste: &str) -> Plan {
-        let reading = pghorizon_paste::read(&[Source { name: "psql", text: paste }], None);
+        let pasted = (!paste.is_empty()).then_some(Source { name: "psql", text: paste });
         let answers = Upgrade { to: "18".into(), disk_free: "20GB".into(), ..answers };
-        let scenario = finish(upgrade_scenario(&answers, &reading)).unwrap();
+        let scenario = finish(upgrade_scenario(&answers, pasted.as_slice())).unwrap();
         plan(&scenario, &[("old", self.old.connection()), ("new", self.new.connection())])
     }
 
