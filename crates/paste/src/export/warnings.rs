@@ -80,7 +80,8 @@ fn about_subscription(subscription: &Subscription) -> Vec<&'static str> {
         (
             is_filtered,
             "filters on each table's key, which must be part of the replica identity, or the publisher will refuse \
-             UPDATE and DELETE. It must be a whole number; with split_by = hash, text, or a uuid if its order is random.",
+             UPDATE and DELETE. It must be an integer. With split_by = hash it must be text, or a uuid where key_order \
+             is random.",
         ),
         (is_filtered, MOVES_KEYS),
         (
