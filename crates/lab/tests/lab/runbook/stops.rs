@@ -25,7 +25,7 @@ fn the_checks_stop_on_servers_that_have_changed() {
                 "ALTER PUBLICATION kept SET (publish = 'insert');",
             ),
             (
-                "ALTER TABLE members REPLICA IDENTITY DEFAULT;",
+                "ALTER TABLE members REPLICA IDENTITY FULL;",
                 "table public.members",
                 "ALTER TABLE members REPLICA IDENTITY USING INDEX members_email;",
             ),
