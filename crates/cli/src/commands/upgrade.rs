@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::import::{sources, texts};
 use super::run::summary::wrap;
-use crate::output::{Destination, Text, style, write_file};
+use crate::output::{Destination, Format, Text, style, write_file};
 
 /// Plan an upgrade by logical replication: how long the copy takes, how much WAL it keeps and how long writes stop
 ///
@@ -69,13 +69,6 @@ pub struct Args {
 
     #[command(flatten)]
     destination: Destination,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl Args {

@@ -51,8 +51,7 @@ impl Part<'_> {
         tables.filter_map(|(table, filter)| Some((table, filter.as_ref()?)))
     }
 
-    /// What the parts of one split have in common.
-    /// `shared` has the tables that several publications filter.
+    /// What the parts of one split have in common. `shared` has the tables that several publications filter.
     fn kinship(&self, shared: &BTreeSet<&String>) -> String {
         let name = &self.subscription.name;
         let namesakes = self.link.and_then(|link| link.samples().last()).map_or(0, |it| it.namesakes);
@@ -80,13 +79,14 @@ impl<'a> Importer<'a> {
                 subscription.publications.iter().filter_map(|name| reading.publication_for(&subscription, name));
             let part = Part { publications: publications.collect(), subscription, link };
             let is_reader = part.subscription.publications.is_empty() && link.is_some_and(|it| !it.is_subscription());
-            let to = match readers.get(&part.kinship(&shared)) {
+            let kinship = part.kinship(&shared);
+            let to = match readers.get(&kinship) {
                 Some(node) => String::clone(node),
                 None if is_reader && readers.len() == MOST_READERS => continue,
                 None if is_reader && !feeds.is_empty() => self.claim(Role::Subscriber, Some("reader")),
                 None => self.node_of(part.subscription.server, Role::Subscriber),
             };
-            readers.extend(is_reader.then(|| (part.kinship(&shared), to.clone())));
+            readers.extend(is_reader.then(|| (kinship.clone(), to.clone())));
             if link.and_then(Link::sender).is_some_and(|sender| {
                 is_reader && sender.is_logical().is_none() && link.is_some_and(|it| it.slots.is_empty())
             }) {
@@ -96,7 +96,7 @@ impl<'a> Importer<'a> {
                 ));
             }
             let from = self.publisher_of(&part.subscription, &to);
-            let index = *kin.entry((from.clone(), to.clone(), part.kinship(&shared))).or_insert(feeds.len());
+            let index = *kin.entry((from.clone(), to.clone(), kinship)).or_insert(feeds.len());
             if index == feeds.len() {
                 feeds.push(Feed { name: String::new(), from, to, parts: Vec::new(), existing: None });
             }

@@ -117,7 +117,7 @@ impl<'a> HandOver<'a> {
     /// All that can be undone.
     pub(super) fn push_preparation(&mut self, own_names: &[String], plan: &mut Plan) {
         let (from, to) = (self.change.planned.from, self.change.planned.to);
-        let (old, new) = (list(self.change.old_names()), list(self.change.parts.iter().map(|part| &part.name)));
+        let (old, new) = self.old_and_new();
         let unchanged = self.servers.unchanged(from, own_names, PUBLISHED_KINDS);
         let in_effect = |node| Settings::of(self.settings, node).in_effect();
 
@@ -158,7 +158,7 @@ impl<'a> HandOver<'a> {
     }
 
     pub(super) fn push_hand_over(&mut self, plan: &mut Plan) {
-        let (old, new) = (list(self.change.old_names()), list(self.change.parts.iter().map(|part| &part.name)));
+        let (old, new) = self.old_and_new();
         let (stop, template) = match self.change.needs_mark() {
             true => (format!("Wait until {old} have stopped at the mark"), include_str!("sql/await_mark.sql")),
             false => (format!("Stop {old}"), "{disable_old}\n    COMMIT;"),
@@ -173,7 +173,7 @@ impl<'a> HandOver<'a> {
 
     pub(super) fn push_finish(&mut self, plan: &mut Plan) {
         let (from, to) = (self.change.planned.from, self.change.planned.to);
-        let (old, new) = (list(self.change.old_names()), list(self.change.parts.iter().map(|part| &part.name)));
+        let (old, new) = self.old_and_new();
         let instruction = format!("Verify that a worker runs for {new}.");
         self.push(plan, to, Stage::Verify, &instruction, on_subscriber!("sql/verify_workers.sql"));
         self.number("drop_step", plan);
@@ -193,6 +193,11 @@ impl<'a> HandOver<'a> {
         self.push(plan, to, Stage::Rollback, &instruction, on_subscriber!("sql/undo_subscriptions.sql"));
         let instruction = "Drop the new slots and publications.";
         self.push(plan, from, Stage::Rollback, instruction, on_publisher!("sql/undo_publications.sql"));
+    }
+
+    /// The subscriptions' names, for an instruction.
+    fn old_and_new(&self) -> (String, String) {
+        (list(self.change.old_names()), list(self.change.parts.iter().map(|part| &part.name)))
     }
 
     fn push<'p>(

@@ -1,6 +1,7 @@
 //! A run as one screen of text.
 
-use pghorizon_analysis::{Figure, Measure, Report, State, Verdict, words};
+use pghorizon_analysis::{Figure, Measure, Report, Verdict, words};
+use pghorizon_playground::chart::Tone;
 use pghorizon_sim::Run;
 
 use super::chart::{self, Line};
@@ -37,11 +38,9 @@ pub fn subscriptions(verdict: &Verdict) -> Vec<(String, String)> {
 }
 
 pub fn tone(verdict: &Verdict) -> anstyle::Style {
-    match verdict.state {
-        _ if verdict.is_unknown() => style::WARN,
-        State::KeepsUp if verdict.foresees_trouble() => style::WARN,
-        State::Steady | State::KeepsUp => style::GOOD,
-        State::HorizonHeld | State::Copying | State::CatchesUp | State::Slowed => style::WARN,
+    match Tone::of(verdict) {
+        Tone::Good => style::GOOD,
+        Tone::Warn => style::WARN,
         _ => style::BAD,
     }
 }
