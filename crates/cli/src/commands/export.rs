@@ -79,7 +79,7 @@ impl Args {
             check_server(&scenario, server)?;
         }
         let count = plan.steps.len();
-        ensure!(self.step.is_none() || count > 0, "the plan has no step: the servers have all that it plans");
+        ensure!(self.step.is_none() || count > 0, "the plan has no step");
         ensure!(self.step.is_none_or(|step| (1..=count).contains(&step)), "the plan's steps run from 1 to {count}");
         let keep = |step: &Step| {
             self.server.as_ref().is_none_or(|server| step.server == *server)

@@ -153,7 +153,13 @@ impl<'a> HandOver<'a> {
             );
             self.push(plan, to, Stage::Subscriptions, &instruction, on_subscriber!("sql/probe.sql", "sql/listen.sql"));
             self.number("mark_step", plan);
-            self.push(plan, from, Stage::Publications, "Write the mark.", include_str!("sql/mark.sql"));
+            self.push(
+                plan,
+                from,
+                Stage::Publications,
+                "Write the mark at which the old subscriptions stop.",
+                include_str!("sql/mark.sql"),
+            );
         }
     }
 

@@ -23,6 +23,9 @@ const ORIGINS: &str = "max_active_replication_origins";
 const LIMITS: [(&str, u32); 5] = [(WORKERS, 4), (PROCESSES, 8), (SLOTS, 10), (SENDERS, 10), (ORIGINS, 10)];
 /// What a limit that must be raised anyway gets on top, for the copy of a new table or a base backup.
 const SPARE: u32 = 2;
+/// `WalSndDone`.
+const SHUTDOWN_WAITS: &str = " A shutdown waits for each connected subscriber to apply its backlog, so disable any \
+    subscription that is behind before the restart, and enable it afterwards.";
 
 type Values = BTreeMap<&'static str, String>;
 
@@ -212,10 +215,11 @@ impl<'a> Settings<'a> {
         let instruction = match (self.restarted.is_empty(), self.server) {
             (true, _) => format!("Change {names}. A reload will do, and the step makes it."),
             (false, Server::Standby(_)) => format!("Change {names}, then restart it."),
-            (false, Server::Node(_)) => format!(
-                "Change {names}, then restart it. Its writes stop for as long as the restart takes, which is seconds \
-                 after a CHECKPOINT."
-            ),
+            (false, Server::Node(node)) => {
+                let publishes = servers.model.subscriptions.iter().any(|it| it.from == node);
+                let advice = if publishes { SHUTDOWN_WAITS } else { "" };
+                format!("Change {names}, then restart it. Its writes stop until the restart ends.{advice}")
+            }
         };
         let guard = if matches!(self.server, Server::Node(_)) { self.slots_survive() } else { String::new() };
         let sql = self.script(servers, &(guard + &statements));

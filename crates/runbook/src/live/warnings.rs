@@ -62,7 +62,7 @@ pub(super) async fn about_outcome(scenario: &Scenario) -> Option<String> {
     let report = Trial::default().run(scenario.clone(), Progress::default()).await.ok()?;
     let verdict = Verdict::in_slices(&report, f64::INFINITY).await;
     (verdict.state >= State::Slowed || verdict.foresees_trouble())
-        .then(|| format!("By the model, this plan does not end well. {}", verdict.headline))
+        .then(|| format!("By the model, a problem remains after this change. {}", verdict.headline))
 }
 
 fn names<'a>(tables: impl IntoIterator<Item = &'a Table>) -> String {

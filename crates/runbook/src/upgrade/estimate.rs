@@ -128,9 +128,9 @@ impl Estimate {
     }
 
     /// What the ranges rest on.
-    pub const METHOD: &str = "Each range holds in eight runs of ten, given how sure the machine's speeds and the load \
-        are. It does not cover tables that differ from those assumed, or a slow disk or network that the scenario lacks. \
-        The stop of writes is an allowance for steps that run without a pause, and not a run of the model.";
+    pub const METHOD: &str = "Each range covers eight in ten simulated runs, in which the machine's speeds and the load \
+        vary. A real copy can fall outside it, as with other tables than those assumed, or a slow disk or network. The \
+        time for which writes stop is not simulated: it is an allowance for steps that are run without a pause.";
 }
 
 impl Route {

@@ -219,3 +219,13 @@ fn a_shared_publication_is_dropped_only_with_its_last_reader() {
     assert_eq!(drops(&[SPLIT]), [false]);
     assert_eq!(drops(&[SPLIT, ("subscription.more.split", "2")]), [false, true]);
 }
+
+#[test]
+fn the_restart_of_a_publisher_says_that_it_waits_for_subscribers() {
+    let plan = plan(&pair(), &[("subscription.feed.split", "12")]);
+    let warns = |server: &str| {
+        let restart = plan.steps.iter().find(|step| step.needs_restart && step.server == server).unwrap();
+        restart.instruction.contains("disable any subscription that is behind")
+    };
+    assert!(warns("db1") && !warns("db2"));
+}

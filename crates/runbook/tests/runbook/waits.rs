@@ -37,7 +37,10 @@ fn a_wait_that_would_lose_the_new_slots_is_warned_of() {
 
 #[test]
 fn a_plan_that_does_not_keep_up_says_so() {
-    assert_warns(&behind(&[("subscription.feed.apply_tps", "30")]), "By the model, this plan does not end well.");
+    assert_warns(
+        &behind(&[("subscription.feed.apply_tps", "30")]),
+        "By the model, a problem remains after this change.",
+    );
 }
 
 #[test]
