@@ -48,6 +48,15 @@ fn digests<'a>(server: &Server, queries: impl IntoIterator<Item = &'a str>) -> V
     sql(server, &queries.into_iter().map(digest).collect::<String>())
 }
 
+/// The errors and conflicts in a server's log, apart from those of a worker that overtook the one before it.
 fn errors(server: &Server) -> Vec<String> {
-    server.log().lines().filter(|line| line.contains("ERROR") || line.contains("conflict")).map(str::to_owned).collect()
+    let is_error = |line: &&str| line.contains("ERROR") || line.contains("conflict");
+    server.log().lines().filter(is_error).filter(|line| !has_started_too_soon(line)).map(str::to_owned).collect()
+}
+
+/// `logicalrep_worker_onexit` wakes the launcher before the origin is released, and does not wait for the walsender to
+/// release the slot. On a busy machine the next worker may find either taken. It has applied nothing, and tries again.
+fn has_started_too_soon(line: &str) -> bool {
+    (line.contains("replication origin with ID") && line.contains("is already active for PID"))
+        || (line.contains("replication slot") && line.contains("is active for PID"))
 }
