@@ -1,6 +1,6 @@
-//! Any text as a lesson.
+//! Any text as a lesson or a drill.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = pghorizon_course::Lesson::parse(text);
+    let _ = pghorizon_course::Material::parse(text);
 });

@@ -3,12 +3,10 @@
 
 use std::pin::Pin;
 
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, IntersectionObserver, IntersectionObserverEntry};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::ui::{Button, use_listener};
+use crate::ui::{Button, use_is_in_view, use_listener};
 
 /// A piece of the page could not be fetched.
 pub struct Unfetched;
@@ -48,8 +46,10 @@ on_demand! {
     editor: fn text_view() -> Html { html! { <crate::editor::TextView /> } }
     editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
     editor: fn shortcuts(onclose: Callback<()>) -> Html { html! { <crate::shell::Shortcuts {onclose} /> } }
+    editor: fn questions() -> () { crate::store::catalogue::add_questions() }
     editor: fn comparison() -> Html { html! { <crate::playground::Comparison /> } }
     views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }
+    inside: fn inside() -> Html { html! { <crate::playground::ChosenPicture /> } }
     export: fn csv(report: &pghorizon_analysis::Report) -> String { report.to_csv() }
     export: fn open_bytes(store: &crate::store::Store, name: &str, bytes: &[u8]) -> () { crate::store::open_bytes(store, name, bytes) }
     export: fn way_out() -> Html { html! { <crate::playground::WayOut /> } }
@@ -88,23 +88,12 @@ where
 /// Holds its children back until their place is scrolled to, or the keyboard might move there.
 #[component]
 pub fn BelowTheFold(props: &html::ChildrenProps) -> Html {
-    let (place, is_wanted) = (use_node_ref(), use_state_eq(|| false));
-    let (on_key, on_sight) = (is_wanted.setter(), is_wanted.setter());
-    use_listener("keydown", Callback::from(move |_: Event| on_key.set(true)));
-    use_effect_with(place.clone(), move |place| {
-        let on_change = Closure::<dyn Fn(_)>::new(move |entries: Vec<IntersectionObserverEntry>| {
-            if entries.iter().any(IntersectionObserverEntry::is_intersecting) {
-                on_sight.set(true);
-            }
-        });
-        let observer = IntersectionObserver::new(on_change.as_ref().unchecked_ref()).ok();
-        observer.iter().zip(place.cast::<Element>()).for_each(|(observer, place)| observer.observe(&place));
-        move || {
-            observer.iter().for_each(IntersectionObserver::disconnect);
-            drop(on_change);
-        }
-    });
-    html! { <div ref={place} class="below-the-fold">if *is_wanted { {props.children.clone()} }</div> }
+    let (place, is_wanted) = (use_node_ref(), use_mut_ref(|| false));
+    let has_typed = use_state_eq(|| false);
+    let is_in_view = use_is_in_view(&place);
+    *is_wanted.borrow_mut() |= is_in_view || *has_typed;
+    use_listener("keydown", Callback::from(move |_: Event| has_typed.set(true)));
+    html! { <div ref={place} class="below-the-fold">if *is_wanted.borrow() { {props.children.clone()} }</div> }
 }
 
 fn keyed(key: &'static str, fetch: Callback<(), Fetching>) -> Html {

@@ -30,7 +30,10 @@ use wasm_bindgen::prelude::wasm_bindgen;
 fn start() {
     // The same wasm runs in the worker, which has no window.
     if let Some(root) = web_sys::window().and_then(|window| window.document()?.get_element_by_id("app")) {
-        yew::Renderer::<shell::App>::with_root(root).render();
+        yew::platform::spawn_local(async {
+            store::catalogue::prepare_for(&route::Route::current()).await;
+            yew::Renderer::<shell::App>::with_root(root).render();
+        });
     }
 }
 

@@ -48,6 +48,8 @@ pub use events::Event;
 pub use export::{csv_cell, written};
 pub use job::{Job, Progress, finish};
 pub use log::{LogLine, server_log};
+#[doc(hidden)]
+pub use moment::Moment;
 pub use path::UnknownOutput;
 pub use pghorizon_sim::TooLarge;
 #[doc(hidden)]
@@ -64,4 +66,6 @@ pub use summary::{Figure, Output, Unit};
 pub use verdict::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Warning, WarningKind};
 #[doc(hidden)]
 pub use verdict::{Brief, LagUnit};
+#[doc(hidden)]
+pub use views::Query;
 pub use views::View;

@@ -13,7 +13,7 @@ use crate::Report;
 use crate::ensemble::{Forecast, Outlook};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Moment<'a> {
+pub struct Moment<'a> {
     pub model: &'a Model,
     pub run: &'a Run,
     pub index: usize,

@@ -1,11 +1,13 @@
 //! System views as they would read at a moment of a run.
 
+mod menu;
 mod sessions;
 
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Subscription;
 use pghorizon_sim::output::{Stall, SubscriptionReading, TableSync};
 
+pub use self::menu::Query;
 use crate::Report;
 use crate::moment::Moment;
 
@@ -93,6 +95,28 @@ impl View {
             .collect()
     }
 
+    /// As psql prints it.
+    #[doc(hidden)]
+    pub fn printed(&self) -> String {
+        let cells = |column: usize| self.rows.iter().map(move |row| &row[column]);
+        let width =
+            |(column, name): (usize, &&str)| cells(column).map(|it| it.chars().count()).fold(name.len(), usize::max);
+        let widths: Vec<_> = self.columns.iter().enumerate().map(width).collect();
+        let line = |cell: &dyn Fn(usize, usize) -> String| {
+            let cells: Vec<_> = widths.iter().enumerate().map(|(column, &width)| cell(column, width)).collect();
+            format!(" {}", cells.join(" | ")).trim_end().to_owned() + "\n"
+        };
+        let mut text = line(&|column, width| format!("{:^width$}", self.columns[column]));
+        text += &(widths.iter().map(|width| "-".repeat(width + 2)).collect::<Vec<_>>().join("+") + "\n");
+        for row in &self.rows {
+            text += &line(&|column, width| match cells(column).all(|it| it.chars().all(|it| it.is_ascii_digit())) {
+                true => format!("{:>width$}", row[column]),
+                false => format!("{:width$}", row[column]),
+            });
+        }
+        text + &format!("({})", crate::words::plural(self.rows.len() as f64, "row"))
+    }
+
     /// The cell in the row whose first cell is `row`.
     pub fn cell(&self, row: &str, column: &str) -> Option<&str> {
         let column = self.columns.iter().position(|name| *name == column)?;
@@ -168,19 +192,26 @@ fn slots(now: Moment, node: usize) -> Vec<Slot> {
 }
 
 impl Slot {
-    fn row(&self, now: Moment, node: usize) -> Vec<String> {
-        let retained = self.retained_bytes.filter(|_| !self.lost);
-        let position = |bytes: f64| lsn(now.node(node).wal_position_bytes - bytes);
-        let (settings, is_logical) = (now.node_settings(node), self.unconfirmed_bytes.is_some());
-        let keep = settings.slot_limit_bytes();
-        // `GetWALAvailability`.
-        let status = match retained {
+    fn kept_bytes(&self) -> Option<f64> {
+        self.retained_bytes.filter(|_| !self.lost)
+    }
+
+    /// `GetWALAvailability`.
+    fn status(&self, now: Moment, node: usize) -> &'static str {
+        let settings = now.node_settings(node);
+        match self.kept_bytes() {
             _ if self.lost => "lost",
-            Some(bytes) if keep.is_some_and(|keep| bytes > keep) => "unreserved",
+            Some(bytes) if settings.slot_limit_bytes().is_some_and(|keep| bytes > keep) => "unreserved",
             Some(bytes) if bytes > settings.max_wal_size_bytes => "extended",
             Some(_) => "reserved",
             None => "",
-        };
+        }
+    }
+
+    fn row(&self, now: Moment, node: usize) -> Vec<String> {
+        let retained = self.kept_bytes();
+        let position = |bytes: f64| lsn(now.node(node).wal_position_bytes - bytes);
+        let (keep, is_logical) = (now.node_settings(node).slot_limit_bytes(), self.unconfirmed_bytes.is_some());
         let catalog_xmin = is_logical.then(|| level_at(now, node, now.t_s - self.age_s, |n| n.next_xid).max(FIRST_XID));
         let whole = |value: Option<f64>| value.map(|value| format!("{value:.0}")).unwrap_or_default();
         vec![
@@ -189,13 +220,13 @@ impl Slot {
             flag(self.active),
             whole((self.xmin > 0.0).then(|| wrapped(self.xmin))),
             whole(catalog_xmin.map(wrapped)),
-            status.into(),
+            self.status(now, node).into(),
             retained.map(size_pretty).unwrap_or_default(),
             whole(keep.zip(retained).map(|(keep, retained)| keep - retained)),
             retained.map(position).unwrap_or_default(),
             self.unconfirmed_bytes.map(position).unwrap_or_default(),
             position(0.0),
-            whole((self.xmin > 0.0).then(|| (now.node(node).next_xid - self.xmin).max(0.0))),
+            xid_age(now, node, self.xmin),
         ]
     }
 }
@@ -231,6 +262,11 @@ fn syncing(now: Moment<'_>) -> impl Iterator<Item = &TableSync> {
         sync.started_s <= now.t_s && sync.ready_s.or(sync.failed_s).is_none_or(|end_s| end_s > now.t_s)
     };
     now.run.table_syncs.iter().filter(under_way)
+}
+
+/// `age(xmin)`, where 0 is NULL.
+fn xid_age(now: Moment, node: usize, xmin: f64) -> String {
+    if xmin > 0.0 { format!("{:.0}", (now.node(node).next_xid - xmin).max(0.0)) } else { String::new() }
 }
 
 /// A reading has the xmin of the last step. Where a step spans many rounds or reports, its age gives a newer one.

@@ -30,7 +30,11 @@ impl Control {
         let parser = scenario.control_field(&self.path).map_err(|problem| problem.to_string())?;
         let values = self.values.iter().map(|text| parser.parse(text).map_err(|problem| problem.to_string()));
         let (values, now) = (values.collect::<Result<Vec<_>, _>>()?, scenario.control_value(&self.path, None));
+        // A limit of -1 is the same as none.
+        let changes_nothing =
+            |index: &usize| self.apply(scenario, *index).is_ok_and(|it| it.model() == scenario.model());
         let start = values.iter().position(|value| Some(value) == now.as_ref());
+        let start = start.or_else(|| [0, values.len() - 1].into_iter().find(changes_nothing));
         self.start = start.ok_or("the value that the scene starts with must be among its \"values\"")?;
         if self.label.is_empty() {
             self.label = field.map_or("Parallel workers (unreleased patch)", |field| field.name()).into();

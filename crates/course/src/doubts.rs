@@ -1,9 +1,11 @@
 //! Faults in a lesson that reading its file does not show. The lesson opens all the same.
 
 use pghorizon_analysis::{Progress, Report};
+use pghorizon_inside::Inside;
 use pghorizon_rows::{Node, World};
 
-use crate::{Chart, Flow, Lesson, Played, Rows, Scene, Step, Task};
+use crate::read::place;
+use crate::{Chart, Condition, Flow, Lesson, Played, Problem, Rows, Scene, Step, Task};
 
 /// The buttons of a subscription, which a board shows only on its subscriber's side.
 const OF_A_SUBSCRIPTION: [&str; 4] = ["deliver", "pause_apply", "resume_apply", "skip_failed_transaction"];
@@ -13,29 +15,44 @@ impl Lesson {
     pub async fn doubts(&self) -> Vec<String> {
         let mut doubts = Vec::new();
         for (number, step) in (1..).zip(&self.steps) {
-            let mut own = match &step.scene {
-                Scene::Flow(flow) => of_flow(step, flow).await,
-                Scene::Rows(rows) => of_rows(step, rows),
-            };
-            if let Task::Predict(prediction) = &step.task
-                && prediction.choices.iter().chain([&prediction.question]).any(|text| text.contains('{'))
-            {
-                own.push("a question and its choices are plain text, so a value in braces is not filled in".into());
-            }
-            doubts.extend(own.iter().map(|doubt| format!("Step {number} ({}): {doubt}.", step.title)));
+            let own = of_step(number, step).await.into_iter();
+            doubts.extend(own.map(|doubt| format!("Step {number} ({}): {}.", step.title, doubt.message)));
         }
         doubts
     }
 }
 
-async fn of_flow(step: &Step, flow: &Flow) -> Vec<String> {
-    let Ok(scenario) = flow.with(&flow.solution) else {
-        return vec!["the values of its solution do not go together".into()];
+pub(crate) async fn of_step(number: usize, step: &Step) -> Vec<Problem> {
+    let mut doubts = match &step.scene {
+        Scene::Flow(flow) => of_flow(step, flow).await.unwrap_or_else(|doubt| vec![doubt]),
+        Scene::Rows(rows) => of_rows(step, rows),
     };
-    let report = match Report::in_slices(scenario, Progress::default()).await {
-        Ok(report) => report,
-        Err(why) => return vec![format!("its scene cannot be run: {why}")],
+    if let Task::Predict(prediction) = &step.task
+        && prediction.choices.iter().chain([&prediction.question]).any(|text| text.contains('{'))
+    {
+        doubts.push("a question and its choices are plain text, so a value in braces is not filled in".into());
+    }
+    doubts.into_iter().map(|doubt| Problem::new(doubt).at(None, place(number, &step.title))).collect()
+}
+
+async fn of_flow(step: &Step, flow: &Flow) -> Result<Vec<String>, String> {
+    let run = async |scenario| {
+        Report::in_slices(scenario, Progress::default()).await.map_err(|why| format!("its scene cannot be run: {why}"))
     };
+    let solved = run(flow.with(&flow.solution).map_err(|_| "the values of its solution do not go together")?).await?;
+    let mut doubts = of_scene(flow, &solved);
+    doubts.extend(of_task(step, Played::Flow(&solved)));
+    if let Task::Reach(goal) = &step.task
+        && !goal.checks.is_empty()
+        && goal.is_met(Played::Flow(&run(flow.scenario.clone()).await?))
+    {
+        doubts.push("its goal is met before the reader has done anything".into());
+    }
+    Ok(doubts)
+}
+
+/// The charts and the picture that would be empty.
+pub(crate) fn of_scene(flow: &Flow, report: &Report) -> Vec<String> {
     let model = report.model();
     let lacks = |chart: &Chart| match chart {
         Chart::Syncs if report.run.table_syncs.is_empty() => Some("copies no table"),
@@ -48,7 +65,8 @@ async fn of_flow(step: &Step, flow: &Flow) -> Vec<String> {
     let charts = Chart::NAMES.iter().filter(|(_, chart)| flow.charts.contains(chart));
     let empty = charts
         .filter_map(|(name, chart)| Some(format!("the chart {name:?} cannot show, as the scene {}", lacks(chart)?)));
-    empty.chain(of_task(step, Played::Flow(&report))).collect()
+    let missing = flow.picture.and_then(|picture| Inside::new(picture, report, flow.selection.as_ref()).err());
+    empty.chain(missing.map(|why| format!("its picture cannot show. {}", why.trim_end_matches('.')))).collect()
 }
 
 fn of_rows(step: &Step, rows: &Rows) -> Vec<String> {
@@ -72,13 +90,15 @@ fn can_show(control: &str, rows: &Rows, world: &World) -> bool {
 
 fn of_task(step: &Step, played: Played) -> Option<String> {
     match &step.task {
-        Task::Reach(goal) => {
-            let (words, check) = goal.checks.iter().find(|(_, check)| !check.holds(played))?;
-            Some(format!("its solution misses the goal “{words}”, with {}", check.measure.say(played)))
-        }
+        Task::Reach(goal) => missed(&goal.checks, played),
         Task::Predict(prediction) if !prediction.is_borne_out(played) => {
             Some("its run does not bear its answer out".into())
         }
         Task::Predict(_) | Task::Read => None,
     }
+}
+
+pub(crate) fn missed(checks: &[(String, Condition)], solved: Played) -> Option<String> {
+    let (words, check) = checks.iter().find(|(_, check)| !check.holds(solved))?;
+    Some(format!("its solution misses the goal “{words}”, with {}", check.measure.say(solved)))
 }

@@ -1,11 +1,14 @@
 //! Figures that are read from a scene, and conditions on them.
 
 use pghorizon_analysis::{Figure, Output, Report, Sign, Unit, parse_condition};
+use pghorizon_inside::{Inside, VALUES};
+use pghorizon_playground::Part;
+use pghorizon_playground::chart::{self, Picture};
 use pghorizon_rows::{ConflictType, Event, Node, World};
 use pghorizon_scenario::{Scenario, path, units};
 use pghorizon_sim::output::{NodeReading, Reading, StandbyReading, SubscriptionReading, WorkloadReading};
 
-use crate::Scene;
+use crate::{Flow, Scene};
 
 /// What came of a scene.
 #[derive(Clone, Copy)]
@@ -25,6 +28,7 @@ pub struct Measure {
 enum Source {
     Summary(Output),
     Series { path: String, t_s: f64 },
+    Picture { picture: Picture, selection: Option<Part>, name: &'static str, t_s: f64 },
     Input(String),
     Conflicts(ConflictType),
     OfNode(Node, CountOnNode),
@@ -44,16 +48,20 @@ const ON_NODE: [(&str, CountOnNode); 5] = [
 impl Measure {
     pub(crate) fn parse(text: &str, scene: &Scene) -> Result<Self, String> {
         match scene {
-            Scene::Flow(flow) => Self::of_run(text.trim(), &flow.scenario),
+            Scene::Flow(flow) => Self::of_run(text.trim(), flow),
             Scene::Rows(_) => Self::of_rows(text.trim()),
         }
     }
 
-    fn of_run(text: &str, scenario: &Scenario) -> Result<Self, String> {
+    fn of_run(text: &str, flow: &Flow) -> Result<Self, String> {
+        let scenario = &flow.scenario;
         if let Some((path, time)) = text.rsplit_once('@') {
             let t_s = units::parse_duration(time).map_err(|error| format!("the time in `{text}`: {error}"))?;
             if t_s > scenario.model().duration_s {
                 return Err(format!("`{text}` is after the end of the run"));
+            }
+            if let Some(name) = path.strip_prefix("inside.") {
+                return Self::of_picture(name, t_s, flow);
             }
             if !has_series(scenario, path) {
                 return Err(format!("the run has no series `{path}`"));
@@ -71,6 +79,17 @@ impl Measure {
             _ => Unit::Count,
         };
         Ok(Self { unit, source: Source::Input(text.into()) })
+    }
+
+    fn of_picture(wanted: &str, t_s: f64, flow: &Flow) -> Result<Self, String> {
+        let picture =
+            flow.picture.ok_or_else(|| format!("`inside.{wanted}` is read from a picture, so set \"inside\""))?;
+        let values = || VALUES.into_iter().filter(|(own, ..)| *own == picture);
+        let (_, name, unit) = values().find(|(_, name, _)| *name == wanted).ok_or_else(|| {
+            let names: Vec<_> = values().map(|(_, name, _)| name).chain(["a series of the run"]).collect();
+            format!("its picture has no value `{wanted}`; use {}", names.join(", "))
+        })?;
+        Ok(Self { unit, source: Source::Picture { picture, selection: flow.selection.clone(), name, t_s } })
     }
 
     fn of_rows(text: &str) -> Result<Self, String> {
@@ -97,6 +116,9 @@ impl Measure {
                 .iter()
                 .find(|series| series.path == *path)
                 .map(|series| series.at(report.index_at(*t_s))),
+            (Source::Picture { picture, selection, name, t_s }, Played::Flow(report)) => {
+                Inside::new(*picture, report, selection.as_ref()).ok().and_then(|it| it.value(name, report, *t_s))
+            }
             (Source::Input(path), Played::Flow(report)) => input(&report.scenario, path),
             (Source::Conflicts(kind), Played::Rows(world)) => {
                 Some(world.conflicts().filter(|(_, conflict)| conflict.kind == *kind).count() as f64)
@@ -108,9 +130,43 @@ impl Measure {
         number.map_or(Figure::Never, Figure::Number)
     }
 
-    /// The figure in words, with its unit.
+    /// The figure in words, with its unit. One that a chart or a picture shows is rounded as it is there.
     pub fn say(&self, played: Played) -> String {
-        self.unit.say(self.read(played))
+        match (self.read(played), self.moment_s()) {
+            (Figure::Number(value), Some(_)) => match self.unit {
+                Unit::Tps => chart::Unit::Tps.show(value),
+                Unit::Seconds => chart::Unit::Seconds.show(value),
+                Unit::Bytes => chart::Unit::Bytes.show(value),
+                Unit::Percent => chart::Unit::Percent.show(value),
+                Unit::Count | Unit::Flag => chart::Unit::Count.show(value),
+            },
+            (figure, _) => self.unit.say(figure),
+        }
+    }
+
+    /// The time at which a chart or the picture shows it.
+    pub fn moment_s(&self) -> Option<f64> {
+        match self.source {
+            Source::Series { t_s, .. } | Source::Picture { t_s, .. } => Some(t_s),
+            _ => None,
+        }
+    }
+
+    /// What it is, if it is of a whole run or of its scenario.
+    pub(crate) fn label(&self) -> Option<String> {
+        match &self.source {
+            Source::Summary(output) => Some(output.label.clone()),
+            Source::Input(input) => Some(match &path::split(input).ok()?[..] {
+                [_, part, .., last] => format!("{last} of {part}"),
+                _ => input.clone(),
+            }),
+            _ => None,
+        }
+    }
+
+    /// Whether monitoring could have it by a time.
+    pub(crate) fn is_known_at(&self, now_s: f64) -> bool {
+        matches!(self.source, Source::Series { t_s, .. } if t_s <= now_s) || matches!(self.source, Source::Input(_))
     }
 }
 

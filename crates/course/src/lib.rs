@@ -1,25 +1,30 @@
-//! Lessons, their goals and the glossary.
+//! Lessons, drills and the glossary.
 //!
 //! A [`Lesson`] is a TOML file of steps. Each step shows a [`Scene`], which is a scenario or a history of rows, and may
 //! ask for a prediction or set a goal. Its figures and its goal are read from the scene once it is [`Played`].
-//! `docs/teaching.md` describes the file.
+//! A [`Drill`] is a TOML file too, of an incident to diagnose and mend. `docs/teaching.md` describes both.
 
 mod catalog;
 mod control;
 mod doubts;
+pub mod drill;
 mod figure;
 mod glossary;
 mod lesson;
+mod material;
 mod progress;
 mod prose;
 mod read;
+mod reader;
 mod toml;
 
-pub use catalog::{NAMES, built_in};
+pub use catalog::{DRILLS, HOUR, NAMES, built_in, built_in_drill, built_in_text};
 pub use control::Control;
+pub use drill::Drill;
 pub use figure::{Condition, Measure, Played};
 pub use glossary::{Term, glossary};
-pub use lesson::{Chart, FORMAT, Flow, Goal, Lesson, Prediction, Rows, Scene, Step, Task};
+pub use lesson::{Chart, FORMAT, Flow, Goal, Lesson, Panel, Prediction, Rows, Scene, Step, Task};
+pub use material::{Material, check};
 pub use pghorizon_scenario::Problem;
 pub use progress::Progress;
 pub use prose::{Paragraph, Prose, Span};

@@ -38,8 +38,9 @@ pub enum Span {
 }
 
 impl Prose {
-    pub(crate) fn parse(text: &str, scene: &Scene, terms: &[Arc<Term>]) -> Result<Self, String> {
-        let mut reader = Reader { scene, terms, explained: Vec::new() };
+    /// With the cause of each mark that is faulty, and so is left as plain text.
+    pub(crate) fn parse(text: &str, scene: &Scene, terms: &[Arc<Term>]) -> (Self, Vec<String>) {
+        let mut reader = Reader { scene, terms, explained: Vec::new(), causes: Vec::new() };
         let mut paragraphs: Vec<(bool, String)> = Vec::new();
         let mut continues = false;
         for line in text.lines().map(str::trim) {
@@ -51,8 +52,18 @@ impl Prose {
             }
             continues = !line.is_empty();
         }
-        let read = |(is_item, text): (bool, String)| Ok(Paragraph { is_item, spans: reader.spans(&text)? });
-        paragraphs.into_iter().map(read).collect::<Result<_, _>>().map(Self)
+        let read = |(is_item, text): (bool, String)| Paragraph { is_item, spans: reader.spans(&text) };
+        (Self(paragraphs.into_iter().map(read).collect()), reader.causes)
+    }
+
+    /// Each is one paragraph, or the items of one list.
+    pub fn blocks(&self) -> impl Iterator<Item = &[Paragraph]> {
+        self.0.chunk_by(|one, next| one.is_item && next.is_item)
+    }
+
+    pub fn figures(&self) -> impl Iterator<Item = &Measure> {
+        let spans = self.0.iter().flat_map(|paragraph| &paragraph.spans);
+        spans.filter_map(|span| if let Span::Figure(measure) = span { Some(measure) } else { None })
     }
 }
 
@@ -60,13 +71,14 @@ struct Reader<'a> {
     scene: &'a Scene,
     terms: &'a [Arc<Term>],
     explained: Vec<Arc<Term>>,
+    causes: Vec<String>,
 }
 
 impl Reader<'_> {
-    fn spans(&mut self, mut rest: &str) -> Result<Vec<Span>, String> {
+    fn spans(&mut self, mut rest: &str) -> Vec<Span> {
         let mut spans = Vec::new();
         while let Some(first) = rest.chars().next() {
-            if let Some((span, after)) = self.mark(rest)? {
+            if let Ok(Some((span, after))) = self.mark(rest).map_err(|cause| self.causes.push(cause)) {
                 spans.push(span);
                 rest = after;
                 continue;
@@ -82,7 +94,7 @@ impl Reader<'_> {
             }
             rest = after;
         }
-        Ok(spans)
+        spans
     }
 
     /// The mark that `text` starts with, and what follows it.

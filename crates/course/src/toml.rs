@@ -1,9 +1,16 @@
 //! TOML as plain values, so that lessons are read by the same means as the histories within them.
 
+use pghorizon_scenario::{limits, tidy_text};
 use serde_json::{Map, Value};
 use toml_edit::{Document, Item};
 
 use crate::Problem;
+
+/// A trainer's file, however it was saved.
+pub(crate) fn read(text: &str) -> Result<Value, Problem> {
+    limits::LESSON_BYTES.check(text.len())?;
+    parse(&tidy_text(text))
+}
 
 pub(crate) fn parse(text: &str) -> Result<Value, Problem> {
     match Document::parse(text.to_owned()) {

@@ -27,9 +27,16 @@ impl<'a> Fields<'a> {
         Problem::new(cause).at(None, &self.place)
     }
 
+    /// Whether it has the key, which does not make that a known one.
+    pub fn has(&self, key: &str) -> bool {
+        self.map.contains_key(key)
+    }
+
     /// A value of any kind. From now on its key is a known one.
     pub fn take(&mut self, key: &'static str) -> Option<&'a Value> {
-        self.known.push(key);
+        if !self.known.contains(&key) {
+            self.known.push(key);
+        }
         self.map.get(key).filter(|value| !value.is_null())
     }
 
@@ -123,10 +130,13 @@ impl<'a> Fields<'a> {
 
     /// Returns `value`, unless the object has a key that nothing asked for.
     pub fn finish<T>(self, value: T) -> Result<T, Problem> {
-        match self.map.keys().find(|key| !self.known.contains(&key.as_str())) {
-            Some(key) => Err(self.problem(format!("unknown key {:?}; use {}", shorten(key), self.known.join(", ")))),
-            None => Ok(value),
-        }
+        self.unknown_keys().next().map_or(Ok(value), Err)
+    }
+
+    /// A problem for each key that nothing has asked for.
+    pub fn unknown_keys(&self) -> impl Iterator<Item = Problem> {
+        let unknown = self.map.keys().filter(|key| !self.known.contains(&key.as_str()));
+        unknown.map(|key| self.problem(format!("unknown key {:?}; use {}", shorten(key), self.known.join(", "))))
     }
 }
 

@@ -61,9 +61,11 @@ limits! {
     HISTORY_TRANSACTION = 100, "changes in one transaction of a history";
     HISTORY_CHANGES = 10_000, "row changes committed in a history, on both nodes";
     HISTORY_SPLIT = 16, "parts in a history's split";
-    LESSON_BYTES = 128 * KB, "bytes in a lesson file";
+    LESSON_BYTES = 128 * KB, "bytes in a lesson or drill file";
     LESSON_STEPS = 50, "steps in a lesson";
     LESSON_CONTROLS = 8, "sliders and switches in a step of a lesson";
-    LESSON_LIST = 100, "entries in one list or table of a lesson";
+    DRILL_ACTIONS = 24, "actions in a drill";
+    DRILL_VALUE_BYTES = 256, "bytes in a value that fills a drill's blank";
+    LESSON_LIST = 100, "entries in one list or table of a lesson or drill";
     PASTE_BYTES = 8 * KB * KB, "bytes of pasted or imported text";
 }

@@ -1,6 +1,6 @@
 //! The time, and what has happened so far.
 
-use crate::output::{Kind, Occurrence, Subject, TableSync};
+use crate::output::{Kind, Occurrence, Round, Subject, TableSync};
 
 /// A sawtooth with a shorter period than this is finer than a chart's readings.
 const FINEST_PERIOD_S: f64 = 1.0;
@@ -17,6 +17,7 @@ pub(crate) struct Journal {
     averages_sawteeth: bool,
     occurrences: Vec<Occurrence>,
     table_syncs: Vec<TableSync>,
+    rounds: Vec<(Subject, Round)>,
 }
 
 impl Journal {
@@ -52,6 +53,17 @@ impl Journal {
     pub(crate) fn note_at(&mut self, t_s: f64, subject: Subject, kind: Kind) {
         let place = self.occurrences.partition_point(|earlier| earlier.t_s <= t_s);
         self.occurrences.insert(place, Occurrence { t_s, subject, kind });
+    }
+
+    /// Keeps a round, in place of `record` if that is the same one at an earlier time.
+    pub(crate) fn note_round(&mut self, record: &mut Option<usize>, subject: Subject, round: Round) {
+        let is_same = |kept: Round| kept.picked_s == round.picked_s && kept.outcome.is_none();
+        if let Some(place) = record.filter(|&place| is_same(self.rounds[place].1)) {
+            self.rounds[place].1 = round;
+        } else if self.rounds.len() < Round::MOST_KEPT {
+            *record = Some(self.rounds.len());
+            self.rounds.push((subject, round));
+        }
     }
 
     /// For a change that no server logs.
@@ -90,11 +102,11 @@ impl Journal {
         &self.occurrences
     }
 
-    pub(crate) fn close(mut self) -> (Vec<Occurrence>, Vec<TableSync>) {
+    pub(crate) fn close(mut self) -> (Vec<Occurrence>, Vec<TableSync>, Vec<(Subject, Round)>) {
         for record in &mut self.table_syncs {
             // A catch-up is booked ahead, for when the leader will be free.
             record.catch_up_started_s.take_if(|t_s| *t_s > self.now_s);
         }
-        (self.occurrences, self.table_syncs)
+        (self.occurrences, self.table_syncs, self.rounds)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 use pghorizon_analysis::{Ranges, Report};
-use pghorizon_playground::chart::{Line, Quantity, Stroke, Topic, Unit, View};
+use pghorizon_playground::chart::{Line, Plot, Quantity, Stroke, Topic, Unit, View};
 use pghorizon_playground::names::shortened;
 
 const WIDTH: f64 = 700.0;
@@ -25,13 +25,17 @@ pub(crate) fn figure(report: &Report, ranges: Option<&Ranges>, worst_s: f64) -> 
         Topic::Lines(quantity) => quantity,
         Topic::Syncs => Quantity::TablesPending,
     };
-    let mut plot = quantity.plot(report, view);
+    chart(quantity.plot(report, view), Some((worst_s, "worst")))
+}
+
+/// A plot over time, for paper, with one moment marked and named.
+pub fn chart(mut plot: Plot, marked: Option<(f64, &str)>) -> Markup {
     let count = plot.lines.len();
     plot.lines.sort_by(|a, b| b.peak().total_cmp(&a.peak()));
     plot.lines.truncate(MOST_LINES);
     let highest = plot.lines.iter().flat_map(|line| &line.band).flat_map(|[_, high]| high);
     let highest = highest.copied().filter(|it| it.is_finite()).fold(plot.top(), f64::max);
-    let (end_s, step) = (report.model().duration_s, tick_step(plot.unit, highest));
+    let (end_s, step) = (plot.x.last().copied().unwrap_or(1.0), tick_step(plot.unit, highest));
     let top = (highest / step).ceil() * step;
     let x = |t_s: f64| tenths(LEFT + (RIGHT - LEFT) * t_s / end_s);
     let y = |value: f64| tenths(BOTTOM - (BOTTOM - TOP) * value / top);
@@ -58,8 +62,10 @@ pub(crate) fn figure(report: &Report, ranges: Option<&Ranges>, worst_s: f64) -> 
                 @for t_s in ticks(step_s, end_s) {
                     text.axis x=(x(t_s)) y=(BOTTOM + 16.0) text-anchor="middle" { (Unit::Seconds.x_tick(t_s, step_s)) }
                 }
-                path.worst d={ "M" (x(worst_s)) " " (TOP - 3.0) "V" (BOTTOM) } {}
-                text.axis x=(x(worst_s)) y=(TOP - 6.0) text-anchor="middle" { "worst" }
+                @if let Some((t_s, name)) = marked {
+                    path.marked d={ "M" (x(t_s)) " " (TOP - 3.0) "V" (BOTTOM) } {}
+                    text.axis x=(x(t_s)) y=(TOP - 6.0) text-anchor="middle" { (name) }
+                }
                 @for (line, end) in plot.lines.iter().zip(ends) {
                     g.(line.tone.class()) {
                         @if let Some([low, high]) = &line.band {

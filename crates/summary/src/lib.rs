@@ -13,6 +13,8 @@ use pghorizon_playground::chart::Tone;
 use pghorizon_runbook::{Estimate, is_upgrade};
 use pghorizon_scenario::Scenario;
 
+pub use self::chart::chart;
+
 /// So many fit on the page.
 const MOST_OPTIONS: usize = 5;
 const MOST_WARNINGS: usize = 3;
@@ -31,6 +33,23 @@ pub async fn summary(scenario: &Scenario, progress: Progress) -> Result<String, 
         true => Some(Estimate::new(scenario, progress.piece(3, 4)).await?),
         false => None,
     };
+    let body = html! {
+        header { h1 { (scenario.title()) } p.muted { (scenario.description()) } }
+        (verdict(&worst, &last))
+        (chart::figure(&report, ranges.as_ref(), worst.verdict.t_s))
+        @if let Some(estimate) = &estimate { (upgrade(estimate)) }
+        (options(&advice, &worst.verdict))
+        (basis::section(scenario, &last.verdict))
+        footer.muted {
+            "A simulation of " (duration(report.model().duration_s)) " by pghorizon " (env!("CARGO_PKG_VERSION"))
+            ". Every result on this page is modelled, and none is a measurement."
+        }
+    };
+    Ok(document(scenario.title(), "", &body))
+}
+
+/// A whole file that prints well, with the summary's styles and `more_styles`.
+pub fn document(title: &str, more_styles: &str, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -38,24 +57,13 @@ pub async fn summary(scenario: &Scenario, progress: Progress) -> Result<String, 
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (scenario.title()) }
-                style { (PreEscaped(include_str!("summary.css"))) }
+                title { (title) }
+                style { (PreEscaped(include_str!("summary.css"))) (PreEscaped(more_styles)) }
             }
-            body { main {
-                header { h1 { (scenario.title()) } p.muted { (scenario.description()) } }
-                (verdict(&worst, &last))
-                (chart::figure(&report, ranges.as_ref(), worst.verdict.t_s))
-                @if let Some(estimate) = &estimate { (upgrade(estimate)) }
-                (options(&advice, &worst.verdict))
-                (basis::section(scenario, &last.verdict))
-                footer.muted {
-                    "A simulation of " (duration(report.model().duration_s)) " by pghorizon " (env!("CARGO_PKG_VERSION"))
-                    ". Every result on this page is modelled, and none is a measurement."
-                }
-            } }
+            body { main { (body) } }
         }
     };
-    Ok(page.into_string() + "\n")
+    page.into_string() + "\n"
 }
 
 fn verdict(worst: &Brief, last: &Brief) -> Markup {

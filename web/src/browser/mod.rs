@@ -29,6 +29,13 @@ pub fn prefers_dark() -> bool {
     media_matches("(prefers-color-scheme: dark)")
 }
 
+/// The page's size of type, which presenting enlarges.
+pub fn rem_px() -> f64 {
+    let style = document().document_element().and_then(|root| window().get_computed_style(&root).ok()?);
+    let size = style.and_then(|style| style.get_property_value("font-size").ok());
+    size.and_then(|size| size.trim_end_matches("px").parse().ok()).unwrap_or(16.0)
+}
+
 /// Whether the window is as narrow as a phone's.
 pub fn is_narrow() -> bool {
     media_matches("(width < 30rem)")

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::browser::{now_ms, prefers_reduced_motion};
 
-const TICK_MS: u32 = 33;
+pub(super) const TICK_MS: u32 = 33;
 /// A tab that was asleep goes on from where it was.
 const LONGEST_TICK_MS: f64 = 500.0;
 /// Unless a speed is chosen, a run plays in about this long.

@@ -1,18 +1,14 @@
 //! A step whose scene is a scenario.
 
-use pghorizon_analysis::Report;
-use pghorizon_course::{Chart, Control, Flow, Played, Scene};
-use pghorizon_playground::chart::Quantity;
+use pghorizon_course::{Control, Flow, Played, Scene, Task};
 use yew::prelude::*;
 
+use super::prose::Seek;
+use super::scene;
 use super::step::{Parts, Props};
-use crate::browser::reveal;
-use crate::instrument::{Diagram, RunChart, SPEEDS, SyncTimeline, TimeBar, Transport, use_clock, use_report};
+use crate::instrument::use_report;
 use crate::store;
 use crate::ui::{Shared, Slider, Switch, Tone, notify};
-
-/// A reader who has just answered wants to see the end soon.
-const PLAYING_TIME_S: f64 = 6.0;
 
 fn flow_of(props: &Props) -> &Flow {
     match &props.step().scene {
@@ -30,6 +26,8 @@ pub fn FlowStep(props: &Props) -> Html {
     });
     let (chosen, scenario) = &*state;
     let running = use_report(scenario);
+    let (shared, sought) = (use_memo((), |()| flow.clone()), use_state(|| None));
+    let seek = Seek(use_callback(sought.setter(), |figure, sought| sought.set(Some(Shared::new(figure)))));
     let choose = {
         let (props, state) = (props.clone(), state.setter());
         Callback::from(move |chosen: Vec<usize>| match flow_of(&props).with(&chosen) {
@@ -47,7 +45,7 @@ pub fn FlowStep(props: &Props) -> Html {
         _ => Html::default(),
     };
     let Some(report) = running.report else {
-        return html! { <div class="view"><h1>{&props.entry.lesson.title}</h1>{status}</div> };
+        return html! { <div class="view"><h1>{props.entry.material.title()}</h1>{status}</div> };
     };
     let controls = flow.controls.iter().enumerate().map(|(index, control)| {
         let others = chosen.clone();
@@ -55,9 +53,15 @@ pub fn FlowStep(props: &Props) -> Html {
         self::control(control, chosen[index], onchange)
     });
     let controls = controls.collect();
+    let (step, played) = (props.step(), Played::Flow(&report));
+    let is_explained = match &step.task {
+        Task::Reach(goal) => goal.is_met(played),
+        _ => !props.is_waiting(),
+    };
     let scene = html! {
         <>
-            <Run report={report.clone()} charts={flow.charts.clone()} waiting={props.is_waiting()} plays={flow.controls.is_empty()} />
+            <scene::Scene flow={Shared::from(shared)} report={report.clone()} waits_at_s={props.is_waiting().then(|| step.told_s())}
+                sought={(*sought).clone()} facts={step.facts(played, is_explained)} />
             {status}
             if !props.embedded && !props.is_waiting() {
                 <a class="small" href={store::link(scenario)}>{"Open this scene in the Playground"}</a>
@@ -65,12 +69,8 @@ pub fn FlowStep(props: &Props) -> Html {
         </>
     };
     let solution = flow.solution.clone();
-    props.layout(Parts {
-        played: Played::Flow(&report),
-        scene,
-        controls,
-        solve: choose.reform(move |()| solution.clone()),
-    })
+    let layout = props.layout(Parts { played, scene, controls, solve: choose.reform(move |()| solution.clone()) });
+    html! { <ContextProvider<Seek> context={seek}>{layout}</ContextProvider<Seek>> }
 }
 
 fn control(control: &Control, notch: usize, onchange: Callback<usize>) -> Html {
@@ -86,60 +86,5 @@ fn control(control: &Control, notch: usize, onchange: Callback<usize>) -> Html {
             <Slider {label} {stops} value={notch as f64} {text} oninput={onchange.reform(|notch: f64| notch as usize)} />
             <p class="field-help">{help}</p>
         </div>
-    }
-}
-
-#[derive(Properties, PartialEq)]
-struct RunProps {
-    report: Shared<Report>,
-    charts: Vec<Chart>,
-    /// For a prediction, which the charts would give away.
-    waiting: bool,
-    /// Otherwise it shows the whole run at once, so that a control's effect is plain.
-    plays: bool,
-}
-
-#[component]
-fn Run(RunProps { report, charts, waiting, plays }: &RunProps) -> Html {
-    let duration_s = report.model().duration_s;
-    let clock = use_clock(duration_s, !waiting);
-    use_effect_with((*waiting, *plays, clock.control.clone()), move |(_, plays, control)| {
-        control.emit(if *plays { Transport::Begin } else { Transport::Seek(f64::INFINITY) });
-        let speed = SPEEDS.iter().position(|speed| duration_s / speed <= PLAYING_TIME_S);
-        control.emit(Transport::Speed(speed.unwrap_or(SPEEDS.len())));
-    });
-    // On a phone the charts are below the screen when a prediction is made.
-    let has_waited = use_mut_ref(|| false);
-    use_effect_with(*waiting, move |&waiting| {
-        if has_waited.replace(waiting) && !waiting {
-            reveal(".lesson-charts > :first-child");
-        }
-    });
-    let [t_s, shown_s] = if *waiting { [0.0; 2] } else { [clock.t_s, clock.shown_s] };
-    let first_with_lines = charts.iter().find(|chart| **chart != Chart::Syncs);
-    let chart = |chart: &Chart| {
-        let (report, clock) = (report.clone(), clock.clone());
-        let quantity = match chart {
-            Chart::Syncs => return html! { <SyncTimeline {report} {clock} /> },
-            Chart::Tps => Quantity::Tps,
-            Chart::Lag => Quantity::lag_of(&report),
-            Chart::Horizon => Quantity::HorizonAge,
-            Chart::DeadVersions => Quantity::DeadVersions,
-            Chart::TableSize => Quantity::TableSize,
-            Chart::RetainedWal => Quantity::RetainedWal,
-            Chart::Workers => Quantity::Workers,
-            Chart::Apply => Quantity::ApplyRate,
-        };
-        html! { <RunChart {report} {quantity} {clock} leads={first_with_lines == Some(chart)} /> }
-    };
-    html! {
-        <>
-            <div class="card lesson-diagram"><Diagram report={report.clone()} {shown_s} {t_s} /></div>
-            if *waiting {
-                <p class="lesson-curtain">{"Choose an answer, and the run will play here."}</p>
-            } else {
-                <div class="card lesson-charts">{for charts.iter().map(chart)}<TimeBar clock={clock.clone()} /></div>
-            }
-        </>
     }
 }

@@ -1,7 +1,13 @@
 //! A lesson's text. Every piece of it becomes a text node, so none can be HTML.
 
-use pghorizon_course::{Paragraph, Played, Prose, Span};
+use pghorizon_course::{Measure, Paragraph, Played, Prose, Span};
 use yew::prelude::*;
+
+use crate::ui::{Shared, Unit};
+
+/// The way to a value's place in the scene, where there is one.
+#[derive(Clone, PartialEq)]
+pub struct Seek(pub Callback<Measure>);
 
 pub fn show(prose: &Prose, played: Played) -> Html {
     let spans = |paragraph: &Paragraph| paragraph.spans.iter().map(|it| span(it, played)).collect::<Html>();
@@ -9,7 +15,7 @@ pub fn show(prose: &Prose, played: Played) -> Html {
         [only] if !only.is_item => html! { <p>{spans(only)}</p> },
         items => html! { <ul>for item in items { <li>{spans(item)}</li> }</ul> },
     };
-    html! { <div class="prose">{for prose.0.chunk_by(|one, next| one.is_item && next.is_item).map(block)}</div> }
+    html! { <div class="prose">{for prose.blocks().map(block)}</div> }
 }
 
 fn span(span: &Span, played: Played) -> Html {
@@ -18,10 +24,29 @@ fn span(span: &Span, played: Played) -> Html {
         Span::Strong(text) => html! { <strong>{text}</strong> },
         Span::Code(text) => html! { <code>{text}</code> },
         Span::Link { text, fragment } => html! { <a href={fragment.clone()}>{text}</a> },
-        Span::Figure(measure) => html! { <b class="figure">{measure.say(played)}</b> },
+        Span::Figure(measure) => html! { <Figure figure={Shared::new(measure.clone())} text={measure.say(played)} /> },
         Span::Term { text, is_code, term } => {
             html! { <Term text={text.clone()} is_code={*is_code} meaning={term.meaning.clone()} /> }
         }
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct FigureProps {
+    figure: Shared<Measure>,
+    text: AttrValue,
+}
+
+/// A value that takes the playhead to its moment when pressed.
+#[component]
+fn Figure(FigureProps { figure, text }: &FigureProps) -> Html {
+    let Some((Seek(seek), t_s)) = use_context().zip(figure.moment_s()) else {
+        return html! { <b class="figure">{text}</b> };
+    };
+    let figure = figure.clone();
+    html! {
+        <button type="button" class="figure sought" title={format!("Show it in the scene, at {}", Unit::Seconds.place(t_s))}
+            onclick={seek.reform(move |_| (*figure).clone())}>{text}</button>
     }
 }
 

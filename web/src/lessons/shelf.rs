@@ -1,14 +1,15 @@
-//! The lessons that can be opened: the built-in ones, and those from a trainer's files.
+//! The lessons and drills that can be opened: the built-in ones, and those from a trainer's files.
 
-use pghorizon_course::{Lesson, NAMES, Progress, built_in};
-use pghorizon_scenario::{decode_text, limits, link};
-use web_sys::File;
+use std::cell::OnceCell;
 
-use crate::browser::{Area, read_file};
+use pghorizon_course::{DRILLS, Drill, Lesson, Material, NAMES, Progress, built_in, built_in_drill};
+use pghorizon_scenario::{Problems, link};
+
+use crate::browser::Area;
 use crate::route;
 use crate::ui::{Shared, Tone, notify};
 
-/// Packed lessons, one a line, newest first.
+/// Packed files, one a line, newest first.
 const STORAGE_KEY: &str = "own-lessons";
 const MOST_KEPT: usize = 100;
 
@@ -16,64 +17,122 @@ const MOST_KEPT: usize = 100;
 pub struct Entry {
     /// What progress is kept under.
     pub name: String,
-    pub lesson: Shared<Lesson>,
-    /// Its place in the course, if it is built in.
+    pub material: Shared<Material>,
+    /// Its place among the lessons or among the drills, if it is built in.
     pub position: Option<usize>,
     /// The whole file, if it is not. Every link to it carries this.
     packed: Option<String>,
 }
 
 thread_local! {
-    static COURSE: [std::cell::OnceCell<Shared<Lesson>>; NAMES.len()] = Default::default();
+    static LESSONS: [OnceCell<Shared<Material>>; NAMES.len()] = Default::default();
+    static ON_CALL: [OnceCell<Shared<Material>>; DRILLS.len()] = Default::default();
 }
 
 impl Entry {
-    pub fn built_in(position: usize) -> Self {
-        let lesson = COURSE.with(|course| course[position].get_or_init(|| Shared::new(built_in(position))).clone());
-        Self { name: NAMES[position].into(), lesson, position: Some(position), packed: None }
+    pub fn lessons() -> impl Iterator<Item = Self> {
+        (0..NAMES.len()).map(Self::built_in_lesson)
     }
 
-    fn own(text: &str) -> Result<Self, String> {
-        let lesson = Shared::new(Lesson::parse(text).map_err(|problem| problem.to_string())?);
-        Ok(Self { name: Progress::name_of_own(text), lesson, position: None, packed: Some(link::pack(text)) })
+    pub fn drills() -> impl Iterator<Item = Self> {
+        (0..DRILLS.len()).map(Self::built_in_drill)
     }
 
-    /// The fragment of the step with this index.
+    pub fn built_in_lesson(position: usize) -> Self {
+        let material =
+            LESSONS.with(|all| all[position].get_or_init(|| Shared::new(Material::Lesson(built_in(position)))).clone());
+        Self { name: NAMES[position].into(), material, position: Some(position), packed: None }
+    }
+
+    fn built_in_drill(position: usize) -> Self {
+        let read = || Shared::new(Material::Drill(built_in_drill(position)));
+        let material = ON_CALL.with(|all| all[position].get_or_init(read).clone());
+        Self { name: DRILLS[position].into(), material, position: Some(position), packed: None }
+    }
+
+    pub fn own(text: &str) -> Result<Self, Problems> {
+        let material = Shared::new(Material::parse(text)?);
+        Ok(Self { name: Progress::name_of_own(text), material, position: None, packed: Some(link::pack(text)) })
+    }
+
+    pub fn lesson(&self) -> Option<&Lesson> {
+        if let Material::Lesson(lesson) = &*self.material { Some(lesson) } else { None }
+    }
+
+    pub fn drill(&self) -> Option<&Drill> {
+        if let Material::Drill(drill) = &*self.material { Some(drill) } else { None }
+    }
+
+    /// The fragment of a lesson's step with this index, or of a drill with no seed yet.
     pub fn href(&self, index: usize, embedded: bool) -> String {
-        let query: Vec<_> = embedded
-            .then(|| "embed".to_owned())
-            .into_iter()
-            .chain(self.packed.iter().map(|packed| format!("l={packed}")))
-            .collect();
-        let name = if self.packed.is_some() { "own" } else { &self.name };
-        format!("#lessons/{name}/{}{}{}", index + 1, if query.is_empty() { "" } else { "?" }, query.join("&"))
+        match self.lesson() {
+            Some(_) => self.fragment(&format!("{}/{}", self.name_in_links(), index + 1), None, embedded),
+            None => self.fragment(&format!("drills/{}", self.name_in_links()), None, embedded),
+        }
+    }
+
+    /// The fragment of one case of a drill.
+    pub fn case_href(&self, seed: u64, embedded: bool) -> String {
+        self.fragment(&format!("drills/{}", self.name_in_links()), Some(format!("seed={seed}")), embedded)
+    }
+
+    fn name_in_links(&self) -> &str {
+        if self.packed.is_some() { "own" } else { &self.name }
+    }
+
+    fn fragment(&self, path: &str, seed: Option<String>, embedded: bool) -> String {
+        let query =
+            [embedded.then(|| "embed".to_owned()), seed, self.packed.as_ref().map(|packed| format!("l={packed}"))];
+        let query: Vec<_> = query.into_iter().flatten().collect();
+        format!("#lessons/{path}{}{}", if query.is_empty() { "" } else { "?" }, query.join("&"))
+    }
+
+    /// Goes to a trainer's file, which takes the place of an earlier draft with the same title.
+    pub fn open(&self) {
+        let is_draft = |other: &&Self| {
+            other.material.title() == self.material.title() && other.lesson().is_some() == self.lesson().is_some()
+        };
+        own_entries().iter().filter(is_draft).for_each(remove);
+        route::go(&self.href(0, false));
     }
 }
 
-/// The lesson that an address names, by its name or its number, or carries.
-pub fn find(name: &str, packed: Option<&str>) -> Result<Entry, String> {
-    if let Some(packed) = packed {
-        return Entry::own(&link::unpack(packed).map_err(|problem| problem.to_string())?);
+/// What an address carries, or else names: a drill by its name, or a lesson by its name or its number.
+pub fn find(name: &str, is_drill: bool, packed: Option<&str>) -> Result<Entry, String> {
+    match packed {
+        Some(packed) => unpack(packed).map_err(|problems| problems.to_string()),
+        None if is_drill => DRILLS
+            .iter()
+            .position(|own| *own == name)
+            .map(Entry::built_in_drill)
+            .ok_or_else(|| "no drill has that name".into()),
+        None => {
+            let position =
+                (0..NAMES.len()).find(|&position| NAMES[position] == name || name.parse() == Ok(position + 1));
+            position.map(Entry::built_in_lesson).ok_or_else(|| "no lesson has that name".into())
+        }
     }
-    let position = (0..NAMES.len()).find(|&position| NAMES[position] == name || name.parse() == Ok(position + 1));
-    position.map(Entry::built_in).ok_or_else(|| "no lesson has that name".into())
+}
+
+fn unpack(packed: &str) -> Result<Entry, Problems> {
+    Entry::own(&link::unpack(packed)?)
 }
 
 fn stored() -> Vec<String> {
     Area::Browser.load(STORAGE_KEY).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
-pub fn own_lessons() -> Vec<Entry> {
-    stored().iter().filter_map(|packed| find("", Some(packed)).ok()).collect()
+pub fn own_entries() -> Vec<Entry> {
+    stored().iter().filter_map(|packed| unpack(packed).ok()).collect()
 }
 
-/// Adds a trainer's lesson to the list, unless it is there.
+/// Adds a trainer's file to the list, unless it is there.
 pub fn keep(entry: &Entry) {
     let others = stored();
     match &entry.packed {
         Some(packed) if others.contains(packed) => {}
         Some(_) if others.len() >= MOST_KEPT => {
-            notify(Tone::Warn, format!("This lesson is not kept: the limit is {MOST_KEPT}. Remove one from the list."));
+            notify(Tone::Warn, format!("This file is not kept: the limit is {MOST_KEPT}. Remove one from the list."));
         }
         Some(packed) => drop(Area::Browser.save(STORAGE_KEY, &[vec![packed.clone()], others].concat().join("\n"))),
         None => {}
@@ -81,22 +140,6 @@ pub fn keep(entry: &Entry) {
 }
 
 pub fn remove(entry: &Entry) {
-    let others =
-        stored().into_iter().filter(|packed| find("", Some(packed)).ok().is_none_or(|other| other.name != entry.name));
+    let others = stored().into_iter().filter(|packed| unpack(packed).ok().is_none_or(|other| other.name != entry.name));
     Area::Browser.save(STORAGE_KEY, &others.collect::<Vec<_>>().join("\n"));
-}
-
-/// Opens a lesson file, which takes the place of an earlier draft with the same title.
-pub fn open(file: File) {
-    let name = file.name();
-    // UTF-16 takes twice the bytes.
-    read_file(&file, 2 * limits::LESSON_BYTES.max, move |bytes| {
-        let entry = match decode_text(&bytes).map_err(|problem| problem.to_string()).and_then(|text| Entry::own(&text))
-        {
-            Ok(entry) => entry,
-            Err(problem) => return notify(Tone::Bad, format!("{name} was not opened: {problem}.")),
-        };
-        own_lessons().iter().filter(|other| other.lesson.title == entry.lesson.title).for_each(remove);
-        route::go(&entry.href(0, false));
-    });
 }

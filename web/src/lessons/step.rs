@@ -1,20 +1,17 @@
 //! One step: its text and task on the left, its scene on the right.
 
-use pghorizon_course::{NAMES, Played, Progress, Scene, Step, Task};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use pghorizon_course::{HOUR, Lesson, NAMES, Played, Progress, Scene, Step, Task};
 use yew::prelude::*;
 
 use super::flow::FlowStep;
 use super::progress::Change;
 use super::rows::RowsStep;
 use super::shelf::Entry;
-use super::{prose, task};
-use crate::browser::{document, window};
+use super::{prose, task, use_fresh_start};
 use crate::ui::{Icon, ShareButton, Shared};
 
 /// A frame of this many pixels shows a step with two charts whole, where it is wide enough for two columns.
-const FRAME_HEIGHT: u32 = 820;
+const FRAME_HEIGHT: u32 = 860;
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct Props {
@@ -29,14 +26,7 @@ pub struct Props {
 
 #[component]
 pub fn StepView(props: &Props) -> Html {
-    // The link that led here is gone, so the keyboard and screen readers start again from the top.
-    use_effect_with(props.embedded, |&embedded| {
-        let main = document().get_element_by_id("main").and_then(|main| main.dyn_into::<HtmlElement>().ok());
-        if let Some(main) = main.filter(|_| !embedded) {
-            let _ = main.focus();
-            window().scroll_to_with_x_and_y(0.0, 0.0);
-        }
-    });
+    use_fresh_start();
     match props.step().scene {
         Scene::Flow(_) => html! { <FlowStep ..props.clone() /> },
         Scene::Rows(_) => html! { <RowsStep ..props.clone() /> },
@@ -52,8 +42,12 @@ pub struct Parts<'a> {
 }
 
 impl Props {
+    fn lesson(&self) -> &Lesson {
+        self.entry.lesson().expect("a drill has a view of its own")
+    }
+
     pub fn step(&self) -> &Step {
-        &self.entry.lesson.steps[self.index]
+        &self.lesson().steps[self.index]
     }
 
     /// If the step is done: the choice that was made.
@@ -94,7 +88,7 @@ impl Props {
             <div class="view lesson">
                 <div class="lesson-head">
                     if !self.embedded { <a class="button quiet" href="#lessons">{Icon::BACK.html()}{"All lessons"}</a> }
-                    <h1>{entry.position.map(|position| format!("{}. ", position + 1))}{&entry.lesson.title}</h1>
+                    <h1>{entry.position.map(|position| format!("{}. ", position + 1))}{&self.lesson().title}</h1>
                     {self.dots()}
                     <ShareButton fragment={entry.href(self.index, false)} frame_height={FRAME_HEIGHT} look="quiet square" />
                 </div>
@@ -126,7 +120,7 @@ impl Props {
                     aria-label={label} onclick={self.on_leaving()} aria-current={(index == self.index).then_some("step")}>{index + 1}</a>
             }
         };
-        html! { <nav class="lesson-dots" aria-label="Steps">{for entry.lesson.steps.iter().enumerate().map(dot)}</nav> }
+        html! { <nav class="lesson-dots" aria-label="Steps">{for self.lesson().steps.iter().enumerate().map(dot)}</nav> }
     }
 
     fn onward(&self) -> Html {
@@ -134,15 +128,23 @@ impl Props {
         let is_reading = matches!(self.step().task, Task::Read);
         let following = entry.position.map(|position| position + 1).filter(|&next| next < NAMES.len() && !embedded);
         let next = match following {
-            _ if self.index + 1 < entry.lesson.steps.len() => Some(("Next step", entry.href(self.index + 1, embedded))),
+            _ if self.index + 1 < self.lesson().steps.len() => {
+                Some(("Next step", entry.href(self.index + 1, embedded)))
+            }
             Some(position) => Some(("Next lesson", format!("#lessons/{}/1", NAMES[position]))),
             None => (!embedded).then(|| ("Finish", "#lessons".to_owned())),
         };
         let onclick = self.on_leaving();
+        let of_hour = HOUR.iter().skip_while(|name| **name != entry.name).nth(1);
+        let is_last = self.index + 1 == self.lesson().steps.len();
+        let shortcut = of_hour.filter(|name| is_last && following.is_some_and(|next| NAMES[next] != **name));
         html! {
             <div class="row lesson-onward">
                 if self.index > 0 { <a class="button" href={entry.href(self.index - 1, embedded)}>{Icon::BACK.html()}{"Back"}</a> }
                 <span class="spacer" />
+                if let Some(name) = shortcut {
+                    <a class="button" href={format!("#lessons/{name}/1")} onclick={onclick.clone()}>{"Next of the first hour"}</a>
+                }
                 if let Some((label, href)) = next {
                     <a class={classes!("button", (is_reading || self.done().is_some()).then_some("primary"))} {href} {onclick}>
                         {label}{Icon::FORWARD.html()}

@@ -8,6 +8,7 @@ use pghorizon_playground::Part;
 use pghorizon_playground::chart::Topic;
 use yew::prelude::*;
 
+use super::inside::PictureChoice;
 use crate::instrument::{AT_ONCE_MS, Pinned, RunChart, SyncTimeline, Work, use_job, with_view};
 use crate::lazy;
 use crate::store::{Action, Store, use_playhead, use_store};
@@ -50,6 +51,8 @@ pub fn Charts(props: &Props) -> Html {
         }
     };
     let others = |shows: bool| topics.iter().filter(move |it| it.0 != lead && it.1 == shows).map(|(topic, _)| *topic);
+    let explained = store.inside.filter(|_| !props.only_lead).map(|picture| Topic::Lines(picture.chart()));
+    let beside = others(true).find(|topic| Some(*topic) == explained);
     let empty: Vec<_> = others(false).filter_map(|topic| Some(topic.title().split(',').next()?.to_owned())).collect();
     html! {
         <div class="card charts">
@@ -58,8 +61,15 @@ pub fn Charts(props: &Props) -> Html {
                 <p class="note tone-warn">{"The diamonds were measured on the scenario as it was before your changes."}</p>
             }
             if !store.document.pins.is_empty() { <Compared pinned={pinned.clone()} /> }
+            if !props.only_lead { <PictureChoice /> }
+            if store.inside.is_some() {
+                <div class="inside">
+                    {lazy::show("inside", lazy::inside)}
+                    {beside.map(chart).into_iter().collect::<Html>()}
+                </div>
+            }
             if !props.only_lead {
-                {others(true).map(chart).collect::<Html>()}
+                {others(true).filter(|topic| Some(*topic) != beside).map(chart).collect::<Html>()}
                 if !empty.is_empty() { <p class="chart-note">{format!("Next to nothing happens in: {}.", words::list(&empty))}</p> }
                 <p class="chart-note">{if Ranges::is_quick(report) { BANDS } else { NO_BANDS }}</p>
             }

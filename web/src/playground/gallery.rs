@@ -33,6 +33,7 @@ pub struct Props {
 }
 
 fn shelves() -> [(&'static str, &'static [Preset]); 2] {
+    catalogue::add_questions();
     [("The collapse and its cures", presets::all()), ("Operators' questions", presets::questions())]
 }
 

@@ -16,9 +16,9 @@ pub fn Share(props: &Props) -> Html {
     let (store, now_s) = (use_store(), use_playhead_s());
     let t_s = *use_state(|| (now_s * 1000.0).round() / 1000.0);
     let paused = use_state(|| true);
-    let fragment = store.document.link(store.selection.as_ref(), paused.then_some(t_s));
+    let fragment = store.document.link(store.selection.as_ref(), store.inside, paused.then_some(t_s));
     html! {
-        <ShareDialog {fragment} frame_height=720 onclose={&props.onclose}>
+        <ShareDialog {fragment} frame_height={if store.inside.is_some() { 1060 } else { 720 }} onclose={&props.onclose}>
             if store.document.typed().is_some() {
                 <p class="note tone-warn">{"Your text has errors, so the link holds the scenario as it was before them."}</p>
             }

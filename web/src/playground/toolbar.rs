@@ -41,7 +41,7 @@ pub fn Toolbar(props: &Props) -> Html {
 #[component]
 pub fn WayOut() -> Html {
     let store = use_store();
-    let href = address(&store.document.link(store.selection.as_ref(), None));
+    let href = address(&store.document.link(store.selection.as_ref(), store.inside, None));
     html! { <a class="button" target="_blank" rel="noopener" {href}>{"Open in pghorizon"}</a> }
 }
 

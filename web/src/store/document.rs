@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use pghorizon_playground::chart::Measured;
 use pghorizon_playground::{Pin, Work};
-use pghorizon_scenario::{Scenario, presets};
+use pghorizon_scenario::Scenario;
 
 use super::library::{Place, Saved, new_place};
 use crate::ui::Shared;
@@ -59,6 +59,6 @@ impl Document {
     }
 
     pub fn is_preset(&self, name: &str) -> bool {
-        presets::find(name).is_some_and(|preset| preset.text == self.scenario.text())
+        super::catalogue::text(name) == Some(self.scenario.text())
     }
 }

@@ -6,7 +6,7 @@ use web_sys::File;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use super::links::{describes, has_all_of, opening, requested, requested_case};
+use super::links::{describes, has_all_of, opening, pictured, requested, requested_case};
 use super::{Action, Document, State, Store, Tour, catalogue, library};
 use crate::browser::{Area, read_file};
 use crate::lazy::{self, Unfetched};
@@ -39,7 +39,7 @@ pub(super) fn restore() -> State {
             state.document.pins = pins;
         }
     }
-    state
+    State { inside: pictured(&route), ..state }
 }
 
 /// Notes that the tour has been offered, so that it never is again.
@@ -52,9 +52,13 @@ pub fn note_tour_offered() {
 pub(super) fn use_keeping(store: &Store) {
     let follower = store.clone();
     let follow = move |_: Event| {
-        let route = Route::current();
-        linked(&route).into_iter().for_each(|document| follower.dispatch(opening(&route, &follower, document)));
-        follow_to_case(&follower, route);
+        let (route, store) = (Route::current(), follower.clone());
+        spawn_local(async move {
+            catalogue::prepare_for(&route).await;
+            linked(&route).into_iter().for_each(|document| store.dispatch(opening(&route, &store, document)));
+            pictured(&route).into_iter().for_each(|picture| store.dispatch(Action::Inside(Some(picture))));
+            follow_to_case(&store, route);
+        });
     };
     use_listener("hashchange", follow.into());
 

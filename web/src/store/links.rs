@@ -1,5 +1,6 @@
 //! Scenarios in the page's address.
 
+use pghorizon_playground::chart::Picture;
 use pghorizon_playground::{Part, Pin};
 use pghorizon_scenario::{Problems, Scenario, link};
 
@@ -8,15 +9,16 @@ use crate::route::{self, Route, View};
 
 /// The fragment that opens a scenario in the playground, playing.
 pub fn link(scenario: &Scenario) -> String {
-    Document::new(scenario.clone()).link(None, None)
+    Document::new(scenario.clone()).link(None, None, None)
 }
 
 impl Document {
     /// The fragment that opens it with its marks and pins, paused if there is a time.
-    pub fn link(&self, selection: Option<&Part>, t_s: Option<f64>) -> String {
+    pub fn link(&self, selection: Option<&Part>, inside: Option<Picture>, t_s: Option<f64>) -> String {
         let values = [
             ("t", t_s.map(|t_s| t_s.to_string())),
             ("select", selection.map(|part| route::escape(&part.path()))),
+            ("inside", inside.map(|picture| picture.name().to_owned())),
             ("marks", self.case.as_deref().map(route::escape)),
             ("pins", (!self.pins.is_empty()).then(|| Pin::pack(&self.pins))),
             // The scenario goes last, where its checksum shows if the link has been cut.
@@ -46,6 +48,10 @@ pub(super) fn requested(route: &Route) -> Option<Result<Document, Problems>> {
 
 pub(super) fn requested_case(route: &Route) -> Option<String> {
     route.get("preset").filter(|name| route.view == View::Playground && name.contains('/'))
+}
+
+pub(super) fn pictured(route: &Route) -> Option<Picture> {
+    Picture::named(&route.get("inside")?)
 }
 
 fn selected(route: &Route) -> Option<Part> {

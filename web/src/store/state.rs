@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use pghorizon_playground::chart::Picture;
 use pghorizon_playground::{Part, Pin};
 use pghorizon_scenario::{Scenario, Undo};
 use yew::prelude::*;
@@ -33,6 +34,7 @@ pub enum Action {
     Undo,
     Redo,
     Select(Option<Part>),
+    Inside(Option<Picture>),
     Pins(Vec<Pin>),
     EditAtPlayhead(bool),
     Tour(Option<Tour>),
@@ -50,6 +52,8 @@ pub struct State {
     pub document: Document,
     /// Always a part that the scenario has.
     pub selection: Option<Part>,
+    /// The picture that is open.
+    pub inside: Option<Picture>,
     pub edits_at_playhead: bool,
     /// How many scenarios have been opened, and where the last one's playhead starts.
     pub opened: (u32, Option<f64>),
@@ -60,7 +64,7 @@ pub struct State {
 impl State {
     pub(super) fn new(document: Document) -> Self {
         let steps = Undo::default();
-        Self { document, selection: None, edits_at_playhead: false, opened: (0, None), steps, tour: None }
+        Self { document, selection: None, inside: None, edits_at_playhead: false, opened: (0, None), steps, tour: None }
     }
 
     pub(super) fn apply(&mut self, action: Action) {
@@ -91,6 +95,7 @@ impl State {
             Action::Undo => self.steps.undo(&mut self.document),
             Action::Redo => self.steps.redo(&mut self.document),
             Action::Select(part) => self.selection = part,
+            Action::Inside(picture) => self.inside = picture,
             Action::Pins(pins) => self.replace(Document { pins, ..self.document.clone() }),
             Action::EditAtPlayhead(on) => self.edits_at_playhead = on,
             Action::Tour(tour) => self.tour = tour,

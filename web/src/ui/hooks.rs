@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::thread::LocalKey;
 
 use gloo_events::{EventListener, EventListenerOptions};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, IntersectionObserver, IntersectionObserverEntry};
 use yew::prelude::*;
 
 use crate::browser::window;
@@ -31,6 +32,8 @@ impl<T> Clone for Shared<T> {
         Self(self.0.clone())
     }
 }
+
+impl<T> html::ImplicitClone for Shared<T> {}
 
 impl<T> PartialEq for Shared<T> {
     fn eq(&self, other: &Self) -> bool {
@@ -66,6 +69,25 @@ pub fn use_listener<E: JsCast + 'static>(name: &'static str, handle: Callback<E>
         });
         move || drop(listener)
     });
+}
+
+/// Whether any of an element is on the screen.
+#[hook]
+pub fn use_is_in_view(element: &NodeRef) -> bool {
+    let is_in_view = use_state_eq(|| false);
+    let setter = is_in_view.setter();
+    use_effect_with(element.clone(), move |element| {
+        let on_change = Closure::<dyn Fn(_)>::new(move |entries: Vec<IntersectionObserverEntry>| {
+            setter.set(entries.last().is_some_and(IntersectionObserverEntry::is_intersecting));
+        });
+        let observer = IntersectionObserver::new(on_change.as_ref().unchecked_ref()).ok();
+        observer.iter().zip(element.cast::<Element>()).for_each(|(observer, element)| observer.observe(&element));
+        move || {
+            observer.iter().for_each(IntersectionObserver::disconnect);
+            drop(on_change);
+        }
+    });
+    *is_in_view
 }
 
 /// State that outlives its view, for as long as the page is open.

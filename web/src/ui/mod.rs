@@ -13,7 +13,7 @@ pub use button::{Button, FileButton, Segments};
 pub use chart::{Chart, sketch};
 pub use dialog::Dialog;
 pub use field::{Select, Slider, Switch, TextField};
-pub use hooks::{Shared, use_id, use_listener, use_remembered};
+pub use hooks::{Shared, use_id, use_is_in_view, use_listener, use_remembered};
 pub use icon::Icon;
 pub use notice::{Notices, notify, offer};
 pub use pghorizon_playground::chart::{Flag, Line, Mark, Plot, Stroke, Tone, Unit};

@@ -12,6 +12,7 @@ pub mod schema;
 pub mod solve;
 pub mod summary;
 pub mod sweep;
+pub mod teach;
 pub mod upgrade;
 pub mod validate;
 pub mod why;

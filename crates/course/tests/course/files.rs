@@ -1,7 +1,7 @@
 //! Lessons that trainers write, and progress that browsers keep.
 
 use pghorizon_analysis::finish;
-use pghorizon_course::{Lesson, Progress, Span, built_in};
+use pghorizon_course::{Lesson, Progress, Span, built_in, check};
 use pghorizon_scenario::limits;
 
 use crate::take::{faults, plain, play};
@@ -86,6 +86,36 @@ fn a_broken_lesson_names_the_step_and_the_cause() {
     ] {
         let problem = problem(old, new);
         assert!(problem.starts_with(&format!("{place}: ")) && problem.contains(cause), "{problem}");
+    }
+}
+
+#[test]
+fn a_faulty_lesson_reports_all_of_its_problems_at_once_each_with_its_step() {
+    let edits = [
+        ("summary =", "sumary ="),
+        ("{workload.orders.rate}", "{workload.orders.rat} {inside.versions@1s}"),
+        ("[\"lag\",", "[\"pie\","),
+        ("answer = 2", "answer = 2\ninside = \"gut\"\nselect = \"node.moon\""),
+        ("hint =", "hunt ="),
+        ("rate\" = 500 }", "rate\" = 2000 }"),
+        ("publisher.dead_versions", "publisher.ghosts"),
+    ];
+    let text = edits.iter().fold(FORMAT_1.to_owned(), |text, (old, new)| text.replacen(old, new, 1));
+    let found = finish(check(&text, Default::default()));
+    let expected = [
+        ("the lesson", "unknown key \"sumary\""),
+        ("step 1 (Predict)", "no chart \"pie\""),
+        ("step 1 (Predict)", "no picture \"gut\""),
+        ("step 1 (Predict)", "no part \"node.moon\""),
+        ("step 1 (Predict)", "workload.orders.rat"),
+        ("step 1 (Predict)", "is read from a picture"),
+        ("step 2 (Reach)", "unknown key \"hunt\""),
+        ("step 2 (Reach)", "its solution misses the goal"),
+        ("step 3 (Rows)", "no figure"),
+    ];
+    assert_eq!(found.len(), expected.len(), "{found:#?}");
+    for (problem, (place, cause)) in found.iter().zip(expected) {
+        assert!(problem.path == place && problem.message.contains(cause), "{problem}");
     }
 }
 

@@ -1,7 +1,8 @@
 //! The course that comes with the product. `--nocapture` prints its text with today's figures.
 
 use pghorizon_analysis::{Report, finish};
-use pghorizon_course::{Lesson, NAMES, Prose, Scene, Span, Step, Task, built_in, glossary};
+use pghorizon_course::{HOUR, Lesson, NAMES, Played, Prose, Scene, Span, Step, Task, built_in, glossary};
+use pghorizon_playground::chart::Picture;
 
 use crate::take::{faults, plain, play};
 
@@ -50,6 +51,74 @@ fn every_figure_in_the_prose_is_found_in_the_run() {
 }
 
 #[test]
+fn every_value_in_the_prose_is_in_the_scene() {
+    for step in course().flat_map(|lesson| lesson.steps) {
+        let Scene::Flow(flow) = &step.scene else { continue };
+        for is_solved in [false, true] {
+            play(&step, is_solved, |played| {
+                let (Played::Flow(report), facts) = (played, step.facts(played, is_solved)) else { unreachable!() };
+                let prose = [&step.text].into_iter().chain(step.explanation().filter(|_| is_solved));
+                for figure in prose.flat_map(Prose::figures) {
+                    let is_listed =
+                        figure.moment_s().is_none() && facts.iter().any(|(_, value)| *value == figure.say(played));
+                    assert!(
+                        is_listed || flow.panel_of(figure, report).is_some(),
+                        "{}: {}",
+                        step.title,
+                        figure.say(played)
+                    );
+                }
+            });
+        }
+    }
+}
+
+#[test]
+fn every_scenario_has_its_picture_and_all_four_are_on_the_path_of_one_hour() {
+    let mut on_path = Vec::new();
+    for (name, lesson) in NAMES.iter().zip(course()) {
+        for step in &lesson.steps {
+            if let Scene::Flow(flow) = &step.scene {
+                let picture = flow.picture.expect(&step.title);
+                on_path.extend(HOUR.contains(name).then_some(picture));
+            }
+        }
+    }
+    assert!(Picture::ALL.iter().all(|(picture, ..)| on_path.contains(picture)));
+    assert!(HOUR.map(|name| NAMES.iter().position(|own| *own == name).unwrap()).is_sorted());
+}
+
+/// Progress and links have a lesson's name or number, a step's number and a choice's.
+#[test]
+fn released_steps_keep_their_places_and_their_answers() {
+    let shape = |lesson: Lesson| {
+        let task = |step: &Step| match &step.task {
+            Task::Read => "r".to_owned(),
+            Task::Predict(prediction) => format!("{}/{}", prediction.answer + 1, prediction.choices.len()),
+            Task::Reach(_) => "g".to_owned(),
+        };
+        lesson.steps.iter().map(task).collect::<Vec<_>>().join(" ")
+    };
+    let shapes: Vec<_> =
+        NAMES.iter().zip(course()).map(|(name, lesson)| format!("{name}: {}", shape(lesson))).collect();
+    let released = [
+        "versions: r 2/3 g",
+        "hot-rows: 2/3 g",
+        "lag: r 3/3 g",
+        "conflicts: 2/3 2/3 g",
+        "rounds: r 3/3 g",
+        "collapse: r 3/3 g",
+        "parallel-apply: 3/3 g",
+        "splits: g 2/3",
+        "limit: 1/3 g 2/2",
+        "outage: r 3/3 g",
+        "standby: r 3/3 g",
+        "initial-sync: r 2/3 g",
+    ];
+    assert_eq!(shapes[..released.len()], released);
+}
+
+#[test]
 fn every_notch_of_every_control_runs() {
     for step in course().flat_map(|lesson| lesson.steps) {
         let Scene::Flow(flow) = &step.scene else { continue };
@@ -76,7 +145,10 @@ fn every_term_is_used_and_every_link_leads_somewhere() {
     for span in course.iter().flat_map(spans) {
         let Span::Link { fragment, .. } = span else { continue };
         let is_demo = fragment.strip_prefix("#conflicts/").and_then(pghorizon_rows::demos::find).is_some();
-        assert!(is_demo || ["#conflicts", "#playground", "#evidence"].contains(&fragment.as_str()), "{fragment}");
+        assert!(
+            is_demo || ["#conflicts", "#playground", "#evidence", "#lessons/drills"].contains(&fragment.as_str()),
+            "{fragment}"
+        );
     }
 }
 

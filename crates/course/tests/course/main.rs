@@ -1,3 +1,4 @@
+mod drills;
 mod files;
 mod lessons;
 mod take;

@@ -2,6 +2,7 @@
 
 mod curves;
 mod measured;
+mod picture;
 mod plot;
 mod quantity;
 mod sketch;
@@ -11,6 +12,7 @@ mod tone;
 mod unit;
 
 pub use self::measured::Measured;
+pub use self::picture::Picture;
 pub use self::plot::{Flag, Line, Mark, Marks, Plot, Stroke};
 pub use self::quantity::{Quantity, View};
 pub use self::sketch::Sketch;

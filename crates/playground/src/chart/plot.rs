@@ -138,6 +138,14 @@ impl Plot {
             .collect()
     }
 
+    /// With nothing of what comes after `x`, not even in the height of its axis.
+    pub fn up_to(mut self, x: f64) -> Self {
+        let known = self.x.partition_point(|own| *own <= x);
+        self.lines.iter_mut().for_each(|line| line.values[known..].fill(f64::NAN));
+        self.flags.retain(|flag| flag.x <= x);
+        self
+    }
+
     /// The top of its axis.
     pub fn top(&self) -> f64 {
         self.lines.iter().map(Line::peak).fold(self.least_top, f64::max)

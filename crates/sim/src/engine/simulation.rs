@@ -161,7 +161,7 @@ impl Simulation {
         }
         self.t_s.truncate(self.recorded);
         let Tracks { nodes, standbys, workloads, subscriptions, parts } = self.tracks;
-        let ((occurrences, table_syncs), (totals, timelines)) =
+        let ((occurrences, table_syncs, rounds), (totals, timelines)) =
             (self.engine.journal.close(), self.engine.recorder.close());
         Run {
             t_s: self.t_s,
@@ -172,6 +172,7 @@ impl Simulation {
             parts: parts.into_iter().map(readings).collect(),
             occurrences,
             table_syncs,
+            rounds,
             totals,
             timelines,
         }

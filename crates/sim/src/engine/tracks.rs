@@ -43,13 +43,16 @@ impl Tracks {
             track.read(edge, standby.reading(ledger, &all.primaries[standby.primary()]));
         }
         for (track, clients) in self.workloads.iter_mut().zip(&all.workloads) {
-            track.read(edge, clients.reading());
+            track.read(edge, clients.reading(&all.primaries[clients.node()], ledger, &engine.catalog));
         }
         for (subscription, track) in self.subscriptions.iter_mut_enumerated() {
             let parts = all.parts_of(subscription);
             let publisher = &all.primaries[parts[0].publisher()];
             let shares = parts.iter().map(|part| part.reading(publisher, ledger, rates, machine, true));
-            track.read(edge, shares.reduce(SubscriptionReading::together).unwrap_or_default());
+            let whole = shares.reduce(SubscriptionReading::together).unwrap_or_default();
+            let (hot_row_versions, set) =
+                parts[0].hot_row(&all.primaries[parts[0].subscriber()], ledger, &engine.catalog);
+            track.read(edge, SubscriptionReading { hot_row_versions, hot_table_set: set as f64, ..whole });
             for (track, part) in self.parts[subscription].iter_mut().zip(parts) {
                 track.read(edge, part.reading(publisher, ledger, rates, machine, false));
             }

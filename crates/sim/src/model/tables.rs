@@ -135,6 +135,15 @@ impl TableSet {
         self.tables.iter().map(Table::changes).sum()
     }
 
+    /// The table whose rows each die most often, unless no row ever does.
+    pub fn hottest(&self) -> Option<usize> {
+        let heat = |index: &usize| {
+            let table = &self.tables[*index];
+            (table.updates + table.deletes) / table.chains()
+        };
+        (0..self.tables.len()).filter(|index| heat(index) > 0.0).max_by(|a, b| heat(a).total_cmp(&heat(b)))
+    }
+
     /// The WAL of one transaction: as stated, or else that of its records, with no page images.
     pub fn wal_bytes(&self) -> f64 {
         self.stated_wal_bytes.unwrap_or_else(|| self.record_bytes())
@@ -209,6 +218,11 @@ impl Table {
     /// The rows that lookups fall on, over all of the like tables.
     pub fn target_rows(&self) -> f64 {
         self.hot_rows.unwrap_or(self.rows).max(1.0) * f64::from(self.count)
+    }
+
+    /// How many chains its dead versions lie in, as clients meet them: one for each row, or at the head of each queue.
+    pub(crate) fn chains(&self) -> f64 {
+        if self.is_queue { f64::from(self.count) } else { self.target_rows() }
     }
 
     /// Space that one row version takes in the heap.

@@ -5,7 +5,7 @@ mod readings;
 pub(crate) mod sampler;
 mod timeline;
 
-pub use self::occurrences::{Invalidation, Kind, Occurrence, Pool, StopCause, Subject, TableSync};
+pub use self::occurrences::{Invalidation, Kind, Occurrence, Pool, Round, StopCause, Subject, TableSync};
 pub use self::readings::{
     Metric, NodeReading, Reading, Sampling, StandbyReading, SubscriptionReading, WorkloadReading,
 };
@@ -28,6 +28,8 @@ pub struct Run {
     /// In order of time.
     pub occurrences: Vec<Occurrence>,
     pub table_syncs: Vec<TableSync>,
+    /// Retention's rounds, each worker's in order of time, apart from those that are too short to be taken one by one.
+    pub rounds: Vec<(Subject, Round)>,
     pub totals: Totals,
     pub timelines: Timelines,
 }

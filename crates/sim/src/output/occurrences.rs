@@ -1,6 +1,7 @@
 //! What the servers did at one instant, as their logs would have it.
 
 use crate::model::{Limits, Timeout};
+use crate::retention::Outcome;
 
 /// Something that the servers did at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,6 +128,27 @@ pub struct TableSync {
     pub slot_lost_s: Option<f64>,
     /// When the attempt was cut short.
     pub failed_s: Option<f64>,
+}
+
+/// One round of an apply worker's retention. An xid is named by the time at which it was handed out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Round {
+    /// When the worker noted the oldest running xid, and asked the publisher where it is.
+    pub picked_s: f64,
+    /// That xid.
+    pub candidate_s: f64,
+    /// The worker's horizon meanwhile; `None` while retention is stopped.
+    pub held_s: Option<f64>,
+    /// When it read the reply.
+    pub read_s: Option<f64>,
+    /// When the round ended or, if it has no outcome, when its worker or the run did.
+    pub until_s: f64,
+    pub outcome: Option<Outcome>,
+}
+
+impl Round {
+    /// A run keeps its first so many.
+    pub const MOST_KEPT: usize = 20_000;
 }
 
 impl Kind {

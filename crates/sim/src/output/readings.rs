@@ -27,14 +27,14 @@ pub trait Reading: Copy + Default + 'static {
     fn zip(&self, other: &Self, combine: impl Fn(Sampling, f64, f64) -> f64) -> Self;
 }
 
-/// The rates under `now` are those of the instant itself. They are no series: verdicts use them in place of the means,
-/// which depend on the output interval.
+/// The values under `now` are those of the instant itself, and are no series. Verdicts use the rates among them in place
+/// of the means, which depend on the output interval.
 macro_rules! reading {
-    ($reading:ident { $($name:ident: $sampling:ident, $meaning:literal;)* } $(now { $($rate:ident, $help:literal;)* })?) => {
+    ($reading:ident { $($name:ident: $sampling:ident, $meaning:literal;)* } $(now { $($instant:ident: $how:ident, $help:literal;)* })?) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         pub struct $reading {
             $(#[doc = $meaning] pub $name: f64,)*
-            $($(#[doc = $help] pub $rate: f64,)*)?
+            $($(#[doc = $help] pub $instant: f64,)*)?
         }
 
         impl Reading for $reading {
@@ -48,7 +48,7 @@ macro_rules! reading {
             fn zip(&self, other: &Self, combine: impl Fn(Sampling, f64, f64) -> f64) -> Self {
                 Self {
                     $($name: combine(Sampling::$sampling, self.$name, other.$name),)*
-                    $($($rate: combine(Sampling::State, self.$rate, other.$rate),)*)?
+                    $($($instant: combine(Sampling::$how, self.$instant, other.$instant),)*)?
                 }
             }
         }
@@ -62,7 +62,8 @@ reading!(WorkloadReading {
     disk_wait_s: State, "The share of that time spent waiting for reads and for the commit's flush.";
     remote_wait_s: State, "The share of that time spent waiting for synchronous standbys and subscriptions, and for the rows that those commits lock.";
 } now {
-    tps_now, "Transactions a second at this instant.";
+    tps_now: State, "Transactions a second at this instant.";
+    hot_row_versions: Level, "The dead versions that one lookup steps over in its hottest table.";
 });
 
 reading!(NodeReading {
@@ -88,7 +89,8 @@ reading!(NodeReading {
     checkpoint_interval_s: State, "The time between checkpoints, by checkpoint_timeout or by max_wal_size.";
     reads_per_s: State, "Pages read from disk a second.";
 } now {
-    wal_bytes_per_s_now, "WAL written a second at this instant.";
+    wal_bytes_per_s_now: State, "WAL written a second at this instant.";
+    checkpoint_cycles: Level, "Checkpoint intervals so far. A checkpoint begins at each whole number.";
 });
 
 reading!(StandbyReading {
@@ -137,12 +139,17 @@ reading!(SubscriptionReading {
     apply_errors: State, "Errors that have ended its apply workers so far.";
     read_wait_share: State, "The fraction of apply's time spent waiting for pages to be read.";
 } now {
-    commit_wait_share, "The fraction of apply's time spent waiting for its commits.";
-    in_flight_s, "How long apply takes over what the sockets hold, and so to answer a keepalive.";
-    catalog_xmin_age_s, "The age of its slot's catalog_xmin.";
-    published_tps_now, "Publisher transactions a second on its tables at this instant.";
-    applied_tps_now, "Publisher transactions that apply gets through a second at this instant.";
-    clean_capacity_tps_now, "What it could get through with no dead versions, whether or not it has a worker.";
+    commit_wait_share: State, "The fraction of apply's time spent waiting for its commits.";
+    in_flight_s: State, "How long apply takes over what the sockets hold, and so to answer a keepalive.";
+    catalog_xmin_age_s: State, "The age of its slot's catalog_xmin.";
+    published_tps_now: State, "Publisher transactions a second on its tables at this instant.";
+    applied_tps_now: State, "Publisher transactions that apply gets through a second at this instant.";
+    clean_capacity_tps_now: State, "What it could get through with no dead versions, whether or not it has a worker.";
+    txn_s: State, "A worker's time for one of the publisher's transactions, large ones apart.";
+    same_row_chance: State, "The chance that two transactions change the same row.";
+    healthy_round_s: State, "The length of a retention round, while rounds are too short to be taken one by one; else 0.";
+    hot_row_versions: Level, "The most dead versions that a row of its hottest tables has on the subscriber.";
+    hot_table_set: State, "The index of the table set that has that row.";
 });
 
 impl SubscriptionReading {

@@ -46,6 +46,10 @@ pub(super) struct Checkpoints {
 }
 
 impl Checkpoints {
+    pub(super) fn cycles(&self) -> f64 {
+        self.cycles
+    }
+
     /// Whether the awaited checkpoint has just ended.
     pub(super) fn has_ended(&mut self, interval_s: f64) -> bool {
         self.awaited.take_if(|end| (*end - self.cycles) * interval_s <= SAME_TIME_S).is_some()

@@ -12,7 +12,7 @@ use super::xids::Xids;
 use crate::demand::DiskDemand;
 use crate::journal::Journal;
 use crate::ledger::{Catalog, Ledger, Row, TIME, TableColumns, Wal, row_at};
-use crate::model::{HostId, Model, NodeId, NodeSettings, Server, Storage};
+use crate::model::{HostId, Model, NodeId, NodeSettings, Server, Storage, Table};
 use crate::output::{Holder, Kind, NodeReading, Subject};
 use crate::rounding::{RELATIVE_ERROR, SAME_TIME_S, excess};
 use crate::timers::{Timer, Timers};
@@ -366,6 +366,19 @@ impl Primary {
         self.heaps.iter().map(Heap::held).sum()
     }
 
+    /// The dead versions of a set's hottest table that the horizon has not passed, and that table.
+    pub(crate) fn hottest_table<'a>(
+        &self,
+        set: usize,
+        ledger: &Ledger,
+        catalog: &'a Catalog,
+    ) -> Option<(f64, &'a Table)> {
+        let table = catalog.table_sets[set].hottest().filter(|_| !catalog.is_consumer(self.id))?;
+        let dead = catalog.columns(self.id, set).tables[table].dead;
+        let removable = ledger.at_time(self.horizon.at(ledger.now_s()), dead);
+        Some((excess(ledger.latest()[dead], removable), &catalog.table_sets[set].tables[table]))
+    }
+
     pub(crate) fn retained_wal_bytes(&self) -> f64 {
         self.disk.retained_wal_bytes()
     }
@@ -400,6 +413,7 @@ impl Primary {
             xid_age: self.xids.age(),
             image_bytes_per_s: self.pages.image_bytes(rates),
             checkpoint_interval_s: self.pages.checkpoint_interval_s(),
+            checkpoint_cycles: self.checkpoints.cycles(),
             reads_per_s: self.waits.reads_per_s(),
         }
     }

@@ -380,6 +380,8 @@ impl Apply {
             commit_wait_share: ratio(mixed(&|it| it.commit_wait_s), time_s),
             in_flight_s: if fills_the_sockets && self.has_backlog { self.in_flight_s().min(f64::MAX) } else { 0.0 },
             busy_workers: self.done.busy_s,
+            txn_s: ratio(mixed(&|it| it.txns() * it.alone_s), txns),
+            same_row_chance: ratio(mixed(&|it| it.txns() * it.cost.same_row_chance.min(1.0)), txns),
             published_rows: published(|it| it.cost.published_rows),
             applied_rows: self.done.rows,
             filtered_rows: self.done.filtered_rows,

@@ -3,7 +3,7 @@
 use super::slot::SlotState;
 use super::stream::Stream;
 use super::{Status, Subscription};
-use crate::ledger::{Ledger, Position, Row, TIME};
+use crate::ledger::{Catalog, Ledger, Position, Row, TIME};
 use crate::model::{Machine, Streaming};
 use crate::output::{Stall, SubscriptionReading, WorkerState};
 use crate::rounding::excess;
@@ -43,6 +43,14 @@ impl Subscription {
     pub(crate) fn retained_wal_bytes(&self, ledger: &Ledger) -> f64 {
         let wal = self.apply.wal();
         self.slot_position().map_or(0.0, |position| ledger.latest()[wal] - ledger.at(position, wal))
+    }
+
+    /// The most dead versions that a row of its hottest tables has, and the table set of that row.
+    pub(crate) fn hot_row(&self, subscriber: &Primary, ledger: &Ledger, catalog: &Catalog) -> (f64, usize) {
+        let rows = self.spec.table_sets.iter().filter_map(|&set| {
+            subscriber.hottest_table(set, ledger, catalog).map(|(dead, table)| (dead / table.target_rows(), set))
+        });
+        rows.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
     }
 
     pub(crate) fn depends_on_phase(&self) -> bool {
@@ -113,6 +121,7 @@ impl Subscription {
             sync_workers: f64::from(self.syncs.workers()),
             retaining: f64::from(self.retains()),
             horizon_age_s: self.retainer.age_s(ledger.now_s()),
+            healthy_round_s: self.retainer.healthy_round_s(),
             tables_pending: self.syncs.tables_pending() as f64,
             has_slot: exists,
             slot_lost: f64::from(self.slot.state == SlotState::Lost),

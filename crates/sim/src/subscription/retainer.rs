@@ -3,7 +3,7 @@
 use super::retention::Outcome;
 use super::rounds::{Conditions, Rounds};
 use crate::journal::Journal;
-use crate::output::{Kind, Subject};
+use crate::output::{Kind, Round, Subject};
 use crate::server::{Hold, Primary};
 use crate::timers::{Timer, Timers};
 
@@ -19,11 +19,13 @@ pub(super) struct Retainer {
     rounds: Option<(Rounds, Conditions)>,
     hold: Option<Hold>,
     has_left_healthy_rounds: bool,
+    /// The journal's record of its latest round.
+    record: Option<usize>,
 }
 
 impl Retainer {
     pub(super) fn new(is_active: bool) -> Self {
-        Self { is_active, rounds: None, hold: None, has_left_healthy_rounds: false }
+        Self { is_active, rounds: None, hold: None, has_left_healthy_rounds: false, record: None }
     }
 
     pub(super) fn is_active(&self) -> bool {
@@ -41,6 +43,12 @@ impl Retainer {
 
     pub(super) fn age_s(&self, now_s: f64) -> f64 {
         self.hold.map_or(0.0, |hold| now_s - hold.at(now_s))
+    }
+
+    /// 0 unless the closed form stands in for the rounds.
+    pub(super) fn healthy_round_s(&self) -> f64 {
+        let healthy = self.rounds.as_ref().filter(|(rounds, _)| rounds.is_healthy());
+        healthy.map_or(0.0, |(_, conditions)| conditions.healthy_round_s())
     }
 
     /// The rounds belong to the worker, and end with it.
@@ -99,6 +107,11 @@ impl Retainer {
         let mut ended = 0;
         while let Some((t_s, outcome)) = rounds.advance(to_s, conditions, &applied_s) {
             ended += 1;
+            journal.note_round(
+                &mut self.record,
+                subject,
+                Round { until_s: t_s, outcome: Some(outcome), ..rounds.latest() },
+            );
             match outcome {
                 Outcome::Advanced | Outcome::Abandoned => {}
                 Outcome::Stopped => {
@@ -113,6 +126,9 @@ impl Retainer {
                     return (ended, true);
                 }
             }
+        }
+        if rounds.is_under_way() {
+            journal.note_round(&mut self.record, subject, Round { until_s: to_s, ..rounds.latest() });
         }
         (ended, false)
     }

@@ -2,6 +2,7 @@
 
 use super::retention::{MAX_INTERVAL_S, MIN_INTERVAL_S, Outcome, Phase, Retention, Rules};
 use crate::journal::Journal;
+use crate::output::Round;
 use crate::server::Hold;
 
 /// A healthy horizon is at most a round and a pause old. Within this many times that, a backlog has left no trace, and
@@ -29,13 +30,21 @@ pub(super) struct Conditions {
     pub gap_s: f64,
 }
 
+impl Conditions {
+    /// How long a round takes with no backlog.
+    pub(super) fn healthy_round_s(&self) -> f64 {
+        2.0 * self.latency_s + self.flush_s
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Rounds {
     retention: Retention<f64>,
     /// The closed form, while it stands in for the state machine.
     healthy: Option<Hold>,
     clock_s: f64,
-    asked_s: f64,
+    /// The round that is under way, or else the last.
+    latest: Round,
     flushed_s: Option<f64>,
     /// The last time at which the horizon was the next xid.
     idle_until_s: f64,
@@ -47,7 +56,7 @@ impl Rounds {
             retention: Retention::start(now_s, horizon_s),
             healthy: None,
             clock_s: now_s,
-            asked_s: now_s,
+            latest: Round::default(),
             flushed_s: None,
             idle_until_s: 0.0,
         }
@@ -59,7 +68,7 @@ impl Rounds {
         let now_s = journal.now_s();
         let Conditions { rules, behind, syncing, standing_xid_s, .. } = *conditions;
         let horizon_s = self.healthy.map(|hold| hold.at(now_s)).or(self.retention.horizon())?;
-        let round_s = 2.0 * conditions.latency_s + conditions.flush_s;
+        let round_s = conditions.healthy_round_s();
         let period_s = round_s.max(if rules.first_draft { rules.idle_interval_s() } else { MIN_INTERVAL_S });
         let is_healthy = !behind
             && !syncing
@@ -88,6 +97,14 @@ impl Rounds {
         self.healthy.is_some()
     }
 
+    pub(super) fn is_under_way(&self) -> bool {
+        !self.is_healthy() && self.retention.phase() != Phase::Pick
+    }
+
+    pub(super) fn latest(&self) -> Round {
+        self.latest
+    }
+
     /// Goes on until a round ends or `until_s` comes. `applied_s` tells when apply will have all that the publisher
     /// wrote by a given time.
     pub(super) fn advance(
@@ -101,16 +118,20 @@ impl Rounds {
             let outcome = match self.retention.phase() {
                 Phase::Pick => {
                     let t_s = self.reach(self.retention.next_pick_s(), until_s)?;
-                    if !self.retention.pick(t_s, conditions.standing_xid_s.unwrap_or(t_s), rules) {
+                    let (candidate_s, held_s) = (conditions.standing_xid_s.unwrap_or(t_s), self.retention.horizon());
+                    if !self.retention.pick(t_s, candidate_s, rules) {
                         self.skip_idle_picks(until_s);
                     }
-                    (self.asked_s, self.flushed_s) = (t_s, None);
+                    let held_s = held_s.map(|held_s| held_s.max(self.idle_until_s.min(t_s)));
+                    self.latest = Round { picked_s: t_s, candidate_s, held_s, ..Round::default() };
+                    self.flushed_s = None;
                     None
                 }
                 Phase::AwaitReply { .. } => {
-                    let answered_s = self.asked_s + latency_s;
+                    let answered_s = self.latest.picked_s + latency_s;
                     let read_s = applied_s(answered_s).min(answered_s + latency_s + conditions.in_flight_s);
                     let t_s = self.reach(read_s.max(gap_s), until_s)?;
+                    self.latest.read_s = Some(t_s);
                     self.retention.read_reply(t_s, answered_s, rules)
                 }
                 Phase::AwaitFlush { .. } if conditions.syncing => {

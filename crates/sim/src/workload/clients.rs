@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::demand::{Basis, Contention, DiskDemand, HostDemand};
-use crate::ledger::{Catalog, Column, Records, Row, Terms};
+use crate::ledger::{Catalog, Column, Ledger, Records, Row, Terms};
 use crate::model::{
     CommitLevel, Cycle, HostId, Machine, Model, NodeId, Server, Table, TableSet, Workload, WorkloadSettings,
 };
@@ -244,10 +244,19 @@ impl Clients {
     }
 
     /// With the running total in place of the mean.
-    pub(crate) fn reading(&self) -> WorkloadReading {
+    pub(crate) fn reading(&self, node: &Primary, ledger: &Ledger, catalog: &Catalog) -> WorkloadReading {
+        let hottest = node.hottest_table(self.table_set, ledger, catalog);
+        let hot_row_versions = hottest.map_or(0.0, |(dead, table)| dead / table.chains());
         let Self { txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps, .. } = *self;
-        let mut reading =
-            WorkloadReading { tps: txns, latency_s, version_cost_s, disk_wait_s, remote_wait_s, tps_now: tps };
+        let mut reading = WorkloadReading {
+            tps: txns,
+            latency_s,
+            version_cost_s,
+            disk_wait_s,
+            remote_wait_s,
+            tps_now: tps,
+            hot_row_versions,
+        };
         if self.queues_for_rows() {
             // The wait for a row is a wait for the commits of those who have it.
             let queued_s = (self.processes() / tps - latency_s).max(0.0);

@@ -1,0 +1,93 @@
+//! How an attempt went, beside the best one and beside doing nothing.
+
+use pghorizon_analysis::words::{duration, plural};
+use pghorizon_analysis::{Measure, Moment, Output, Progress, Report, Trial};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Scenario, Section};
+use pghorizon_sim::output::{Kind, Stall};
+
+use super::{Attempt, Case};
+
+/// A new copy is followed for this long.
+const LONGEST_COPY: &str = "7d";
+
+#[derive(Clone, Debug)]
+pub struct Debrief {
+    pub own: Report,
+    /// The solution, taken at the alert.
+    pub best: Report,
+    /// Doing nothing.
+    pub idle: Report,
+    pub grade: Grade,
+    /// What the learner's run has lost for good, in sentences.
+    pub losses: Vec<String>,
+}
+
+/// From worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Unresolved,
+    /// The goal is met, but the cause was not named.
+    Lucky,
+    /// It is resolved, with actions that were not needed.
+    Untidy,
+    Resolved,
+}
+
+impl Grade {
+    pub fn passes(self) -> bool {
+        self >= Self::Untidy
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Unresolved => "Not resolved",
+            Self::Lucky => "Mended, but you did not name the cause",
+            Self::Untidy => "Resolved, with steps that were not needed",
+            Self::Resolved => "Resolved",
+        }
+    }
+}
+
+impl Case {
+    /// It takes several runs, inside a [`pghorizon_analysis::Job`].
+    pub async fn debrief(&self, attempt: &Attempt) -> Result<Debrief, String> {
+        let own = self.run(&attempt.taken).await?;
+        let grade = match () {
+            () if !self.is_met(&own) => Grade::Unresolved,
+            () if attempt.cause != Some(self.cause) => Grade::Lucky,
+            () if attempt.taken.iter().any(|(index, _)| !self.actions[*index].solves) => Grade::Untidy,
+            () => Grade::Resolved,
+        };
+        let (best, idle) = (self.run(&self.solution(self.alert_s)).await?, self.run(&[]).await?);
+        Ok(Debrief { losses: self.losses(&own).await, own, best, idle, grade })
+    }
+
+    async fn losses(&self, report: &Report) -> Vec<String> {
+        let skipped = report.run.occurrences.iter().filter(|it| it.kind == Kind::Skipped).count();
+        let mut losses = Vec::from_iter((skipped > 0).then(|| {
+            format!("SKIP has lost {}: the subscriber has none of its changes.", plural(skipped as f64, "transaction"))
+        }));
+        for (index, subscription) in report.model().subscriptions.iter().enumerate() {
+            if matches!(Moment::last(report).stall(index), Some(Stall::Dropped | Stall::SlotLost)) {
+                let takes = copy_s(&self.flow.scenario, index).await;
+                let takes =
+                    takes.map_or(String::new(), |copy_s| format!(" By the model that takes {}.", duration(copy_s)));
+                losses.push(format!(
+                    "The slot of {} is gone, so its tables must be copied afresh.{takes}",
+                    subscription.name
+                ));
+            }
+        }
+        losses
+    }
+}
+
+/// How long a subscription's initial copy would take, with the incident over.
+async fn copy_s(scenario: &Scenario, index: usize) -> Option<f64> {
+    let calm = (0..scenario.events().len()).try_fold(scenario.clone(), |scenario, _| scenario.remove_event(0)).ok()?;
+    let copy_data = Path::of(Section::Subscription, &scenario.model().subscriptions[index].name).field("copy_data");
+    let copying = calm.with_all([(&*copy_data, "true"), ("duration", LONGEST_COPY)]).ok()?;
+    let report = Trial::default().run(copying, Progress::default()).await.ok()?;
+    Output::of(report.model(), Measure::Sync, index).read(&report).number()
+}
