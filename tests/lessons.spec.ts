@@ -65,8 +65,8 @@ test("the whole course can be finished", async ({ page }) => {
   await visit(page, "lessons");
   await passFirstLesson(page);
   await page.getByRole("link", { name: "Go on where you left off" }).click();
-  for (let lesson = 2; lesson <= 12; lesson++) await passLesson(page);
-  await expect(page.getByText("Done", { exact: true })).toHaveCount(12);
+  for (let lesson = 2; lesson <= 16; lesson++) await passLesson(page);
+  await expect(page.getByText("Done", { exact: true })).toHaveCount(16);
 });
 
 test("a trainer's file opens as text, travels in its link, and names its mistakes", async ({ page, browser }) => {
@@ -138,11 +138,35 @@ test("an error goes once its lesson is mended", async ({ page }) => {
   await expect(notice(page)).not.toContainText("hunt");
 });
 
-test("on a phone the run comes into sight once a prediction is made", async ({ page }) => {
+test("on a phone the scene stays in view, and a value in the text leads to its place there", async ({ page }) => {
   await page.setViewportSize({ width: 360, height: 740 });
-  await visit(page, "lessons/collapse/2");
-  await page.getByRole("button", { name: "About a tenth" }).click();
-  await expect(page.getByRole("figure").first()).toBeInViewport({ ratio: 0.9 });
+  await visit(page, "lessons/hot-rows/1");
+  await page.getByRole("button", { name: "It falls and stays down" }).click();
+  const [scene, values] = [page.getByRole("region", { name: "The scene" }), page.locator(".task .sought")];
+  for (const [value, figure] of [[values.nth(0), /^A hot row/], [values.nth(1), /^Transactions a second/]] as const) {
+    await value.click();
+    await expect(scene.getByRole("figure", { name: figure })).toBeInViewport({ ratio: 0.95 });
+    await expect(scene.getByRole("figure", { name: figure })).toContainText(await value.innerText());
+  }
+  await page.getByRole("link", { name: "Next step" }).scrollIntoViewIfNeeded();
+  await expect(scene).toBeInViewport({ ratio: 0.9 });
+  await expectAccessible(page);
+});
+
+test("until a question is answered, the scene shows no more of the run than its text has told", async ({ page }) => {
+  await visit(page, "lessons/hot-rows/1");
+  await expect(page.getByRole("slider", { name: "Playhead" })).toHaveCount(0);
+  await button(page.getByRole("figure", { name: "Transactions a second" }), "Show as a table").click();
+  const values = await page.getByRole("table").locator("tbody td").allInnerTexts();
+  expect([...new Set(values)].filter((text) => /\d/.test(text))).toEqual(["10,000 TPS"]);
+});
+
+test("the path of one hour is marked, and leads past the other lessons", async ({ page }) => {
+  await visit(page, "lessons");
+  await expect(page.getByRole("link", { name: /First hour/ })).toHaveCount(9);
+  await visit(page, "lessons/collapse/3");
+  await page.getByRole("link", { name: "Next of the first hour" }).click();
+  await expect(page).toHaveURL(/#lessons\/splits\/1$/);
 });
 
 test("the frame that Share writes shows a step whole, and a link out of it opens a new tab", async ({ page }) => {

@@ -62,6 +62,34 @@ for (const [preset, fragment, target] of [["the collapse", "playground?preset=co
   });
 }
 
+for (const inside of ["chain", "ruler", "round", "lanes"]) {
+  test(`a frame of the picture ${inside}`, async ({ page }) => {
+    await page.emulateMedia({ reducedMotion: "reduce" });
+    await visit(page, `playground?preset=${inside === "lanes" ? "split-15" : "collapse"}&t=1&inside=${inside}`);
+    await page.locator(".picture svg[role=img]").scrollIntoViewIfNeeded();
+    await page.waitForTimeout(2000);
+    // A move of the playhead, so that the picture is worked out afresh. The diagram and the charts follow it too.
+    const times = await slider(page, "Playhead").evaluate(async (input: HTMLInputElement, moves) => {
+      let redrawn = 0;
+      new MutationObserver(() => {
+        document.body.getBoundingClientRect();
+        redrawn = performance.now();
+      }).observe(document.querySelector(".picture") as Node, { subtree: true, childList: true, characterData: true, attributes: true });
+      const times = [];
+      for (let move = 1; move <= moves; move++) {
+        const start = performance.now();
+        input.valueAsNumber = 6 * move;
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+        await new Promise((next) => setTimeout(next, 100));
+        if (redrawn > start) times.push(redrawn - start);
+      }
+      return times.sort((a, b) => a - b);
+    }, MOVES);
+    const [median, slow] = [0.5, 0.95].map((share) => times[Math.ceil(share * times.length) - 1].toFixed(1));
+    console.log(`Playhead to picture, ${inside}: median ${median} ms, 95th percentile ${slow} ms, of ${times.length} frames (target: 16)`);
+  });
+}
+
 test("memory over 1,000 edits", async ({ page, context }) => {
   await page.addInitScript(() => {
     const instantiate = WebAssembly.instantiateStreaming;

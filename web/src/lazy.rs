@@ -46,7 +46,7 @@ on_demand! {
     editor: fn text_view() -> Html { html! { <crate::editor::TextView /> } }
     editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
     editor: fn shortcuts(onclose: Callback<()>) -> Html { html! { <crate::shell::Shortcuts {onclose} /> } }
-    editor: fn questions() -> () { crate::store::catalogue::add_questions() }
+    links: fn links() -> () { crate::store::later::install() }
     editor: fn comparison() -> Html { html! { <crate::playground::Comparison /> } }
     views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }
     inside: fn inside() -> Html { html! { <crate::playground::ChosenPicture /> } }

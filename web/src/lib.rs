@@ -31,7 +31,7 @@ fn start() {
     // The same wasm runs in the worker, which has no window.
     if let Some(root) = web_sys::window().and_then(|window| window.document()?.get_element_by_id("app")) {
         yew::platform::spawn_local(async {
-            store::catalogue::prepare_for(&route::Route::current()).await;
+            store::later::prepare_for(&route::Route::current()).await;
             yew::Renderer::<shell::App>::with_root(root).render();
         });
     }

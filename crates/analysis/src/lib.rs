@@ -47,6 +47,8 @@ pub use ensemble::Peak;
 pub use events::Event;
 pub use export::{csv_cell, written};
 pub use job::{Job, Progress, finish};
+#[doc(hidden)]
+pub use log::log_tail;
 pub use log::{LogLine, server_log};
 #[doc(hidden)]
 pub use moment::Moment;

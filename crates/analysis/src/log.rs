@@ -1,7 +1,7 @@
 //! The servers' logs, in the words of PostgreSQL 19's source.
 
 use pghorizon_sim::model::Timeout;
-use pghorizon_sim::output::{Invalidation, Kind, Occurrence, Pool, StopCause, Subject, TableSync};
+use pghorizon_sim::output::{Invalidation, Kind, Occurrence, Pool, Stall, StopCause, Subject, TableSync};
 
 use crate::Report;
 use crate::events::subscription_of;
@@ -43,6 +43,31 @@ pub fn server_log(report: &Report) -> Vec<LogLine> {
     let mut lines: Vec<_> = disabling.chain(occurrences).chain(syncs).collect();
     lines.sort_by(|a, b| a.t_s.total_cmp(&b.t_s));
     lines
+}
+
+/// The last `count` messages of a node by a time. A worker that keeps failing has its latest tries among them.
+#[doc(hidden)]
+pub fn log_tail(report: &Report, node: usize, t_s: f64, count: usize) -> Vec<LogLine> {
+    let (failed, mut lines) = (Kind::WorkerStopped(StopCause::ApplyError), server_log(report));
+    for (index, states) in report.run.timelines.workers.iter().enumerate() {
+        let logged = report.run.occurrences.iter().filter(|it| it.kind == failed && it.t_s <= t_s);
+        let mut own = logged.rev().filter(|it| subscription_of(it) == Some(index));
+        let (Some(last), Some(before)) = (own.next(), own.next()) else { continue };
+        let until_s = states.from(last.t_s.next_up()).get(1).map_or(t_s, |(changed_s, _)| changed_s.min(t_s));
+        let is_failing = matches!(states.at(until_s).stall(), Some(Stall::Failing | Stall::FailingForGood));
+        let period_s = last.t_s - before.t_s;
+        let later = if is_failing { ((until_s - last.t_s) / period_s) as u32 } else { 0 };
+        for t_s in (1..=later).rev().take(count).map(|nth| last.t_s + f64::from(nth) * period_s) {
+            lines.extend(
+                [Kind::WorkerStarted, failed]
+                    .iter()
+                    .filter_map(|&kind| line(report, &Occurrence { t_s, kind, ..*last })),
+            );
+        }
+    }
+    lines.retain(|line| line.server == report.model().nodes[node].name && line.t_s <= t_s);
+    lines.sort_by(|a, b| a.t_s.total_cmp(&b.t_s));
+    lines.split_off(lines.len().saturating_sub(count))
 }
 
 /// The level, the message and a further line.

@@ -157,6 +157,8 @@ impl Measure {
         match &self.source {
             Source::Summary(output) => Some(output.label.clone()),
             Source::Input(input) => Some(match &path::split(input).ok()?[..] {
+                [_, event, .., last] if last == "for" => format!("length of {event}"),
+                [.., table, name, last] if table == "table" => format!("{last} of {name}"),
                 [_, part, .., last] => format!("{last} of {part}"),
                 _ => input.clone(),
             }),

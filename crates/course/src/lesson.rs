@@ -1,7 +1,7 @@
 //! What a lesson is made of.
 
 use pghorizon_analysis::Report;
-use pghorizon_inside::Inside;
+use pghorizon_inside::{Frame, Inside};
 use pghorizon_playground::Part;
 use pghorizon_playground::chart::{Picture, Quantity, View};
 use pghorizon_rows::History;
@@ -96,7 +96,9 @@ impl Flow {
     pub fn panel_of(&self, figure: &Measure, report: &Report) -> Option<Panel> {
         let (t_s, said) = (figure.moment_s()?, figure.say(Played::Flow(report)));
         let inside = self.picture.and_then(|picture| Inside::new(picture, report, self.selection.as_ref()).ok());
-        if inside.is_some_and(|inside| inside.caption(report, t_s).contains(&format!(" {said}"))) {
+        // Its labels, since a phone has no room for its caption.
+        let labels = inside.map(|inside| inside.draw(report, Frame::still(t_s, 320.0)).labels).unwrap_or_default();
+        if labels.iter().any(|label| format!(" {} ", label.text).contains(&format!(" {said} "))) {
             return Some(Panel::Picture);
         }
         let shows = |quantity: Quantity| {

@@ -179,7 +179,7 @@ impl Chain {
         let row = if self.is_queue { "the head of the queue" } else { "a row of" };
         let (table, cost) = (&self.table, time(self.lookup_s));
         match self.versions.round() {
-            0.0 => format!("{horizon} A lookup goes straight to {row} {table}, with no dead version in its way."),
+            0.0 => format!("{horizon} To reach {row} {table}, a lookup steps over 0 dead versions."),
             versions => format!(
                 "{horizon} To reach {row} {table}, a lookup steps over {} dead version{}, which takes {cost}. Dead \
                  versions take {} of {}.",
@@ -193,7 +193,7 @@ impl Chain {
 
     pub(crate) fn draw(&self, shown: &Self, frame: Frame) -> Drawing {
         let mut drawing =
-            Drawing::new(frame.width, 0.0, &["wire", "ghost", "versions", "passed", "work", "halo", "ink"]);
+            Drawing::new(frame.width, 0.0, &["tape", "wire", "ghost", "versions", "passed", "work", "halo", "ink"]);
         let left = HORIZON_X + 8.0;
         let columns = ((frame.width - left - MARGIN) / PITCH[0]) as usize;
         // The live version takes the room of three.
@@ -223,6 +223,7 @@ impl Chain {
         for index in 0..tiles {
             tile(&mut drawing, if (index as f64) < walked { "passed" } else { "versions" }, centre(index));
         }
+        (tiles + 3..ROWS * columns).for_each(|index| tile(&mut drawing, "tape", centre(index)));
         drawing.dot("halo", live, 10.0);
         drawing.dot("live", live, 7.5);
         if let Some(elapsed_s) = elapsed_s {
@@ -242,7 +243,11 @@ impl Chain {
             shown.holder.map_or("not held".into(), |_| format!("{} old", time(shown.horizon_age_s))),
         );
         drawing.text("strong toned", [left, 14.0], format!("{} dead, kept", count(shown.versions)));
-        drawing.text("aside", [left, 29.0], format!("a lookup walks them in {}", time(shown.lookup_s)));
+        let walk = match shown.lookup_s {
+            0.0 => "a lookup goes straight there".into(),
+            lookup_s => format!("a lookup walks them in {}", time(lookup_s)),
+        };
+        drawing.text("aside", [left, 29.0], walk);
         let tile_means = if each > 1.0 { format!("{} versions", count(each)) } else { "1 version".into() };
         let key = [("versions", tile_means), ("live", "the live version".into())];
         let top = drawing.key(bottom + 14.0, key) + 12.0;

@@ -233,7 +233,12 @@ impl Rounds {
         }
         let applied_x = x(now_s - self.lag_s);
         drawing.line("applied", &[[left, PUBLISHER_Y], [applied_x, PUBLISHER_Y]]);
-        drawing.text("aside end", [applied_x, PUBLISHER_Y - 11.0], "applied up to here ▾");
+        let (class, at_x, applied) = match applied_x - left {
+            _ if now_s - self.lag_s < from_s => ("aside", left, format!("← applied up to {} ago", time(shown.lag_s))),
+            ..120.0 => ("aside", applied_x - 3.0, "▾ applied up to here".into()),
+            _ => ("aside end", applied_x + 3.0, "applied up to here ▾".into()),
+        };
+        drawing.text(class, [at_x, PUBLISHER_Y - 11.0], applied);
 
         let drawn: Vec<_> = self.rounds.iter().map(|round| (round, self.draw_round(&mut drawing, round, &x))).collect();
         let width = |route: &[[f64; 2]; 4]| route[3][0] - route[0][0];
@@ -251,6 +256,13 @@ impl Rounds {
         }
         self.draw_stairs(&mut drawing, shown, [left, right], &x);
         drawing.text("aside", [left, STAIRS[1] + 15.0], format!("{} ago", time(shown.span_s[1] - shown.span_s[0])));
+        if let Some(last_s) = shown.last_length_s() {
+            drawing.text(
+                "strong middle",
+                [left.midpoint(right) + 14.0, STAIRS[1] + 15.0],
+                format!("last round {}", time(last_s)),
+            );
+        }
         drawing.text("aside end", [right, STAIRS[1] + 15.0], "now");
         drawing
     }
@@ -292,6 +304,8 @@ impl Rounds {
         let ends_s = self.stairs.iter().skip(1).map(|(t_s, _)| *t_s).chain([now_s]);
         let mut last_y = None;
         for (&(start_s, horizon_s), end_s) in self.stairs.iter().zip(ends_s) {
+            // Before the first round that the run has kept, the horizon followed the newest xid.
+            let start_s = start_s.max(horizon_s.unwrap_or(start_s)).min(end_s);
             let (start_x, end_x, own_y) = (x(start_s), x(end_s), horizon_s.map(y));
             if let Some(own_y) = own_y {
                 drawing.shape("faint", &[[start_x, own_y], [end_x, own_y], [end_x, y(end_s)], [start_x, y(start_s)]]);
@@ -305,7 +319,7 @@ impl Rounds {
         match last_y {
             // Above its step if that has room, and otherwise below.
             Some(last_y) => {
-                let label_y = if last_y - STAIRS[0] > 45.0 { last_y - 6.0 } else { last_y + 30.0 };
+                let label_y = if last_y - STAIRS[0] > 45.0 { last_y - 6.0 } else { STAIRS[1] - 6.0 };
                 drawing.text("strong toned end", [right - 4.0, label_y], format!("{} old", time(shown.age_s)));
             }
             None => drawing.text("strong alarm end", [right, STAIRS[1] - 6.0], "not retaining"),

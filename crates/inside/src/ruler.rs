@@ -39,6 +39,7 @@ pub struct Ruler {
     pub limit_bytes: Option<f64>,
     /// What the disk has left.
     room_bytes: Option<f64>,
+    checkpoint_interval_s: f64,
     next_checkpoint_s: f64,
     position_bytes: f64,
     is_lost: bool,
@@ -122,6 +123,7 @@ impl Slot {
             checkpoints: if checkpoints.len() > MOST_CHECKPOINTS { Vec::new() } else { checkpoints },
             limit_bytes: settings.max_slot_wal_keep_size_bytes,
             room_bytes: settings.disk_free_bytes.map(|free_bytes| (free_bytes - node.disk_used_bytes).max(0.0)),
+            checkpoint_interval_s: node.checkpoint_interval_s,
             next_checkpoint_s: (1.0 - ended(node.checkpoint_cycles).rem_euclid(1.0)) * node.checkpoint_interval_s,
             position_bytes: node.wal_position_bytes,
             is_lost: is_lost > 0.0,
@@ -230,9 +232,12 @@ impl Ruler {
         self.draw_marks(&mut drawing, shown, x);
         let last = drawing.key(TAPE[1] + 84.0, key);
         drawing.height = last + MARGIN;
-        if !self.checkpoints.is_empty() {
-            drawing.text("aside", [left, TAPE[0] - 18.0], "▼ checkpoints");
-        }
+        let glyph = if self.checkpoints.is_empty() { "a" } else { "▼" };
+        drawing.text(
+            "aside over",
+            [left, TAPE[0] - 18.0],
+            format!("{glyph} checkpoint every {}", time(shown.checkpoint_interval_s)),
+        );
         drawing
     }
 

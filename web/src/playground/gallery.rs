@@ -15,7 +15,7 @@ use super::tour;
 use crate::browser::is_narrow;
 use crate::instrument::use_job;
 use crate::lazy;
-use crate::store::{Action, Store, catalogue, use_store};
+use crate::store::{Action, Store, catalogue, later, use_store};
 use crate::ui::{Dialog, Segments, sketch};
 
 thread_local! {
@@ -33,7 +33,7 @@ pub struct Props {
 }
 
 fn shelves() -> [(&'static str, &'static [Preset]); 2] {
-    catalogue::add_questions();
+    later::install();
     [("The collapse and its cures", presets::all()), ("Operators' questions", presets::questions())]
 }
 

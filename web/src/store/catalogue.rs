@@ -1,44 +1,23 @@
 //! The scenarios that come with the page.
 
-use std::cell::Cell;
-
 use pghorizon_playground::chart::Measured;
 use pghorizon_playground::tour;
-use pghorizon_scenario::presets::{self, Preset};
-use pghorizon_scenario::{Problem, Problems, Scenario};
+use pghorizon_scenario::{Problem, Problems, Scenario, presets};
 
-use super::Document;
-use crate::lazy::{self, Unfetched};
-use crate::route::Route;
+use super::{Document, later};
 use crate::ui::{Mark, Shared};
 
 const EMPTY: &str = "format = 1\ntitle = \"A new scenario\"\nduration = \"10min\"\n";
 
-thread_local! {
-    /// The operators' questions are too many for the first screen to carry, so they come when one is wanted.
-    static QUESTIONS: Cell<&'static [Preset]> = const { Cell::new(&[]) };
-}
-
-/// The first screen reaches this through `lazy`.
-pub fn add_questions() {
-    QUESTIONS.set(presets::questions());
-}
-
-/// Fetches them, if the address names a preset that is not here yet.
-pub async fn prepare_for(route: &Route) {
-    if route.get("preset").is_some_and(|name| !name.contains('/') && text(&name).is_none()) {
-        _ = lazy::questions().await;
-    }
-}
-
 pub(super) fn text(name: &str) -> Option<&'static str> {
-    let preset = presets::all().iter().chain(QUESTIONS.get()).find(|preset| preset.name == name);
+    let questions = later::fetched().map_or(&[][..], |later| later.questions);
+    let preset = presets::all().iter().chain(questions).find(|preset| preset.name == name);
     preset.map(|preset| preset.text).or((name == "empty").then_some(EMPTY))
 }
 
 /// One of `presets`, or `empty`.
 pub fn preset(name: &str) -> Result<Document, Problems> {
-    let missing = || if QUESTIONS.get().is_empty() { Problem::new(Unfetched::MESSAGE) } else { unknown() };
+    let missing = || later::fetched().err().unwrap_or_else(unknown);
     Ok(Document::new(Scenario::parse(text(name).ok_or_else(missing)?)?))
 }
 

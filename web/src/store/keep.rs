@@ -7,7 +7,7 @@ use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::links::{describes, has_all_of, opening, pictured, requested, requested_case};
-use super::{Action, Document, State, Store, Tour, catalogue, library};
+use super::{Action, Document, State, Store, Tour, catalogue, later, library};
 use crate::browser::{Area, read_file};
 use crate::lazy::{self, Unfetched};
 use crate::route::{self, Route, View};
@@ -54,7 +54,7 @@ pub(super) fn use_keeping(store: &Store) {
     let follow = move |_: Event| {
         let (route, store) = (Route::current(), follower.clone());
         spawn_local(async move {
-            catalogue::prepare_for(&route).await;
+            later::prepare_for(&route).await;
             linked(&route).into_iter().for_each(|document| store.dispatch(opening(&route, &store, document)));
             pictured(&route).into_iter().for_each(|picture| store.dispatch(Action::Inside(Some(picture))));
             follow_to_case(&store, route);

@@ -4,7 +4,7 @@ use pghorizon_playground::chart::Picture;
 use pghorizon_playground::{Part, Pin};
 use pghorizon_scenario::{Problems, Scenario, link};
 
-use super::{Action, Document, State, catalogue};
+use super::{Action, Document, State, catalogue, later};
 use crate::route::{self, Route, View};
 
 /// The fragment that opens a scenario in the playground, playing.
@@ -34,14 +34,15 @@ pub(super) fn requested(route: &Route) -> Option<Result<Document, Problems>> {
     if route.view != View::Playground || requested_case(route).is_some() {
         return None;
     }
+    let unpack = |packed: &str| (later::fetched()?.unpack_scenario)(packed).map(Document::new);
     let document = match (route.get("scenario"), route.get("preset")) {
-        (Some(packed), _) => link::decode(&packed).map(Document::new),
+        (Some(packed), _) => unpack(&packed),
         (None, Some(name)) => catalogue::preset(&name),
         // A link that is cut before its scenario.
-        (None, None) => route.get("pins").map(|_| link::decode("1.").map(Document::new))?,
+        (None, None) => route.get("pins").map(|_| unpack("1."))?,
     };
     Some(document.and_then(|document| {
-        let pins = route.get("pins").map_or(Ok(Vec::new()), |packed| Pin::unpack(&packed))?;
+        let pins = route.get("pins").map_or(Ok(Vec::new()), |packed| (later::fetched()?.unpack_pins)(&packed))?;
         Ok(Document { case: route.get("marks"), pins, ..document })
     }))
 }

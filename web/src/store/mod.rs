@@ -3,6 +3,7 @@
 pub mod catalogue;
 mod document;
 mod keep;
+pub mod later;
 pub mod library;
 mod links;
 mod playhead;

@@ -1,6 +1,6 @@
 //! A drill as one seed deals it, and what the learner may see of it.
 
-use pghorizon_analysis::{Moment, Progress, Report, server_log};
+use pghorizon_analysis::{Moment, Progress, Report, log_tail};
 use pghorizon_playground::chart::{Flag, Plot, Stroke, Tone, View};
 use pghorizon_scenario::units::spell_duration;
 use pghorizon_scenario::{EventEntry, Problems, Scenario};
@@ -9,7 +9,7 @@ use super::Clue;
 use crate::{Condition, Flow, Played, Prose};
 
 /// The end of a log is shown, as by `tail`.
-const LOG_LINES: usize = 10;
+const LOG_LINES: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -87,19 +87,23 @@ impl Case {
     /// The charts as monitoring has them at a moment: with no future, no run to compare with, and no event but the
     /// learner's own.
     pub fn monitoring(&self, report: &Report, t_s: f64, taken: &[(usize, f64)]) -> Vec<Plot> {
-        let alert = Flag { x: self.alert_s, label: "alert".into(), tone: Tone::Bad };
-        let own =
-            (1..).zip(taken).map(|(number, &(_, x))| Flag { x, label: format!("action {number}"), tone: Tone::Muted });
-        let flags: Vec<_> = [alert].into_iter().chain(own).collect();
+        let points = 1 + report.index_at(t_s.max(self.alert_s + self.within_s));
         let plot = |mut plot: Plot| {
+            plot.x.truncate(points);
             plot.lines.retain(|line| line.stroke != Stroke::Dashed);
-            Plot { flags: flags.clone(), ..plot.up_to(Moment::at(report, t_s).t_s) }
+            plot.lines.iter_mut().for_each(|line| line.values.truncate(points));
+            Plot { flags: self.flags(taken), ..plot.up_to(Moment::at(report, t_s).t_s) }
         };
         self.flow
             .charts
             .iter()
             .filter_map(|chart| Some(plot(chart.quantity(report)?.plot(report, View::default()))))
             .collect()
+    }
+
+    pub(super) fn flags(&self, taken: &[(usize, f64)]) -> Vec<Flag> {
+        let own = taken.iter().map(|&(_, x)| Flag { x, label: "you acted".into(), tone: Tone::Muted });
+        [Flag { x: self.alert_s, label: "alert".into(), tone: Tone::Bad }].into_iter().chain(own).collect()
     }
 
     /// The nodes that take queries, in the order of their names, since the file's order might tell.
@@ -112,12 +116,7 @@ impl Case {
 
     /// The end of a node's log at a moment.
     pub fn log(report: &Report, node: usize, t_s: f64) -> String {
-        let name = &report.model().nodes[node].name;
-        let own = server_log(report).into_iter().filter(|line| line.server == *name && line.t_s <= t_s);
-        let lines: Vec<_> = own.map(|line| line.to_string()).collect();
-        match &lines[lines.len().saturating_sub(LOG_LINES)..] {
-            [] => "(nothing has been logged)".into(),
-            last => last.join("\n"),
-        }
+        let lines: Vec<_> = log_tail(report, node, t_s, LOG_LINES).iter().map(ToString::to_string).collect();
+        if lines.is_empty() { "(nothing has been logged)".into() } else { lines.join("\n") }
     }
 }

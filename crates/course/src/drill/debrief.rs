@@ -2,6 +2,7 @@
 
 use pghorizon_analysis::words::{duration, plural};
 use pghorizon_analysis::{Measure, Moment, Output, Progress, Report, Trial};
+use pghorizon_playground::chart::{Line, Plot, Stroke, Tone, View};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Scenario, Section};
 use pghorizon_sim::output::{Kind, Stall};
@@ -18,6 +19,8 @@ pub struct Debrief {
     pub best: Report,
     /// Doing nothing.
     pub idle: Report,
+    /// All three on the first chart, by the line in which the solution makes most difference.
+    pub overlay: Plot,
     pub grade: Grade,
     /// What the learner's run has lost for good, in sentences.
     pub losses: Vec<String>,
@@ -60,7 +63,27 @@ impl Case {
             () => Grade::Resolved,
         };
         let (best, idle) = (self.run(&self.solution(self.alert_s)).await?, self.run(&[]).await?);
-        Ok(Debrief { losses: self.losses(&own).await, own, best, idle, grade })
+        let overlay =
+            Plot { flags: self.flags(&attempt.taken), ..self.overlay([&own, &best, &idle]).unwrap_or_default() };
+        Ok(Debrief { losses: self.losses(&own).await, own, best, idle, overlay, grade })
+    }
+
+    fn overlay(&self, reports: [&Report; 3]) -> Option<Plot> {
+        let quantity = self.flow.charts.first()?.quantity(reports[2])?;
+        let [own, best, idle] = reports.map(|report| quantity.plot(report, View::default()));
+        let values = |plot: &Plot, label: &str| Some(plot.lines.iter().find(|it| it.label == label)?.values.clone());
+        let gain = |line: &Line| {
+            let best = values(&best, &line.label).unwrap_or_default();
+            best.iter().zip(&line.values).map(|(best, idle)| (best - idle).abs()).sum::<f64>()
+        };
+        let label = &idle.lines.iter().rev().max_by(|a, b| gain(a).total_cmp(&gain(b)))?.label;
+        let line = |name: &str, tone, stroke, plot| Some(Line::new(name.into(), tone, stroke, values(plot, label)?));
+        let lines = vec![
+            line("doing nothing", Tone::Bad, Stroke::Pinned, &idle)?,
+            line("the best", Tone::Good, Stroke::Pinned, &best)?,
+            line("your run", Tone::Ink, Stroke::Solid, &own)?,
+        ];
+        Some(Plot { title: format!("{}: {label}", own.title), lines, ..own.clone() })
     }
 
     async fn losses(&self, report: &Report) -> Vec<String> {

@@ -29,7 +29,7 @@ impl Drill {
 
     /// `None` if it cannot be played. One that can may still have added to `problems`.
     pub(crate) fn read_case(&self, seed: u64, problems: &mut Vec<Problem>) -> Option<Case> {
-        let (mut dice, mut blanks) = (Dice(seed), Blanks::default());
+        let (mut dice, mut blanks) = (Dice::new(seed, &self.title), Blanks::default());
         let mut reader = Reader::new(&self.template, PLACE.into(), problems)?;
         let before = reader.problems();
         for (names, values) in reader.table("vary").into_iter().flatten() {

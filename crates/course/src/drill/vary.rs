@@ -6,9 +6,14 @@ use serde_json::{Map, Value};
 use crate::toml;
 
 /// SplitMix64. It is written out here since a link must deal the same case in every later release.
-pub(super) struct Dice(pub u64);
+pub(super) struct Dice(u64);
 
 impl Dice {
+    /// With the title, so that one seed does not put the right answer in the same place in every drill.
+    pub(super) fn new(seed: u64, title: &str) -> Self {
+        Self(title.bytes().fold(seed, |state, byte| state.wrapping_mul(31).wrapping_add(byte.into())))
+    }
+
     fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

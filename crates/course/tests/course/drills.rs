@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pghorizon_analysis::{Progress, Query, Report, finish};
+use pghorizon_analysis::{Progress, Query, Report, finish, log_tail};
 use pghorizon_course::drill::{Attempt, Case, Debrief, Grade};
 use pghorizon_course::{DRILLS, Drill, Material, Played, built_in_drill, built_in_text, check};
 use pghorizon_scenario::limits;
@@ -146,7 +146,9 @@ fn wrong_actions_have_their_real_consequences() {
     let left: Vec<_> = pids(slow.alert_s).filter(|it| it != label(false)).collect();
     assert_eq!((left.len(), pids(slow.alert_s + 120.0).collect::<Vec<_>>()), (2, left));
     assert_eq!(debrief(&slow, &[label(false), label(true)]).grade, Grade::Untidy);
-    assert_eq!(debrief(&slow, &[label(true)]).grade, Grade::Resolved);
+    let resolved = debrief(&slow, &[label(true)]);
+    let [idle, best, own] = [0, 1, 2].map(|line| resolved.overlay.lines[line].values.iter().sum::<f64>());
+    assert!(resolved.grade == Grade::Resolved && idle < own && own < best, "{idle} {own} {best}");
     let unnamed = Attempt { taken: slow.solution(slow.alert_s), ..Attempt::new(&slow) };
     assert_eq!(finish(slow.debrief(&unnamed)).unwrap().grade, Grade::Lucky);
 }
@@ -159,6 +161,18 @@ fn commits_that_hang_show_in_pg_stat_activity_as_psql_prints_it() {
     assert_eq!(lines[0], " pid  | open_s | backend_xid | backend_xmin |        state        | wait_event");
     assert_eq!(lines[1], "------+--------+-------------+--------------+---------------------+------------");
     assert_eq!((printed.matches("| active              | SyncRep").count(), lines[9]), (6, "(7 rows)"));
+}
+
+#[test]
+fn the_log_of_a_failing_worker_goes_on_to_the_present_with_a_try_for_each_error() {
+    let case = case(built_in_text("stale-reports").unwrap(), 1);
+    let idle = run(&case, &[]);
+    for t_s in [case.flow.scenario.events()[0].at_s + 60.0, case.alert_s] {
+        let tries_s: Vec<_> =
+            log_tail(&idle, 1, t_s, 8).iter().filter(|it| it.level == "ERROR").map(|it| it.t_s).collect();
+        assert!(tries_s.len() == 4 && t_s - tries_s[3] <= 5.0, "{tries_s:?}");
+        assert!(tries_s.windows(2).all(|pair| (pair[1] - pair[0] - 5.0).abs() < 1e-6), "{tries_s:?}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::{Frame, time};
 const LEFT: f64 = 68.0;
 /// The lanes share this height, within the least and the most for one.
 const HEIGHT: f64 = 132.0;
-const PITCH: [f64; 2] = [12.0, 44.0];
+const PITCH: [f64; 2] = [12.0, 60.0];
 const MOTION_S: f64 = 6.0;
 
 impl Activity {
@@ -16,8 +16,8 @@ impl Activity {
         match self {
             Self::Work => ("work", "changing rows"),
             Self::Versions => ("versions", "dead versions"),
-            Self::Page => ("other", "page reads"),
-            Self::Flush => ("ink", "the commit's flush"),
+            Self::Page => ("read", "page reads"),
+            Self::Flush => ("flush", "the commit's flush"),
             Self::Row => ("wait-row", "waits for a row"),
             Self::Turn => ("wait-turn", "waits for a commit"),
             Self::HandOut => ("ink", "hands one out"),
@@ -28,8 +28,20 @@ impl Activity {
 
 impl Lanes {
     pub(crate) fn draw(&self, frame: Frame) -> Drawing {
-        let layers =
-            ["tape", "faint", "other", "versions", "work", "ink", "wait-row", "wait-turn", "tie", "gap", "veil"];
+        let layers = [
+            "tape",
+            "faint",
+            "read",
+            "flush",
+            "versions",
+            "work",
+            "ink",
+            "wait-row",
+            "wait-turn",
+            "tie",
+            "gap",
+            "veil",
+        ];
         let mut drawing = Drawing::new(frame.width, 0.0, &layers);
         let (right, pitch) = (frame.width - MARGIN, (HEIGHT / self.lanes.len() as f64).clamp(PITCH[0], PITCH[1]));
         let x = |share: f64| LEFT + (right - LEFT) * share;
@@ -50,7 +62,7 @@ impl Lanes {
                 };
                 drawing.rect(
                     span.activity.look().0,
-                    [x(span.from), x(span.to).max(x(span.from) + 0.4)],
+                    [x(span.from), x(span.to).max(x(span.from) + 0.8)],
                     [y - half, y + half],
                 );
                 if let Some(below) = span.holder {
@@ -60,7 +72,7 @@ impl Lanes {
                 }
             }
             // Transactions that follow at once would run together.
-            for &commit in &lane.commits {
+            for &commit in lane.commits.iter().filter(|_| self.txn_s > 0.01 * self.length_s) {
                 drawing.line("gap", &[[x(commit) + 0.7, y - half], [x(commit) + 0.7, y + half]]);
             }
         }
@@ -74,6 +86,7 @@ impl Lanes {
         drawing.height = bottom + MARGIN;
         if is_moving {
             drawing.text("aside", [LEFT, bottom + 14.0], "0");
+            drawing.text("strong toned middle", [x(0.5), bottom + 14.0], format!("{} busy", self.busy()));
             drawing.text("aside end", [right, bottom + 14.0], time(self.length_s));
             let occurs =
                 |activity: &Activity| self.lanes.iter().flat_map(|it| &it.spans).any(|it| it.activity == *activity);

@@ -167,6 +167,13 @@ impl Lanes {
         (self.whole.busy_workers / self.workers().max(1.0)).min(1.0)
     }
 
+    fn busy(&self) -> String {
+        match self.run_busy_share() {
+            share if share > 0.0 && share < 0.005 => "under 1%".into(),
+            share => percent(share),
+        }
+    }
+
     /// The parts of one transaction's time.
     fn shares(&self) -> [(Activity, f64); 4] {
         let [versions, page, flush] =
@@ -180,7 +187,7 @@ impl Lanes {
         if let Some(stall) = self.stall.filter(|_| self.lanes.iter().all(|lane| lane.stall.is_some())) {
             return format!("Nothing is applied: {}. Apply is {} behind.", stalled(stall), time(whole.lag_s));
         }
-        let (workers, busy) = (self.workers(), percent(self.run_busy_share()));
+        let (workers, busy) = (self.workers(), self.busy());
         let mut text = match workers {
             1.0 => format!("One worker is busy for {busy} of the time"),
             _ => format!("{} are busy for {busy} of the time", plural(workers, "worker")),

@@ -232,6 +232,11 @@ impl Primary {
         self.conflict_xmin_s
     }
 
+    /// The oldest of the workers' horizons in this step, to which the slot's xmin has moved as the step began.
+    pub(crate) fn conflict_slot_held_s(&self, t_s: f64) -> Option<f64> {
+        self.horizon.held_by(is_conflict_slot, t_s)
+    }
+
     pub(crate) fn conflict_slot_is_frozen(&self) -> bool {
         self.conflict_slot_is_frozen
     }
@@ -352,7 +357,7 @@ impl Primary {
         for heap in &mut self.heaps {
             heap.advance(ledger.latest(), ledger.at(horizon, heap.columns().dead), visit, &self.settings);
         }
-        self.conflict_xmin_s = self.horizon.held_by(is_conflict_slot, now_s);
+        self.conflict_xmin_s = self.conflict_slot_held_s(now_s);
         if rates[self.wal.xids] > 0.0 {
             self.last_xid_s = now_s;
         }
@@ -390,7 +395,7 @@ impl Primary {
         let horizon_s = self.horizon.at(now_s);
         let horizon = ledger.find(TIME, horizon_s);
         let dead = |heap: &Heap| excess(totals[heap.columns().dead], ledger.at(horizon, heap.columns().dead));
-        let conflict_xmin_s = self.horizon.held_by(is_conflict_slot, now_s);
+        let conflict_xmin_s = self.conflict_slot_held_s(now_s);
         NodeReading {
             horizon_age_s: now_s - horizon_s,
             conflict_slot_age_s: age_s(is_conflict_slot),

@@ -135,16 +135,17 @@ impl Faults {
     /// Counts the tries that fail before `to_s`.
     pub(super) fn advance(&mut self, to_s: f64, subject: Subject, journal: &mut Journal) {
         let Some(tries) = self.tries.as_mut().filter(|tries| tries.next_s < to_s - SAME_TIME_S) else { return };
-        if tries.logged < LOGGED_TRIES {
+        let count = ((to_s - SAME_TIME_S - tries.next_s) / tries.period_s).ceil();
+        for nth in 0..(count as u32).min(LOGGED_TRIES - tries.logged) {
+            let t_s = tries.next_s + f64::from(nth) * tries.period_s;
             let (started, stopped) = (Kind::WorkerStarted, Kind::WorkerStopped(tries.cause));
             let kinds = match tries.cause {
                 StopCause::ConnectionLost => &[Kind::SenderTimedOut, stopped, started][..],
                 _ => &[started, stopped],
             };
-            kinds.iter().for_each(|&kind| journal.note_at(tries.next_s, subject, kind));
+            kinds.iter().for_each(|&kind| journal.note_at(t_s, subject, kind));
             tries.logged += 1;
         }
-        let count = ((to_s - SAME_TIME_S - tries.next_s) / tries.period_s).ceil();
         tries.next_s += count * tries.period_s;
         self.errors += count;
     }

@@ -87,7 +87,7 @@ impl Retainer {
             Some((t_s, Outcome::Stopped | Outcome::Resumed)) => timers.expect(Timer::Round, t_s),
             Some((t_s, Outcome::Advanced)) if !subscriber.conflict_slot_is_frozen() => {
                 let is_oldest = |xmin_s: &f64| self.hold.is_some_and(|hold| hold.at(now_s) <= *xmin_s);
-                if let Some(xmin_s) = subscriber.conflict_xmin_s().filter(is_oldest) {
+                if let Some(xmin_s) = subscriber.conflict_slot_held_s(now_s).filter(is_oldest) {
                     timers.expect_within(Timer::Round, t_s, LATENESS * (now_s - xmin_s));
                 }
             }

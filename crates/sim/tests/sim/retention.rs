@@ -96,3 +96,14 @@ fn a_month_of_healthy_rounds_takes_few_steps() {
     let run = pghorizon_sim::run(&retaining(30.0 * 86_400.0, 1000.0), pghorizon_sim::Options::new(3600.0)).unwrap();
     assert!(run.totals.steps < 10_000, "{}", run.totals.steps);
 }
+
+#[test]
+fn over_a_slow_link_the_horizon_moves_with_every_round() {
+    let mut model = retaining(120.0, 500.0);
+    model.subscriptions[0].settings.network_latency_s = 0.6;
+    let run = run(&model);
+    let longest_s = run.rounds.iter().map(|(_, round)| round.until_s - round.picked_s).fold(0.0, f64::max);
+    assert!(run.rounds.len() > 60 && longest_s < 2.0, "{longest_s}");
+    // It is oldest just before a move: the whole of this round and of the last.
+    assert!(run.totals.peak_horizon_age_s[SUB] <= 2.0 * longest_s + 0.2, "{:?}", run.totals.peak_horizon_age_s);
+}

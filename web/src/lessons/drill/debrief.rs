@@ -3,17 +3,16 @@
 use pghorizon_analysis::{Job, Report};
 use pghorizon_course::drill::{Attempt, Case, Debrief};
 use pghorizon_course::{Drill, Played, Progress};
-use pghorizon_playground::Pin;
 use yew::prelude::*;
 
 use super::ShiftProps;
-use crate::instrument::{InsidePicture, Pinned, RunChart, TimeBar, Transport, Work, use_clock_from, use_job};
+use crate::instrument::{InsidePicture, TimeBar, Transport, Work, use_clock_from, use_job};
 use crate::lessons::progress::Change;
 use crate::lessons::trainer::SaveHandout;
 use crate::lessons::{prose, task, use_fresh_start};
 use crate::route::use_route;
 use crate::store;
-use crate::ui::{Button, Icon, Shared, Unit};
+use crate::ui::{Button, Chart, Icon, Shared, Unit};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -120,33 +119,22 @@ struct ReplayProps {
     debrief: Shared<Debrief>,
 }
 
-/// The learner's own run, which opens at the alert.
+/// The learner's own run: from the inside, where it opens at the alert, and then beside the others.
 #[component]
 fn Replay(ReplayProps { case, debrief }: &ReplayProps) -> Html {
     let clock = use_clock_from(Transport::Seek(case.alert_s), debrief.own.model().duration_s, true);
-    let runs = use_memo(debrief.clone(), |debrief| {
-        let pin = |(name, report): (&str, &Report)| {
-            (
-                Pin { name: name.into(), cost: String::new(), scenario: report.scenario.clone() },
-                Shared::new(report.clone()),
-            )
-        };
-        (
-            Shared::new(debrief.own.clone()),
-            Pinned::new([("best", &debrief.best), ("doing nothing", &debrief.idle)].map(pin).into()),
-        )
-    });
-    let ((report, pinned), flow) = (&*runs, &case.flow);
+    let shared =
+        use_memo(debrief.clone(), |debrief| (Shared::new(debrief.own.clone()), Shared::new(debrief.overlay.clone())));
+    let ((report, plot), flow) = (&*shared, &case.flow);
     html! {
-        <section class="card stack" aria-label="Your run">
+        <>
             if let Some(picture) = flow.picture {
-                <InsidePicture {report} {picture} selection={flow.selection.clone()} t_s={clock.t_s} shown_s={clock.shown_s} />
+                <section class="card stack drill-replay" aria-label="Inside your run">
+                    <InsidePicture {report} {picture} selection={flow.selection.clone()} t_s={clock.t_s} shown_s={clock.shown_s} />
+                    <TimeBar {clock} />
+                </section>
             }
-            if let Some(quantity) = flow.charts[0].quantity(report) {
-                <RunChart {report} {quantity} clock={clock.clone()} pinned={pinned.clone()} tall=true />
-                <p class="chart-note">{"The thin lines are your run. The wide ones are the best that could be done, and doing nothing."}</p>
-            }
-            <TimeBar {clock} />
-        </section>
+            <section class="card" aria-label="Your run, compared"><Chart {plot} tall=true /></section>
+        </>
     }
 }

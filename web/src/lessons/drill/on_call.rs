@@ -13,8 +13,9 @@ use crate::ui::{Button, Chart, Icon, Shared, Tone, Unit, notify};
 
 /// The time that a case allows lasts at least this long on the learner's own clock.
 const THINKING_S: f64 = 150.0;
-/// One press of Wait uses this share of it.
+/// One press of Wait uses about this share of it, as one of these times.
 const WAIT_SHARE: f64 = 0.1;
+const WAITS_S: [f64; 8] = [1.0, 10.0, 30.0, 60.0, 120.0, 600.0, 3600.0, 21_600.0];
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct Props {
@@ -73,7 +74,10 @@ pub fn OnCall(props: &Props) -> Html {
             attempt
         })
     };
-    let wait_s = (WAIT_SHARE * case.within_s / report.interval_s).ceil() * report.interval_s;
+    let wait_s = WAITS_S
+        .into_iter()
+        .find(|wait_s| *wait_s >= report.interval_s.max(WAIT_SHARE * case.within_s))
+        .unwrap_or(86_400.0);
     let (label, icon) = if clock.playing { ("Pause", Icon::PAUSE) } else { ("Run the clock", Icon::PLAY) };
     html! {
         <div class="drill-desk">
