@@ -110,6 +110,8 @@ test("a trainer checks a file, sees all its problems, opens it and saves its han
   await expect(region(page, "On call").getByRole("link", { name: /Your own.*The shop is slow/ })).toBeVisible();
 
   await page.getByLabel("Handout of").selectOption("The shop is slow");
-  await page.setContent((await saved(button(page, "Save the handout"))).toString());
+  const handout = await saved(button(page, "Save the handout"));
+  await page.goto("about:blank");
+  await page.setContent(handout.toString());
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(["The shop is slow", "Answers: The shop is slow"]);
 });

@@ -56,8 +56,12 @@ async fn of_flow(step: &Step, flow: &Flow) -> Result<Sheets, String> {
     let moved = flow.controls.iter().zip(&flow.solution).filter(|(control, index)| control.start != **index);
     let solution = moved.map(|(control, &index)| format!("{}: {}", control.label, control.values[index])).collect();
     let before = html! {
-        // The rest of the run would answer its question.
-        @if let Task::Predict(_) = step.task { (picture(flow, &start, step.told_s())) } @else { (scene(&start, &step.text)) }
+        // The whole run would answer this step's question, or that of the step before.
+        @match step.task {
+            Task::Read => (scene(&start, &step.text)),
+            Task::Predict(_) => (picture(flow, &start, step.told_s())),
+            Task::Reach(_) => {}
+        }
         @for control in &flow.controls { p.muted.small { (control.label) ": " (control.values.join(", ")) } }
     };
     let after = step.explanation().map(|explanation| scene(&solved, explanation)).unwrap_or_default();

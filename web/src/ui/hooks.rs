@@ -83,7 +83,11 @@ pub fn use_is_in_view(element: &NodeRef) -> bool {
         let observer = IntersectionObserver::new(on_change.as_ref().unchecked_ref()).ok();
         observer.iter().zip(element.cast::<Element>()).for_each(|(observer, element)| observer.observe(&element));
         move || {
-            observer.iter().for_each(IntersectionObserver::disconnect);
+            if let Some(observer) = observer {
+                observer.disconnect();
+                // What it has queued would still be delivered, to a closure that is gone.
+                observer.take_records();
+            }
             drop(on_change);
         }
     });

@@ -201,6 +201,8 @@ fn option_cells(report: &Report, now: Moment, index: usize) -> Vec<String> {
 
 /// A value as the readings reflect it, which is before any event at that very time.
 fn spelled(report: &Report, path: &str, now: Moment) -> String {
+    let Ok(field) = report.scenario.field(path) else { return String::new() };
     let value = report.scenario.get_at(path, now.t_s.next_down());
-    report.scenario.field(path).ok().zip(value).map(|(field, value)| field.spell(&value)).unwrap_or_default()
+    // No limit is no value in a scenario, and -1 on a server.
+    value.map_or(field.default.unwrap_or_default().to_owned(), |value| field.spell(&value))
 }

@@ -100,7 +100,7 @@ impl Session {
     /// One of a workload's clients, whose commit has hung since a time.
     pub(super) fn committing(client: u32, since_s: f64) -> Self {
         let (pid, xids_before) = (FIRST_CLIENT_PID + client as usize, f64::from(client));
-        Self { pid, since_s, wrote: true, xids_before, ..Self::default() }
+        Self { pid, since_s, has_snapshot: true, wrote: true, xids_before, ..Self::default() }
     }
 
     pub(super) fn pid(&self) -> String {
@@ -109,14 +109,12 @@ impl Session {
 
     /// Its pid, its age, its xid, its xmin and its state.
     pub(super) fn row(&self, now: Moment, node: usize) -> Vec<String> {
-        let xid = |t_s: f64| {
-            format!("{:.0}", wrapped(level_at(now, node, t_s, |it| it.next_xid).max(FIRST_XID) + self.xids_before))
-        };
+        let xid = |t_s: f64| level_at(now, node, t_s, |it| it.next_xid).max(FIRST_XID);
         // A snapshot's xmin is the oldest xid that was running when it was taken.
         let writers = sessions(Moment { t_s: self.since_s, ..now }, node).into_iter().filter(|it| it.wrote);
         let xmin_s = writers.map(|it| it.since_s).fold(self.since_s, f64::min);
-        let [own, xmin] = [(self.wrote, self.since_s), (self.has_snapshot, xmin_s)]
-            .map(|(has, t_s)| if has { xid(t_s) } else { String::new() });
+        let [own, xmin] = [(self.wrote, xid(self.since_s) + self.xids_before), (self.has_snapshot, xid(xmin_s))]
+            .map(|(has, xid)| if has { format!("{:.0}", wrapped(xid)) } else { String::new() });
         let state = if self.is_idle { "idle in transaction" } else { "active" };
         vec![self.pid(), format!("{:.0}", now.t_s - self.since_s), own, xmin, state.into()]
     }

@@ -1,6 +1,7 @@
 //! The `pghorizon` command, run as a user runs it. One module for each subcommand.
 
 mod support;
+mod teach;
 mod validate;
 
 mod calibrate;

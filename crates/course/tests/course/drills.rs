@@ -158,6 +158,8 @@ fn commits_that_hang_show_in_pg_stat_activity_as_psql_prints_it() {
     let case = case(built_in_text("writes-hang").unwrap(), 1);
     let printed = Query::ALL[0].run(&run(&case, &[]), 0, case.alert_s).printed();
     let lines: Vec<_> = printed.lines().collect();
+    let settings = Query::ALL[6].run(&run(&case, &[]), 0, case.alert_s);
+    assert_eq!(settings.cell("max_slot_wal_keep_size", "current_setting"), Some("-1"));
     assert_eq!(lines[0], " pid  | open_s | backend_xid | backend_xmin |        state        | wait_event");
     assert_eq!(lines[1], "------+--------+-------------+--------------+---------------------+------------");
     assert_eq!((printed.matches("| active              | SyncRep").count(), lines[9]), (6, "(7 rows)"));
@@ -185,8 +187,8 @@ fn a_link_deals_the_same_case_in_every_release_however_the_file_was_saved() {
         assert_eq!(
             dealt,
             [
-                "shop 0 Session 9001 holds the horizon",
-                "store 1 Session 9002 holds the horizon",
+                "store 0 Session 9002 holds the horizon",
+                "shop 1 Session 9002 holds the horizon",
                 "store 0 Session 9001 holds the horizon"
             ]
         );
