@@ -22,7 +22,7 @@ test("each picture is fetched when asked for, and follows the playhead, the cont
   await scrub(page, 0.1);
   await expect.poll(versions).toBeLessThan(late / 2);
   await picker(page).selectOption("subscription.feed");
-  await expect(picture(page)).toContainText("as feed finds it");
+  await expect(picture(page)).toContainText("A hot row of feed");
 
   await button(page, "The workers").click();
   await expect(picture(page)).toContainText("One worker is busy for 100%");

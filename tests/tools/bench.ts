@@ -62,10 +62,16 @@ for (const [preset, fragment, target] of [["the collapse", "playground?preset=co
   });
 }
 
+// The collapse, with 16 lanes that wait for each other and change from one frame to the next.
+const CROWDED = readFileSync("crates/scenario/presets/collapse.toml", "utf8").replace(
+  /^settings = (.*timestamp = true) }/m,
+  'patches = ["parallel-apply-v23"]\nsettings = $1, max_parallel_apply_workers_per_subscription = 15 }',
+);
+
 for (const inside of ["chain", "ruler", "round", "lanes"]) {
   test(`a frame of the picture ${inside}`, async ({ page }) => {
     await page.emulateMedia({ reducedMotion: "reduce" });
-    await visit(page, `playground?preset=${inside === "lanes" ? "split-15" : "collapse"}&t=1&inside=${inside}`);
+    await visit(page, `${inside === "lanes" ? fragmentOf(CROWDED, 1) : "playground?preset=collapse&t=1"}&inside=${inside}`);
     await page.locator(".picture svg[role=img]").scrollIntoViewIfNeeded();
     await page.waitForTimeout(2000);
     // A move of the playhead, so that the picture is worked out afresh. The diagram and the charts follow it too.

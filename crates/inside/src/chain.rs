@@ -88,7 +88,7 @@ impl HotRow {
                 Reader::Apply(index) => &model.subscriptions[index].name,
             },
         );
-        format!("A hot row on {node}, as {reader} finds it")
+        format!("A hot row of {reader}, on {node}")
     }
 
     /// Its chain at a moment.

@@ -92,7 +92,7 @@ impl Drawing {
         self.labels.push(Label { class, x: tenths(x), y: tenths(y), text });
     }
 
-    /// A row of swatches with their meanings, which wraps. Returns the baseline of its last line.
+    /// A row of swatches with their meanings, which wraps. An empty class has no swatch. Returns the baseline of its last line.
     pub(crate) fn key(&mut self, mut y: f64, entries: impl IntoIterator<Item = (&'static str, String)>) -> f64 {
         let mut x = MARGIN;
         for (class, meaning) in entries {
@@ -101,7 +101,9 @@ impl Drawing {
                 (x, y) = (MARGIN, y + 16.0);
             }
             let half = if class.starts_with("wait") { 1.5 } else { 5.0 };
-            self.rect(class, [x, x + 10.0], [y - 4.0 - half, y - 4.0 + half]);
+            if !class.is_empty() {
+                self.rect(class, [x, x + 10.0], [y - 4.0 - half, y - 4.0 + half]);
+            }
             self.text("aside", [x + 14.0, y], meaning);
             x += width + 8.0;
         }

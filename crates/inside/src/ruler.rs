@@ -203,6 +203,9 @@ impl Ruler {
             key.push(("work", if is_logical { "still to apply" } else { "still to send" }.into()));
         }
         let kept = match shown.mark("restart") {
+            Some(kept_bytes) if !shown.is_active => {
+                ("strong alarm end", format!("{} kept, and no reader", size(kept_bytes)))
+            }
             Some(kept_bytes) => ("strong toned end", format!("{} kept", size(kept_bytes))),
             None => ("strong alarm end", if shown.is_lost { "slot lost" } else { "no slot" }.into()),
         };
@@ -214,7 +217,9 @@ impl Ruler {
         for bytes in notches.take_while(|bytes| *bytes < self.span_bytes) {
             drawing.line("notch", &[[x(bytes), TAPE[1]], [x(bytes), TAPE[1] - 8.0]]);
         }
-        for &bytes in &self.checkpoints {
+        let are_apart = self.checkpoints.windows(2).all(|pair| x(pair[0]) - x(pair[1]) >= 9.0);
+        let checkpoints = if are_apart { &self.checkpoints[..] } else { &[] };
+        for &bytes in checkpoints {
             drawing.shape(
                 "ink",
                 &[[x(bytes) - 4.0, TAPE[0] - 3.0], [x(bytes) + 4.0, TAPE[0] - 3.0], [x(bytes), TAPE[0] + 6.0]],
@@ -230,14 +235,9 @@ impl Ruler {
             }
         }
         self.draw_marks(&mut drawing, shown, x);
-        let last = drawing.key(TAPE[1] + 84.0, key);
-        drawing.height = last + MARGIN;
-        let glyph = if self.checkpoints.is_empty() { "a" } else { "▼" };
-        drawing.text(
-            "aside over",
-            [left, TAPE[0] - 18.0],
-            format!("{glyph} checkpoint every {}", time(shown.checkpoint_interval_s)),
-        );
+        let every = format!("checkpoint every {}", time(shown.checkpoint_interval_s));
+        key.push(if checkpoints.is_empty() { ("", format!("a {every}")) } else { ("ink", every) });
+        drawing.height = drawing.key(TAPE[1] + 84.0, key) + MARGIN;
         drawing
     }
 

@@ -3,10 +3,10 @@
 use pghorizon_analysis::{Moment, Progress, Report, log_tail};
 use pghorizon_playground::chart::{Flag, Plot, Stroke, Tone, View};
 use pghorizon_scenario::units::spell_duration;
-use pghorizon_scenario::{EventEntry, Problems, Scenario};
+use pghorizon_scenario::{EventEntry, Problems, Scenario, Section};
 
 use super::Clue;
-use crate::{Condition, Flow, Played, Prose};
+use crate::{Chart, Condition, Flow, Played, Prose};
 
 /// The end of a log is shown, as by `tail`.
 const LOG_LINES: usize = 8;
@@ -90,15 +90,10 @@ impl Case {
         let points = 1 + report.index_at(t_s.max(self.alert_s + self.within_s));
         let plot = |mut plot: Plot| {
             plot.x.truncate(points);
-            plot.lines.retain(|line| line.stroke != Stroke::Dashed);
             plot.lines.iter_mut().for_each(|line| line.values.truncate(points));
             Plot { flags: self.flags(taken), ..plot.up_to(Moment::at(report, t_s).t_s) }
         };
-        self.flow
-            .charts
-            .iter()
-            .filter_map(|chart| Some(plot(chart.quantity(report)?.plot(report, View::default()))))
-            .collect()
+        self.flow.charts.iter().filter_map(|chart| monitored(*chart, report)).map(plot).collect()
     }
 
     pub(super) fn flags(&self, taken: &[(usize, f64)]) -> Vec<Flag> {
@@ -119,4 +114,18 @@ impl Case {
         let lines: Vec<_> = log_tail(report, node, t_s, LOG_LINES).iter().map(ToString::to_string).collect();
         if lines.is_empty() { "(nothing has been logged)".into() } else { lines.join("\n") }
     }
+}
+
+/// A chart with no line that only a model could have. A dropped subscription has no lag, which is not a lag of 0.
+pub(super) fn monitored(chart: Chart, report: &Report) -> Option<Plot> {
+    let mut plot = chart.quantity(report)?.plot(report, View::default());
+    plot.lines.retain(|line| line.stroke != Stroke::Dashed);
+    for line in &mut plot.lines {
+        let subscription = line.part.as_ref().filter(|part| part.section == Section::Subscription);
+        if let Some(index) = subscription.and_then(|part| part.index(&report.scenario)) {
+            let readings = line.values.iter_mut().zip(&report.run.subscriptions[index]);
+            readings.filter(|(_, reading)| reading.has_slot == 0.0).for_each(|(value, _)| *value = f64::NAN);
+        }
+    }
+    Some(plot)
 }

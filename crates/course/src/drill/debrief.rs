@@ -2,11 +2,12 @@
 
 use pghorizon_analysis::words::{duration, plural};
 use pghorizon_analysis::{Measure, Moment, Output, Progress, Report, Trial};
-use pghorizon_playground::chart::{Line, Plot, Stroke, Tone, View};
+use pghorizon_playground::chart::{Line, Plot, Stroke, Tone};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Scenario, Section};
 use pghorizon_sim::output::{Kind, Stall};
 
+use super::case::monitored;
 use super::{Attempt, Case};
 
 /// A new copy is followed for this long.
@@ -69,12 +70,16 @@ impl Case {
     }
 
     fn overlay(&self, reports: [&Report; 3]) -> Option<Plot> {
-        let quantity = self.flow.charts.first()?.quantity(reports[2])?;
-        let [own, best, idle] = reports.map(|report| quantity.plot(report, View::default()));
+        let [own, best, idle] = reports.map(|report| monitored(self.flow.charts[0], report));
+        let (own, best, idle) = (own?, best?, idle?);
         let values = |plot: &Plot, label: &str| Some(plot.lines.iter().find(|it| it.label == label)?.values.clone());
         let gain = |line: &Line| {
             let best = values(&best, &line.label).unwrap_or_default();
-            best.iter().zip(&line.values).map(|(best, idle)| (best - idle).abs()).sum::<f64>()
+            best.iter()
+                .zip(&line.values)
+                .map(|(best, idle)| (best - idle).abs())
+                .filter(|gap| gap.is_finite())
+                .sum::<f64>()
         };
         let label = &idle.lines.iter().rev().max_by(|a, b| gain(a).total_cmp(&gain(b)))?.label;
         let line = |name: &str, tone, stroke, plot| Some(Line::new(name.into(), tone, stroke, values(plot, label)?));

@@ -134,6 +134,7 @@ fn wrong_actions_have_their_real_consequences() {
     assert_eq!(skipped.grade, Grade::Unresolved);
     assert_eq!(skipped.losses, ["SKIP has lost 1 transaction: the subscriber has none of its changes."]);
     let dropped = debrief(&stale, &[&format!("Drop {guilty}")]);
+    assert!(dropped.overlay.lines[2].values.last().unwrap().is_nan(), "it has no lag to show");
     assert!(dropped.losses[0].contains("copied afresh. By the model that takes "), "{:?}", dropped.losses);
 
     let slow = case(built_in_text("slow-checkout").unwrap(), 1);

@@ -214,7 +214,11 @@ impl Lanes {
         if (self.lanes.len() as f64) < workers + whole.sync_workers {
             text += &format!(" The first {} are drawn.", self.lanes.len());
         }
-        text + " The transactions are a seeded sample, at the run's own rates."
+        text + if whole.commits_per_s > 0.0 {
+            " The transactions are a seeded sample, at the run's own rates."
+        } else {
+            ""
+        }
     }
 }
 

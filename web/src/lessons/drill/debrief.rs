@@ -1,7 +1,7 @@
 //! How an attempt went: the cause from the inside, and the learner's run over the best one and over doing nothing.
 
 use pghorizon_analysis::{Job, Report};
-use pghorizon_course::drill::{Attempt, Case, Debrief};
+use pghorizon_course::drill::{Attempt, Case, Debrief, Grade};
 use pghorizon_course::{Drill, Played, Progress};
 use yew::prelude::*;
 
@@ -46,7 +46,11 @@ pub fn DebriefView(Props { shift, attempt, onchange }: &Props) -> Html {
         }
     };
     let (own, fresh) = (Played::Flow(&debrief.own), Attempt::new(case));
-    let tone = if debrief.grade.passes() { "tone-good" } else { "tone-bad" };
+    let tone = match debrief.grade {
+        Grade::Unresolved => "tone-bad",
+        Grade::Lucky => "tone-warn",
+        Grade::Untidy | Grade::Resolved => "tone-good",
+    };
     let missed = case.actions.iter().enumerate().filter(|(index, it)| it.solves && attempt.time_of(*index).is_none());
     html! {
         <div class="drill-desk">
@@ -72,11 +76,14 @@ pub fn DebriefView(Props { shift, attempt, onchange }: &Props) -> Html {
             <section class="card stack drill-decide" aria-label="What you did">
                 <h2 class="eyebrow">{"What you did"}</h2>
                 if attempt.taken.is_empty() { <p>{"Nothing."}</p> }
-                for &(index, t_s) in &attempt.taken {
-                    <div class={classes!("drill-result", if case.actions[index].solves { "tone-good" } else { "tone-bad" })}>
-                        <strong>{format!("{}: {}", Unit::Seconds.place(t_s), case.actions[index].label)}</strong>
-                        {prose::show(&case.actions[index].result, own)}
-                        if case.actions[index].solves && t_s > case.alert_s + case.within_s { <p class="muted">{"It came late."}</p> }
+                for (action, t_s) in attempt.taken.iter().map(|&(index, t_s)| (&case.actions[index], t_s)) {
+                    <div class={classes!("drill-result", if action.solves { "tone-good" } else { "tone-bad" })}>
+                        <strong>{format!("{}: {}", Unit::Seconds.place(t_s), action.label)}</strong>
+                        if action.solves && debrief.grade == Grade::Unresolved {
+                            <p>{"This was needed, but it came too late or was not enough with your other steps."}</p>
+                        } else {
+                            {prose::show(&action.result, own)}
+                        }
                     </div>
                 }
                 for (_, action) in missed {

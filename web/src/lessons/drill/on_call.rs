@@ -59,7 +59,7 @@ pub fn OnCall(props: &Props) -> Html {
         Callback::from(move |index: usize| {
             let taken = [&props.attempt.taken[..], &[(index, now_s)]].concat();
             if props.case.with(&taken).is_err() {
-                return notify(Tone::Warn, "That can no longer be done, after what you have done already.");
+                return notify(Tone::Ink, "That can no longer be done, after what you have done already.");
             }
             props.onchange.emit(Attempt { taken, ..props.attempt.clone() });
             // The next reading is the first that can show its effect.
