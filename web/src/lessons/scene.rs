@@ -99,7 +99,7 @@ pub fn Scene(Props { flow, report, waits_at_s, sought, facts }: &Props) -> Html 
                 <dl class="scene-facts">for (label, value) in facts { <div><dt>{label}</dt><dd>{value}</dd></div> }</dl>
             }
             if waits_at_s.is_some() {
-                <p class="scene-wait">{"Choose an answer, and the run will play."}</p>
+                <p class="scene-wait">{"Choose an answer to see the rest of the run."}</p>
             } else {
                 <TimeBar clock={clock.clone()} />
             }

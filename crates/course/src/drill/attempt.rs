@@ -31,7 +31,8 @@ impl Attempt {
             (time_s(words.next()?)?, index(words.next()?, case.causes.len()), words.next()?.parse().ok()?);
         let action =
             |word: &str| word.split_once('@').and_then(|(own, t_s)| index(own, case.actions.len()).zip(time_s(t_s)));
-        Some(Self { t_s, cause, is_over, taken: words.map(action).collect::<Option<_>>()? })
+        let taken: Vec<_> = words.map(action).collect::<Option<_>>()?;
+        case.with(&taken).ok().map(|_| Self { t_s, taken, cause, is_over })
     }
 
     /// When the action with this index was taken.

@@ -67,7 +67,7 @@ impl Drill {
 }
 
 fn case(scenario: Scenario, reader: &mut Reader, dice: &mut Dice) -> Option<Case> {
-    reader.require(&["alert", "alert_at", "within", "explanation", "clue"]);
+    reader.require(&["alert", "alert_at", "within", "explanation"]);
     let (flow, terms) = (shown(scenario, reader), reader.terms());
     for (name, _) in
         Chart::NAMES.iter().filter(|(_, it)| matches!(it, Chart::Horizon | Chart::Syncs) && flow.charts.contains(it))
@@ -94,8 +94,11 @@ fn case(scenario: Scenario, reader: &mut Reader, dice: &mut Dice) -> Option<Case
     let checks = reader.checks(&scene);
     let has_whole_goal = reader.problems() == before;
 
-    let clues = (1..).zip(reader.list("clue", LIST));
-    let clues = clues.filter_map(|(number, value)| clue(number, value, &flow.scenario, reader)).collect();
+    let listed = reader.list("clue", LIST);
+    if listed.is_empty() {
+        reader.fault("it needs a [[clue]], by which the cause can be told");
+    }
+    let clues = (1..).zip(listed).filter_map(|(number, value)| clue(number, value, &flow.scenario, reader)).collect();
     let listed = reader.list("action", limits::DRILL_ACTIONS.max);
     let actions = (1..).zip(listed).filter_map(|(number, value)| action(number, value, &scene, &terms, reader));
     let mut actions: Vec<_> = actions.collect();
