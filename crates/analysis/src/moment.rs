@@ -109,6 +109,11 @@ impl<'a> Moment<'a> {
         self.worker(subscription).stall()
     }
 
+    /// The same for one subscription of a split.
+    pub fn stall_of_part(self, subscription: usize, part: usize) -> Option<Stall> {
+        self.run.timelines.parts[subscription].get(part).map_or(self.stall(subscription), |it| it.at(self.t_s).stall())
+    }
+
     /// Whether its stall ends by itself, and soon enough for a look ahead to see what follows.
     pub fn stall_passes(self, subscription: usize) -> bool {
         let outlasts = |event: &Event| match event.action {

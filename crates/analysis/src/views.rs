@@ -233,8 +233,7 @@ impl Slot {
 
 fn workers(now: Moment, index: usize, part: usize, reading: &SubscriptionReading) -> Vec<Vec<String>> {
     let subscription = &now.model.subscriptions[index];
-    let timelines = &now.run.timelines;
-    let stall = timelines.parts[index].get(part).unwrap_or(&timelines.workers[index]).at(now.t_s).stall();
+    let stall = now.stall_of_part(index, part);
     let is_enabled = now.subscription_settings(index).enabled && stall != Some(Stall::DisabledByError);
     let row = |cells: [String; 5]| {
         let wait = if cells[0] == "apply" && stall == Some(Stall::Locked) { "Lock" } else { "" };

@@ -27,7 +27,10 @@ pub(crate) async fn sheets(lesson: &Lesson) -> Result<Sheets, String> {
         questions: html! {
             @for (title, _, sheets) in numbered() { section { h3 { (title) } (sheets.questions) } }
             @if !terms.is_empty() {
-                section.small { h3 { "Terms" } div.terms { @for term in terms { p { b { (term.names[0]) } ". " (term.meaning) } } } }
+                section.small {
+                    h3 { "Terms" }
+                    div.terms { @for term in terms { p { b { (term.names[0]) } ". " (term.meaning) } } }
+                }
             }
         },
         answers: html! {
@@ -93,7 +96,11 @@ fn of_step(step: &Step, [(start, before), (solved, after)]: [(Played, Markup); 2
             html! { p { strong { (letter(prediction.answer)) ". " (prediction.choices[prediction.answer]) } } },
         ),
         Task::Reach(goal) => (
-            html! { p { strong { "Goal" } } ul { @for (words, _) in &goal.checks { li { (words) } } } p.blank { "What did you change?" } },
+            html! {
+                p { strong { "Goal" } }
+                ul { @for (words, _) in &goal.checks { li { (words) } } }
+                p.blank { "What did you change?" }
+            },
             html! { p { strong { "One solution" } } ul { @for change in solution { li { (change) } } } },
         ),
     };

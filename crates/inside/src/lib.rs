@@ -164,12 +164,6 @@ fn peak<R>(readings: &[R], value: impl Fn(&R) -> f64) -> f64 {
     readings.iter().map(value).fold(0.0, f64::max)
 }
 
-/// The least of 1, 2, 5, 10, 20, … that is no less than `least`.
-fn round_up(least: f64) -> f64 {
-    let power = libm::pow(10.0, libm::log10(least.max(1.0)).floor());
-    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|it| *it >= least).unwrap_or(10.0 * power)
-}
-
 // Values are rounded as the charts' labels are, so that the two never differ.
 
 fn time(seconds: f64) -> String {

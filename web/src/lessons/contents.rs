@@ -68,7 +68,7 @@ pub fn Contents(Props { progress, onprogress, problem, shows_drills }: &Props) -
             <section id="drills" class="stack" aria-label="On call">
                 <h2 class="lesson-part">{"On call"}</h2>
                 <p class="lede">
-                    {"An alert, a few charts and a psql prompt. Find the cause and mend it while the clock runs. The names, the \
+                    {"An alert, a few charts and a menu of queries. Find the cause and mend it while the clock runs. The names, the \
                       sizes and the culprit change each time."}
                 </p>
                 <ol class="lesson-list">{for Entry::drills().chain(own_drills).map(|entry| card(&entry, progress, &changed))}</ol>

@@ -76,11 +76,12 @@ pub fn Scene(Props { flow, report, waits_at_s, sought, facts }: &Props) -> Html 
             (None, None) => html! { <SyncTimeline {report} {clock} /> },
         }
     };
-    let choose = front.setter();
+    let (choose, has_choice) = (front.setter(), panels.len() > 1);
+    let onchange = move |at: usize| choose.set(panels[at]);
     html! {
         <div class={classes!("card", "scene", flow.picture.is_none().then_some("plain"))}>
-            if panels.len() > 1 {
-                <Segments label="Show" {options} {chosen} onchange={let panels = panels.clone(); move |at: usize| choose.set(panels[at])} />
+            if has_choice {
+                <Segments label="Show" {options} {chosen} {onchange} />
             }
             <div class="scene-top">
                 if flow.has_diagram {

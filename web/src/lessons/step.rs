@@ -105,7 +105,9 @@ impl Props {
                     {parts.controls}
                     {task::show(self, parts.played, parts.solve)}
                 </section>
-                <section class={classes!("stack", "lesson-scene", is_compact.then_some("compact"))} aria-label="The scene">{parts.scene}</section>
+                <section class={classes!("stack", "lesson-scene", is_compact.then_some("compact"))} aria-label="The scene">
+                    {parts.scene}
+                </section>
                 {self.onward()}
             </div>
         }

@@ -48,7 +48,9 @@ pub fn Trainer() -> Html {
     html! {
         <section class="card stack" aria-label="For trainers">
             <h2>{"For trainers"}</h2>
-            <p class="muted">{"Lessons and drills are text files that you can write yourself. A check runs all of one, and lists every problem."}</p>
+            <p class="muted">
+                {"Lessons and drills are text files that you can write yourself. A check runs one, and lists its problems."}
+            </p>
             <div class="row">
                 <FileButton label="Open a lesson file or a drill" onfile={reading(open)} />
                 <FileButton label="Check a file" onfile={reading(|draft, show| show.set(Some(draft)))} />

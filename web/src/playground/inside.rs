@@ -9,16 +9,16 @@ use crate::store::{Action, use_playhead, use_store};
 #[component]
 pub fn PictureChoice() -> Html {
     let store = use_store();
+    let button = |(picture, _, label): (Picture, &str, &str)| {
+        let is_open = store.inside == Some(picture);
+        let onclick = store.on(move |_| Action::Inside((!is_open).then_some(picture)));
+        html! { <button type="button" aria-pressed={is_open.to_string()} {onclick}>{label}</button> }
+    };
     html! {
         <div class="inside-choice" role="group" aria-label="Look inside">
             <span class="eyebrow">{"Look inside"}</span>
             <div class="segments">
-                for (picture, _, label) in Picture::ALL {
-                    <button type="button" aria-pressed={(store.inside == Some(picture)).to_string()}
-                        onclick={store.on({ let now = store.inside; move |_| Action::Inside(Some(picture).filter(|it| now != Some(*it))) })}>
-                        {label}
-                    </button>
-                }
+                {for Picture::ALL.map(button)}
             </div>
         </div>
     }

@@ -57,11 +57,12 @@ impl Case {
     /// It takes several runs, inside a [`pghorizon_analysis::Job`].
     pub async fn debrief(&self, attempt: &Attempt) -> Result<Debrief, String> {
         let own = self.run(&attempt.taken).await?;
-        let grade = match () {
-            () if !self.is_met(&own) => Grade::Unresolved,
-            () if attempt.cause != Some(self.cause) => Grade::Lucky,
-            () if attempt.taken.iter().any(|(index, _)| !self.actions[*index].solves) => Grade::Untidy,
-            () => Grade::Resolved,
+        let is_tidy = attempt.taken.iter().all(|(index, _)| self.actions[*index].solves);
+        let grade = match (self.is_met(&own), attempt.cause == Some(self.cause), is_tidy) {
+            (false, ..) => Grade::Unresolved,
+            (true, false, _) => Grade::Lucky,
+            (true, true, false) => Grade::Untidy,
+            (true, true, true) => Grade::Resolved,
         };
         let (best, idle) = (self.run(&self.solution(self.alert_s)).await?, self.run(&[]).await?);
         let overlay =

@@ -6,17 +6,13 @@ mod sample;
 use pghorizon_analysis::words::{list, percent, plural};
 use pghorizon_analysis::{Moment, Report};
 use pghorizon_playground::{Part, scope_of};
-use pghorizon_sim::model::Action;
-use pghorizon_sim::output::{Bottleneck, Stall, SubscriptionReading};
+use pghorizon_sim::output::{Stall, SubscriptionReading};
 
 use self::sample::Crew;
 use crate::{count, highest, time};
 
 /// Of a subscription's parallel workers, or of a split, only the first so many are drawn.
 const MOST_LANES: usize = 16;
-/// A busy lane shows about so many transactions, and the picture no fewer than the second number.
-const TXNS: (f64, f64) = (9.0, 5.0);
-const MOST_READS: f64 = 6.0;
 
 /// What a worker does for a while.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,45 +94,17 @@ impl Lanes {
     pub fn at(report: &Report, index: usize, t_s: f64) -> Self {
         let now = Moment::at(report, t_s);
         let (whole, parts) = (*now.subscription(index), now.parts(index));
-        let settings = now.node_settings(now.model.subscriptions[index].to);
-        let has_large = now.past_events().iter().any(|event| matches!(event.action, Action::BigTransaction { .. }));
-        // Large transactions take what time the small ones do not account for.
-        let large = |it: &SubscriptionReading| {
-            let small = it.applied_tps * it.txn_s;
-            if has_large && it.busy_workers > 2.0 * small { (it.busy_workers - small).min(1.0) } else { 0.0 }
-        };
-        let drawn_share = |it: &SubscriptionReading| (MOST_LANES as f64 / it.parallel_workers).min(1.0);
-        let length_s = parts.iter().filter(|it| it.commits_per_s > 0.0).map(|it| {
-            (TXNS.0 * (it.busy_workers - large(it)) * drawn_share(it)).max(TXNS.1).round()
-                / (it.commits_per_s * drawn_share(it))
-        });
-        let length_s = length_s.reduce(f64::min).unwrap_or(1.0);
-        let txn_s = match whole.commits_per_s > 0.0 && !has_large {
-            true => whole.busy_workers / whole.commits_per_s,
-            false => whole.txn_s,
-        };
-        let reads = (whole.read_wait_share * txn_s / settings.storage.read_latency_s).min(MOST_READS);
-
+        let crews: Vec<_> = parts.iter().map(|reading| Crew::new(now, index, reading)).collect();
+        let length_s = crews.iter().filter_map(Crew::length_s).reduce(f64::min).unwrap_or(1.0);
         let mut lanes = Vec::new();
-        for (part, it) in parts.iter().enumerate() {
-            let workers = (it.parallel_workers as usize).min(MOST_LANES);
+        for (part, crew) in crews.iter().enumerate() {
+            let workers = crew.workers;
             if part > 0 && lanes.len() + 1 + workers > MOST_LANES {
                 break;
             }
-            let timelines = &now.run.timelines;
-            let stall = timelines.parts[index].get(part).unwrap_or(&timelines.workers[index]).at(now.t_s).stall();
-            let crew = Crew {
-                workers,
-                patch: settings.patches.parallel_apply.filter(|_| workers > 0),
-                txns: it.commits_per_s * drawn_share(it) * length_s,
-                busy: (it.busy_workers - large(it)) * drawn_share(it),
-                large: large(it),
-                same_row_chance: it.same_row_chance / drawn_share(it),
-                has_backlog: !now.is_caught_up(index) && now.bottleneck(index) == Bottleneck::Apply,
-                shares: [it.version_cost_share, it.read_wait_share, it.commit_wait_share],
-                reads: (reads.round() as usize).max(1),
-            };
-            let own = if stall.is_some() { vec![Lane::default(); 1 + workers] } else { crew.sample(part as u64) };
+            let stall = now.stall_of_part(index, part);
+            let own =
+                if stall.is_some() { vec![Lane::default(); 1 + workers] } else { crew.sample(length_s, part as u64) };
             lanes.extend(own.into_iter().enumerate().map(|(worker, lane)| Lane {
                 name: match (worker, parts.len()) {
                     (0, 1) => if workers > 0 { "leader" } else { "worker" }.into(),
@@ -154,7 +122,9 @@ impl Lanes {
             spans: vec![copy],
             ..Lane::default()
         }));
-        let is_in_large = parts.iter().any(|it| large(it) > 0.0);
+        let is_in_large = crews.iter().any(|crew| crew.large > 0.0);
+        let is_plain = whole.commits_per_s > 0.0 && !is_in_large;
+        let txn_s = if is_plain { whole.busy_workers / whole.commits_per_s } else { whole.txn_s };
         Self { lanes, length_s, txn_s, whole, stall: now.stall(index), is_in_large }
     }
 

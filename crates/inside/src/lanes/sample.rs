@@ -4,31 +4,37 @@
 //! the lanes as busy as its workers. They wait for each other by its chance of a clash, as far as that rate allows.
 
 use fastrand::Rng;
-use pghorizon_sim::model::ParallelApply;
+use pghorizon_analysis::Moment;
+use pghorizon_sim::model::{Action, ParallelApply};
+use pghorizon_sim::output::{Bottleneck, SubscriptionReading};
 
-use super::{Activity, Lane, Span};
+use super::{Activity, Lane, MOST_LANES, Span};
 
 /// Transactions of one crew differ in length by up to this share, so that they can overtake each other.
 const SPREAD: f64 = 0.3;
 /// The sample is repeated for at least so many transactions before it is drawn, by when it has settled.
 const SETTLING_TXNS: usize = 300;
+/// A busy lane shows about so many transactions, and the picture no fewer than the second number.
+const TXNS: (f64, f64) = (9.0, 5.0);
+const MOST_READS: f64 = 6.0;
 
-/// A leader and its workers. Times are in shares of the picture's length.
+/// A leader and as many of its workers as are drawn, with their share of the work.
 pub(super) struct Crew {
     pub workers: usize,
-    pub patch: Option<ParallelApply>,
-    /// How many commit within the picture, and the lanes that they keep busy.
-    pub txns: f64,
-    pub busy: f64,
     /// The share of one lane that a large transaction takes.
     pub large: f64,
-    pub same_row_chance: f64,
-    pub has_backlog: bool,
+    /// The lanes that small ones keep busy.
+    busy: f64,
+    commits_per_s: f64,
+    patch: Option<ParallelApply>,
+    same_row_chance: f64,
+    has_backlog: bool,
     /// Of a transaction's time: dead versions, page reads and the flush.
-    pub shares: [f64; 3],
-    pub reads: usize,
+    shares: [f64; 3],
+    reads: usize,
 }
 
+/// Its times are in shares of the picture's length.
 #[derive(Clone, Copy)]
 struct Txn {
     lane: usize,
@@ -40,8 +46,36 @@ struct Txn {
 }
 
 impl Crew {
+    /// That of one `reading` among the parts of the subscription with this index.
+    pub(super) fn new(now: Moment, index: usize, reading: &SubscriptionReading) -> Self {
+        let settings = now.node_settings(now.model.subscriptions[index].to);
+        let workers = (reading.parallel_workers as usize).min(MOST_LANES);
+        let drawn = (MOST_LANES as f64 / reading.parallel_workers).min(1.0);
+        // Large transactions take what time the small ones do not account for.
+        let has_large = now.past_events().iter().any(|event| matches!(event.action, Action::BigTransaction { .. }));
+        let (busy, small) = (reading.busy_workers, reading.applied_tps * reading.txn_s);
+        let large = if has_large && busy > 2.0 * small { (busy - small).min(1.0) } else { 0.0 };
+        let reads = reading.read_wait_share * (busy - large) / reading.commits_per_s / settings.storage.read_latency_s;
+        Self {
+            workers,
+            large,
+            busy: (busy - large) * drawn,
+            commits_per_s: reading.commits_per_s * drawn,
+            patch: settings.patches.parallel_apply.filter(|_| workers > 0),
+            same_row_chance: reading.same_row_chance / drawn,
+            has_backlog: !now.is_caught_up(index) && now.bottleneck(index) == Bottleneck::Apply,
+            shares: [reading.version_cost_share, reading.read_wait_share, reading.commit_wait_share],
+            reads: (reads.min(MOST_READS).round() as usize).max(1),
+        }
+    }
+
+    /// The time that would show its transactions well, if it commits any.
+    pub(super) fn length_s(&self) -> Option<f64> {
+        (self.commits_per_s > 0.0).then(|| (TXNS.0 * self.busy).max(TXNS.1).round() / self.commits_per_s)
+    }
+
     /// The leader's lane, and then each worker's.
-    pub(super) fn sample(&self, seed: u64) -> Vec<Lane> {
+    pub(super) fn sample(&self, length_s: f64, seed: u64) -> Vec<Lane> {
         let mut lanes = vec![Lane::default(); 1 + self.workers];
         // Under the first patch the leader only hands transactions out. Otherwise it takes one when no worker is free.
         let mut free: Vec<_> = (1..=self.workers).chain((self.patch != Some(ParallelApply::V1)).then_some(0)).collect();
@@ -50,7 +84,7 @@ impl Crew {
             let to = if free.is_empty() { self.large + self.busy } else { self.large };
             self.add_work(&mut lanes[lane], [0.0, to]);
         }
-        let txns = if free.is_empty() || self.busy <= 0.0 { Vec::new() } else { self.deal(&free, seed) };
+        let txns = if free.is_empty() || self.busy <= 0.0 { Vec::new() } else { self.deal(&free, length_s, seed) };
         for txn in txns {
             let holder = txn.holder.map(|holder| holder as isize - txn.lane as isize);
             add(&mut lanes[txn.lane], Activity::Row, [txn.handed, txn.work[0]], holder);
@@ -64,8 +98,8 @@ impl Crew {
         lanes
     }
 
-    fn deal(&self, lanes: &[usize], seed: u64) -> Vec<Txn> {
-        let count = self.txns.max(self.busy).round().max(1.0) as usize;
+    fn deal(&self, lanes: &[usize], length_s: f64, seed: u64) -> Vec<Txn> {
+        let count = (self.commits_per_s * length_s).max(self.busy).round().max(1.0) as usize;
         let (spacing, length) = (1.0 / count as f64, self.busy / count as f64);
         let spare = (1.0 - self.busy / lanes.len() as f64).max(0.0);
         // With a backlog the next transaction is there already, and a free worker takes it at once.

@@ -52,7 +52,9 @@ pub fn Console(Props { report, t_s }: &Props) -> Html {
                 <h2 class="eyebrow">{"Ask a server"}</h2>
                 <Segments label="Server" {options} {chosen} onchange={choose} />
                 <span class="spacer" />
-                if let Some(answer) = &*answer { <span class="muted small">{format!("Answered at {}", Unit::Seconds.place(answer.t_s))}</span> }
+                if let Some(answer) = &*answer {
+                    <span class="muted small">{format!("Answered at {}", Unit::Seconds.place(answer.t_s))}</span>
+                }
             </div>
             <div class="row drill-menu">
                 for (index, (label, view)) in menu.enumerate() {

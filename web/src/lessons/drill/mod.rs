@@ -54,7 +54,9 @@ pub fn DrillView(Props { entry, onprogress }: &Props) -> Html {
                 Ok((seed, case)) => html! {
                     <><Shift key={format!("{} {seed}", entry.name)} {entry} case={case.clone()} {seed} {onprogress} /></>
                 },
-                Err(problem) => html! { <p class="note tone-bad lines" role="alert">{format!("That drill cannot be opened: {problem}.")}</p> },
+                Err(problem) => html! {
+                    <p class="note tone-bad lines" role="alert">{format!("That drill cannot be opened: {problem}.")}</p>
+                },
             }}
         </div>
     }

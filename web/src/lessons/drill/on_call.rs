@@ -42,7 +42,8 @@ pub fn OnCall(props: &Props) -> Html {
         plots.map(Shared::new).collect::<Vec<_>>()
     });
     let Some(report) = running.report.clone() else {
-        return html! { <p class="note" role="status">{running.problem.map_or("Running…".into(), |it| format!("This drill cannot be run: {it}."))}</p> };
+        let status = running.problem.map_or("Running…".into(), |it| format!("This drill cannot be run: {it}."));
+        return html! { <p class="note" role="status">{status}</p> };
     };
 
     let wait = {
@@ -84,7 +85,10 @@ pub fn OnCall(props: &Props) -> Html {
             <section class="card stack drill-alert tone-bad" aria-label="The alert">
                 <h2 class="eyebrow toned">{format!("Alert at {}", Unit::Seconds.place(case.alert_s))}</h2>
                 {prose::show(&case.alert, Played::Flow(&report))}
-                <p class="muted">{format!("You have about {} on the servers' clock. Ask the servers, name the cause, and act.", duration(case.within_s))}</p>
+                <p class="muted">
+                    {format!("You have about {} on the servers' clock. ", duration(case.within_s))}
+                    {"Ask the servers, name the cause, and act."}
+                </p>
             </section>
             <div class="stack drill-watch">
                 <section class="card scene-charts" aria-label="Monitoring">
@@ -105,7 +109,9 @@ pub fn OnCall(props: &Props) -> Html {
                 </fieldset>
                 <h2 class="eyebrow">{"What do you do? There is no undo."}</h2>
                 <ul class="drill-actions">
-                    for (index, it) in case.actions.iter().enumerate() { {action(it, attempt.time_of(index), take.reform(move |()| index))} }
+                    for (index, it) in case.actions.iter().enumerate() {
+                        {action(it, attempt.time_of(index), take.reform(move |()| index))}
+                    }
                 </ul>
             </section>
             <div class="drill-clock" role="group" aria-label="The clock">
