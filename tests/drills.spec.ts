@@ -77,7 +77,10 @@ test("a link gives a class the same case, whose clock waits under reduced motion
   await student.goto(link);
   await expect(region(student, "Your decision")).toHaveText((await region(page, "Your decision").textContent()) ?? "");
   await expect(page.getByRole("timer")).toHaveText("6:00");
-  for (let waits = 0; waits < 28; waits++) await button(page, "Wait 30 s").click();
+  for (let nowS = 6 * 60; nowS < 20 * 60; nowS += 30) {
+    await expect(page.getByRole("timer")).toHaveText(`${Math.floor(nowS / 60)}:${nowS % 60 || "00"}`);
+    await button(page, "Wait 30 s").click();
+  }
   await expect(region(page, "The outcome")).toContainText(/Not resolved.*You named none/);
   await button(page, "This case again").click();
   await expect(page.getByRole("timer")).toHaveText("6:00");

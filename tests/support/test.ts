@@ -28,7 +28,7 @@ export const test = base.extend<{ complaints: string[] }, { site: string }>({
     async ({ context, site }, use) => {
       const complaints: string[] = [];
       context.on("console", (message) => complaints.push(`console: ${message.text()}`));
-      context.on("weberror", (error) => complaints.push(`error: ${error.error().message}`));
+      context.on("weberror", (error) => complaints.push(`error: ${error.error().stack}`));
       context.on("request", (request) => {
         const own = [site, SINGLE_FILE, "data:", "blob:"].some((start) => request.url().startsWith(start));
         if (!own) complaints.push(`request: ${request.url()}`);

@@ -157,7 +157,8 @@ export class Chart {
       ticks: { show: false },
       grid: { show: name === "y", stroke: colour("grid"), width: 1 },
       incrs: steps(name === "x" ? plot.x_unit : plot.unit),
-      values: (_canvas, ticks, _axis, _space, step) => ticks.map((tick) => this.format(name, tick, step)),
+      // uPlot draws in a microtask, which still runs after `destroy`, when `format` has been freed.
+      values: (_canvas, ticks, _axis, _space, step) => ticks.map((tick) => (this.plot ? this.format(name, tick, step) : "")),
       ...(name === "x" ? { size: 1.5 * rem, space: 4 * rem } : { size: 3.3 * rem, space: 1.9 * rem }),
     });
     const series = plot.lines.map(({ tone, stroke, is_dim }, index): uPlot.Series => ({
