@@ -153,6 +153,16 @@ test("on a phone the scene stays in view, and a value in the text leads to its p
   await expectAccessible(page);
 });
 
+test("on a phone both servers' rows stay in view too", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await visit(page, "lessons/conflicts/2");
+  await (await passStep(page)).scrollIntoViewIfNeeded();
+  for (const name of ["publisher", "subscriber"]) await expect(page.getByRole("group", { name, exact: true })).toBeInViewport({ ratio: 0.95 });
+  await expect(page.getByText("dead, kept")).toBeInViewport({ ratio: 0.95 });
+  await expectNoSidewaysScroll(page);
+  await expectAccessible(page);
+});
+
 test("until a question is answered, the scene shows no more of the run than its text has told", async ({ page }) => {
   await visit(page, "lessons/hot-rows/1");
   await expect(page.getByRole("slider", { name: "Playhead" })).toHaveCount(0);

@@ -84,7 +84,6 @@ impl Props {
 
     pub fn layout(&self, parts: Parts) -> Html {
         let (entry, step) = (&self.entry, self.step());
-        let is_compact = !matches!(&step.scene, Scene::Rows(rows) if !rows.alone);
         html! {
             <div class="view lesson">
                 <div class="lesson-head">
@@ -105,9 +104,7 @@ impl Props {
                     {parts.controls}
                     {task::show(self, parts.played, parts.solve)}
                 </section>
-                <section class={classes!("stack", "lesson-scene", is_compact.then_some("compact"))} aria-label="The scene">
-                    {parts.scene}
-                </section>
+                <section class="stack lesson-scene" aria-label="The scene">{parts.scene}</section>
                 {self.onward()}
             </div>
         }

@@ -1,7 +1,7 @@
 //! How an attempt went: the cause from the inside, and the learner's run over the best one and over doing nothing.
 
 use pghorizon_analysis::{Job, Report};
-use pghorizon_course::drill::{Attempt, Case, Debrief, Grade};
+use pghorizon_course::drill::{Attempt, Case, Debrief, Grade, Source};
 use pghorizon_course::{Drill, Played, Progress};
 use yew::prelude::*;
 
@@ -109,7 +109,7 @@ fn clues(case: &Case, idle: &Report) -> Html {
             <h2 class="eyebrow">{"How to tell"}</h2>
             for clue in &case.clues {
                 <p><strong>{clue.place(idle)}{". "}</strong>{&clue.says}</p>
-                <pre tabindex="0">
+                <pre tabindex="0" class={classes!(matches!(clue.source, Source::Log(_)).then_some("log"))}>
                     for (line, has_clue) in clue.lines(idle, case.alert_s) {
                         if has_clue { <mark>{line}</mark> } else { {line} }
                         {"\n"}
