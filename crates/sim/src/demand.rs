@@ -26,7 +26,7 @@ impl Demand {
     }
 }
 
-/// What a group of like processes asks of its host each second.
+/// What a group of identical processes asks of its host each second.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct HostDemand {
     pub processes: f64,

@@ -4,7 +4,7 @@ use crate::output::{Kind, Occurrence, Round, Subject, TableSync};
 
 /// A sawtooth with a shorter period than this is finer than a chart's readings.
 const FINEST_PERIOD_S: f64 = 1.0;
-/// A chart cannot show more teeth than this apart.
+/// A chart cannot tell more than this many teeth of a sawtooth apart.
 const MOST_TEETH: f64 = 500.0;
 
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,7 @@ pub(crate) struct Journal {
     now_s: f64,
     /// The last time at which rates may have jumped. Steps start short again from there.
     disturbed_s: f64,
-    /// A look ahead may pass over what is shorter than this. It is 0 in a run whose readings are kept.
+    /// A forecast may skip over anything shorter than this. It is 0 in a run whose readings are kept.
     blur_s: f64,
     averages_sawteeth: bool,
     occurrences: Vec<Occurrence>,
@@ -79,7 +79,7 @@ impl Journal {
         self.now_s - self.disturbed_s
     }
 
-    /// Whether a sawtooth has repeated so often since the last disturbance that its mean may stand for it.
+    /// Whether a sawtooth has repeated so often since the last disturbance that its mean may replace it.
     pub(crate) fn is_too_fine(&self, period_s: f64) -> bool {
         self.averages_sawteeth || period_s < FINEST_PERIOD_S.max(self.undisturbed_for_s() / MOST_TEETH).max(self.blur_s)
     }

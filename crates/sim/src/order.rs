@@ -1,4 +1,4 @@
-//! One stable sort for all that the page's first screen needs. The standard one is compiled afresh for each type and
+//! One stable sort for all that the page's first screen needs. The standard one is compiled again for each type and
 //! comparison, at over a kilobyte of download apiece.
 
 use std::cmp::Ordering;

@@ -1,4 +1,4 @@
-//! The one table of what is next due. It is filled afresh in every step, so no entry can be left over.
+//! The one table of what is next due. It is filled from scratch in every step, so no entry can be left over.
 
 /// A tenth of the shortest round of retention, which is the quickest thing that the model follows.
 pub(crate) const SHORTEST_STEP_S: f64 = 0.01;

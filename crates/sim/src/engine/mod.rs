@@ -30,9 +30,10 @@ use crate::timers::{Timer, Timers};
 
 /// Freeing the ledger's old rows takes a look at every component, so it is done only once in so many steps.
 const STEPS_BETWEEN_FORGETTING: u64 = 64;
-/// Copying a row of the ledger costs about as much as moving one component, for each so many columns.
+/// Copying this many columns of a ledger row costs about as much as advancing one component.
 const COLUMNS_PER_UNIT_OF_WORK: usize = 16;
-/// By profile, a subscription costs as much as so many workloads, and the rest of a step as so many turns of the solver.
+/// Weights from profiling: a subscription costs as much as `PART_WEIGHT` workloads, and the rest of a step as much as
+/// `TURNS_PER_STEP` turns of the solver.
 const PART_WEIGHT: u64 = 3;
 const TURNS_PER_STEP: u64 = 4;
 
@@ -101,8 +102,8 @@ impl Engine {
         timers.next_s()
     }
 
-    /// Works out the rates of a step's middle, and returns its end: sooner than planned where, at those rates, a backlog
-    /// runs out, a round ends or a limit is reached.
+    /// Works out the rates of a step's middle, and returns its end: sooner than planned where, at those rates, a
+    /// backlog runs out, a round ends or a limit is reached.
     fn open_step(&mut self, planned_s: f64) -> f64 {
         let (now_s, mut timers) = (self.now_s(), self.timers());
         let planned_s = planned_s.max(now_s + INSTANT_S);

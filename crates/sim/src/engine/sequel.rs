@@ -31,7 +31,7 @@ impl Sequel {
         size_of::<f64>() * self.engine.cells()
     }
 
-    /// Takes one step. Up to `exact_until_s` they are the very steps of a longer run, and from there they grow.
+    /// Takes one step. Up to `exact_until_s` the steps are exactly those of a longer run. After that they grow.
     pub fn step(&mut self, exact_until_s: f64) -> Result<(), TooLarge> {
         let engine = &mut self.engine;
         let to_s = engine.open_step(engine.plan_step());
@@ -56,7 +56,7 @@ impl Sequel {
         self.engine.journal.occurrences()
     }
 
-    /// From the start of the run, but for `busiest` and the peaks of lag, which are of the sequel alone.
+    /// From the start of the run, except for `busiest` and the peaks of lag, which cover the sequel alone.
     pub fn totals(&self) -> &Totals {
         self.engine.recorder.totals()
     }

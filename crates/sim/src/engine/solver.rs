@@ -1,6 +1,7 @@
 //! Finds the rates at which every client and worker goes, given the dead versions and each other.
 //!
-//! Throughput depends on contention and on waits, and those on throughput, so they are worked out in turns until they agree.
+//! Throughput depends on contention and on waits, and those on throughput, so they are worked out in turns until they
+//! agree.
 
 use super::components::Components;
 use crate::demand::{Contention, DiskDemand, HostDemand};
@@ -10,7 +11,7 @@ use crate::server::{Host, Primary, Repriced};
 
 /// The change in contention from one turn to the next at which they agree. It is far below the model's own error.
 const AGREEMENT: f64 = 1e-3;
-/// Contention is mild on most hosts, and two or three turns do.
+/// Contention is mild on most hosts, and two or three turns are enough.
 const PLAIN_TURNS: u32 = 8;
 /// On a crowded host the turns can swing to and fro, so later ones go only part of the way.
 const DAMPED_TURNS: u32 = 40;
@@ -95,7 +96,7 @@ impl Solver {
     /// Works out the rates at `t_s`, which may lie ahead of the ledger, and what pages cost then.
     pub(super) fn solve_and_price(&mut self, t_s: f64, all: &mut Components, ledger: &Ledger, catalog: &Catalog) {
         self.solve(t_s, all, ledger, &catalog.machine);
-        // Reads slow the very load that they were priced for, so the last step's price will not do.
+        // Reads slow the load from which their cost was worked out, so the last step's cost cannot be reused.
         if self.price_pages(all, ledger, catalog) == Repriced::Reads {
             self.solve(t_s, all, ledger, &catalog.machine);
             self.price_pages(all, ledger, catalog);

@@ -50,7 +50,8 @@ pub(super) fn components(
 /// transaction that is open already.
 pub(super) fn write_backlogs(model: &Model, all: &mut Components, catalog: &Catalog, ledger: &mut Ledger) {
     let (mut rates, mut tuples) = (ledger.blank_row(), ledger.blank_row());
-    // Dead versions and xids count only from when a node's oldest transaction began: each column, rate and age.
+    // Dead versions and xids count only from when a node's oldest transaction began. Each entry is a column, its rate
+    // and that age.
     let mut held = Vec::new();
     let tps_on = |set: usize, is_there: &dyn Fn(usize) -> bool| -> f64 {
         let writers = all.workloads.iter().filter(|it| matches!(it.server(), Server::Node(node) if is_there(node)));

@@ -19,9 +19,9 @@ const STEPS_PER_CYCLE: f64 = 200.0;
 
 /// A chart of the whole run cannot show a stretch under this fraction of the time since the last disturbance.
 const FINEST_DETAIL: f64 = 1e-3;
-/// Within such a stretch, and in a look ahead, the bound on cost may be this much coarser: a change of 12%.
+/// Within such a stretch, and in a forecast, the bound on cost may be this much coarser: a change of 12%.
 const MOST_COST_BLUR: f64 = 4.0;
-/// A look ahead may take as few as 50 steps to a cycle, of which the highest is within 0.1% of the peak.
+/// A forecast may take as few as 50 steps to a cycle, of which the highest is within 0.1% of the peak.
 const MOST_CYCLE_BLUR: f64 = 4.0;
 
 /// `scale` is as `Options::step_scale`.

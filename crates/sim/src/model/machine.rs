@@ -32,33 +32,33 @@ macro_rules! machine {
 }
 
 machine! {
-    cores, "cores", "Processes that can run at once.";
-    statement_us, "µs", "One client statement on an idle host, with its round trip.";
+    cores, "cores", "CPU cores of each host.";
+    statement_us, "µs", "Time of one client statement on an idle host, with its round trip.";
     backend_contention_pct, "%", "How much each busy backend slows the clients of its server.";
-    commit_contention_us, "µs", "Time for which a client's commit holds what the whole host shares.";
-    sender_contention_ns, "ns", "The same, for each byte of a row's record that a walsender or a standby reads.";
-    client_version_ns, "ns", "A client stepping over one row version.";
-    apply_row_us, "µs", "An apply worker changing one row or committing, on average over a pgbench transaction.";
-    apply_version_ns, "ns", "An apply worker stepping over one row version.";
-    dispatch_row_us, "µs", "The leader passing one row or commit to a parallel worker.";
-    handover_ms, "ms", "A parallel worker waking after it has waited for an earlier commit.";
-    decode_byte_ns, "ns", "Turning one byte of a row into a message, or back.";
-    bulk_row_us, "µs", "Each further row that one client statement writes.";
-    sync_launch_ms, "ms", "The leader starting a table sync worker.";
-    sync_connect_ms, "ms", "A table sync worker connecting to the publisher.";
-    sync_table_ms, "ms", "One table's slot, origin and catalog commits.";
-    sync_handshake_ms, "ms", "The leader standing still to take over one synced table.";
+    commit_contention_us, "µs", "Time for which a client's commit holds up all clients of the host.";
+    sender_contention_ns, "ns", "Time for which a walsender or a standby holds up the host's clients, per byte of row changes read.";
+    client_version_ns, "ns", "Time for a client to step over one dead row.";
+    apply_row_us, "µs", "Time to apply one row change or commit, averaged over a pgbench transaction.";
+    apply_version_ns, "ns", "Time for an apply worker to step over one dead row.";
+    dispatch_row_us, "µs", "Time for the leader to pass one row or commit to a parallel worker.";
+    handover_ms, "ms", "Time for a parallel worker to wake after waiting for an earlier commit.";
+    decode_byte_ns, "ns", "Time to turn one byte of a row into a replication message, or back.";
+    bulk_row_us, "µs", "Time for each further row that one client statement writes.";
+    sync_launch_ms, "ms", "Time for the leader to start a table sync worker.";
+    sync_connect_ms, "ms", "Time for a table sync worker to connect to the publisher.";
+    sync_table_ms, "ms", "Time for one table sync's slot, origin and catalog commits.";
+    sync_handshake_ms, "ms", "Time for which the leader pauses to take over one synced table.";
     sync_spread_pct, "%", "How much a sync worker's time from one slot to the next varies, either way.";
-    decode_row_us, "µs", "A walsender decoding one row or commit. Sending it costs as much again.";
-    wal_read_ns, "ns", "Reading one byte of WAL, page images included.";
-    apply_insert_pct, "%", "An apply worker's insert or commit, as a share of its update.";
-    apply_index_pct, "%", "One more index entry, as a share of an apply worker's update.";
-    apply_scan_ns, "ns", "An apply worker comparing one row, where it has no index to use.";
-    copy_row_us, "µs", "Copying one row and its key, apart from its bytes.";
-    copy_index_us, "µs", "One more index entry during a copy.";
-    index_build_us, "µs", "One row of CREATE INDEX.";
-    cache_usable_pct, "%", "The share of a cache that holds the pages which were used last.";
-    wal_size_pct, "%", "The WAL of a transaction, as a share of what its records and page images add up to.";
+    decode_row_us, "µs", "Time for a walsender to decode one row or commit. Sending it takes the same time.";
+    wal_read_ns, "ns", "Time to read one byte of WAL, full-page images included.";
+    apply_insert_pct, "%", "Time to apply an insert or a commit, relative to an update.";
+    apply_index_pct, "%", "Time to apply one more index entry, relative to an update.";
+    apply_scan_ns, "ns", "Time for an apply worker to compare one row in a sequential scan.";
+    copy_row_us, "µs", "Time to copy one row and its key, besides the time per byte.";
+    copy_index_us, "µs", "Time for one more index entry during a copy.";
+    index_build_us, "µs", "Time per row of CREATE INDEX.";
+    cache_usable_pct, "%", "The share of a cache that holds the most recently used pages.";
+    wal_size_pct, "%", "A transaction's WAL, relative to the sum of its records and full-page images.";
 }
 
 impl Machine {

@@ -77,13 +77,13 @@ pub struct Workload {
     pub settings: WorkloadSettings,
 }
 
-/// One subscription, or `split.parts` of them that divide the same tables.
+/// One subscription, or `split.parts` of them that divide the same tables. The code calls each of those a part.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subscription {
     pub name: String,
     pub from: usize,
     pub to: usize,
-    /// No set twice.
+    /// No set appears twice.
     pub table_sets: Vec<usize>,
     pub split: Split,
     /// The fraction of the rows that pass the publication's row filter.
@@ -161,7 +161,7 @@ pub enum Action {
         subscription: usize,
         for_s: f64,
     },
-    /// The transaction that commits now fails on the subscriber, until its cause is mended after `for_s`. As the run
+    /// The transaction that commits now fails on the subscriber, until its cause is fixed after `for_s`. As the run
     /// starts, that is the first of the backlog.
     ApplyError {
         subscription: usize,
@@ -230,13 +230,14 @@ impl Subscription {
 }
 
 impl Split {
-    /// Whether it deals a table out whole, rather than filtering it.
+    /// Whether it assigns a whole table to one part, rather than dividing it with row filters.
     pub fn keeps_whole(self, table: &Table) -> bool {
         self.by == SplitBy::Table || table.split_by == TableSplit::Whole
     }
 
-    /// Called with each table of a subscription in turn, it gives the part that takes the first of its like tables.
-    /// The others go to the parts after that. `None` for a table that is filtered.
+    /// Returns a function to call with each table of a subscription in turn. It gives the part that takes the first of
+    /// that table's `count` identical tables; the others go to the following parts. It gives `None` for a filtered
+    /// table.
     pub fn dealer(self) -> impl FnMut(&Table) -> Option<u32> {
         let mut next = 0;
         move |table| {

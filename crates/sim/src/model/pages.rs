@@ -9,9 +9,9 @@ const PAGE_HEADER_BYTES: f64 = 24.0;
 const ENTRY_BYTES: f64 = 20.0;
 /// `BTREE_DEFAULT_FILLFACTOR`.
 const LEAF_FILL: f64 = 0.9;
-/// After so many visits to each page on average, none is left out.
+/// After this many visits per page on average, every page counts as visited.
 const SATURATED_VISITS: f64 = 30.0;
-/// Newton's method comes this close within a few turns, and never needs the most.
+/// The tolerance and the limit on iterations of Newton's method, which converges here in a few.
 const CLOSE_ENOUGH: f64 = 1e-6;
 const MOST_TURNS: usize = 60;
 
@@ -50,8 +50,8 @@ fn decay(visits_per_page: f64) -> f64 {
     if visits_per_page < SATURATED_VISITS { libm::exp(-visits_per_page) } else { 0.0 }
 }
 
-/// The span in which the pages visited, and `steady_bytes` for each unit of it, come to `budget_bytes`. It is at most
-/// `longest`. Any `guess` will do, and a good one saves time.
+/// Solves for the span (in transactions or seconds) at which the bytes of the visited pages, plus `steady_bytes` per
+/// unit of span, equal `budget_bytes`. The result is at most `longest`. `guess` is only the starting point.
 pub(crate) fn span_to_fill(budget_bytes: f64, steady_bytes: f64, all: &[Scatter], guess: f64, longest: f64) -> f64 {
     let mut span = guess.min(longest);
     for _ in 0..MOST_TURNS {
@@ -64,7 +64,7 @@ pub(crate) fn span_to_fill(budget_bytes: f64, steady_bytes: f64, all: &[Scatter]
         if (budget_bytes - bytes).abs() <= CLOSE_ENOUGH * budget_bytes || (span == longest && bytes < budget_bytes) {
             break;
         }
-        // The curve is concave, so from below the answer each turn stays below it.
+        // The curve is concave, so an iteration that starts below the answer stays below it.
         span = (span + (budget_bytes - bytes) / slope).clamp(0.0, longest);
     }
     span

@@ -1,5 +1,5 @@
-//! The share of each server, workload and subscription that an event can replace. Each `Default` holds PostgreSQL's
-//! defaults.
+//! The settings of servers, workloads and subscriptions, which an event can replace during a run. Each `Default` holds
+//! PostgreSQL's defaults.
 
 use super::Link;
 
@@ -33,12 +33,12 @@ pub struct NodeSettings {
     pub max_wal_size_bytes: f64,
     pub full_page_writes: bool,
     pub synchronous_commit: CommitLevel,
-    /// As it was written, and what it means.
+    /// The setting's text. `quorum` is its parsed form.
     pub synchronous_standby_names: Option<String>,
     pub quorum: Option<Quorum>,
     /// For each timeout, 0 is none.
     pub wal_sender_timeout_s: f64,
-    /// That of the role which copies tables.
+    /// The setting of the role that copies tables.
     pub statement_timeout_s: f64,
     pub idle_in_transaction_session_timeout_s: f64,
     pub transaction_timeout_s: f64,
@@ -73,7 +73,7 @@ pub enum CommitLevel {
     RemoteApply,
 }
 
-/// Those whom a commit waits for.
+/// The standbys and subscriptions that a commit waits for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Quorum {
     /// `ANY` takes the fastest, and `FIRST` the first that are connected.
@@ -148,7 +148,7 @@ pub struct WorkloadSettings {
     pub cycle: Option<Cycle>,
 }
 
-/// Unthrottled throughput with nothing retained. Both figures are above zero.
+/// Unthrottled throughput with nothing retained. Both values are above zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MeasuredLoad {
     pub tps: f64,
@@ -173,14 +173,14 @@ pub struct SubscriptionSettings {
     pub max_retention_duration_s: f64,
     pub streaming: Streaming,
     pub extra_row_costs: Vec<ExtraRowCost>,
-    /// One worker's pace with nothing retained; overrides the machine's apply cost. Above zero.
+    /// One worker's throughput with nothing retained; overrides the machine's apply cost. Above zero.
     pub measured_apply: Option<ApplyPace>,
     /// One sync worker's measured throughput. Above zero.
     pub copy_bytes_per_s: Option<f64>,
     pub index_build: IndexBuild,
     pub synchronous_commit: CommitLevel,
     pub disable_on_error: bool,
-    /// The time between the changes that a consumer makes so that it has one to confirm.
+    /// The time between a consumer's heartbeats, which are changes that it makes so that it has a position to confirm.
     pub heartbeat_s: Option<f64>,
     pub transport: Transport,
     /// One way.
@@ -210,7 +210,7 @@ pub enum Transport {
 }
 
 impl Transport {
-    /// What Linux's buffers were seen to hold between a walsender and its worker.
+    /// How much Linux's socket buffers hold, by measurement, between a walsender and its worker.
     pub fn in_flight_bytes(self) -> f64 {
         match self {
             Self::Tcp => 4096.0 * 1024.0,
@@ -282,7 +282,7 @@ impl NodeSettings {
         within_s(for_s, self.transaction_timeout_s)
     }
 
-    /// The timeouts that a table's copy from this server is under, the first to strike first.
+    /// The timeouts that a table's copy from this server is under, shortest first.
     pub fn copy_timeouts(&self) -> impl Iterator<Item = (Timeout, f64)> {
         let mut all =
             [(Timeout::Transaction, self.transaction_timeout_s), (Timeout::Statement, self.statement_timeout_s)];

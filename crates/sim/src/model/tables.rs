@@ -31,7 +31,7 @@ const HISTORY_BYTES: f64 = 24.0;
 pub struct TableSet {
     pub tables: Vec<Table>,
     /// The WAL of one transaction, page images included, where the scenario measures its load or its apply in WAL.
-    /// A run then keeps to it. It is no less than that of the records.
+    /// A run then uses this value, which is at least the size of the transaction's records.
     pub stated_wal_bytes: Option<f64>,
 }
 
@@ -39,7 +39,7 @@ pub struct TableSet {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub name: String,
-    /// This many like tables, each of `rows` rows, share the changes evenly. At least 1.
+    /// This many identical tables, each of `rows` rows, share the changes evenly. At least 1.
     pub count: u32,
     pub rows: f64,
     /// The rows that reads, updates and deletes fall on; `None` is all of them.
@@ -215,12 +215,13 @@ impl Table {
         self.inserts + self.updates + self.deletes
     }
 
-    /// The rows that lookups fall on, over all of the like tables.
+    /// The rows that lookups fall on, over all of the identical tables.
     pub fn target_rows(&self) -> f64 {
         self.hot_rows.unwrap_or(self.rows).max(1.0) * f64::from(self.count)
     }
 
-    /// How many chains its dead versions lie in, as clients meet them: one for each row, or at the head of each queue.
+    /// The number of chains over which its dead versions are spread: one for each row, or one at the head of each
+    /// queue.
     pub(crate) fn chains(&self) -> f64 {
         if self.is_queue { f64::from(self.count) } else { self.target_rows() }
     }
@@ -268,7 +269,7 @@ impl Table {
         }
     }
 
-    /// What a sender passes on for one transaction's changes.
+    /// The bytes that a walsender sends for one transaction's changes.
     pub(crate) fn sent_bytes(&self) -> f64 {
         self.changes() * MESSAGE_BYTES
             + (self.inserts + self.updates) * self.row_bytes

@@ -28,13 +28,13 @@ pub struct Run {
     /// In order of time.
     pub occurrences: Vec<Occurrence>,
     pub table_syncs: Vec<TableSync>,
-    /// Retention's rounds, each worker's in order of time, apart from those that are too short to be taken one by one.
+    /// Retention's rounds, each worker's in order of time, apart from those that are too short to simulate one by one.
     pub rounds: Vec<(Subject, Round)>,
     pub totals: Totals,
     pub timelines: Timelines,
 }
 
-/// Figures taken at every step, so that the output interval cannot change them.
+/// Values taken at every step, so that the output interval cannot change them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Totals {
     pub steps: u64,
@@ -65,7 +65,7 @@ pub struct Totals {
 pub struct Busiest {
     /// The time in the run.
     pub t_s: f64,
-    /// Input over capacity.
+    /// Incoming work divided by capacity.
     pub load: f64,
     /// The input itself.
     pub input_tps: f64,

@@ -33,7 +33,7 @@ pub enum Kind {
     Starved(Pool),
     SyncFinished,
     SlotLost(Invalidation),
-    /// Only that of one table's copy.
+    /// The slot of one table's copy was invalidated, but not the subscription's own.
     CopySlotLost(Invalidation),
     /// This timeout ended a try at a table's copy.
     CopyTimedOut(Timeout),
@@ -115,7 +115,7 @@ pub struct TableSync {
     pub part: usize,
     pub table_set: usize,
     pub table: usize,
-    /// Which of the table's `count` like tables.
+    /// Which of the table's `count` identical tables.
     pub ordinal: u32,
     /// The worker starts, connects and waits for its slot.
     pub started_s: f64,
@@ -147,7 +147,7 @@ pub struct Round {
 }
 
 impl Round {
-    /// A run keeps its first so many.
+    /// A run records at most this many rounds, the earliest.
     pub const MOST_KEPT: usize = 20_000;
 }
 
@@ -183,7 +183,7 @@ impl Kind {
 }
 
 impl Pool {
-    /// Its size on a server with these limits.
+    /// The setting's value on a server with these limits.
     pub fn size(self, limits: Limits) -> u32 {
         match self {
             Self::LogicalWorkers => limits.max_logical_replication_workers,

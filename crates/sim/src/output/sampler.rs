@@ -6,14 +6,14 @@ use crate::rounding::{RELATIVE_ERROR, excess};
 /// Where a reading is taken.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Edge {
-    /// Of the run, where a backlog makes the totals more than zero.
+    /// The start of the run, where a backlog makes the totals more than zero.
     Start,
     /// Of a step.
     Opening,
     Closing,
 }
 
-/// The readings of one part. It is given running totals for the figures that are means.
+/// The readings of one component. It is given running totals for the values that are means.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Track<R> {
     opening: R,

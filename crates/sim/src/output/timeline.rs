@@ -118,15 +118,15 @@ pub enum Stall {
     Locked,
     /// Its commit waits for the subscriber's own synchronous standby.
     CommitHangs,
-    /// One transaction fails on every try, until its cause is mended.
+    /// One transaction fails on every try, until its cause is fixed.
     Failing,
     /// One large transaction outlasts `wal_sender_timeout` on every try.
     TimingOut,
     /// The subscriber has run out of xids.
     NoXids,
-    /// As `Failing`, and nobody is going to mend it.
+    /// As `Failing`, and nobody is going to fix it.
     FailingForGood,
-    /// `disable_on_error` has done so.
+    /// `disable_on_error` has disabled it.
     DisabledByError,
     /// `ALTER SUBSCRIPTION … DISABLE`.
     Disabled,
@@ -157,7 +157,7 @@ pub enum Pin {
     OpenWriter,
     /// A consumer that gets too few changes to confirm.
     NoChanges,
-    /// A worker that stays behind, and is never asked where it is.
+    /// A worker that stays behind and gets no keepalive, so it never reports its position.
     NoKeepalives,
 }
 
@@ -174,7 +174,7 @@ pub enum CopyFault {
 pub enum Awaited {
     /// The slowest of those that must answer.
     Answer(Link),
-    /// The same, and it has all that it can take.
+    /// The same, and it is at full capacity, so commits queue for it.
     Queue(Link),
     /// Too few can answer, so commits hang.
     Nobody,

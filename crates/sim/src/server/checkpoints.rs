@@ -6,7 +6,7 @@ use crate::output::Invalidation;
 use crate::rounding::SAME_TIME_S;
 use crate::timers::{Timer, Timers};
 
-/// What a slot must keep to.
+/// The limits past which a slot is invalidated.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SlotLimits {
     keep_bytes: Option<f64>,
@@ -41,7 +41,7 @@ impl SlotLimits {
 pub(super) struct Checkpoints {
     /// The intervals so far.
     cycles: f64,
-    /// The count at which the checkpoint ends that some slot will not survive.
+    /// The number of intervals at the end of the checkpoint that will invalidate a slot.
     awaited: Option<f64>,
 }
 

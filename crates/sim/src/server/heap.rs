@@ -15,7 +15,7 @@ pub(crate) struct Heap {
     deleted_share: f64,
     /// Dead versions that the horizon has passed so far.
     released: f64,
-    /// Dead versions that it has not.
+    /// Dead versions that the horizon has not passed.
     held: f64,
     vacuumable: f64,
     /// Rows that the ledger counts as live, but whose transaction was rolled back.

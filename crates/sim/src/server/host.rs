@@ -3,8 +3,8 @@
 use crate::Machine;
 use crate::demand::{Contention, HostDemand};
 
-/// Contention goes by the record, but `sender_contention_ns` is for a byte. This is the mean record of pgbench, on which
-/// that was fitted.
+/// Contention is counted per WAL record, but `sender_contention_ns` is per byte. This is the mean size of a pgbench
+/// record, with which that constant was fitted.
 const RECORD_BYTES: f64 = 107.4;
 
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub(crate) struct Host {
     slowdown: f64,
     commits_per_s: f64,
     read_records_per_s: f64,
-    /// Groups of like processes: how many, and the share of a core that each wants.
+    /// Groups of identical processes: how many, and the share of a core that each wants.
     demands: Vec<(f64, f64)>,
 }
 

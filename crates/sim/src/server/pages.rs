@@ -6,11 +6,12 @@ use crate::model::{NodeId, NodeSettings, Table};
 
 /// A page that stays in the cache for this long is as good as always there.
 const LONGEST_STAY_S: f64 = 1e12;
-/// The load at which a set that nobody uses is priced, so that it has a price when its first transaction comes.
+/// The load assumed for a table set that nobody uses, so that its page costs are known when its first transaction
+/// comes.
 const LEAST_TPS: f64 = 1e-6;
 /// A smaller change in the chance of a read can wait for the next step.
 const NOTABLE_CHANCE: f64 = 1e-3;
-/// Prices stand until something that they follow from has changed by this fraction.
+/// Page costs are worked out again only once one of their inputs has changed by this fraction.
 const NOTABLE_DRIFT: f64 = 0.01;
 
 /// What a table's pages cost at present.
@@ -36,7 +37,7 @@ impl PageCost {
     }
 }
 
-/// What has changed in price.
+/// Which page costs have changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Repriced {
     Nothing,
@@ -76,7 +77,7 @@ pub(crate) struct Pages {
     stay_s: f64,
     /// The rates, sizes and shares that the prices were worked out from.
     priced_for: Vec<f64>,
-    /// The same at present, and three scatters for each table. They are kept only to save allocations.
+    /// Scratch space, kept to save allocations: the present inputs, and three scatters for each table.
     inputs: Vec<f64>,
     scatters: Vec<Scatter>,
 }

@@ -6,7 +6,7 @@ use crate::output::Pool;
 /// The logical replication launcher is a background worker too.
 const LAUNCHERS: u32 = 1;
 
-/// It is counted afresh in every step, so nothing has to be given back.
+/// What is in use. It is counted from scratch in every step, so nothing has to be released.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pools {
     limits: Limits,

@@ -44,12 +44,12 @@ pub(crate) struct Standby {
     received_wal_bytes: f64,
     replayed_s: f64,
     replayed_wal_bytes: f64,
-    /// How long replay needs for what is due and that it has not reached.
+    /// The time that replay needs for the WAL that is due but not yet replayed.
     backlog_s: f64,
     /// What the primary keeps for it.
     feedback: Option<Hold>,
     next_report_s: f64,
-    /// Whether the mean of its reports stands for them, so that they need no steps.
+    /// Whether its reports are replaced by their mean, so that they need no steps.
     reports_are_averaged: bool,
     queries: Vec<Query>,
     /// Whether the xmin of its last report was that of a query.

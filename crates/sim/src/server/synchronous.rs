@@ -7,14 +7,15 @@ use crate::order::sort_by;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Answer {
     pub link: Link,
-    /// From the primary's flush until it hears of a write, of a flush and of apply. It is infinite for what is not coming.
+    /// From the primary's flush until it hears of a write, of a flush and of apply. It is infinite for what is not
+    /// coming.
     pub waits_s: [f64; 3],
-    /// Input over what it can take. Above 1, commits queue for it.
+    /// Incoming work divided by its capacity. Above 1, commits queue for it.
     pub load: f64,
 }
 
 impl Answer {
-    /// At a level that waits for others.
+    /// The wait at a `synchronous_commit` level that involves other servers.
     pub(crate) fn wait_s(&self, level: CommitLevel) -> f64 {
         match level {
             CommitLevel::Off | CommitLevel::Local => 0.0,
@@ -34,7 +35,8 @@ impl Answer {
         }
     }
 
-    /// That of a whole quorum. `of` gives a member's, or `None` if it is not streaming; with too few, commits hang.
+    /// The answer of a whole quorum. `of` gives one member's answer, or `None` if it is not streaming; with too few,
+    /// commits hang.
     pub(crate) fn of_quorum(quorum: &Quorum, level: CommitLevel, of: impl Fn(Member) -> Option<Self>) -> Option<Self> {
         let mut answers: Vec<_> = quorum.members.iter().filter_map(|&member| of(member)).collect();
         if quorum.is_any {

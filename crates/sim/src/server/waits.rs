@@ -8,9 +8,10 @@ use crate::output::Awaited;
 /// An asynchronous commit is flushed after one to three times `wal_writer_delay` (`XLogBackgroundFlush`), and mostly
 /// within two.
 pub(crate) const ASYNC_FLUSH_DELAYS: f64 = 1.5;
-/// Commits that queue for apply keep it just this busy, so that the solver's error leaves it no backlog.
+/// The load at which queueing synchronous commits keep apply. It is just under 1, so that the solver's error does not
+/// build up a backlog.
 const FULL_LOAD: f64 = 0.998;
-/// A wait grows no further, where it is not clients that overload the disk or apply.
+/// Caps a wait, which would otherwise grow without end when something other than clients overloads the disk or apply.
 const LONGEST_WAIT_S: f64 = 1e4;
 
 /// A commit's wait for a flush that so many processes share. One that finds a flush under way waits for the next too.
@@ -42,7 +43,7 @@ enum Remote {
 pub(crate) struct Writers {
     /// Those that are inside a transaction, on average.
     pub busy: f64,
-    /// Those of them that set the pace: all, unless the rest wait for their row locks.
+    /// The busy clients that set the throughput: all of them, except those that wait for row locks.
     pub pacing: f64,
     /// How many more could wait for a commit before throughput falls.
     pub spare: f64,
@@ -112,7 +113,7 @@ impl Waits {
         self.queue_s = match answer.filter(|_| level > CommitLevel::Local && writers.commits_per_s > 0.0) {
             Some(Answer { load, .. }) => {
                 let (load, latency_s) = (load / FULL_LOAD, writers.pacing / writers.commits_per_s);
-                // Under a rate, throughput falls only once none are spare.
+                // With a fixed rate, throughput falls only once no client is spare.
                 let clients = writers.pacing + if load > 1.0 && self.queue_s == 0.0 { writers.spare } else { 0.0 };
                 (self.queue_s + step * (load * clients / writers.commits_per_s - latency_s)).clamp(0.0, LONGEST_WAIT_S)
             }

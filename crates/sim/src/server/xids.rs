@@ -10,7 +10,7 @@ const STOP_AGE: f64 = 2_147_483_648.0 - 3e6;
 /// VACUUM takes no time here, so writes would start and stop by turns at the limit. They wait instead until the age is
 /// back at `vacuum_failsafe_age`.
 const RESUME_AGE: f64 = 1.6e9;
-/// A healthy horizon ages by far less than this share of the xids, over any step that is not the shortest.
+/// A healthy horizon ages by far less than this share of the xids handed out, except over the shortest steps.
 const AGEING_SHARE: f64 = 0.01;
 
 #[derive(Clone, Debug, Default)]

@@ -51,7 +51,8 @@ pub(super) struct Apply {
     has_backlog: bool,
     /// The work that arrives each second.
     load: Demand,
-    /// How much of its backlog's next row, or with none of a second's input, it gets through each second.
+    /// The share that it applies each second: of the backlog's next ledger row or, with no backlog, of one second's
+    /// input.
     speed: f64,
     done: Done,
 }
@@ -279,7 +280,7 @@ impl Apply {
 
     /// When it will have applied all up to `goal`, if it starts at `from_s` and that is by `until_s`.
     pub(super) fn reaches_s(&self, ledger: &Ledger, goal: Position, from_s: f64, until_s: f64) -> f64 {
-        // A step that was cut at this very time must find it again, however the subtraction rounds.
+        // A step that was shortened to end at exactly this time must reach the goal, whatever the rounding.
         let (reached, spent_s) = self.walk(ledger, goal, (until_s - from_s + SAME_TIME_S).max(0.0));
         if reached >= goal { from_s + spent_s } else { f64::INFINITY }
     }
@@ -322,7 +323,7 @@ impl Apply {
         streams.map(|it| (ledger.at(self.cursor, it.column) - ledger.at(position, it.column)).max(0.0)).sum()
     }
 
-    /// A sum over what it has not reached.
+    /// A sum over the changes that it has yet to apply.
     pub(super) fn pending(&self, ledger: &Ledger, each: impl Fn(&Stream) -> f64) -> f64 {
         self.streams.iter().map(|stream| excess(ledger.latest()[stream.column], stream.applied) * each(stream)).sum()
     }

@@ -30,7 +30,7 @@ pub(super) struct Cost {
     pub scans: Terms,
     /// By table: the fraction of its changes that are applied, which pay for its pages.
     pub applied_shares: Vec<f64>,
-    /// One index entry, where the costs are not measured and so do not include their pages.
+    /// The time of one index entry. `None` for a consumer, and where a measured throughput already includes page costs.
     pub entry_s: Option<f64>,
     /// The chance that two such transactions change the same row.
     pub same_row_chance: f64,
@@ -43,7 +43,8 @@ pub(super) struct Cost {
 pub(super) struct Portion {
     pub table_set: usize,
     pub shares: Vec<Share>,
-    /// By table: the fraction of the `count` tables of that kind whose initial sync is over. The leader skips the others' changes.
+    /// By table: the fraction of the `count` tables of that kind whose initial sync is over. The leader skips the
+    /// others' changes.
     pub ready: Vec<f64>,
 }
 
@@ -115,9 +116,9 @@ impl Cost {
 /// else.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RowCosts {
-    /// Also a delete.
+    /// An update or a delete.
     update_s: f64,
-    /// Also a commit.
+    /// An insert or a commit.
     pub insert_s: f64,
     entry_s: f64,
 }
@@ -132,7 +133,7 @@ impl RowCosts {
         let updates = for_update(1.0).txn_s(set);
         for_update(match subscription.settings.measured_apply {
             Some(ApplyPace::TxnsPerS(tps)) if updates > 0.0 => 1.0 / tps / updates,
-            Some(ApplyPace::WalBytesPerS(pace)) if updates > 0.0 => set.wal_bytes() / pace / updates,
+            Some(ApplyPace::WalBytesPerS(rate)) if updates > 0.0 => set.wal_bytes() / rate / updates,
             _ => machine.apply_update_s(),
         })
     }

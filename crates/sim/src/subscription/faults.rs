@@ -6,14 +6,14 @@ use crate::output::{Kind, Stall, StopCause, Subject};
 use crate::rounding::SAME_TIME_S;
 use crate::timers::{Timer, Timers};
 
-/// A loop's further tries are counted, but neither logged nor given a step.
+/// After this many failed restarts, further ones are counted but neither logged nor given a step.
 const LOGGED_TRIES: u32 = 20;
 
 /// A transaction that fails on the subscriber.
 #[derive(Clone, Copy, Debug)]
 struct BadTransaction {
     position: Position,
-    /// When its cause is mended.
+    /// When its cause is fixed.
     until_s: Option<f64>,
 }
 
@@ -56,7 +56,7 @@ impl Faults {
         self.failure(cursor).map(|_| self.bad.remove(0)).is_some()
     }
 
-    /// Forgets the transactions whose causes have been mended.
+    /// Forgets the transactions whose causes have been fixed.
     pub(super) fn settle(&mut self, now_s: f64) {
         self.bad.retain(|bad| bad.until_s.is_none_or(|until_s| until_s > now_s));
     }
@@ -125,10 +125,10 @@ impl Faults {
 
     /// With `stops_at_tries`, each try ends a step.
     pub(super) fn schedule(&self, timeout_s: f64, stops_at_tries: bool, timers: &mut Timers) {
-        let mended = self.bad.iter().filter_map(|bad| bad.until_s);
+        let fixed = self.bad.iter().filter_map(|bad| bad.until_s);
         let next_try =
             self.tries.filter(|tries| stops_at_tries || tries.logged < LOGGED_TRIES).map(|tries| tries.next_s);
-        let due = mended.chain([self.locked_until_s]).chain(self.sender_exit_s(timeout_s)).chain(next_try);
+        let due = fixed.chain([self.locked_until_s]).chain(self.sender_exit_s(timeout_s)).chain(next_try);
         due.for_each(|t_s| timers.set(Timer::Worker, t_s));
     }
 

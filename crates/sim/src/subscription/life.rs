@@ -142,7 +142,7 @@ impl Subscription {
             }
             self.worker.leave_stopped(Stall::DisabledByError);
         }
-        // A worker in a loop connects on every try.
+        // A worker that keeps failing connects at every restart.
         let is_tried = failure.is_some() || self.worker.stall() == Some(Stall::Crashed);
         self.slot.note_use(is_tried || self.slot_is_active(), now_s);
     }
@@ -153,7 +153,7 @@ impl Subscription {
     }
 }
 
-/// How each try ends, when the first does, and the time from one to the next.
+/// A worker that fails at every restart: why it fails, when it first does, and the time between failures.
 type Loop = (StopCause, f64, f64);
 
 impl Subscription {
@@ -182,7 +182,7 @@ impl Subscription {
         self.spec.settings.disable_on_error
     }
 
-    /// Starts the worker if the launcher would and it can. Returns its loop, if every try fails.
+    /// Starts the worker if the launcher would and it can. Returns how it fails, if it does so at every restart.
     fn start(&mut self, ends: &mut Ends, ledger: &Ledger, journal: &mut Journal) -> Option<Loop> {
         let (now_s, obstacle) = (journal.now_s(), self.obstacle(ends, journal.now_s()));
         if let Some(why) =
@@ -228,8 +228,9 @@ impl Subscription {
         Some((StopCause::ConnectionLost, ledger.now_s() + period_s, period_s))
     }
 
-    /// How long each try at an unstreamed transaction lasts, if that is too short for it. A keepalive goes out after half
-    /// of `wal_sender_timeout`, and queues behind what is in flight (`WalSndKeepaliveIfNecessary`).
+    /// How long each attempt at an unstreamed transaction lasts, if the walsender times out before it is applied. A
+    /// keepalive goes out after half of `wal_sender_timeout`, and queues behind what is in flight
+    /// (`WalSndKeepaliveIfNecessary`).
     fn timeout_period_s(&self, ends: &Ends, ledger: &Ledger) -> Option<f64> {
         let timeout_s = ends.publisher.settings().wal_sender_timeout_s;
         let is_exposed = timeout_s > 0.0 && self.spec.settings.streaming == Streaming::Off && !self.is_consumer;

@@ -44,7 +44,8 @@ use crate::timers::{Timer, Timers};
 
 /// Up to this lag, beyond a round trip, is the ordinary delay of a healthy subscription rather than a backlog.
 const HEALTHY_LAG_S: f64 = 1.0;
-/// Synchronous commits wait behind a backlog, so none can last. One within the healthy lag gets this share of apply.
+/// Synchronous commits wait behind any backlog, so a backlog cannot last. While the lag is within the healthy limit,
+/// this share of apply's time goes to clearing it.
 const BACKLOG_SHARE: f64 = 0.1;
 
 #[derive(Clone, Debug)]
@@ -205,7 +206,7 @@ impl Subscription {
         }
     }
 
-    // The step itself.
+    // The methods below take one step.
 
     /// Works out its throughput from the `rates` at which the columns grow, and adds its own writes to them.
     pub(crate) fn flow(
@@ -234,7 +235,7 @@ impl Subscription {
     /// What its walsender asks of the publisher's host, and its workers of the subscriber's.
     pub(crate) fn demand(&self, ledger: &Ledger, rates: &Row, contention: Contention) -> [HostDemand; 2] {
         let (decoding_cores, records_per_s) = self.apply.decoding(ledger, rates);
-        // A leader that pauses for syncs goes in bursts, which over time are no more than what arrives.
+        // A leader that pauses for table syncs works in bursts, but on average does no more work than arrives.
         let load = self.apply.load().decode_s;
         let share = if self.syncs.is_over() || decoding_cores <= load { 1.0 } else { load / decoding_cores };
         let cores = self.apply.per_s(|stream| stream.cpu_s);
@@ -319,8 +320,8 @@ impl Subscription {
         self.retainer.expect(subscriber, |written_s| progress.applied_s(written_s, until_s), timers);
     }
 
-    /// Runs its failing tries and its rounds to `to_s`, with the ledger at the start of the step. Returns how many rounds
-    /// ended.
+    /// Runs its failing tries and its rounds to `to_s`, with the ledger at the start of the step. Returns how many
+    /// rounds ended.
     pub(crate) fn advance_rounds(&mut self, to_s: f64, ledger: &Ledger, journal: &mut Journal) -> u64 {
         self.faults.advance(to_s, self.subject, journal);
         let progress = Progress::new(&self.apply, &self.worker, &self.spec, ledger);
@@ -356,7 +357,8 @@ impl Subscription {
             let between_changes_s = 1.0 / self.apply.per_s(|stream| stream.cost.commits).abs();
             Some((Pin::NoChanges, between_changes_s.min(self.spec.settings.heartbeat_s.unwrap_or(f64::INFINITY))))
         } else {
-            // A worker that is behind replies only to a keepalive, and the walsender sends those only to time it out.
+            // A worker that is behind replies only to a keepalive, which the walsender sends only for
+            // `wal_sender_timeout`.
             let is_never_asked = publisher.settings().wal_sender_timeout_s == 0.0 && self.has_backlog(ledger);
             is_never_asked.then_some((Pin::NoKeepalives, f64::INFINITY))
         };
@@ -367,7 +369,8 @@ impl Subscription {
         HEALTHY_LAG_S + 2.0 * self.spec.settings.network_latency_s
     }
 
-    /// From an asynchronous commit until the WAL writer flushes it, after so many of its delays, or a local commit does.
+    /// From an asynchronous commit until the WAL writer flushes it, after so many of its delays, or a local commit
+    /// does.
     fn async_flush_s(&self, subscriber: &Primary, delays: f64) -> f64 {
         let settings = subscriber.settings();
         let flushes_per_s =

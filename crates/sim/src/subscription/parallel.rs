@@ -64,7 +64,7 @@ impl Lanes {
 /// (`pa_wait_for_depended_transaction`).
 ///
 /// Short transactions mostly end in the order in which they were handed out, and long ones seldom do. The curve between
-/// the two is a guess. A worker also waits for one that has no core.
+/// the two is assumed, not measured. A worker also waits for one that has no core.
 fn wait_chance(alone_s: f64, handover_s: f64, workers: f64, cores: f64) -> f64 {
     let in_order = if handover_s > 0.0 { handover_s / (handover_s + alone_s) } else { 1.0 };
     1.0 - in_order * (cores / workers).min(1.0)

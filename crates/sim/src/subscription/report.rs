@@ -1,4 +1,4 @@
-//! What a subscription says of itself: what it makes its servers keep, its status and its readings.
+//! What a subscription reports: what it makes its servers keep, its status and its readings.
 
 use super::slot::SlotState;
 use super::stream::Stream;

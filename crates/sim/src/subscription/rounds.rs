@@ -1,4 +1,4 @@
-//! Drives [`Retention`] through a step, or takes its rounds in closed form while they are healthy.
+//! Drives [`Retention`] through a step, or replaces its rounds by their mean (the closed form) while they are healthy.
 
 use super::retention::{MAX_INTERVAL_S, MIN_INTERVAL_S, Outcome, Phase, Retention, Rules};
 use crate::journal::Journal;
@@ -8,7 +8,7 @@ use crate::server::Hold;
 /// A healthy horizon is at most a round and a pause old. Within this many times that, a backlog has left no trace, and
 /// the closed form takes over again.
 const HEALTHY_AGE_MARGIN: f64 = 2.0;
-/// Enough picks for the interval to double from its least to its most.
+/// Enough picks of a candidate xid for the interval between them to double from its minimum to its maximum.
 const PICKS_KEPT: f64 = 16.0;
 
 /// What the rounds depend on during one step.
@@ -153,7 +153,7 @@ impl Rounds {
             if let Some(outcome) = outcome {
                 let t_s = self.clock_s;
                 if outcome == Outcome::Abandoned {
-                    // Only the long steps of a look ahead hold this many, and the last few stand for them all.
+                    // Only a forecast's long steps hold this many rounds. Simulating the last few is enough.
                     self.clock_s = t_s.max(until_s - PICKS_KEPT * MAX_INTERVAL_S.max(rules.limit_s));
                 }
                 return Some((t_s, outcome));
@@ -169,7 +169,7 @@ impl Rounds {
         (t_s <= until_s).then_some(t_s)
     }
 
-    /// Picks that find nothing only double the interval, so the last few of a step stand for them all.
+    /// Picks that find nothing only double the interval, so it is enough to simulate the last few of a step.
     fn skip_idle_picks(&mut self, until_s: f64) {
         let interval_s = self.retention.next_pick_s() - self.clock_s;
         self.clock_s = self.clock_s.max(until_s - PICKS_KEPT * interval_s);

@@ -20,7 +20,8 @@ pub(super) struct Sender {
 impl Sender {
     pub(super) fn new(subscription: &Subscription, catalog: &Catalog) -> Self {
         let (settings, machine) = (&subscription.settings, &catalog.machine);
-        // WAL that was applied at a measured rate was also decoded at that rate, or faster.
+        // A measured apply throughput shows that decoding is at least that fast, so decoding must not become the
+        // bottleneck.
         let sets = subscription.table_sets.iter().map(|&set| &catalog.table_sets[set]);
         let measured = sets.filter(|set| settings.measured_apply.is_some() && set.changes() > 0.0);
         let ratios = measured.map(|set| RowCosts::new(set, subscription, machine).txn_s(set) / txn_s(set, machine));

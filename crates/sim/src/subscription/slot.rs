@@ -8,7 +8,7 @@ use crate::workload::Transactions;
 /// `LOG_SNAPSHOT_INTERVAL_MS`. `restart_lsn` moves only to these records of the running transactions, and is taken to
 /// trail by the whole of the time between them.
 const RESTART_POINTS_APART_S: f64 = 15.0;
-/// A pin of less than this is lost among the ordinary moves of `restart_lsn`.
+/// Holding `restart_lsn` back for less than this cannot be told from its ordinary delay.
 const NOTABLE_PIN_S: f64 = 2.0 * RESTART_POINTS_APART_S;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

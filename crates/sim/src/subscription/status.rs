@@ -1,4 +1,4 @@
-//! What a subscription says of itself after each step.
+//! The status that a subscription reports after each step.
 
 use crate::demand::Demand;
 use crate::output::{CopyFault, Pin, Pool, WorkerState};

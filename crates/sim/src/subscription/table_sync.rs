@@ -57,7 +57,7 @@ struct Job {
     slot_position: Option<Position>,
     slot_ready_s: f64,
     started_s: f64,
-    /// The timeout that this try will outlast. Until its copy begins, the one that the last try did.
+    /// The timeout that will end this attempt. Until its copy begins, the timeout that ended the last attempt.
     times_out: Option<Timeout>,
 }
 
@@ -83,12 +83,12 @@ pub(super) struct TableSyncs {
     /// Tables whose last try timed out, each with its timeout and the time from which it may be tried again.
     timed_out: VecDeque<(Target, Timeout, f64)>,
     has_failed: bool,
-    /// What failed tries had written, until the subscriber is told.
+    /// What failed attempts wrote, kept until it is passed to the subscriber as dead rows.
     rolled_back: Vec<(TableColumns, f64)>,
     /// Workers that ended a table at this instant, by when each got its slot.
     just_ended: Vec<f64>,
     retry: Retry,
-    /// What keeps the next table from starting, and else when the leader may try it.
+    /// What keeps the next table from starting, or otherwise when the leader may try it.
     shortage: Option<Pool>,
     retry_at_s: Option<f64>,
     launched_s: f64,

@@ -43,7 +43,7 @@ pub(crate) struct Clients {
     opening_tps: f64,
     latency_s: f64,
     version_cost_s: f64,
-    /// Of that, the waits for its own disks, and for other servers.
+    /// A transaction's waits for its own server's disks, and for other servers.
     disk_wait_s: f64,
     remote_wait_s: f64,
     /// How long a commit waits with its rows locked.
@@ -59,7 +59,7 @@ impl Clients {
         let (set, columns) = (&catalog.table_sets[workload.table_set], catalog.columns(node, workload.table_set));
         let version_costs = set.tables.iter().zip(&columns.tables).map(|(table, columns)| {
             let lookups = (table.reads + table.updates + table.deletes) / table.target_rows();
-            // A take starts at the head of the queue, where all of its dead rows lie.
+            // Taking a row from a queue starts at its head, where all of its dead rows lie.
             let takes =
                 if table.is_queue { (table.updates + table.deletes).min(1.0) / f64::from(table.count) } else { 0.0 };
             (columns.dead, lookups.max(takes) * catalog.machine.client_version_ns * 1e-9)
@@ -195,7 +195,7 @@ impl Clients {
         self.tps * self.commits
     }
 
-    /// Its clients, as far as they write.
+    /// Its clients, counted by the share of their transactions that write.
     pub(crate) fn writers(&self) -> Writers {
         let lockers = self.tps * self.locked_s;
         let pacing = if self.queues_for_rows() { lockers } else { self.busy };
@@ -258,7 +258,7 @@ impl Clients {
             hot_row_versions,
         };
         if self.queues_for_rows() {
-            // The wait for a row is a wait for the commits of those who have it.
+            // Waiting for a row lock means waiting for the commits of the clients that hold it.
             let queued_s = (self.processes() / tps - latency_s).max(0.0);
             reading.latency_s += queued_s;
             *(if remote_wait_s > 0.0 { &mut reading.remote_wait_s } else { &mut reading.disk_wait_s }) += queued_s;
@@ -303,7 +303,8 @@ fn load_at(cycle: Cycle, t_s: f64) -> f64 {
     cycle.trough + (1.0 - cycle.trough) * swing
 }
 
-/// One transaction with no dead versions. Unless it was measured, it has a statement for each kind of work on each table.
+/// One transaction with no dead versions. Unless it was measured, it has a statement for each kind of work on each
+/// table.
 fn base_time(settings: &WorkloadSettings, set: &TableSet, machine: &Machine) -> (f64, Basis) {
     if let Some(measured) = settings.measured {
         return (f64::from(measured.clients) / measured.tps, Basis::Measured);

@@ -62,7 +62,7 @@ impl Transactions {
         for (table, columns) in one_row.tables.iter().zip(&columns.tables) {
             columns.record(&mut effects_per_s, table, rows / for_s);
         }
-        // It goes through the table in order, so each page is imaged once.
+        // It goes through the table in order, so each page needs one full-page image.
         let image_bytes: f64 = one_row.tables.iter().map(|table| table.updates * table.tuple_bytes()).sum();
         let row_bytes = one_row.row_wal_bytes() + if settings.full_page_writes { image_bytes } else { 0.0 };
         let per_s = Records { rows: rows / for_s, row_bytes: row_bytes * rows / for_s, ..Records::default() };
