@@ -40,7 +40,7 @@ impl Control {
             self.label = field.map_or("Parallel workers (unreleased patch)", |field| field.name()).into();
         }
         if self.help.is_empty() {
-            self.help = field.map_or("0 is PostgreSQL as released.", |field| field.help).into();
+            self.help = field.map_or("0 means no patch, as in released versions.", |field| field.help).into();
         }
         Ok(self)
     }

@@ -39,7 +39,7 @@ async fn of_flow(step: &Step, flow: &Flow) -> Result<Vec<String>, String> {
     let run = async |scenario| {
         Report::in_slices(scenario, Progress::default()).await.map_err(|why| format!("its scene cannot be run: {why}"))
     };
-    let solved = run(flow.with(&flow.solution).map_err(|_| "the values of its solution do not go together")?).await?;
+    let solved = run(flow.with(&flow.solution).map_err(|_| "the values of its solution cannot be combined")?).await?;
     let mut doubts = of_scene(flow, &solved);
     doubts.extend(of_task(step, Played::Flow(&solved)));
     if let Task::Reach(goal) = &step.task
@@ -63,16 +63,17 @@ pub(crate) fn of_scene(flow: &Flow, report: &Report) -> Vec<String> {
         _ => None,
     };
     let charts = Chart::NAMES.iter().filter(|(_, chart)| flow.charts.contains(chart));
-    let empty = charts
-        .filter_map(|(name, chart)| Some(format!("the chart {name:?} cannot show, as the scene {}", lacks(chart)?)));
+    let empty = charts.filter_map(|(name, chart)| {
+        Some(format!("the chart {name:?} cannot be shown, as the scene {}", lacks(chart)?))
+    });
     let missing = flow.picture.and_then(|picture| Inside::new(picture, report, flow.selection.as_ref()).err());
-    empty.chain(missing.map(|why| format!("its picture cannot show. {}", why.trim_end_matches('.')))).collect()
+    empty.chain(missing.map(|why| format!("its picture cannot be shown. {}", why.trim_end_matches('.')))).collect()
 }
 
 fn of_rows(step: &Step, rows: &Rows) -> Vec<String> {
     let Ok(world) = rows.with(&rows.sequel).play() else { return Vec::new() };
     let hidden = rows.controls.iter().filter(|control| !can_show(control, rows, &world));
-    let hidden = hidden.map(|control| format!("the board has no place for the control {control:?}"));
+    let hidden = hidden.map(|control| format!("its scene has no button for the control {control:?}"));
     hidden.chain(of_task(step, Played::Rows(&world))).collect()
 }
 
@@ -92,7 +93,7 @@ fn of_task(step: &Step, played: Played) -> Option<String> {
     match &step.task {
         Task::Reach(goal) => missed(&goal.checks, played),
         Task::Predict(prediction) if !prediction.is_borne_out(played) => {
-            Some("its run does not bear its answer out".into())
+            Some("its \"proof\" does not hold in its run".into())
         }
         Task::Predict(_) | Task::Read => None,
     }

@@ -1,4 +1,4 @@
-//! Figures that are read from a scene, and conditions on them.
+//! Values that are read from a scene, and conditions on them.
 
 use pghorizon_analysis::{Figure, Output, Report, Sign, Unit, parse_condition};
 use pghorizon_inside::{Inside, VALUES};
@@ -17,7 +17,7 @@ pub enum Played<'a> {
     Rows(&'a World),
 }
 
-/// One figure of a scene.
+/// One value of a scene.
 #[derive(Clone, Debug)]
 pub struct Measure {
     source: Source,
@@ -103,7 +103,10 @@ impl Measure {
         let source = of_node.map(|(node, (_, count))| Source::OfNode(*node, *count));
         let source = source.or(conflict.copied().map(Source::Conflicts)).ok_or_else(|| {
             let names = ON_NODE.map(|(name, _)| name).join(", ");
-            format!("a history has no figure `{text}`; use nodes_equal, conflicts.TYPE, or a node and one of {names}")
+            format!(
+                "a history has no value `{text}`; use nodes_equal, conflicts.TYPE, or publisher.NAME or \
+                 subscriber.NAME, where NAME is one of {names}"
+            )
         })?;
         Ok(Self { source, unit: Unit::Count })
     }
@@ -130,7 +133,7 @@ impl Measure {
         number.map_or(Figure::Never, Figure::Number)
     }
 
-    /// The figure in words, with its unit. One that a chart or a picture shows is rounded as it is there.
+    /// The value in words, with its unit. One that a chart or a picture shows is rounded as it is there.
     pub fn say(&self, played: Played) -> String {
         match (self.read(played), self.moment_s()) {
             (Figure::Number(value), Some(_)) => match self.unit {
@@ -172,7 +175,7 @@ impl Measure {
     }
 }
 
-/// `FIGURE SIGN VALUE`, read and judged as `pghorizon run --check` does.
+/// `PATH SIGN VALUE`, read and judged as `pghorizon run --check` does.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub measure: Measure,

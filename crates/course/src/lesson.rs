@@ -168,7 +168,7 @@ impl Chart {
             Self::Tps => "TPS",
             Self::Lag => "Lag",
             Self::Horizon => "Horizon",
-            Self::DeadVersions => "Dead versions",
+            Self::DeadVersions => "Dead rows",
             Self::TableSize => "Size",
             Self::RetainedWal => "Kept WAL",
             Self::Workers | Self::Apply => "Apply",

@@ -1,8 +1,8 @@
 //! Lessons, drills and the glossary.
 //!
 //! A [`Lesson`] is a TOML file of steps. Each step shows a [`Scene`], which is a scenario or a history of rows, and may
-//! ask for a prediction or set a goal. Its figures and its goal are read from the scene once it is [`Played`].
-//! A [`Drill`] is a TOML file too, of an incident to diagnose and mend. `docs/teaching.md` describes both.
+//! ask for a prediction or set a goal. Its values and its goal are read from the scene once it is [`Played`].
+//! A [`Drill`] is a TOML file too, of an incident to diagnose and fix. `docs/teaching.md` describes both.
 
 mod catalog;
 mod control;

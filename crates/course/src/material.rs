@@ -7,7 +7,7 @@ use pghorizon_scenario::Problems;
 use crate::read::Draft;
 use crate::{Drill, Lesson, Problem, doubts, toml};
 
-/// Enough to mend a file in one go, and few enough to read.
+/// Enough to fix a file in one go, and few enough to read.
 const MOST_PROBLEMS: usize = 100;
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,8 @@ impl Material {
                 )
             }
             Self::Drill(_) => format!(
-                "with each of {} seeds the clues can be seen, the solution meets the goal, and nothing else does alone",
+                "with each of {} seeds the clues can be seen, the solution meets the goal, and no other single \
+                 action does",
                 Drill::SEEDS
             ),
         }
@@ -61,7 +62,7 @@ impl Material {
     }
 }
 
-/// All that is wrong with a file: what reading it finds, and what running those of its parts finds that can be run.
+/// All that is wrong with a file. It reads the file, and then runs each step or case that can be run.
 pub async fn check(text: &str, progress: Progress) -> Vec<Problem> {
     let mut problems = Vec::new();
     match toml::read(text) {

@@ -54,7 +54,7 @@ impl Clue {
             Source::View { query, row, cells } => (query, row, cells),
             Source::Log(text) => {
                 return (!Case::log(report, self.node, t_s).contains(text))
-                    .then(|| format!("the log's end does not have {text:?}"));
+                    .then(|| format!("the last lines of the log do not contain {text:?}"));
             }
         };
         let rows = query.run(report, self.node, t_s).rows;
@@ -68,8 +68,10 @@ impl Clue {
         let fitting = rows.iter().filter(|row| cells.iter().all(|cell| has(row, cell)));
         match fitting.map(|row| row[0].as_str()).collect::<Vec<_>>()[..] {
             [only] if only == wanted => None,
-            [] => Some(format!("no row of {} fits it", query.name)),
-            ref others => Some(format!("it fits {}, and should fit {wanted} alone", others.join(" and "))),
+            [] => Some(format!("no row of {} matches its \"where\"", query.name)),
+            ref others => {
+                Some(format!("its \"where\" matches {}, and should match only {wanted}", others.join(" and ")))
+            }
         }
     }
 }

@@ -46,7 +46,7 @@ impl Grade {
     pub fn words(self) -> &'static str {
         match self {
             Self::Unresolved => "Not resolved",
-            Self::Lucky => "Mended, but you did not name the cause",
+            Self::Lucky => "Fixed, but you did not name the cause",
             Self::Untidy => "Resolved, with steps that were not needed",
             Self::Resolved => "Resolved",
         }
@@ -86,7 +86,7 @@ impl Case {
         let line = |name: &str, tone, stroke, plot| Some(Line::new(name.into(), tone, stroke, values(plot, label)?));
         let lines = vec![
             line("doing nothing", Tone::Bad, Stroke::Pinned, &idle)?,
-            line("the best", Tone::Good, Stroke::Pinned, &best)?,
+            line("best response", Tone::Good, Stroke::Pinned, &best)?,
             line("your run", Tone::Ink, Stroke::Solid, &own)?,
         ];
         Some(Plot { title: format!("{}: {label}", own.title), lines, ..own.clone() })
@@ -100,10 +100,11 @@ impl Case {
         for (index, subscription) in report.model().subscriptions.iter().enumerate() {
             if matches!(Moment::last(report).stall(index), Some(Stall::Dropped | Stall::SlotLost)) {
                 let takes = copy_s(&self.flow.scenario, index).await;
-                let takes =
-                    takes.map_or(String::new(), |copy_s| format!(" By the model that takes {}.", duration(copy_s)));
+                let takes = takes.map_or(String::new(), |copy_s| {
+                    format!(" The model predicts that this takes {}.", duration(copy_s))
+                });
                 losses.push(format!(
-                    "The slot of {} is gone, so its tables must be copied afresh.{takes}",
+                    "The slot of subscription {} is gone, so its tables must be copied again.{takes}",
                     subscription.name
                 ));
             }

@@ -1,4 +1,4 @@
-//! A drill: an incident whose cause the learner must find, and mend while the clock runs.
+//! A drill: an incident whose cause the learner must find, and fix while the clock runs.
 //!
 //! A [`Drill`] is a file with blanks. A seed fills them in, which gives a [`Case`]. What the learner does with that is
 //! an [`Attempt`], and how it went is a [`Debrief`].

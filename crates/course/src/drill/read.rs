@@ -96,7 +96,7 @@ fn case(scenario: Scenario, reader: &mut Reader, dice: &mut Dice) -> Option<Case
 
     let listed = reader.list("clue", LIST);
     if listed.is_empty() {
-        reader.fault("it needs a [[clue]], by which the cause can be told");
+        reader.fault("it needs a [[clue]], from which the learner can tell the cause");
     }
     let clues = (1..).zip(listed).filter_map(|(number, value)| clue(number, value, &flow.scenario, reader)).collect();
     let listed = reader.list("action", limits::DRILL_ACTIONS.max);
@@ -127,7 +127,7 @@ fn case(scenario: Scenario, reader: &mut Reader, dice: &mut Dice) -> Option<Case
 fn node(scenario: &Scenario, reader: &mut Reader) -> Option<usize> {
     let name = Some(reader.needed_text("on")).filter(|name| !name.is_empty())?;
     let node = scenario.model().nodes.iter().position(|node| node.name == name && !node.is_consumer);
-    reader.check(node.ok_or_else(|| format!("in \"on\", the scenario has no node {name:?}")))
+    reader.check(node.ok_or_else(|| format!("in \"on\", the scenario has no server {name:?}")))
 }
 
 fn clue(number: usize, value: &Value, scenario: &Scenario, drill: &mut Reader) -> Option<Clue> {

@@ -40,7 +40,9 @@ impl Blanks {
     pub(super) fn deal(&mut self, names: &str, values: &Value, dice: &mut Dice) -> Result<(), String> {
         let names: Vec<_> = names.split(',').map(str::trim).collect();
         if let Some(name) = names.iter().find(|name| name_at(name) != **name || name.is_empty()) {
-            return Err(format!("{name:?} is no name for a blank; start with a letter, and use letters, digits and _"));
+            return Err(format!(
+                "{name:?} is not a valid name for a blank; start with a letter, and use letters, digits and _"
+            ));
         }
         let wanted = names.len();
         let is_row = |row: &Value| row.as_array().is_some_and(|row| row.len() == wanted);

@@ -126,7 +126,9 @@ pub(crate) fn shown(scenario: Scenario, reader: &mut Reader) -> Flow {
     let picture = picture.and_then(|name| reader.check(one_of("picture", &name, pictures)));
     let selection = selection.and_then(|path| {
         let part = Part::parse(&path).filter(|part| part.server(&scenario).is_some());
-        reader.check(part.ok_or_else(|| format!("in \"select\", the scenario has no part {path:?}")))
+        reader.check(
+            part.ok_or_else(|| format!("in \"select\", the scenario has no server, workload or subscription {path:?}")),
+        )
     });
     let (controls, solution) = Default::default();
     Flow { scenario, charts, picture, selection, has_diagram: false, rests_at_s: None, controls, solution }
@@ -183,7 +185,9 @@ fn rows(mut history: History, reader: &mut Reader, has_goal: bool) -> Rows {
     };
     for control in controls.iter().filter(|control| !is_button(control)) {
         let ops = ROW_CONTROLS.join(", ");
-        reader.fault(format!("there is no control {control:?}; write a node, a dot and one of {ops}"));
+        reader.fault(format!(
+            "there is no control {control:?}; write publisher.NAME or subscriber.NAME, where NAME is one of {ops}"
+        ));
     }
     if has_goal {
         reader.require(&["solution"]);

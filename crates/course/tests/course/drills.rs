@@ -135,7 +135,7 @@ fn wrong_actions_have_their_real_consequences() {
     assert_eq!(skipped.losses, ["SKIP has lost 1 transaction: the subscriber has none of its changes."]);
     let dropped = debrief(&stale, &[&format!("Drop {guilty}")]);
     assert!(dropped.overlay.lines[2].values.last().unwrap().is_nan(), "it has no lag to show");
-    assert!(dropped.losses[0].contains("copied afresh. By the model that takes "), "{:?}", dropped.losses);
+    assert!(dropped.losses[0].contains("copied again. The model predicts that this takes "), "{:?}", dropped.losses);
 
     let slow = case(built_in_text("slow-checkout").unwrap(), 1);
     let label =
@@ -223,7 +223,7 @@ fn a_faulty_drill_reports_all_of_its_problems_at_once() {
         "the drill: unknown key \"sumary\"",
         "the drill: the alert has a value that monitoring could not know",
         "the drill: at the alert, its solution misses the goal “It recovers”",
-        "clue 1: at the alert, it fits 9001 and 9002",
+        "clue 1: at the alert, its \"where\" matches 9001 and 9002",
         "action 2: “End session",
     ] {
         assert_eq!(found.iter().filter(|it| it.starts_with(expected)).count(), 1, "{expected}: {found:#?}");
@@ -243,7 +243,7 @@ fn a_broken_drill_names_the_place_and_the_cause() {
         ("within = \"5min\"", "within = \"soon\"", "the drill: in \"within\""),
         ("solves = true", "", "the drill: no [[action]] has solves = true"),
         (">= 4500", ">= 0", "the drill: doing nothing meets the goal"),
-        ("on = \"$db\"", "on = \"moon\"", "clue 1: in \"on\", the scenario has no node \"moon\""),
+        ("on = \"$db\"", "on = \"moon\"", "clue 1: in \"on\", the scenario has no server \"moon\""),
         ("pg_stat_activity", "pg_locks", "clue 1: there is no view \"pg_locks\""),
         ("backend_xid =", "xid =", "clue 1: pg_stat_activity has no column \"xid\""),
         ("ends = \"idle\"", "ends = \"nap\"", "action 2: in \"ends\", the scenario has no event \"nap\""),

@@ -76,13 +76,13 @@ fn a_broken_lesson_names_the_step_and_the_cause() {
         ("(#conflicts)", "(javascript:alert)", "step 1 (Predict)", "must lead within the page"),
         ("[\"lag\",", "[\"pie\",", "step 1 (Predict)", "no chart \"pie\""),
         ("keeps_up = true", "keeps_up", "step 2 (Reach)", "needs one of"),
-        ("keeps_up = true", "keeps_up = maybe", "step 2 (Reach)", "`maybe` is no value"),
+        ("keeps_up = true", "keeps_up = maybe", "step 2 (Reach)", "`maybe` is not a valid value"),
         ("[500, 2000]", "[500, 1000]", "step 2 (Reach), the control of workload.orders.rate", "must be among"),
         ("rate\" = 500", "rate\" = 600", "step 2 (Reach)", "no control can reach"),
         ("[\"publisher.vacuum\"]", "[\"publisher.delete\"]", "step 3 (Rows)", "needs the control"),
         ("[\"publisher.vacuum\"]", "[\"vacuum\"]", "step 3 (Rows)", "no control \"vacuum\""),
         ("\"op\": \"delete\"", "\"op\": \"erase\"", "step 3 (Rows)", "in its history, step 0 (erase)"),
-        ("publisher.dead_versions", "publisher.ghosts", "step 3 (Rows)", "no figure"),
+        ("publisher.dead_versions", "publisher.ghosts", "step 3 (Rows)", "a history has no value"),
     ] {
         let problem = problem(old, new);
         assert!(problem.starts_with(&format!("{place}: ")) && problem.contains(cause), "{problem}");
@@ -106,12 +106,12 @@ fn a_faulty_lesson_reports_all_of_its_problems_at_once_each_with_its_step() {
         ("the lesson", "unknown key \"sumary\""),
         ("step 1 (Predict)", "no chart \"pie\""),
         ("step 1 (Predict)", "no picture \"gut\""),
-        ("step 1 (Predict)", "no part \"node.moon\""),
+        ("step 1 (Predict)", "no server, workload or subscription \"node.moon\""),
         ("step 1 (Predict)", "workload.orders.rat"),
         ("step 1 (Predict)", "is read from a picture"),
         ("step 2 (Reach)", "unknown key \"hunt\""),
         ("step 2 (Reach)", "its solution misses the goal"),
-        ("step 3 (Rows)", "no figure"),
+        ("step 3 (Rows)", "a history has no value"),
     ];
     assert_eq!(found.len(), expected.len(), "{found:#?}");
     for (problem, (place, cause)) in found.iter().zip(expected) {
@@ -150,13 +150,13 @@ fn what_cannot_work_in_a_lesson_is_named_with_its_step() {
     assert_eq!(doubts("", ""), [""; 0]);
     for (old, new, doubt) in [
         ("rate\" = 500 }", "rate\" = 2000 }", "Step 2 (Reach): its solution misses the goal “It keeps up”"),
-        ("[\"lag\", \"tps\"]", "[\"syncs\"]", "Step 1 (Predict): the chart \"syncs\" cannot show"),
+        ("[\"lag\", \"tps\"]", "[\"syncs\"]", "Step 1 (Predict): the chart \"syncs\" cannot be shown"),
         ("\"Yes\"", "\"Up to {workload.orders.rate}\"", "Step 1 (Predict): a question and its choices are plain text"),
-        ("keeps_up = false", "keeps_up = true", "Step 1 (Predict): its run does not bear its answer out"),
+        ("keeps_up = false", "keeps_up = true", "Step 1 (Predict): its \"proof\" does not hold in its run"),
         (
             "[\"publisher.vacuum\"",
             "[\"publisher.vacuum\", \"subscriber.deliver\"",
-            "Step 3 (Rows): the board has no place",
+            "Step 3 (Rows): its scene has no button",
         ),
     ] {
         let found = doubts(old, new);

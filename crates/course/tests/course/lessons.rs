@@ -1,4 +1,4 @@
-//! The course that comes with the product. `--nocapture` prints its text with today's figures.
+//! The course that comes with the product. `--nocapture` prints its text with its values filled in.
 
 use pghorizon_analysis::{Report, finish};
 use pghorizon_course::{HOUR, Lesson, NAMES, Played, Prose, Scene, Span, Step, Task, built_in, glossary};
