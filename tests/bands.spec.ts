@@ -20,7 +20,7 @@ test("a band is drawn round the curves, and an edit is shown before its band", a
   await visit(page, "playground?preset=collapse&t=600");
   const throughput = chart(page, TPS);
   await expect.poll(() => tinted(throughput)).toBeGreaterThan(0.02);
-  await expect(page.getByText("A band holds eight in ten runs")).toBeVisible();
+  await expect(page.getByText("A shaded band covers 80% of runs")).toBeVisible();
 
   const before = await throughput.innerText();
   await page.clock.pauseAt(Date.now() + 60_000);

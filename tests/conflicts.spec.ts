@@ -58,7 +58,7 @@ test("a visitor's own history survives a link and a file", async ({ page, browse
   await stranger.close();
 
   const buffer = await saved(page.getByRole("button", { name: "Save" }));
-  await press(page, "Start afresh");
+  await press(page, "Start from scratch");
   await expect(page.getByText("Step 0 of 0")).toBeVisible();
   await page.getByLabel("Open", { exact: true }).setInputFiles({ name: "history.json", mimeType: "application/json", buffer });
   await expect(page.getByText("Step 0 of 3")).toBeVisible();
@@ -93,7 +93,7 @@ test("each hazard of a split has a link of its own", async ({ page }) => {
   ];
   for (const [fragment, shown] of hazards) {
     await visit(page, `conflicts/${fragment}`);
-    await expect(page.getByRole("region", { name: "Both nodes" })).toContainText(shown);
+    await expect(page.getByRole("region", { name: "Both servers" })).toContainText(shown);
   }
   await expectAccessible(page);
 });

@@ -53,7 +53,7 @@ test("a drill is played through from what the screen shows", async ({ page }) =>
   await expect(region(page, "The outcome")).toContainText(/Resolved, with steps that were not needed.*You named it/);
   await expect(region(page, "What you did")).toContainText("nothing is gained");
   await expect(region(page, "Inside your run")).toContainText("dead, kept");
-  await expect(region(page, "Your run, compared").locator(".chart-name")).toHaveText(["doing nothing", "the best", "your run"]);
+  await expect(region(page, "Your run, compared").locator(".chart-name")).toHaveText(["doing nothing", "best response", "your run"]);
   await expect(region(page, "How to tell").locator("mark")).toContainText(holder);
   await expectAccessible(page);
   await page.setViewportSize({ width: 360, height: 740 });
@@ -90,11 +90,11 @@ test("a link gives a class the same case, whose clock waits under reduced motion
 
 test("dropping a subscription means a new copy, and ends what can be done to it", async ({ page }) => {
   await visit(page, "lessons/drills/frozen-dashboard?seed=1");
-  await action(page, "to make it afresh").click();
+  await action(page, "to create it again").click();
   await action(page, "Skip a transaction").click();
   await expect(notice(page)).toContainText("can no longer be done");
   await button(page, "Finish").click();
-  await expect(region(page, "The outcome")).toContainText("must be copied afresh");
+  await expect(region(page, "The outcome")).toContainText("must be copied again");
 });
 
 test("a trainer checks a file, sees all its problems, opens it and saves its handout", async ({ page }) => {
@@ -105,7 +105,7 @@ test("a trainer checks a file, sees all its problems, opens it and saves its han
   await expectAccessible(page);
 
   await give(page, "Check a file", drill);
-  await expect(region(page, "For trainers")).toContainText("mine.toml is sound: with each of 20 seeds");
+  await expect(region(page, "For trainers")).toContainText("mine.toml has no problems: with each of 20 seeds");
   await button(page, "Open it").click();
   await expect(page.getByRole("heading", { name: "The shop is slow" })).toBeVisible();
   await page.reload();

@@ -154,8 +154,8 @@ test("a new name follows its part everywhere, and removing a part takes its depe
   await expect(page.locator("main b", { hasText: "eu" })).toHaveCount(0);
 
   await tab(page, "All settings");
-  await page.getByRole("button", { name: "Remove node <b>eu</b>" }).click();
-  await expect(picker(page).locator("option")).toHaveText([/whole/, "node sub", "workload local"]);
+  await page.getByRole("button", { name: "Remove server <b>eu</b>" }).click();
+  await expect(picker(page).locator("option")).toHaveText([/whole/, "server sub", "workload local"]);
 });
 
 test("a fault is an event at the playhead, which can be changed and added to", async ({ page }) => {

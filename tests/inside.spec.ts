@@ -16,20 +16,20 @@ test("each picture is fetched when asked for, and follows the playhead, the cont
 
   await button(page, "A hot row").click();
   const versions = async (): Promise<number> => parseFloat((await picture(page).getByText(/dead, kept/).textContent())?.replace(",", "") ?? "");
-  await expect(page.getByRole("img", { name: /held by the conflict slot.*steps over \d\d,\d+ dead versions/ })).toBeVisible();
+  await expect(page.getByRole("img", { name: /held by the conflict slot.*steps over \d\d,\d+ dead row versions/ })).toBeVisible();
   expect(fetched.join().includes("inside")).toBe(IS_RELEASE);
   const late = await versions();
   await scrub(page, 0.1);
   await expect.poll(versions).toBeLessThan(late / 2);
   await picker(page).selectOption("subscription.feed");
-  await expect(picture(page)).toContainText("A hot row of feed");
+  await expect(picture(page)).toContainText("A hot row of subscription feed");
 
   await button(page, "The workers").click();
   await expect(picture(page)).toContainText("One worker is busy for 100%");
   await enter(field(page, "Split"), "4");
   await expect(picture(page)).toContainText(/4 of 4.*4 workers are busy/);
 
-  for (const [name, says] of [["The WAL", "The slot keeps"], ["A round", "Apply keeps up"], ["A hot row", "horizon"]]) {
+  for (const [name, says] of [["The WAL", "The slot keeps"], ["Retention", "Apply keeps up"], ["A hot row", "horizon"]]) {
     await button(page, name).click();
     await expect(picture(page)).toContainText(says);
     await expectAccessible(page);

@@ -10,7 +10,7 @@ async function withStorage(page: Page, entries: Record<string, string>): Promise
   await page.addInitScript((kept) => Object.entries(kept).forEach(([key, value]) => localStorage.setItem(key, value)), entries);
 }
 
-test("a link gives a new browser the same figures at the same playhead", async ({ page, browser }) => {
+test("a link gives a new browser the same values at the same playhead", async ({ page, browser }) => {
   await visit(page);
   await enter(field(page, "Split"), "3");
   await enter(field(page, "Retention limit"), "90s");

@@ -128,7 +128,7 @@ test("a trainer's lesson that came by link is kept, and can be removed", async (
   await expect(page.getByRole("link", { name: /Every key/ })).toBeVisible();
 });
 
-test("an error goes once its lesson is mended", async ({ page }) => {
+test("an error goes once its lesson is fixed", async ({ page }) => {
   const text = await readFile(OWN_LESSON, "utf8");
   await visit(page, "lessons");
   await openLesson(page, text.replace("hint =", "hunt ="));
@@ -175,7 +175,7 @@ test("the path of one hour is marked, and leads past the other lessons", async (
   await visit(page, "lessons");
   await expect(page.getByRole("link", { name: /First hour/ })).toHaveCount(9);
   await visit(page, "lessons/collapse/3");
-  await page.getByRole("link", { name: "Next of the first hour" }).click();
+  await page.getByRole("link", { name: "Next first-hour lesson" }).click();
   await expect(page).toHaveURL(/#lessons\/splits\/1$/);
 });
 

@@ -39,7 +39,7 @@ test("the gallery draws each preset and is searched, and the keys work after it"
   await page.getByRole("searchbox").fill("Standby feedback");
   await expect.poll(() => cards.count()).toBeLessThan(all / 2);
   await page.getByRole("searchbox").fill("zebra");
-  await expect(page.getByText("No scenario has those words.")).toBeVisible();
+  await expect(page.getByText("No scenario matches the search.")).toBeVisible();
   await page.getByRole("searchbox").fill("split-15");
   await cards.first().click();
   await expect(field(page, "Split")).toHaveValue("15");

@@ -24,7 +24,7 @@ test("a heat map draws the cliff, and a click opens that run", async ({ page }) 
   await swept(page, 4);
 });
 
-test("the heat map works by keyboard, and its figures can be saved", async ({ page }) => {
+test("the heat map works by keyboard, and its values can be saved", async ({ page }) => {
   await visit(page, "planner");
   await sweepCollapse(page, 3);
   const rows = (await saved(button(page, "Save CSV"))).toString().trim().split("\n");
@@ -76,12 +76,12 @@ test("the solver's answer opens a run that keeps up", async ({ page }) => {
   await expect(solve.getByRole("definition")).toHaveCount(3);
 
   await button(solve, "Retention limit").click();
-  await field(solve, "Floor, in TPS").fill("1000000");
+  await field(solve, "Minimum TPS").fill("1000000");
   await page.keyboard.press("Enter");
   await expect(solve).toContainText("keeps local above 1 million TPS", { timeout: 60_000 });
   await expect(button(solve, "Open this run")).toBeHidden();
 
-  await button(solve, "Fewest parts").click();
+  await button(solve, "Smallest split").click();
   await expect(solve.getByRole("link", { name: "See what a split can break." })).toBeVisible({ timeout: 60_000 });
   await page.setViewportSize({ width: 360, height: 740 });
   await expectNoSidewaysScroll(page);
@@ -93,11 +93,11 @@ test("the solver's answer opens a run that keeps up", async ({ page }) => {
 test("Back from a solver's run keeps the question, and shows what has changed", async ({ page }) => {
   await visit(page, "planner");
   const solve = page.getByRole("region", { name: "Solve" });
-  await button(solve, "Fewest parts").click();
+  await button(solve, "Smallest split").click();
   await button(solve, "Open this run").click({ timeout: 60_000 });
   await expect(field(page, "Split")).not.toHaveValue("1");
   await page.goBack();
-  await expect(button(solve, "Fewest parts")).toHaveAttribute("aria-pressed", "true");
+  await expect(button(solve, "Smallest split")).toHaveAttribute("aria-pressed", "true");
   const changed = page.getByRole("region", { name: "What has changed" });
   await expect(changed).toContainText("subscription.feed.split=");
   await button(changed, "Take the change back").click();

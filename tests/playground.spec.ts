@@ -52,7 +52,7 @@ test("each main control moves the subscriber's curve", async ({ page }) => {
   }
 });
 
-test("a throttled workload has a control for its pace", async ({ page }) => {
+test("a throttled workload has a control for its rate", async ({ page }) => {
   await visit(page, "playground?preset=trap&t=30");
   await slider(page, "TPS on pub").fill("4");
   expect(await tps(page, "pub")).toBe(100);
@@ -87,15 +87,15 @@ test("two publishers and two subscribers are built from nothing", async ({ page 
   await expect(button(page, "Subscription feed2, from pub2 to sub2")).toBeVisible();
 
   await button(page, "Connect pub2 to a subscriber").click();
-  await button(page, "Node sub").getByText("sub", { exact: true }).click();
+  await button(page, "Server sub").getByText("sub", { exact: true }).click();
   await expect(button(page, "Subscription feed3, from pub2 to sub")).toHaveAttribute("aria-pressed", "true");
   await button(page, "Connect pub to a subscriber").dragTo(button(page, "Workload local2"));
   await expect(button(page, "Subscription feed4, from pub to sub2")).toBeVisible();
   await scrub(page, 1);
   for (const line of ["pub", "pub2", "sub", "sub2"]) expect(await tps(page, line), line).toBeGreaterThan(100);
 
-  await button(page, "Node pub2").press("Enter");
-  await button(page, "Remove node pub2").click();
+  await button(page, "Server pub2").press("Enter");
+  await button(page, "Remove server pub2").click();
   await expect(button(page, /^Subscription /)).toHaveCount(2);
   await button(page, "Undo").click();
   await expect(button(page, /^Subscription /)).toHaveCount(4);
@@ -193,7 +193,7 @@ test("the collapse is cured, marked and undone by keyboard alone", async ({ page
   await expect(slider(page, /^Event/)).toHaveCount(0);
 });
 
-test("charts share a cursor and a zoom, and show their figures as tables and images", async ({ page }) => {
+test("charts share a cursor and a zoom, and show their values as tables and images", async ({ page }) => {
   await visit(page, "playground?preset=collapse&t=600");
   await settled(page);
   const lagAtEnd = await label(page, "feed", "Lag").innerText();
@@ -255,7 +255,7 @@ test("what cannot change during a run is disabled at the playhead, with the reas
   await page.getByRole("switch", { name: "Change at the playhead" }).click();
   for (const name of ["Split", "Scale"]) {
     await expect(slider(page, name)).toBeDisabled();
-    await expect(field(page, name)).toHaveAccessibleDescription(/cannot change while the run goes on/);
+    await expect(field(page, name)).toHaveAccessibleDescription(/cannot be changed during a run/);
   }
 });
 

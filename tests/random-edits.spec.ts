@@ -2,7 +2,7 @@
 
 import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
-import { differing, nameOf, ofSection, type Parts, partsOf, serverOf, valueIn, withDependents, workloadsOn } from "./support/parts";
+import { differing, labelOf, nameOf, ofSection, type Parts, partsOf, serverOf, valueIn, withDependents, workloadsOn } from "./support/parts";
 import { button, chart, enter, fileText, picker, scrub, settled, tab, TPS } from "./support/playground";
 import { SITE } from "./support/server";
 import { expect, IS_RELEASE, test, visit } from "./support/test";
@@ -39,7 +39,7 @@ const expectWithin = (changed: string[], allowed: string[]): void => expectNone(
 const select: Edit = async ({ page, parts }) => {
   const path = pick([...parts.keys()].filter(Boolean));
   if (pick([true, false])) await picker(page).selectOption(path);
-  else await page.locator(".diagram").getByRole("button", { name: new RegExp(`^${path.replace(".", " ")}(,|$)`, "i") }).press("Enter");
+  else await page.locator(".diagram").getByRole("button", { name: new RegExp(`^${labelOf(path)}(,|$)`, "i") }).press("Enter");
   await expect(picker(page)).toHaveValue(path);
   return expectNone;
 };
@@ -71,7 +71,7 @@ const connect: Edit = async (before) => {
   const from = pick(nodes);
   const to = pick(nodes.filter((name) => name !== from));
   await button(page, `Connect ${from} to a subscriber`).press("Enter");
-  await button(page, `Node ${to}`).press("Enter");
+  await button(page, `Server ${to}`).press("Enter");
   return (changed, after) => expect(changed.map((path) => ["from", "to"].map((key) => valueIn(after, path, key)))).toEqual([[from, to]]);
 };
 
@@ -106,7 +106,7 @@ const setSetting: Edit = async (before) => {
 const remove: Edit = async (before) => {
   const { page, parts, selected } = before;
   if (!selected || (selected.startsWith("node.") && ofSection(parts, "node").length < 4)) return select(before);
-  await button(page, `Remove ${selected.replace(".", " ")}`).click();
+  await button(page, `Remove ${labelOf(selected)}`).click();
   return (changed, after) => {
     expect(after.has(selected)).toBe(false);
     expectWithin(changed, withDependents(parts, selected));

@@ -22,7 +22,7 @@ test("hostile names and titles stay text in every view", async ({ page }) => {
   );
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(MARKUP);
   await scrub(page, 1);
-  await button(page, `Node </svg>${MARKUP}`).press("Enter");
+  await button(page, `Server </svg>${MARKUP}`).press("Enter");
   await button(chart(page, TPS), "Show as a table").click();
   await expect(chart(page, TPS).getByRole("columnheader").nth(1)).toHaveText(`</svg>${MARKUP}`);
   for (const view of ["playground", "planner", "servers/export"]) {

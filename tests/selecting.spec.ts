@@ -76,7 +76,7 @@ test("a line is picked out by its label, hidden, and drawn apart", async ({ page
 test("each subscription of a split can be seen by itself", async ({ page }) => {
   await visit(page, "playground?preset=collapse&t=600");
   await slider(page, "Split").fill("1");
-  await button(chart(page, "Lag"), "Unfold split").click();
+  await button(chart(page, "Lag"), "Per subscription").click();
   await expect(chart(page, "Lag").locator("[data-line] > :first-child")).toHaveText(["feed 1 of 2", "feed 2 of 2"]);
 });
 
@@ -89,7 +89,7 @@ test("the diagram, the verdict and the charts show one moment while the run play
       await new Promise(requestAnimationFrame);
       const text = (selector: string) => document.querySelector(selector)?.textContent ?? "";
       const value = (title: string) => text(`figure[aria-label^="${title}"] .chart-figure`);
-      return { lag: value("Lag"), age: value("Horizon"), verdict: text(".why-head[aria-busy=false]"), diagram: text(".diagram") };
+      return { lag: value("Lag"), age: value("Age of the xmin horizon"), verdict: text(".why-head[aria-busy=false]"), diagram: text(".diagram") };
     });
     if (!frame.verdict) continue;
     expect(frame.verdict).toContain(`${frame.lag} behind`);

@@ -30,7 +30,7 @@ test("the worked example goes from paste to a runbook", async ({ page }) => {
   await settled(page);
 
   await go(page, "planner");
-  await button(page, "Fewest parts").click();
+  await button(page, "Smallest split").click();
   await expect(page.getByRole("main")).toContainText("needs 2 parts");
   await button(page, /^Open/).first().click();
   await settled(page);
@@ -62,7 +62,7 @@ test("samples from an older query get no runbook, unless new servers are meant",
 test("an upgrade goes from four answers to the Playground and to its runbook", async ({ page }) => {
   await visit(page, "servers/upgrade");
   await enter(field(page, "Size"), "2000");
-  await enter(field(page, "WAL an hour"), "40GB");
+  await enter(field(page, "WAL per hour"), "40GB");
   await enter(field(page, "Free disk"), "1TB");
   await expect(page.getByRole("main").getByRole("alert")).toContainText("the size needs a unit");
   await enter(field(page, "Size"), "2TB");
@@ -82,7 +82,7 @@ test("an upgrade goes from four answers to the Playground and to its runbook", a
 
 test("an upgrade from a paste has the paste's tables", async ({ page }) => {
   await visit(page, "servers/upgrade");
-  await button(page, "A paste").click();
+  await button(page, "Pasted output").click();
   await button(page, "Try an example").click();
   await enter(field(page, "Free disk"), "20GB");
   await expect(page.getByRole("main")).toContainText("are those that were collected");
@@ -137,7 +137,7 @@ test("a sick server's findings come first, with SQL to copy, though they make no
   await expectNoSidewaysScroll(page);
 });
 
-test("a set-up with no load is unknown, and its guess is marked in the Playground", async ({ page }) => {
+test("a set-up with no load is unknown, and its assumed rate is marked in the Playground", async ({ page }) => {
   await visit(page, "servers/import");
   await box(page).fill("CREATE PUBLICATION p FOR ALL TABLES; CREATE SUBSCRIPTION s CONNECTION '' PUBLICATION p WITH (copy_data = false);");
   await expect(section(page, "Findings").getByRole("heading")).toHaveText("Unknown");

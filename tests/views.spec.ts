@@ -37,7 +37,7 @@ test("the dialogs and the embedded page are accessible", async ({ page }) => {
 test("with eight servers and a 15-way split no card overlaps another or spills its text", async ({ page }) => {
   await visit(page);
   await openFile(page, readFileSync("tests/fixtures/crowded.toml"));
-  await expect(button(page, /^(Node|Standby) /)).toHaveCount(8);
+  await expect(button(page.locator(".diagram"), /^(Server|Standby) /)).toHaveCount(8);
   await scrub(page, 0.3);
   await settled(page);
   const faults = await page.locator(".diagram .outline").evaluateAll((outlines) => {

@@ -16,7 +16,7 @@ async function exportedMean(page: Page, path: string): Promise<number> {
   return rows.reduce((sum, row) => sum + Number(row[column]), 0) / rows.length;
 }
 
-test("each remedy gives the figure that it promised", async ({ page }) => {
+test("each remedy gives the TPS that it promised", async ({ page }) => {
   await page.setViewportSize({ width: 1920, height: 1080 });
   await visit(page, "playground?preset=collapse&t=600");
   for (const title of [/Split in/, /Ease orders/, /Stop retaining/, /Retention off/, /parallel workers/]) {

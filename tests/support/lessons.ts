@@ -17,7 +17,7 @@ export async function passStep(page: Page): Promise<Locator> {
   if (await question.isVisible()) {
     await question.getByRole("button").first().click();
     await expect(page.getByRole("button", { name: "Ask again" })).toBeVisible();
-    await expect(page.getByText("does not bear")).toBeHidden();
+    await expect(page.getByText("does not confirm")).toBeHidden();
   } else if (await page.getByRole("group", { name: "Goal" }).isVisible()) {
     await solveGoal(page);
   }

@@ -15,6 +15,9 @@ export function partsOf(text: string): Parts {
 
 export const nameOf = (path: string): string => path.split(".")[1];
 
+/** As the page names a part: `server sub` for `node.sub`. */
+export const labelOf = (path: string): string => path.replace(/^node\./, "server.").replace(".", " ");
+
 export function valueIn(parts: Parts, path: string, key: string): string {
   return new RegExp(`^${key} = "?([^"\\n]*)`, "m").exec(parts.get(path) ?? "")?.[1] ?? "";
 }

@@ -1,4 +1,4 @@
-// `cargo xtask bench browser`. It prints figures and their targets, and judges none, since machines differ.
+// `cargo xtask bench browser`. It prints measurements and their targets, and judges none, since machines differ.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
@@ -74,7 +74,7 @@ for (const inside of ["chain", "ruler", "round", "lanes"]) {
     await visit(page, `${inside === "lanes" ? fragmentOf(CROWDED, 1) : "playground?preset=collapse&t=1"}&inside=${inside}`);
     await page.locator(".picture svg[role=img]").scrollIntoViewIfNeeded();
     await page.waitForTimeout(2000);
-    // A move of the playhead, so that the picture is worked out afresh. The diagram and the charts follow it too.
+    // A move of the playhead, so that the picture is worked out again. The diagram and the charts follow it too.
     const times = await slider(page, "Playhead").evaluate(async (input: HTMLInputElement, moves) => {
       let redrawn = 0;
       new MutationObserver(() => {

@@ -1,4 +1,4 @@
-// Starts the page, and lends the wasm what is simpler to write here. web/src/browser/host.rs is the other side.
+// Starts the page, and gives the wasm the functions that are simpler to write here. web/src/browser/host.rs is the other side.
 
 import start from "pghorizon-web";
 import { askWorker } from "./ask";

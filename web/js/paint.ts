@@ -102,7 +102,7 @@ export function saveImage(canvas: uPlot, plot: Plot, name: string): void {
   };
   write(plot.title, "ink", font(0.95, 600), left, 1.4 * unit);
   const key = plot.marks.length ? "Lines are modelled by pghorizon; diamonds are measured." : "Modelled by pghorizon.";
-  const bands = plot.lines.some((line) => line.band) ? " A band holds eight runs in ten." : "";
+  const bands = plot.lines.some((line) => line.band) ? " A band covers 80% of runs." : "";
   write(key + bands, "muted", font(0.7), left, picture.height - unit);
   const last = canvas.valToIdx(canvas.scales.x.max ?? 0);
   const ends = plot.lines

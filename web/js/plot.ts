@@ -48,7 +48,7 @@ export function withNumbers(plot: Plot, numbers: Float64Array): Plot {
   return { ...plot, x: next(), lines: plot.lines.map((line) => ({ ...line, values: next(), band: line.has_band ? [next(), next()] : undefined })) };
 }
 
-/** Words a figure: in full, or briefly if it is a tick on an axis with that step. */
+/** Formats a value: in full, or briefly if it is a tick on an axis with that step. */
 export type Format = (axis: "x" | "y", value: number, step?: number) => string;
 
 export const DASHES: Record<Stroke, number[]> = { Solid: [], Dashed: [6, 5], Dotted: [1.5, 3.5], Pinned: [] };

@@ -11,7 +11,7 @@ interface Tag {
   chip: HTMLElement;
 }
 
-/** Up to this many labels have their figure beneath their name; more have it beside. */
+/** Up to this many labels have their value beneath their name; more have it beside. */
 const FEW_LABELS = 6;
 /** The width of a label's average letter, in rem. */
 const LETTER = 0.4;

@@ -79,13 +79,13 @@ impl Inside {
         match picture {
             Picture::Chain => HotRow::of(report, selection)
                 .map(Self::Chain)
-                .ok_or("No row is updated or deleted here, so none has dead versions."),
+                .ok_or("No row is updated or deleted here, so there are no dead rows."),
             Picture::Ruler => Slot::of(report, selection)
                 .map(Self::Ruler)
                 .ok_or("There is no slot here. A subscription has one, and a standby may."),
             Picture::Round => Retainer::of(report, selection)
                 .map(Self::Round)
-                .ok_or("No subscription here has retain_dead_tuples on, so there are no rounds."),
+                .ok_or("No subscription here has retain_dead_tuples on, so there are no retention rounds."),
             Picture::Lanes => Lanes::subject(report, selection)
                 .map(Self::Lanes)
                 .ok_or("No subscription applies changes here, so there are no workers."),
@@ -99,7 +99,7 @@ impl Inside {
             Self::Chain(row) => row.title(model),
             Self::Ruler(slot) => slot.title(model),
             Self::Round(retainer) => retainer.title(model),
-            Self::Lanes(index) => format!("The workers of {}", model.subscriptions[*index].name),
+            Self::Lanes(index) => format!("The workers of subscription {}", model.subscriptions[*index].name),
         }
     }
 

@@ -122,14 +122,14 @@ impl Panel<'_> {
         if model.nodes[subscription.to].is_consumer {
             let is_on = self.value(&own.field("heartbeat")) != Value::None;
             let input = Input::Switch { is_on, flipped: if is_on { "none" } else { "10s" }.into() };
-            self.add("Heartbeat", "gives the consumer a change to confirm", tone, own.field("heartbeat"), input);
+            self.add("Heartbeat", "a regular write, so that the slot advances", tone, own.field("heartbeat"), input);
         } else {
             let retains = own.field("retain_dead_tuples");
             self.flag("retain_dead_tuples", "keeps dead rows, to detect update_deleted", tone, retains);
             self.workers(subscription.to);
             self.add("Split", "subscriptions that share the rows", tone, own.field("split"), Input::Slider);
             let limit = own.field("max_retention_duration");
-            self.add("Retention limit", "max_retention_duration; 0 is none", tone, limit, Input::Slider);
+            self.add("Retention limit", "max_retention_duration; 0 is no limit", tone, limit, Input::Slider);
         }
         let published = workloads_on(model, Server::Node(subscription.from));
         let published = published.filter(|&workload| subscription.is_fed_by(&model.workloads[workload]));
@@ -146,14 +146,14 @@ impl Panel<'_> {
         workloads_on(self.model, server).take(MOST_WORKLOADS).for_each(|workload| self.workload(workload));
     }
 
-    /// The patch and its workers are one slider, unless the file sets the workers of a released server.
+    /// The patch and its workers are one slider, unless the file sets the number of workers without the patch.
     fn workers(&mut self, node: usize) {
         let (name, tone) = (&self.model.nodes[node].name, server_tone(self.model, Server::Node(node)));
         let own = Path::of(Section::Node, name);
         let patch = self.member(&own.field("patches"), "parallel-apply-v1", |it| it.starts_with("parallel-apply"));
         let is_set = self.scenario.is_set(&own.field(WORKERS));
         let is_unpatched = is_set && matches!(patch, Input::Switch { is_on: false, .. });
-        let effect = if is_unpatched { "for large transactions only" } else { "unreleased patch; 0 is none" };
+        let effect = if is_unpatched { "for large transactions only" } else { "unreleased patch; 0 is off" };
         let help = match self.model.subscriptions.iter().filter(|subscription| subscription.to == node).count() {
             0 => return,
             1 if self.model.subscriptions.len() == 1 => effect.to_owned(),
@@ -176,7 +176,7 @@ impl Panel<'_> {
     fn standby(&mut self, index: usize) {
         let (name, tone) = (&self.model.standbys[index].name, server_tone(self.model, Server::Standby(index)));
         let settings = Path::of(Section::Standby, name).field("settings");
-        let help = format!("{name} holds its primary's xmin");
+        let help = format!("{name} holds back its primary's xmin");
         self.flag("hot_standby_feedback", &help, tone, settings.field("hot_standby_feedback"));
         for (label, key) in
             [("Feedback every", "wal_receiver_status_interval"), ("Apply delay", "recovery_min_apply_delay")]
@@ -223,7 +223,7 @@ impl Panel<'_> {
         let scaled: Vec<&str> =
             self.workloads.iter().copied().filter(|name| self.scenario.is_set(&path(name))).collect();
         if !scaled.is_empty() {
-            let help = format!("of {}; less is hotter", scaled.join(" and "));
+            let help = format!("pgbench -s of {}", scaled.join(" and "));
             let paths = scaled.iter().map(path).collect();
             self.controls.push(Control { label: "Scale".into(), help, tone: Tone::Muted, paths, input: Input::Slider });
         }

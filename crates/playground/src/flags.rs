@@ -17,7 +17,7 @@ fn flag(warning: &Warning, state: State) -> Option<String> {
         (WarningKind::DiskFills, None) => Some("A disk has filled".into()),
         (WarningKind::SlotLost, None) => Some("Slot lost".into()),
         (WarningKind::RetentionStopped, _) => Some("Retention stopped".into()),
-        // Every backlog that never drains ends so, and that is told already.
+        // Any backlog that never drains runs out of xids in the end, and the verdict already reports that backlog.
         (WarningKind::Starved, Some(wait)) => (state < State::NeverCatchesUp).then(|| format!("Out of xids in {wait}")),
         (WarningKind::Starved, None) => (state != State::Stalled).then(|| "Short of workers".into()),
         (WarningKind::Extrapolation, _) => Some("Extrapolation".into()),

@@ -28,7 +28,7 @@ impl Part {
     }
 
     /// A node or a standby.
-    pub fn of_server(model: &Model, server: Server) -> Self {
+    pub(crate) fn of_server(model: &Model, server: Server) -> Self {
         let section = if matches!(server, Server::Node(_)) { Section::Node } else { Section::Standby };
         Self::new(section, server_name(model, server))
     }
@@ -50,9 +50,10 @@ impl Part {
         path::join(&[self.section.key(), &self.name])
     }
 
-    /// Such as `node sub`.
+    /// Such as `server sub` or `workload orders`.
     pub fn label(&self) -> String {
-        format!("{} {}", self.section.key(), self.name)
+        let kind = if self.section == Section::Node { "server" } else { self.section.key() };
+        format!("{kind} {}", self.name)
     }
 
     /// Its place in `Scenario::events`, if it is an event.
@@ -81,7 +82,7 @@ impl Part {
         }
     }
 
-    /// The subscription that it is, or the first that its server has a part in.
+    /// The subscription that it is, or the first that its server takes part in.
     pub fn subscription(&self, scenario: &Scenario) -> Option<usize> {
         self.server(scenario).and_then(|_| scope_of(Some(self), scenario).subscriptions.first().copied())
     }

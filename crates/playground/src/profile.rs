@@ -33,7 +33,7 @@ pub fn with_profile(scenario: &Scenario, machine: &Machine) -> Result<(Scenario,
         );
     }
     if scenario.model().subscriptions.iter().any(|subscription| subscription.settings.measured_apply.is_some()) {
-        said += " Where a subscription gives its own measured rate of apply, that still counts.";
+        said += " Where a subscription gives its own measured rate of apply, that rate still overrides the profile.";
     }
     Ok((changed, said))
 }

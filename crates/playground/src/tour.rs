@@ -31,20 +31,20 @@ pub const STOPS: [Stop; 4] = [
     Stop {
         place: "tall",
         title: "The subscriber is in trouble",
-        text: "Its clients get less and less done. The dashed line is what they would do with one setting, \
+        text: "Its clients' throughput keeps falling. The dashed line is what it would be with one setting, \
                retain_dead_tuples, turned off.",
     },
     Stop {
         place: "why-top",
         title: "The cause",
-        text: "That setting keeps old versions of rows until replication has caught up, so that conflicts can be \
-               detected. One worker cannot catch up, so they pile up and every query steps over them.",
+        text: "That setting keeps dead rows until replication has caught up, so that conflicts can be detected. One \
+               apply worker cannot catch up, so dead rows pile up and slow every query that meets them.",
     },
     Stop {
         place: "controls",
         title: "Your turn",
-        text: "Give replication more hands: drag Split or Parallel workers to the right, until the line of sub is back \
-               at the dashed one.",
+        text: "Add apply workers: drag Split or Parallel workers to the right, until the subscriber's line is back at \
+               the dashed one.",
     },
 ];
 
@@ -59,6 +59,6 @@ pub fn rescue(report: &Report) -> Option<String> {
     };
     let (own_tps, unhindered_tps) = (late_tps(&report.run), late_tps(report.baseline.as_ref().unwrap_or(&report.run)));
     (own_tps > 0.0 && own_tps >= RESCUED * unhindered_tps).then(|| {
-        format!("The subscriber's clients now do {}. Every cure has its price, which the lessons weigh.", tps(own_tps))
+        format!("The subscriber's clients now do {}. Every remedy has a cost, as the lessons explain.", tps(own_tps))
     })
 }

@@ -9,7 +9,7 @@ use crate::ui::{Tone, Unit, notify};
 /// Copies `text`, and says whether `what` ("The link") was copied.
 pub fn copy(what: &'static str, text: &str) {
     let done = move |copied: bool| match copied {
-        true => notify(Tone::Good, format!("{what} is copied.")),
+        true => notify(Tone::Good, format!("{what} was copied.")),
         false => notify(Tone::Bad, "The browser does not allow copying here. Select the text and copy it by hand."),
     };
     host::copy_text(text, Closure::once_into_js(done));

@@ -1,4 +1,4 @@
-//! What `web/js/boot.ts` lends the wasm.
+//! The script functions that `web/js/boot.ts` provides to the wasm.
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -22,7 +22,7 @@ extern "C" {
     #[wasm_bindgen(js_name = askWorker)]
     pub fn ask_worker(task: &str, done: JsValue);
 
-    /// The text to offer back should the wasm trap.
+    /// Sets the text that the user is offered if the wasm traps.
     #[wasm_bindgen(js_name = keepForTrap)]
     pub fn keep_for_trap(text: &str);
 }

@@ -1,4 +1,4 @@
-//! Both nodes of a world, what is in flight between them, and what the last step did.
+//! Both servers of a history, what is in flight between them, and what the last step did.
 
 use pghorizon_rows::{Action, Node, Row, Session, Step, World};
 use web_sys::HtmlElement;
@@ -50,7 +50,7 @@ pub fn Board(props: &Props) -> Html {
     // The difference is the point of two boards, so there it comes first.
     let is_compared = !props.label.is_empty();
     html! {
-        <section ref={section} class="board" tabindex="-1" aria-label={if is_compared { props.label } else { "Both nodes" }}>
+        <section ref={section} class="board" tabindex="-1" aria-label={if is_compared { props.label } else { "Both servers" }}>
             if is_compared { <h2>{props.label}</h2>{happened::conflicts(&props.world)} }
             <div class={classes!("board-nodes", props.alone.then_some("alone"))}>
                 {node(props, Node::Publisher, &edit)}

@@ -41,7 +41,7 @@ pub fn RowForm(props: &Props) -> Html {
             match write(old.as_ref(), &texts) {
                 Ok(write) => onstep.emit(Step::new(node, Action::Write(write))),
                 Err(cause) => {
-                    // Or the form would close its dialog.
+                    // Otherwise the form would close its dialog.
                     event.prevent_default();
                     problem.set(Some(cause));
                 }

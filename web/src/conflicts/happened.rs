@@ -59,7 +59,7 @@ pub fn last_step(world: &World, publisher_alone: bool) -> Html {
             for warning in world.setup_warnings().into_iter().take(1) { <p class="note tone-warn">{warning}</p> }
             {for shown(world).filter(|entry| !publisher_alone || entry.node == Node::Publisher).map(line)}
             if is_settled && !world.nodes_equal() {
-                <p class="muted">{"Nothing is in flight, and the nodes differ."}</p>
+                <p class="muted">{"No change is left to apply, and the two servers' rows differ."}</p>
             }
         </div>
     }

@@ -50,8 +50,9 @@ pub fn Conflicts() -> Html {
             {boards(&place)}
             if !embedded {
                 <p class="muted small">
-                    {"Struck-out rows are dead versions, and VACUUM may remove those above the dashed horizon. \
-                      xmin is the transaction that wrote a version, and xmax the one that ended it. "}
+                    {"Struck-out rows are dead. VACUUM may remove those above the dashed line, the xmin horizon. \
+                      A row version's xmin is the transaction that wrote it, and its xmax the one that deleted or \
+                      replaced it. "}
                     <a href="#lessons/versions/1">{"The first lesson explains these."}</a>
                 </p>
                 <div class="columns">{story::steps(&place)}{settings::card(&place)}</div>

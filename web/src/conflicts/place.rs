@@ -130,7 +130,7 @@ impl Place {
             let earlier = Self { step: history.steps.len(), history, ..self.clone() };
             offer(
                 Tone::Ink,
-                "This takes the place of steps of your own history.",
+                "This replaces some steps of your own history.",
                 "Bring them back",
                 Callback::from(move |()| earlier.go()),
             );

@@ -13,7 +13,7 @@ type Flag = (&'static str, &'static str, fn(&Settings) -> bool, fn(&mut Settings
 const FLAGS: [Flag; 6] = [
     (
         "retain_dead_tuples",
-        "Keeps dead versions until no change in flight can need them.",
+        "Keeps dead rows until no change in flight can conflict with them.",
         |s| s.retain_dead_tuples,
         |s, on| s.retain_dead_tuples = on,
     ),
@@ -31,19 +31,19 @@ const FLAGS: [Flag; 6] = [
     ),
     (
         "Two-way",
-        "Each node subscribes to the other.",
+        "Each server subscribes to the other.",
         |s| s.topology == Topology::TwoWay,
         |s, on| (s.topology, s.origin) = (if on { Topology::TwoWay } else { Topology::OneWay }, OriginFilter::None),
     ),
     (
         "origin = none",
-        "A node does not send on what it received. Without it, two-way changes come back.",
+        "A server does not forward the changes that it received. Without this, two-way changes return to their source.",
         |s| s.origin == OriginFilter::None,
         |s, on| s.origin = if on { OriginFilter::None } else { OriginFilter::Any },
     ),
     (
-        "First rows were copied",
-        "Rows from an initial copy carry an origin that no longer exists.",
+        "Initial rows were copied",
+        "Rows from an initial copy carry the sync worker's replication origin, which no longer exists.",
         |s| s.initial_load == InitialLoad::Copy,
         |s, on| s.initial_load = if on { InitialLoad::Copy } else { InitialLoad::Stream },
     ),
@@ -79,7 +79,7 @@ pub fn card(place: &Shared<Place>) -> Html {
             <TextField label="max_retention_duration" help="In milliseconds; 0 is no limit."
                 value={settings.max_retention_duration_ms.to_string()}
                 onchange={number(0, i32::MAX as u32, |s, ms| s.max_retention_duration_ms = ms)} />
-            <TextField label="Split" help="This many subscriptions share the rows by the remainder of id."
+            <TextField label="Split" help="The number of subscriptions that share the table, each with a row filter on id."
                 value={settings.split.to_string()}
                 onchange={number(1, limits::HISTORY_SPLIT.max as u32, |s, split| s.split = split as usize)} />
         </section>
@@ -95,7 +95,9 @@ fn replay(place: &Place, change: &dyn Fn(&mut Settings)) {
     if dropped > 0 {
         notify(
             Tone::Ink,
-            format!("Steps left out, as they can no longer happen: {dropped}. The browser's Back undoes this."),
+            format!(
+                "Steps removed, as these settings rule them out: {dropped}. The browser's Back button undoes this."
+            ),
         );
     }
     changed.go();

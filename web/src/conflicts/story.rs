@@ -20,7 +20,7 @@ pub fn card(place: &Shared<Place>, onkeep: Callback<()>) -> Html {
     };
     let kept = Place { is_kept: true, ..(**place).clone() };
     let about = match history.about.as_str() {
-        "" => "Change rows on either node, run VACUUM, and deliver the changes one at a time. Back undoes a step.",
+        "" => "Change rows on either server, run VACUUM, and deliver the changes one at a time. Back undoes a step.",
         about => about,
     };
     html! {
@@ -62,12 +62,12 @@ pub fn steps(place: &Shared<Place>) -> Html {
                     </li>
                 }
             </ol>
-            <p class="muted small">{"Use the buttons on the tables at any step to take the history your own way."}</p>
+            <p class="muted small">{"At any step, use the buttons on the tables to continue with steps of your own."}</p>
             <div class="row">
                 <ShareButton fragment={place.fragment()} frame_height=720 />
                 <Button label="Save" icon={Icon::SAVE} onclick={save} />
                 <FileButton label="Open" onfile={open} />
-                <Button label="Start afresh" icon={Icon::RESTART} onclick={|()| Place::blank().go()} />
+                <Button label="Start from scratch" icon={Icon::RESTART} onclick={|()| Place::blank().go()} />
             </div>
         </section>
     }

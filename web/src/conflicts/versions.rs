@@ -41,7 +41,7 @@ pub fn table(props: &Props, node: Node, edit: &Edit) -> Html {
                 <tbody>
                     {for removable.iter().map(line)}
                     <tr class={classes!("horizon", holder.map(|_| "held"))}>
-                        <td colspan="7"><span>{format!("horizon {horizon}{held_by}")}</span></td>
+                        <td colspan="7"><span>{format!("xmin horizon {horizon}{held_by}")}</span></td>
                     </tr>
                     {for kept.iter().map(line)}
                 </tbody>

@@ -79,11 +79,11 @@ fn help(field: &Field) -> String {
     };
     let unit = match field.quantity().map(|quantity| (quantity.dimension, quantity.base)) {
         Some((Dimension::Count, unit)) if field.section == Section::Machine => format!(" In\u{a0}{unit}."),
-        Some((Dimension::Time, "s")) => " In seconds, or as in 5min.".to_owned(),
-        Some((Dimension::Time, unit)) => format!(" In {unit}, or as in 30s."),
-        Some((Dimension::Size | Dimension::HourlySize, "B")) => " In bytes, or as in 20GB.".to_owned(),
-        Some((Dimension::Size, unit)) => format!(" In {unit}, or as in 2GB."),
-        Some((Dimension::Rate, _)) => " As in 60GB/h or 100Mbit/s.".to_owned(),
+        Some((Dimension::Time, "s")) => " In seconds, or with a unit: 5min.".to_owned(),
+        Some((Dimension::Time, unit)) => format!(" In {unit}, or with a unit: 30s."),
+        Some((Dimension::Size | Dimension::HourlySize, "B")) => " In bytes, or with a unit: 20GB.".to_owned(),
+        Some((Dimension::Size, unit)) => format!(" In {unit}, or with a unit: 2GB."),
+        Some((Dimension::Rate, _)) => " For example, 60GB/h or 100Mbit/s.".to_owned(),
         _ => String::new(),
     };
     format!("{}{default}{unit}", field.help)

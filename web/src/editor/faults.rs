@@ -14,7 +14,7 @@ pub const ACTIONS: [(&str, &str); 11] = [
     ("hold_snapshot", "Hold a snapshot"),
     ("open_transaction", "Leave a transaction open"),
     ("big_transaction", "Run a huge transaction"),
-    ("idle_transaction", "Leave a session idle"),
+    ("idle_transaction", "Idle in transaction"),
     ("apply_error", "Fail a transaction"),
     ("skip", "SKIP"),
     ("lock", "Lock its tables"),
@@ -51,7 +51,7 @@ pub fn Faults(FaultsProps { part }: &FaultsProps) -> Html {
         let onclick = move |()| {
             let added = store.scenario().add_event(store.playhead_s(), &values);
             let event = added.as_ref().ok().and_then(|scenario| scenario.events().pop());
-            // The store has its own word on one that makes the run longer.
+            // The store itself reports an event that makes the run longer.
             let event = event.filter(|event| event.at_s < store.scenario().model().duration_s);
             if let (true, Some(event)) = (store.try_edit(added), event) {
                 notify(Tone::Good, format!("Added at {}: {}.", Unit::Seconds.place(event.at_s), event.label));

@@ -50,7 +50,7 @@ struct SheetProps {
     t_s: Option<f64>,
 }
 
-/// Apart from [`Inspector`], so that it does not render again as the run plays.
+/// Separate from [`Inspector`], so that it does not render again as the run plays.
 #[component]
 fn Sheet(SheetProps { part, t_s }: &SheetProps) -> Html {
     let store = use_store();
@@ -94,7 +94,7 @@ fn fields(store: &Store, part: Option<&Part>, t_s: Option<f64>) -> Html {
             </div>
             if part.is_some() {
                 <Switch label="Change at the playhead" on={t_s.is_some()} onchange={store.on(Action::EditAtPlayhead)}
-                    help="A change becomes an event, if PostgreSQL allows it while running." />
+                    help="A change becomes an event at the playhead's time, if a running server allows that change." />
             }
         </>
     }
@@ -112,7 +112,7 @@ fn name(store: &Store, part: &Part) -> Html {
     html! { <div class="control"><TextField label="name" value={part.name.clone()} {onchange} /></div> }
 }
 
-/// The node whose workers are among the part's main controls, unless those are the setting of a released server.
+/// The node whose "Parallel workers" slider is among the part's main controls, if that slider also turns the patch on.
 fn subscriber(scenario: &Scenario, part: &Part) -> Option<String> {
     let controls = pghorizon_playground::controls(scenario, Some(part), None);
     let sliders = controls.iter().filter(|control| control.input == Input::Slider);

@@ -1,6 +1,6 @@
 //! Editing the scenario: by its fields, and as text.
 //!
-//! The inspector knows no field by heart. It lays out whatever `pghorizon_scenario::fields` lists.
+//! The inspector has no list of fields of its own. It lays out whatever `pghorizon_scenario::fields` lists.
 
 mod control;
 mod event;

@@ -19,7 +19,7 @@ pub fn Tables(TablesProps { workload }: &TablesProps) -> Html {
     let chosen = use_state_eq(String::new);
     let scenario = store.scenario();
     if let Some(owner) = scenario.get(&path::join(&["workload", workload, "tables_of"])) {
-        return html! { <p class="field-help">{format!("It uses the tables of {}. Change them there.", owner.text())}</p> };
+        return html! { <p class="field-help">{format!("It uses the tables of workload {}. Change them there.", owner.text())}</p> };
     }
     let tables = scenario.tables(workload);
     let Some(table) = tables.iter().find(|table| table.name == *chosen).or(tables.first()) else {

@@ -51,7 +51,7 @@ pub fn TextView() -> Html {
     let way_back = store.document.unfinished.clone().map(|Unfinished { text, is_set_aside }| {
         let (why, label) = match is_set_aside {
             true => ("Your unfinished text is set aside.", "Bring my text back"),
-            false => ("The last good run is shown.", "Go back to it"),
+            false => ("The charts show the last text without errors.", "Go back to it"),
         };
         let (turned, without) = (Unfinished { text, is_set_aside: !is_set_aside }, Document { unfinished: None, ..store.document.clone() });
         html! {

@@ -62,10 +62,10 @@ pub fn Evidence() -> Html {
         <div class="view evidence">
             <h1>{"Evidence"}</h1>
             <p class="lede">
-                {"How right is it? Each figure below was measured on real PostgreSQL servers, and is predicted here, in \
-                  your browser, by the same model as the Playground. "}
-                <b>{"Fit"}</b>{" points helped to set its constants. "}<b>{"Check"}</b>{" points are only ever predicted. "}
-                <b>{"Context"}</b>{" points have no bound."}
+                {"How accurate is the model? Each value below was measured on real PostgreSQL servers, and is \
+                  predicted here, in your browser, by the same model as the Playground. "}
+                <b>{"Fit"}</b>{" points helped to set its constants. "}<b>{"Check"}</b>{" points did not, so they test it. "}
+                <b>{"Context"}</b>{" points are for information, and have no bound on their error."}
             </p>
             if judged < cases {
                 <label class="card stack">

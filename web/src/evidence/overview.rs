@@ -1,4 +1,4 @@
-//! The figures over all points, each point's error at a glance, and the misses.
+//! The statistics over all points, each point's error at a glance, and the misses.
 
 use pghorizon_evidence::{Criterion, Outcome, Role, Status, Study, Validation, studies};
 use yew::prelude::*;
@@ -15,14 +15,14 @@ pub fn view(validation: &Validation) -> Html {
             <section class="card stack">
                 <h2>{"Overall"}</h2>
                 <table class="table">
-                    <thead><tr><th>{"Figure"}</th><th class="number">{"Now"}</th><th class="number">{"Bound"}</th></tr></thead>
+                    <thead><tr><th>{"Statistic"}</th><th class="number">{"Value"}</th><th class="number">{"Bound"}</th></tr></thead>
                     <tbody>for criterion in validation.criteria() { {row(&criterion)} }</tbody>
                 </table>
             </section>
             <section class="card stack">
                 <h2>{"Error of each prediction"}</h2>
                 <p class="muted small">
-                    {"Left of the line, the model says less than was measured. A stop that was measured inside its predicted range sits on the line, and an error beyond 40% at the edge. "}
+                    {"Left of the line, the model predicts less than was measured. A time at which retention stopped sits on the line if it is inside its predicted range. An error beyond 40% is drawn at the edge. "}
                     <span class="toned">{"●\u{a0}check"}</span>{" ○\u{a0}fit ◌\u{a0}context"}
                 </p>
                 <div class="strips">
@@ -34,7 +34,7 @@ pub fn view(validation: &Validation) -> Html {
             </section>
             <section class="card stack misses">
                 <h2>{"Misses"}</h2>
-                <p class="muted small">{"Every point that is outside its bound, or over 25% out whatever its role."}</p>
+                <p class="muted small">{"Every point that is outside its bound, and any other with an error above 25%."}</p>
                 for miss in misses { {note(miss)} }
             </section>
         </div>
@@ -64,7 +64,7 @@ fn note(miss: &Outcome) -> Html {
     html! {
         <p class={classes!("note", tone)}>
             <b>{format!("{}/{case}: ", miss.study)}</b>
-            {format!("{figure} is {predicted} against {measured} ({error}), {standing}. {cause}")}
+            {format!("{figure} is predicted as {predicted} against a measured {measured} ({error}), {standing}. {cause}")}
         </p>
     }
 }

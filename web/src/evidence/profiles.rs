@@ -11,7 +11,7 @@ pub fn view() -> Html {
         <section class="card stack">
             <div>
                 <h2>{"The machine profiles"}</h2>
-                <p class="muted small">{"One command fits these to the fit points. The cores are counted; decode_row_us, copy_row_us and wal_size_pct are assumed. Each ± is one standard deviation."}</p>
+                <p class="muted small">{"These constants are fitted to the Fit points, except that cores is the machine's real count, and decode_row_us, copy_row_us and wal_size_pct are assumed. Each ± is one standard deviation."}</p>
             </div>
             <div class="scroll" tabindex="0" role="region" aria-label="Constants">
                 <table class="table constants">

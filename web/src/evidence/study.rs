@@ -7,7 +7,7 @@ use super::note_place;
 use crate::route::escape;
 
 const ARCHIVE_SEARCH: &str = "https://www.postgresql.org/search/?m=1&ln=pgsql-hackers&d=-1&q=";
-const HEADINGS: [&str; 8] = ["Case", "Role", "Figure", "Measured", "Predicted", "Error", "Bound", "Result"];
+const HEADINGS: [&str; 8] = ["Case", "Role", "Quantity", "Measured", "Predicted", "Error", "Bound", "Result"];
 
 pub fn view(study: &Study, validation: &Validation, role: Option<Role>) -> Html {
     let is_shown = |own: Role| role.is_none_or(|role| role == own);

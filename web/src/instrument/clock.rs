@@ -29,7 +29,7 @@ pub enum Transport {
     Restart,
     /// Goes to a time and pauses.
     Seek(f64),
-    /// Moves by so many hundredths of the run and pauses.
+    /// Moves by this many hundredths of the run and pauses.
     Step(f64),
     /// An index into `SPEEDS`.
     Speed(usize),

@@ -17,7 +17,7 @@ const FIRST_SLICE_MS: f64 = 35.0;
 const SLICE_MS: f64 = 20.0;
 /// Yew draws a large change in several turns, and work that is not needed at once must not come between them.
 const REDRAW_MS: u32 = 30;
-/// For what is ready in its own frame if it is quick, and otherwise follows.
+/// The budget for a result that should appear in the same frame if it is quick, and may otherwise follow later.
 pub const AT_ONCE_MS: f64 = 8.0;
 
 pub enum Work<T> {
@@ -45,7 +45,7 @@ impl<T: 'static, E: Display> Stage<T, E> {
     }
 }
 
-/// Runs a job afresh whenever `inputs` change: for `at_once_ms` before this returns, and then between frames.
+/// Starts a job again whenever `inputs` change: for `at_once_ms` before this returns, and then between frames.
 #[hook]
 pub fn use_job<I, T, E, F>(inputs: I, at_once_ms: f64, start: F) -> Work<T>
 where

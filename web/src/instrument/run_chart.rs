@@ -35,7 +35,7 @@ pub struct Props {
     pub tall: bool,
 }
 
-/// Lends a view of these to `look`.
+/// Calls `look` with a [`View`] of the pinned runs, the measurements and the selection.
 pub fn with_view<T>(
     pinned: Option<&Pinned>,
     measured: Option<&Shared<Vec<Measured>>>,
@@ -52,7 +52,7 @@ pub fn with_view<T>(
 pub fn RunChart(props: &Props) -> Html {
     let Props { report, clock, pinned, measured, ranges, selection, .. } = props;
     let (chosen, each_of_split) = (use_state(|| None), use_state(|| false));
-    // WAL has its choices only when it is what the reader came for, so that a first visit stays simple.
+    // The WAL chart offers its units only when it leads or a part is selected, so that a first visit stays simple.
     let (is_wal, is_wanted) = (props.quantity.is_of_wal(), props.tall || selection.is_some());
     let ways = if is_wal && !is_wanted { &[] } else { props.quantity.alternatives() };
     let quantity = chosen.filter(|chosen| ways.iter().any(|(way, _)| way == chosen)).unwrap_or(props.quantity);
@@ -80,7 +80,7 @@ pub fn RunChart(props: &Props) -> Html {
             <>
                 if let Some(chosen) = index { <Segments label={format!("{} as", plot.title)} {options} {chosen} {onchange} /> }
                 if let Some(is_each) = is_each {
-                    <Button label="Unfold split" title="Give each subscription of a split its own line" look="quiet small"
+                    <Button label="Per subscription" title="Give each subscription of a split its own line" look="quiet small"
                         pressed={is_each} onclick={move |()| each_of_split.set(!is_each)} />
                 }
             </>

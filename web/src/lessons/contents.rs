@@ -50,7 +50,7 @@ pub fn Contents(Props { progress, onprogress, problem, shows_drills }: &Props) -
             if let Some(problem) = problem { <p class="note tone-bad lines" role="alert">{problem}</p> }
             <p class="lede">
                 {"Why replication can slow a PostgreSQL server to a crawl, and what to do about it. You need only SQL. In each \
-                  lesson you predict what will happen, watch it from the inside, and put it right. If you have one hour, take \
+                  lesson you predict what will happen, watch it inside the server, and fix it. If you have one hour, take \
                   those that are marked "}
                 <span class="badge tone-node-2">{"First hour"}</span>
             </p>
@@ -68,8 +68,8 @@ pub fn Contents(Props { progress, onprogress, problem, shows_drills }: &Props) -
             <section id="drills" class="stack" aria-label="On call">
                 <h2 class="lesson-part">{"On call"}</h2>
                 <p class="lede">
-                    {"An alert, a few charts and a menu of queries. Find the cause and mend it while the clock runs. The names, the \
-                      sizes and the culprit change each time."}
+                    {"Each drill gives you an alert, a few charts and a menu of queries. Find the cause and fix it while the \
+                      clock runs. The names, the sizes and the culprit change each time."}
                 </p>
                 <ol class="lesson-list">{for Entry::drills().chain(own_drills).map(|entry| card(&entry, progress, &changed))}</ol>
             </section>

@@ -32,12 +32,12 @@ pub fn FlowStep(props: &Props) -> Html {
         let (props, state) = (props.clone(), state.setter());
         Callback::from(move |chosen: Vec<usize>| match flow_of(&props).with(&chosen) {
             Ok(scenario) => state.set((chosen, scenario)),
-            Err(problems) => notify(Tone::Warn, format!("Those values do not go together: {problems}")),
+            Err(problems) => notify(Tone::Warn, format!("Those values cannot be combined: {problems}")),
         })
     };
     let status = match (&running.problem, running.progress) {
         (Some(problem), _) => {
-            html! { <p class="note tone-bad" role="alert">{format!("This scene cannot be run: {problem}.")}</p> }
+            html! { <p class="note tone-bad" role="alert">{format!("This scenario cannot be run: {problem}.")}</p> }
         }
         (_, Some(done)) => {
             html! { <label class="running note">{"Running…"}<progress value={format!("{done:.2}")} /></label> }
@@ -64,7 +64,7 @@ pub fn FlowStep(props: &Props) -> Html {
                 sought={(*sought).clone()} facts={step.facts(played, is_explained)} />
             {status}
             if !props.embedded && !props.is_waiting() {
-                <a class="small" href={store::link(scenario)}>{"Open this scene in the Playground"}</a>
+                <a class="small" href={store::link(scenario)}>{"Open this scenario in the Playground"}</a>
             }
         </>
     };

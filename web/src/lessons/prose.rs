@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::ui::{Shared, Unit};
 
-/// The way to a value's place in the scene, where there is one.
+/// Shows a value in the picture or the chart that has it.
 #[derive(Clone, PartialEq)]
 pub struct Seek(pub Callback<Measure>);
 
@@ -45,7 +45,7 @@ fn Figure(FigureProps { figure, text }: &FigureProps) -> Html {
     };
     let figure = figure.clone();
     html! {
-        <button type="button" class="figure sought" title={format!("Show it in the scene, at {}", Unit::Seconds.place(t_s))}
+        <button type="button" class="figure sought" title={format!("Go to this value, at {}", Unit::Seconds.place(t_s))}
             onclick={seek.reform(move |_| (*figure).clone())}>{text}</button>
     }
 }

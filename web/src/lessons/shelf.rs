@@ -38,7 +38,7 @@ impl Entry {
         (0..DRILLS.len()).map(Self::built_in_drill)
     }
 
-    pub fn built_in_lesson(position: usize) -> Self {
+    fn built_in_lesson(position: usize) -> Self {
         let material =
             LESSONS.with(|all| all[position].get_or_init(|| Shared::new(Material::Lesson(built_in(position)))).clone());
         Self { name: NAMES[position].into(), material, position: Some(position), packed: None }

@@ -95,7 +95,7 @@ impl Props {
                 <section class="card stack lesson-text" aria-label="The step">
                     if !self.doubts.is_empty() {
                         <div class="note tone-warn" role="alert">
-                            <b>{"This lesson has faults."}</b>
+                            <b>{"This lesson file has problems."}</b>
                             <ul>for doubt in &self.doubts { <li>{doubt}</li> }</ul>
                         </div>
                     }
@@ -143,7 +143,7 @@ impl Props {
                 if self.index > 0 { <a class="button" href={entry.href(self.index - 1, embedded)}>{Icon::BACK.html()}{"Back"}</a> }
                 <span class="spacer" />
                 if let Some(name) = shortcut {
-                    <a class="button" href={format!("#lessons/{name}/1")} onclick={onclick.clone()}>{"Next of the first hour"}</a>
+                    <a class="button" href={format!("#lessons/{name}/1")} onclick={onclick.clone()}>{"Next first-hour lesson"}</a>
                 }
                 if let Some((label, href)) = next {
                     <a class={classes!("button", (is_reading || self.done().is_some()).then_some("primary"))} {href} {onclick}>

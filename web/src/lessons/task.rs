@@ -44,7 +44,7 @@ fn question(props: &Props, prediction: &Prediction, played: Played) -> Html {
                     </p>
                     {prose::show(&prediction.explanation, played)}
                     if !prediction.is_borne_out(played) {
-                        <p class="note tone-warn">{"This run does not bear the lesson's answer out."}</p>
+                        <p class="note tone-warn">{"The simulation does not confirm the lesson's answer."}</p>
                     }
                 }
             </div>

@@ -49,7 +49,7 @@ pub fn Trainer() -> Html {
         <section class="card stack" aria-label="For trainers">
             <h2>{"For trainers"}</h2>
             <p class="muted">
-                {"Lessons and drills are text files that you can write yourself. A check runs one, and lists its problems."}
+                {"Lessons and drills are text files that you can write yourself. Checking a file runs it, and lists its problems."}
             </p>
             <div class="row">
                 <FileButton label="Open a lesson file or a drill" onfile={reading(open)} />
@@ -98,7 +98,7 @@ fn Checked(CheckedProps { draft }: &CheckedProps) -> Html {
     match &**done {
         (problems, Some(entry)) if problems.is_empty() => html! {
             <div class="note tone-good row checked" role="status">
-                <p class="spacer"><b>{format!("{name} is sound: ")}</b>{entry.material.assurance()}{"."}</p>
+                <p class="spacer"><b>{format!("{name} has no problems: ")}</b>{entry.material.assurance()}{"."}</p>
                 <Button label="Open it" look="small" onclick={let entry = entry.clone(); move |()| entry.open()} />
             </div>
         },

@@ -4,8 +4,8 @@ use pghorizon_analysis::Output;
 use pghorizon_planner::{Axis, Sweep};
 use pghorizon_scenario::Scenario;
 
-/// Up to this many figures, a sweep reads every cheap output, so that showing another takes no new runs.
-const SPARE_FIGURES: usize = 200_000;
+/// Up to this many values in all, a sweep reads every cheap output, so that showing another takes no new runs.
+const SPARE_VALUES: usize = 200_000;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Choice {
@@ -33,7 +33,7 @@ impl Choice {
         let (x, y) = (x?, (!self.axes[1].0.is_empty()).then_some(y).transpose()?);
         let cells = x.values.len() * y.as_ref().map_or(1, |y| y.values.len());
         let mut outputs = Output::all(scenario.model());
-        let has_room = cells.saturating_mul(outputs.len()) <= SPARE_FIGURES;
+        let has_room = cells.saturating_mul(outputs.len()) <= SPARE_VALUES;
         outputs.retain(|output| output.path == self.output || (has_room && !output.is_costly()));
         Sweep::new(scenario.clone(), x, y, outputs)
     }

@@ -29,7 +29,8 @@ pub fn Planner() -> Html {
         <div class="view">
             <h1>{"Planner"}</h1>
             <p class="lede">
-                {"What would keep up, and where is the cliff? Every figure here is a whole run of the Playground's scenario, "}
+                {"Find a set-up that keeps up, and the cliff beyond which apply never catches up. Every value here comes \
+                  from a whole run of the Playground's scenario, "}
                 <a href="#playground">{store.scenario().title()}</a>{"."}
             </p>
             {changed(&store)}
@@ -49,7 +50,7 @@ fn changed(store: &Store) -> Html {
     html! {
         <section class="note tone-warn row" aria-label="What has changed">
             <p class="spacer">
-                {"The scenario has changed since you opened a run from here, and the answers are for it as it is now: "}
+                {"The scenario has changed since you opened a run from here, and the answers include these changes: "}
                 <code>{changes(&from, store.scenario()).join(", ")}</code>
             </p>
             <Button label="Take the change back" look="small" onclick={store.on(move |()| Action::Edit(from.clone()))} />

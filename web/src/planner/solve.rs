@@ -15,7 +15,7 @@ use crate::why::{SPLIT_HAZARDS, link};
 
 const QUESTIONS: [(&str, Question); 5] = [
     ("Fewest workers", Question::Workers),
-    ("Fewest parts", Question::Parts),
+    ("Smallest split", Question::Parts),
     ("Highest load", Question::Load),
     ("Longest outage", Question::Outage),
     ("Retention limit", Question::RetentionLimit { floor_tps: None }),
@@ -77,7 +77,7 @@ pub fn Solve() -> Html {
                         onchange={name_workload} />
                 }
                 if is_limit {
-                    <TextField label="Floor, in TPS" wide=true placeholder="80% of its TPS with retention off"
+                    <TextField label="Minimum TPS" wide=true placeholder="80% of its TPS with retention off"
                         value={asked.floor_tps.map(|floor| floor.to_string()).unwrap_or_default()} onchange={set_floor} />
                 }
             </div>

@@ -85,7 +85,7 @@ pub fn SweepCard() -> Html {
                     onchange={change(Box::new(|choice, output| choice.output = output))} />
                 {axis(0, "Across", &[])}
                 {axis(1, "Up", &[("".into(), "nothing: draw a curve".into())])}
-                <p class="field-help">{"Values are a list, 1,2,4, or a range: 1..32, 0..90s:10 in ten steps, or 1GB..1TB:log."}</p>
+                <p class="field-help">{"Give a list such as 1,2,4, or a range such as 1..32, 0..90s:10 (ten values) or 1GB..1TB:log."}</p>
                 if let Some(note) = sweep.as_ref().ok().and_then(Sweep::patch_note) { <p class="note tone-warn">{note}</p> }
             </div>
             {match &*grid {
@@ -141,7 +141,7 @@ fn picture(shared: &Shared<RefCell<Grid>>, output: &str, onopen: Callback<usize>
                         {format!("{done} of {}", words::plural(all as f64, "run"))}
                     </label>
                 } else {
-                    <p role="status">{format!("{}. {} Choose a place to open its run.", words::plural(all as f64, "run"), grid.findings(output).join(" "))}</p>
+                    <p role="status">{format!("{}. {} Choose a point to open its run.", words::plural(all as f64, "run"), grid.findings(output).join(" "))}</p>
                 }
                 <Button label="Save CSV" icon={Icon::SAVE} look="small" disabled={done < all} onclick={save} />
             </div>

@@ -26,7 +26,7 @@ pub fn Cases() -> Html {
     html! {
         <>
             <p class="muted" role="status">{match groups.is_empty() {
-                true => "No measured case has those words.",
+                true => "No measured case matches the search.",
                 false => "Each opens as a scenario, with what was measured as diamonds over the modelled lines.",
             }}</p>
             {for groups}

@@ -16,7 +16,7 @@ use crate::ui::Shared;
 
 /// The bands wait for this long after an edit, so that they take no time from a slider that is still moving.
 const SETTLE_MS: u32 = 250;
-const BANDS: &str = "A band holds eight in ten runs, with each constant and input varied as far as it is uncertain. It does not cover a machine unlike the profile.";
+const BANDS: &str = "A shaded band covers 80% of runs in which the model's constants and inputs vary within their uncertainty. It does not allow for hardware unlike the machine profile.";
 const NO_BANDS: &str =
     "This run takes too long for its error bands to be drawn here. The command pghorizon run --ranges gives them.";
 
@@ -58,7 +58,7 @@ pub fn Charts(props: &Props) -> Html {
         <div class="card charts">
             {[chart(lead)].into_iter().collect::<Html>()}
             if measured.is_some() && store.document.edited {
-                <p class="note tone-warn">{"The diamonds were measured on the scenario as it was before your changes."}</p>
+                <p class="note tone-warn">{"The diamonds are measurements of the scenario as it was before your changes."}</p>
             }
             if !store.document.pins.is_empty() { <Compared pinned={pinned.clone()} /> }
             if !props.only_lead { <PictureChoice /> }
@@ -70,14 +70,14 @@ pub fn Charts(props: &Props) -> Html {
             }
             if !props.only_lead {
                 {others(true).filter(|topic| Some(*topic) != beside).map(chart).collect::<Html>()}
-                if !empty.is_empty() { <p class="chart-note">{format!("Next to nothing happens in: {}.", words::list(&empty))}</p> }
+                if !empty.is_empty() { <p class="chart-note">{format!("Charts left out, as they show almost nothing: {}.", words::list(&empty))}</p> }
                 <p class="chart-note">{if Ranges::is_quick(report) { BANDS } else { NO_BANDS }}</p>
             }
         </div>
     }
 }
 
-/// The subject of the scenario as it was opened or last gained a part, so that no cure moves the chart that shows it.
+/// The chart that comes first. It is chosen when a scenario is opened or gains a part, so that a remedy never moves it.
 #[hook]
 fn use_lead(store: &Store) -> Option<Topic> {
     let (scenario, measured) = (store.scenario(), store.document.measured.clone());

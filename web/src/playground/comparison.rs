@@ -41,7 +41,7 @@ pub fn Comparison() -> Html {
                 <table class="table">
                     <thead><tr>
                         <th scope="col">{"Run"}</th>
-                        <th scope="col">{"Ends"}</th>
+                        <th scope="col">{"Outcome"}</th>
                         for column in &table.columns { <th scope="col" class="number">{column}</th> }
                         <th scope="col">{"Costs"}</th>
                         <td><Button label="Unpin all" look="quiet small" onclick={store.on(|()| Action::Pins(Vec::new()))} /></td>
@@ -71,7 +71,7 @@ fn cells(outcome: Option<&Result<Outcome, String>>, columns: &[String]) -> Html 
     match outcome {
         Some(Ok(Outcome { state, cells, costs })) => html! {
             <>
-                <td data-column="Ends">{*state}</td>
+                <td data-column="Outcome">{*state}</td>
                 {for cells.iter().zip(columns).map(cell)}
                 <td data-column="Costs">{if costs.is_empty() { "–".to_owned() } else { costs.join(", ") }}</td>
             </>
@@ -94,7 +94,7 @@ fn row(store: &Store, index: usize, cells: Html) -> Html {
         }
     });
     let unpin = store.on(move |()| Action::Pins([&pins[..index], &pins[index + 1..]].concat()));
-    // Another scenario is opened and not edited in, so that the work on this one stays whole.
+    // A pin of another scenario is opened rather than applied as an edit, so that the work on this one is kept.
     let (theirs, is_variant) = (pin.scenario.clone(), pin.scenario.title() == store.scenario().title());
     let adopt =
         store.on(

@@ -1,4 +1,4 @@
-//! The few controls that tell the story, for the selected part.
+//! The main controls of the selected part.
 
 use pghorizon_playground::names::part_tone;
 use pghorizon_playground::{Control, Input, Part, controls, scope_of, tour};
@@ -10,7 +10,7 @@ use crate::store::{Action, Store, use_playhead_s, use_store};
 use crate::ui::{Slider, Switch, TextField, Tone, Unit, notify};
 
 const ASSUMED: &str = "assumed, not measured";
-const FIXED: &str = "cannot change while the run goes on";
+const FIXED: &str = "cannot be changed during a run";
 /// More are found in the picker.
 const MOST_SUGGESTED: usize = 12;
 
@@ -27,7 +27,7 @@ struct PanelProps {
     at_s: Option<f64>,
 }
 
-/// Apart from [`Controls`], so that it does not render again as the run plays.
+/// Separate from [`Controls`], so that it does not render again as the run plays.
 #[component]
 fn Panel(&PanelProps { at_s }: &PanelProps) -> Html {
     let store = use_store();
@@ -87,7 +87,7 @@ fn control(store: &Store, control: &Control, at_s: Option<f64>) -> Html {
     let inviting = scenario.workers_node(path).is_some() && store.document.is_preset(tour::PRESET);
     let help = match (disabled, inviting) {
         (true, _) => FIXED,
-        (_, true) => "Drag to rescue it (unreleased patch)",
+        (_, true) => "Drag to fix the lag (unreleased patch)",
         _ if scenario.is_assumed(path) => ASSUMED,
         _ => &control.help,
     };

@@ -13,7 +13,7 @@ use crate::ui::{Dialog, Select, TextField};
 const CHANGES: [(Section, &str, &str, &str); 3] = [
     (Section::Subscription, "Disable", "enabled", "false"),
     (Section::Subscription, "Enable", "enabled", "true"),
-    (Section::Workload, "Change the clients", "clients", "0"),
+    (Section::Workload, "Set the number of clients", "clients", "0"),
 ];
 
 #[derive(Clone)]
@@ -91,7 +91,7 @@ pub fn AddEvent(props: &Props) -> Html {
                     }
                 }
                 Err(problems) => {
-                    // Or the form would close its dialog.
+                    // Otherwise the form would close its dialog.
                     event.prevent_default();
                     problem.set(Some(super::cause(&problems)));
                 }
@@ -110,7 +110,7 @@ pub fn AddEvent(props: &Props) -> Html {
         <Dialog title="Add an event" onclose={&props.onclose}>
             <form method="dialog" class="stack" {onsubmit}>
                 <Select label="What happens" wide=true {options} value={chosen.to_string()} onchange={choose} />
-                <TextField label="At" help="As in 90s, 5min or 2:00. A later time than the end makes the run longer." value={at_text} onchange={move |text| { at.replace(text); Ok(()) }} />
+                <TextField label="At" help="Such as 90s, 5min or 2:00. A time after the end makes the run longer." value={at_text} onchange={move |text| { at.replace(text); Ok(()) }} />
                 <div>
                     if let Some((label, first)) = choice.amount() {
                         <TextField key={*chosen} {label} value={first.to_owned()} onchange={move |text| { amount.replace(Some(text)); Ok(()) }} />

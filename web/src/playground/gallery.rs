@@ -87,7 +87,7 @@ fn Presets() -> Html {
     let tourist = store.clone();
     html! {
         <>
-            if shelves.is_empty() { <p class="muted" role="status">{"No scenario has those words."}</p> }
+            if shelves.is_empty() { <p class="muted" role="status">{"No scenario matches the search."}</p> }
             {for shelves}
             <div class="row">
                 <button class="button" onclick={open(&store, "empty")}>{"Start from nothing"}</button>

@@ -91,7 +91,7 @@ pub fn Playground() -> Html {
                     <label class="running note">{"Running…"}<progress value={format!("{done:.2}")} /></label>
                 }
                 if let Some(problem) = &store.running.problem {
-                    <p class="note tone-bad unrunnable" role="alert">{format!("This scenario cannot be run: {problem}. The last run that could be is shown.")}</p>
+                    <p class="note tone-bad unrunnable" role="alert">{format!("This scenario cannot be run: {problem}. The last successful run is shown.")}</p>
                 }
                 <Why />
                 <Charts only_lead={embedded} />

@@ -20,6 +20,6 @@ pub fn SaveSummary() -> Html {
     });
     html! {
         <Button label={if is_saving { "Making the summary…" } else { "Save a one-page summary" }} icon={Icon::SAVE} {onclick}
-            title="One HTML file that prints well: the worst moment, a chart, the options and what they rest on" />
+            title="One HTML file that prints well: the worst moment, a chart, the options and their assumptions" />
     }
 }

@@ -37,7 +37,7 @@ pub fn Toolbar(props: &Props) -> Html {
     }
 }
 
-/// From an embedded page to the whole one.
+/// The link from an embedded page to the whole one.
 #[component]
 pub fn WayOut() -> Html {
     let store = use_store();

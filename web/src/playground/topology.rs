@@ -30,7 +30,7 @@ pub fn Topology(props: &Props) -> Html {
         <div class="card topology">
             if empty { <p class="muted topology-empty">{"There are no servers yet. Start with a publisher."}</p> } else { <Live editable={props.editable} /> }
             if props.editable {
-                <div class="topology-tools" role="group" aria-label="Add a part">{for buttons}</div>
+                <div class="topology-tools" role="group" aria-label="Add to the diagram">{for buttons}</div>
                 for note in store.scenario().notes().iter().take(MOST_NOTES) {
                     <p class="note tone-warn" role="status">{in_prose(&note.clone().at(None, &note.path))}</p>
                 }

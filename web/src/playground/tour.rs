@@ -38,7 +38,7 @@ pub fn Strip() -> Html {
             let store = store.clone();
             html! {
                 <>
-                    <p><b>{"New here? "}</b><span class="wide-only">{"In a minute, see a server lose its speed and rescue it."}</span></p>
+                    <p><b>{"New here? "}</b><span class="wide-only">{"In a minute, see a server lose its throughput, and rescue it."}</span></p>
                     <Button label="Take the tour" look="primary small" onclick={move |()| begin(&store)} />
                 </>
             }

@@ -19,7 +19,7 @@ const SOURCES: [(&str, &str); 3] = [
         "Clients",
         "pgbench summaries, unthrottled, at several numbers of clients. Add -S runs to tell statements from commits.",
     ),
-    ("Dead versions", "pgbench -P 1 while a snapshot is held, with the scenario that says so."),
+    ("Dead rows", "The output of pgbench -P 1 while a snapshot is held. The Playground's scenario must hold it too."),
     ("Apply", "A recording by pghorizon measure, in which the subscription falls behind."),
 ];
 
@@ -47,9 +47,9 @@ pub fn Calibrate() -> Html {
     };
     let result = match answer.as_deref() {
         Some(Ok(fitted)) => report(&store, fitted, is_busy),
-        Some(Err(why)) => problem(format!("No fit: {why}")),
+        Some(Err(why)) => problem(format!("No fit could be made: {why}")),
         None if is_busy => Html::default(),
-        None => html! { <><h2>{"What settles what"}</h2>{kinds(&SOURCES)}</> },
+        None => html! { <><h2>{"What to paste for each cost"}</h2>{kinds(&SOURCES)}</> },
     };
     html! {
         <div class="servers-sides">
@@ -92,7 +92,7 @@ fn report(store: &Store, fitted: &Fitted, is_busy: bool) -> Html {
             {sections(before)}
             <table class="table servers-constants">
                 <thead>
-                    <tr><th>{"Constant"}</th><th class="number">{"Was"}</th><th class="number">{"Fitted"}</th></tr>
+                    <tr><th>{"Constant"}</th><th class="number">{"Before"}</th><th class="number">{"Fitted"}</th></tr>
                 </thead>
                 <tbody>{for fitted.constants.iter().map(row)}</tbody>
             </table>

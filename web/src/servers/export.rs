@@ -50,7 +50,7 @@ pub fn Export() -> Html {
                 {fields(scenario, &connections, plan.is_some_and(|plan| plan.purpose == Purpose::LiveChange))}
                 if let Some(plan) = plan { {listed("Warnings", &plan.warnings)} }
                 if scenario.model().subscriptions.iter().any(|subscription| subscription.split.parts > 1) {
-                    <a href="#conflicts/splits">{"Watch a split's hazards happen, row by row"}</a>
+                    <a href="#conflicts/splits">{"See what a split can break, row by row"}</a>
                 }
             </div>
             {match outcome {
@@ -84,7 +84,7 @@ fn buttons(plan: &Shared<Plan>) -> Html {
 /// One for each publisher. In an upgrade the new server is one too, for the way back.
 fn fields(scenario: &Scenario, connections: &UseStateHandle<Connections>, is_live: bool) -> Html {
     let help = match is_live {
-        true => "A superuser needs none: the steps take the old subscription's.",
+        true => "Optional for a superuser: the steps reuse the old subscription's connection string.",
         false => "It goes into the SQL only, and is not kept.",
     };
     let (model, is_two_way) = (scenario.model(), is_upgrade(scenario));

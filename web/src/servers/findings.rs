@@ -40,7 +40,7 @@ fn finding(number: usize, finding: &Finding) -> Html {
         <li class={tone.class()}>
             <p><span class="badge">{finding.severity.label()}</span>{" "}{&finding.text}</p>
             <details open={number == 1}>
-                <summary>{"What shows it, and what to do"}</summary>
+                <summary>{"The evidence, and what to do"}</summary>
                 <div class="stack">
                     if !finding.lines.is_empty() {
                         {code(format!("Lines that show finding {number}"), &finding.lines.join("\n"))}

@@ -25,7 +25,7 @@ const EXAMPLE: [(&str, &str); 2] = [
 const KINDS: [(&str, &str); 6] = [
     (
         "Views",
-        "Slots, senders, subscriptions, sessions and table statistics, with any columns. Two samples give rates.",
+        "Slots, walsenders, subscriptions, sessions and table statistics, with any columns. Two samples give rates.",
     ),
     ("Logs", "Server logs under any line prefix, and the output of VACUUM and autovacuum."),
     ("Monitoring", "Prometheus metrics, and the tables that cluster managers print."),
@@ -115,10 +115,10 @@ pub fn Import() -> Html {
 }
 
 fn query() -> Html {
-    const HOW: &str = "Run it in psql on each server, twice, a minute or more apart, and paste the results. It only reads, and collects no query text or row data.";
+    const HOW: &str = "This one query collects all that is needed. Run it in psql on each server, twice, a minute or more apart, and paste the results. It only reads, and collects no query text or row data.";
     html! {
         <div class="card stack">
-            <h2>{"One query collects it all"}</h2>
+            <h2>{"The collecting query"}</h2>
             <p class="muted">{HOW}</p>
             <div class="row">
                 <Button label="Copy the query" icon={Icon::COPY} onclick={|()| copy("The query", &collect_sql())} />

@@ -20,10 +20,10 @@ const TABS: [(&str, &str, &str); 4] = [
     (
         "calibrate",
         "Calibrate",
-        "Fit the model's constants to your own machine, and see which of them your data settles.",
+        "Fit the model's constants to your own machine, and see which of them your data determines.",
     ),
-    ("upgrade", "Upgrade", "Plan a move to a later version by logical replication, with writes going on."),
-    ("export", "Export", "The SQL that takes servers to the Playground's scenario, in the order to run it."),
+    ("upgrade", "Upgrade", "Plan a move to a later version by logical replication, while writes continue."),
+    ("export", "Export", "The SQL that makes your servers match the Playground's scenario, in the order to run it."),
 ];
 
 #[component]

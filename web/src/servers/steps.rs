@@ -49,7 +49,7 @@ fn step(plan: &Shared<Plan>, step: &Step, tone: Tone) -> Html {
     let (name, number, plan) = (format!("Step {}", step.number), step.number, plan.clone());
     // A runbook's step must not be pasted into a prompt, so it is offered as a file.
     let (button, sql) = if plan.purpose == Purpose::NewServers {
-        // The comments are for an import, which a copy keeps them for.
+        // The comments matter only to a later import, so they are copied but not shown.
         let shown: Vec<&str> = step.sql.lines().filter(|line| !line.starts_with("--")).collect();
         let sql = step.sql.clone();
         (

@@ -45,7 +45,7 @@ pub struct Estimated {
     pub title: String,
     pub conclusion: String,
     pub rows: [[String; 3]; 4],
-    /// Whether they were collected or are assumed, in a sentence.
+    /// Whether the tables were collected or are assumed, in a sentence.
     pub tables: String,
 }
 
@@ -103,7 +103,7 @@ pub fn use_answer<T: DeserializeOwned + 'static>(
         let (asked, message) = (asked.clone(), message(task, &pasted.sources(), scenario));
         let done = move |answer: Option<String>| {
             let answer = answer.and_then(|answer| serde_json::from_str(&answer).ok());
-            let failed = || Err("the page's worker could not do it. Check the connection, or reload the page".into());
+            let failed = || Err("the page's background worker failed. Check the connection, or reload the page".into());
             setter.set(Some((asked, Shared::new(answer.unwrap_or_else(failed)))));
         };
         ask_worker(&message, Closure::once_into_js(done));
@@ -212,7 +212,8 @@ fn tps_of(workload: &str) -> String {
 
 fn in_words(calibration: &Calibration, scenario: &Scenario) -> Fitted {
     let fits = calibration.fits.iter();
-    let fits = fits.map(|it| format!("{}: {}, from {}.", it.label, percent(it.error_after), percent(it.error_before)));
+    let fits =
+        fits.map(|it| format!("{}: {} ({} before).", it.label, percent(it.error_after), percent(it.error_before)));
     let (untested, tested): (Vec<_>, Vec<_>) =
         calibration.constants.iter().partition(|it| it.standing == Standing::Untested);
     let untested: Vec<&str> = untested.iter().map(|constant| constant.name).collect();

@@ -18,7 +18,7 @@ const EXAMPLE: [(&str, &str); 1] = [("old.txt", include_str!("../../../docs/plan
 const GIVES: [(&str, &str); 3] = [
     ("Times", "How long the copy takes, with indexes built before it or after, and when the new server has caught up."),
     ("WAL", "The most that the old server keeps meanwhile, and a limit that protects its disk."),
-    ("A runbook", "The schema, the copy, the verification, sequences, the cut-over and the way back."),
+    ("A runbook", "The schema, the copy, the verification, sequences, the cut-over and the steps to go back."),
 ];
 
 #[derive(Clone, PartialEq)]
@@ -87,9 +87,9 @@ pub fn Upgrade() -> Html {
                 <h2>{"What you will get"}</h2>
                 {kinds(&GIVES)}
                 <p class="muted">{if form.uses_paste {
-                    "It needs two samples of the collecting query, which is under Import, and the free disk."
+                    "It needs two samples of the collecting query, which is under Import, and the free disk space."
                 } else {
-                    "It needs the size, the WAL an hour and the free disk."
+                    "It needs the size, the WAL per hour and the free disk space."
                 }}</p>
             </>
         },
@@ -98,7 +98,7 @@ pub fn Upgrade() -> Html {
         <div class="servers-sides">
             <div class="card stack">
                 <div class="row">
-                    <Segments label="Start from" options={vec!["Four answers".into(), "A paste".into()]}
+                    <Segments label="Start from" options={vec!["Typed values".into(), "Pasted output".into()]}
                         chosen={usize::from(form.uses_paste)} onchange={edit(&form, &keep, |form, index| form.uses_paste = index == 1)} />
                     if !form.uses_paste && form.answers.size.is_empty() { <Button label="Try an example" onclick={example} /> }
                 </div>
@@ -111,14 +111,14 @@ pub fn Upgrade() -> Html {
                 {version("New version", 15, |it| &mut it.to)}
                 if !form.uses_paste {
                     {text("Size", "such as 2TB", "Of all tables, without their indexes.", |it| &mut it.size)}
-                    {text("WAL an hour", "such as 40GB", "", |it| &mut it.wal_per_hour)}
+                    {text("WAL per hour", "such as 40GB", "", |it| &mut it.wal_per_hour)}
                 }
                 {text("Free disk", "such as 1TB", "On the old server, where its WAL is.", |it| &mut it.disk_free)}
                 <h2 class="eyebrow servers-optional">{"If you know"}</h2>
                 if !form.uses_paste {
                     {text("Largest table", "a quarter", "One worker copies it alone.", |it| &mut it.largest_table)}
                 }
-                {text("Copied an hour", "unknown", "Of one table, in a trial.", |it| &mut it.copy_per_hour)}
+                {text("Copied per hour", "unknown", "The rate of a trial copy of one table.", |it| &mut it.copy_per_hour)}
                 <Switch label="Build indexes after the copy" help="For the Playground and the runbook." on={form.answers.builds_indexes_after}
                     onchange={edit(&form, &keep, |form, on| form.answers.builds_indexes_after = on)} />
             </div>

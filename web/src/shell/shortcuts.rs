@@ -23,7 +23,7 @@ const SHEET: [(&[&str], &str); 13] = [
     (&["F"], "Present in large type"),
     (&["←", "→"], "On a chart, move the cursor; on an event, move the event"),
     (&["+", "−", "0"], "On a chart, zoom in, out, or to the whole run"),
-    (&["?"], "Show this sheet"),
+    (&["?"], "Show this list"),
 ];
 
 /// The key as `p`, ` ` or `ctrl+shift+z`, unless it was meant for what has the focus.

@@ -31,7 +31,7 @@ pub(super) fn restore() -> State {
         State { tour: is_newcomer.then_some(Tour::Offered), ..State::new(catalogue::headline()) }
     });
     if let Some(document) = linked(&route) {
-        // Somebody else's link is no place for the pins of the last visit.
+        // A link to another scenario does not inherit the pins of the last visit.
         let pins = document.pins.clone();
         let is_other = !has_all_of(&state.document, &document);
         state.apply(opening(&route, &state, document));
@@ -80,7 +80,7 @@ pub(super) fn use_keeping(store: &Store) {
         }
         library::save_tab(&store);
         if before.is_some() && !route.is_embedded() && !describes(&route, &store) {
-            // Or a reload would bring the address's scenario back over the work.
+            // Otherwise a reload would bring the address's scenario back over the work.
             route::rewrite(&View::Playground.href());
         }
     });
@@ -125,7 +125,7 @@ pub fn open_bytes(store: &Store, name: &str, bytes: &[u8]) {
 fn linked(route: &Route) -> Option<Document> {
     let requested = requested(route);
     if route.foreign && requested.is_none() && requested_case(route).is_none() {
-        notify(Tone::Bad, "This is not a pghorizon link, so your work is as it was.");
+        notify(Tone::Bad, "This is not a pghorizon link, so your work is unchanged.");
     }
     requested?.map_err(|problems| refuse("The link", &problems)).ok()
 }
@@ -155,5 +155,5 @@ fn refuse(what: &str, problems: &Problems) {
     }
     let apart = if lines.len() > 1 { "\n" } else { " " };
     let causes = lines.join("\n");
-    notify(Tone::Bad, format!("{what} could not be opened:{apart}{causes}\nYour work is as it was."));
+    notify(Tone::Bad, format!("{what} could not be opened:{apart}{causes}\nYour work is unchanged."));
 }

@@ -30,7 +30,7 @@ pub fn install() {
 pub async fn prepare_for(route: &Route) {
     let is_missing = |name: String| !name.contains('/') && catalogue::text(&name).is_none();
     if route.get("preset").is_some_and(is_missing) || route.get("scenario").or(route.get("pins")).is_some() {
-        // Whoever needs it will say that it is missing.
+        // A failure is reported later, by `fetched`.
         _ = lazy::links().await;
     }
 }

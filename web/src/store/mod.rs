@@ -108,7 +108,7 @@ impl Store {
             return Some(edited);
         };
         let length = Unit::Seconds.show(longer.model().duration_s);
-        notify(Tone::Good, format!("The run now lasts {length}, so that the event has time to show."));
+        notify(Tone::Good, format!("The run now lasts {length}, so that the event's effect can be seen."));
         Some(longer)
     }
 }

@@ -63,7 +63,7 @@ pub fn FileButton(props: &FileButtonProps) -> Html {
         if let Some(file) = input.files().and_then(|files| files.get(0)) {
             onfile.emit(file);
         }
-        // Or choosing the same file again would be no change.
+        // Otherwise choosing the same file again would be no change.
         input.set_value("");
     };
     html! {

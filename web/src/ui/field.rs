@@ -127,8 +127,6 @@ pub struct SelectProps {
     #[prop_or_default]
     pub help: AttrValue,
     #[prop_or_default]
-    pub problem: Option<AttrValue>,
-    #[prop_or_default]
     pub wide: bool,
 }
 
@@ -147,7 +145,7 @@ pub fn Select(props: &SelectProps) -> Html {
             <select ref={select} id={&id} aria-describedby={notes_id(&id)} {onchange}>
                 for (value, text) in &props.options { <option {value}>{text}</option> }
             </select>
-            {notes(&id, &props.help, props.problem.as_deref())}
+            {notes(&id, &props.help, None)}
         </div>
     }
 }

@@ -31,7 +31,7 @@ pub fn ShareDialog(DialogProps { fragment, frame_height, onclose, children }: &D
                 <p class="note tone-warn">{FROM_A_FILE}</p>
                 {copyable("End of the address", "The end of the address", fragment.clone())}
             } else {
-                <p class="muted">{"All that it shows is in the link itself, and is sent to no server."}</p>
+                <p class="muted">{"The link itself holds everything that it shows. Nothing is sent to a server."}</p>
                 {copyable("Link", "The link", address(fragment))}
                 {copyable("Embed in slides or a blog", "The frame", frame)}
             }

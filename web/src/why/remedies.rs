@@ -17,7 +17,7 @@ use crate::ui::{Button, Shared, Tone, notify, wrapping};
 pub const STOPPED_RETENTION: &str = "#conflicts/retention-stops";
 /// Trying remedies takes a dozen runs, which must not come between a slider and its redraw.
 const SETTLE_MS: u32 = 200;
-/// All that one lagging subscription has. The rest are under "Why?".
+/// Enough for the remedies of one lagging subscription. The rest are under "Why?".
 const BUTTONS: usize = 5;
 
 pub struct Offers {
@@ -61,7 +61,7 @@ impl Offers {
         let none = match (verdict.state, self.advice.caveat()) {
             _ if self.stale => "Trying remedies…".into(),
             _ if verdict.is_unknown() => {
-                "Once an assumed input is measured, unmark it under Your own measurements.".into()
+                "Once you have measured an assumed value, untick it under All settings, Your own measurements.".into()
             }
             (_, Some(caveat)) => caveat,
             (State::Steady | State::KeepsUp, _) if !verdict.foresees_trouble() => {
@@ -119,7 +119,7 @@ impl Offers {
     }
 }
 
-/// The part whose figure it is.
+/// The name of the part whose output the remedy improves.
 fn subject(remedy: &Remedy) -> String {
     path::split(&remedy.output.path).ok().and_then(|keys| keys.get(1).cloned()).unwrap_or_default()
 }
@@ -135,8 +135,8 @@ fn apply(store: &Store, remedy: &Remedy) -> Callback<()> {
 fn further_reading(remedy: &Remedy) -> Html {
     match remedy.kind {
         _ if remedy.splits_transactions() => link(SPLIT_HAZARDS, "See what a split can break."),
-        RemedyKind::RetentionLimit => link(STOPPED_RETENTION, "See what stopping gives up."),
-        RemedyKind::RetentionOff => link("#conflicts", "See what retention buys."),
+        RemedyKind::RetentionLimit => link(STOPPED_RETENTION, "See what stopping retention gives up."),
+        RemedyKind::RetentionOff => link("#conflicts", "See what retention is for."),
         _ => Html::default(),
     }
 }

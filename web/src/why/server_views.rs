@@ -56,7 +56,7 @@ fn table(report: &Report, views: &[(usize, View)]) -> Html {
             <div class="scroll server-view" tabindex="0" role="region" aria-label={name}>
                 <table class="table">
                     <thead><tr>
-                        for column in ["(node)"].iter().chain(columns) { <th scope="col">{*column}</th> }
+                        for column in ["(server)"].iter().chain(columns) { <th scope="col">{*column}</th> }
                     </tr></thead>
                     <tbody>
                         for (node, row) in rows.clone().take(MOST_LINES) {

@@ -22,7 +22,7 @@ pub fn use_verdict(store: &Store) -> (Option<Shared<Brief>>, bool) {
         store.report().map(|report| (report.clone(), store.selection.clone(), report.run.t_s[report.index_at(t_s)]));
     // A moving playhead must not start the job again before it ends, or it never would.
     let asked = under_way.take().filter(|(report, ..)| store.report() == Some(report)).or(wanted.clone());
-    // A new run needs further runs for its words, which must not come between a slider and its redraw.
+    // A new run needs further runs for its verdict, which must not come between a slider and its redraw.
     let judged = use_mut_ref(|| None).replace(store.report().cloned());
     let is_new_run = judged.is_some_and(|judged| store.report() != Some(&judged));
     let work = use_job(asked.clone(), if is_new_run { 0.0 } else { AT_ONCE_MS }, |asked| {

@@ -77,7 +77,7 @@ impl Chain {
         let key = [("versions", tile_means), ("live", "the live version".into())];
         let top = drawing.key(bottom + 14.0, key) + 12.0;
         let whose = if let Reader::Clients(_) = self.reader { "One transaction" } else { "Applying one transaction" };
-        let parts = [("other", "all else", 1.0 - shown.share), ("versions", "dead versions", shown.share)];
+        let parts = [("other", "other work", 1.0 - shown.share), ("versions", "dead rows", shown.share)];
         drawing.transaction(top, format!("{whose}: {}", time(shown.txn_s)), &parts, Vec::new());
         drawing
     }

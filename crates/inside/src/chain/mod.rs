@@ -74,8 +74,8 @@ impl HotRow {
         let (node, reader) = (
             &model.nodes[self.node].name,
             match self.reader {
-                Reader::Clients(index) => &model.workloads[index].name,
-                Reader::Apply(index) => &model.subscriptions[index].name,
+                Reader::Clients(index) => format!("workload {}", model.workloads[index].name),
+                Reader::Apply(index) => format!("subscription {}", model.subscriptions[index].name),
             },
         );
         format!("A hot row of {reader}, on {node}")
@@ -163,16 +163,16 @@ fn holder(holder: Holder) -> &'static str {
 impl Chain {
     pub(crate) fn caption(&self) -> String {
         let horizon = match self.holder {
-            Some(holder) => format!("The horizon is {} old, held by {holder}.", time(self.horizon_age_s)),
-            None => "Nothing holds the horizon.".into(),
+            Some(holder) => format!("The xmin horizon is {} old, held by {holder}.", time(self.horizon_age_s)),
+            None => "Nothing holds back the xmin horizon.".into(),
         };
-        let row = if self.is_queue { "the head of the queue" } else { "a row of" };
+        let row = if self.is_queue { "the head of the queue" } else { "a row of table" };
         let (table, cost) = (&self.table, time(self.lookup_s));
         match self.versions.round() {
-            0.0 => format!("{horizon} To reach {row} {table}, a lookup steps over 0 dead versions."),
+            0.0 => format!("{horizon} To reach {row} {table}, a lookup steps over 0 dead row versions."),
             versions => format!(
-                "{horizon} To reach {row} {table}, a lookup steps over {} dead version{}, which takes {cost}. Dead \
-                 versions take {} of {}.",
+                "{horizon} To reach {row} {table}, a lookup steps over {} dead row version{}, which takes {cost}. \
+                 Dead rows take {} of {}.",
                 count(versions),
                 if versions == 1.0 { "" } else { "s" },
                 percent(self.share),

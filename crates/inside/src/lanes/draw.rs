@@ -15,12 +15,12 @@ impl Activity {
     pub(super) fn look(self) -> (&'static str, &'static str) {
         match self {
             Self::Work => ("work", "changing rows"),
-            Self::Versions => ("versions", "dead versions"),
+            Self::Versions => ("versions", "dead rows"),
             Self::Page => ("read", "page reads"),
             Self::Flush => ("flush", "the commit's flush"),
             Self::Row => ("wait-row", "waits for a row"),
             Self::Turn => ("wait-turn", "waits for a commit"),
-            Self::HandOut => ("ink", "hands one out"),
+            Self::HandOut => ("ink", "assigns a transaction"),
             Self::Copy => ("faint", "copies a table"),
         }
     }

@@ -168,15 +168,15 @@ impl Lanes {
         } else if whole.commits_per_s > 0.0 {
             let waits = self.shares().into_iter().skip(1).filter(|(_, share)| *share >= 0.005);
             let waits: Vec<_> =
-                waits.map(|(activity, share)| format!("{} {}", activity.look().1, percent(share))).collect();
-            let of_which = if waits.is_empty() { String::new() } else { format!(", of which {}", list(&waits)) };
-            text += &format!(" A transaction takes {}{of_which}.", time(self.txn_s));
+                waits.map(|(activity, share)| format!("{} on {}", percent(share), activity.look().1)).collect();
+            let spent = if waits.is_empty() { String::new() } else { format!(", and spends {}", list(&waits)) };
+            text += &format!(" A transaction takes {}{spent}.", time(self.txn_s));
         }
         if whole.parallel_workers > 0.0 && !self.is_in_large && whole.same_row_chance >= 0.005 {
-            text += &format!(" Any two change the same row with a chance of {}.", percent(whole.same_row_chance));
+            text += &format!(" The chance that two change the same row is {}.", percent(whole.same_row_chance));
         }
         if let Some(stall) = self.stall {
-            text += &format!(" Part of the split applies nothing: {}.", stalled(stall));
+            text += &format!(" At least one subscription of the split applies nothing: {}.", stalled(stall));
         }
         if whole.sync_workers > 0.0 {
             text += &format!(" The initial copy has {}.", plural(whole.sync_workers, "sync worker"));
@@ -185,7 +185,7 @@ impl Lanes {
             text += &format!(" The first {} are drawn.", self.lanes.len());
         }
         text + if whole.commits_per_s > 0.0 {
-            " The transactions are a seeded sample, at the run's own rates."
+            " The transactions shown are a sample, at the simulated rates."
         } else {
             ""
         }
@@ -203,7 +203,7 @@ fn stalled(stall: Stall) -> &'static str {
         Stall::Failing | Stall::FailingForGood => "one transaction fails on every try",
         Stall::TimingOut => "a large transaction keeps timing out",
         Stall::NoXids => "the subscriber is out of xids",
-        Stall::DisabledByError => "an error has disabled it",
+        Stall::DisabledByError => "an error has disabled the subscription",
         Stall::Disabled => "the subscription is disabled",
         Stall::SlotLost => "the slot is lost",
         Stall::DiskFull(_) => "a disk is full",

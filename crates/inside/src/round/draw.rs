@@ -129,10 +129,10 @@ fn label_round(drawing: &mut Drawing, round: &Round, [pick, answer, read, end]: 
     if end[0] - pick[0] < 70.0 {
         return;
     }
-    drawing.text("over end", [pick[0].midpoint(answer[0]) - 5.0, between_y - 6.0], "how far?");
-    drawing.text("over", [answer[0].midpoint(read[0]) + 7.0, between_y - 6.0], "up to here");
-    let waits = if round.read_s.is_some() { "apply up to there" } else { "wait for the reply" };
-    let then = if round.outcome == Some(Outcome::Advanced) { ", then move" } else { "" };
+    drawing.text("over end", [pick[0].midpoint(answer[0]) - 5.0, between_y - 6.0], "your LSN?");
+    drawing.text("over", [answer[0].midpoint(read[0]) + 7.0, between_y - 6.0], "this LSN");
+    let waits = if round.read_s.is_some() { "apply to that LSN" } else { "wait for the reply" };
+    let then = if round.outcome == Some(Outcome::Advanced) { ", move xmin" } else { "" };
     let steps = format!("pick an xid, {waits}{then}");
     drawing.text("aside middle", [pick[0].midpoint(end[0]), SUBSCRIBER_Y + 19.0], steps);
 }

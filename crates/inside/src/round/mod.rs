@@ -73,9 +73,9 @@ impl Retainer {
     pub(crate) fn title(&self, model: &Model) -> String {
         let subscription = &model.subscriptions[self.subscription];
         match subscription.split.parts {
-            1 => format!("The retention rounds of {}", subscription.name),
+            1 => format!("Retention rounds of subscription {}", subscription.name),
             parts => {
-                format!("The retention rounds of {}, subscription {} of {parts}", subscription.name, self.part + 1)
+                format!("Retention rounds of {}, subscription {} of {parts}", subscription.name, self.part + 1)
             }
         }
     }
@@ -92,7 +92,7 @@ impl Retainer {
             (!settings.retain_dead_tuples, "Retention is off"),
             (reading.leaders == 0.0, "No worker runs, so no round can end"),
             (is_frozen, "Another subscription has no worker, so the conflict slot cannot move"),
-            (t_s > self.kept_until_s && !is_typical, "The run has too many rounds to keep them all"),
+            (t_s > self.kept_until_s && !is_typical, "The run has too many rounds to record them all"),
         ];
         let rest = rests.into_iter().find_map(|(applies, why)| applies.then_some(why));
         let mut rounds: Vec<_> = match is_typical {
@@ -135,7 +135,7 @@ fn stairs(rounds: &[Round], [from_s, t_s]: [f64; 2], present: Option<f64>) -> Ve
             _ => {}
         }
     }
-    // The slot may have stood still for another subscription's sake, or been made afresh.
+    // The slot may have stood still for another subscription's sake, or been created again.
     if let Some(present_s) = present {
         stairs.iter_mut().filter_map(|(_, horizon_s)| horizon_s.as_mut()).for_each(|it| *it = it.min(present_s));
         let &(moved_s, last_s) = stairs.last().expect("the first is at the left edge");
@@ -158,7 +158,7 @@ fn so_far(round: Round, t_s: f64) -> Round {
     }
 }
 
-/// Like rounds, at the moment between two moves when the horizon is as old as it is on average.
+/// Identical rounds, at the moment between two moves when the horizon is as old as it is on average.
 fn typical(t_s: f64, reading: &SubscriptionReading, latency_s: f64) -> Vec<Round> {
     let period_s = (2.0 * (reading.horizon_age_s - reading.healthy_round_s)).max(reading.healthy_round_s);
     // Next to the pause between two, a round may be too short to see.
@@ -189,7 +189,7 @@ impl Rounds {
         let mut text = match self.rest {
             Some(rest) => format!("{rest}. "),
             None if is_holding => String::new(),
-            None => "Retention has stopped, and resumes once a round ends within the limit. ".into(),
+            None => "Retention has stopped, and resumes once a round ends within max_retention_duration. ".into(),
         };
         let lengths_s: Vec<_> = self.ended().take(2).map(length_s).collect();
         let under_way = self.rounds.last().filter(|it| it.outcome.is_none() && it.until_s >= self.span_s[1]);
@@ -214,10 +214,10 @@ impl Rounds {
             text +=
                 &format!("This round has lasted {}, and apply is {} behind. ", time(length_s(round)), time(self.lag_s));
         }
-        text + &if is_holding {
-            format!("The horizon is {} old.", time(self.age_s))
-        } else {
-            "It holds no horizon.".into()
-        }
+        text += &match is_holding {
+            true => format!("The xmin horizon is {} old.", time(self.age_s)),
+            false => "This worker does not hold back the xmin horizon.".into(),
+        };
+        text + " A round is one advance of the conflict slot's xmin."
     }
 }

@@ -163,12 +163,12 @@ impl Ruler {
         };
         text += &match self.limit_bytes {
             Some(limit_bytes) if kept_bytes > limit_bytes => format!(
-                " It is past the limit of {}, and at risk when the next checkpoint ends, in {}.",
+                " It is past the limit of {}, and may be invalidated when the next checkpoint ends, in {}.",
                 size(limit_bytes),
                 time(self.next_checkpoint_s.ceil())
             ),
-            Some(limit_bytes) => format!(" The limit is {}.", size(limit_bytes)),
-            None => " There is no limit.".into(),
+            Some(limit_bytes) => format!(" max_slot_wal_keep_size is {}.", size(limit_bytes)),
+            None => " max_slot_wal_keep_size sets no limit.".into(),
         };
         text + &self.room_bytes.map_or(String::new(), |room_bytes| format!(" The disk has {} left.", size(room_bytes)))
     }

@@ -72,9 +72,9 @@ fn every_picture_of_every_part_stays_within_its_box() {
 fn a_picture_is_of_the_selected_part_or_says_what_is_missing() {
     let report = run("collapse", &[]);
     let title = |selected| inside(Picture::Chain, &report, selected).title(&report);
-    assert_eq!(title("workload.orders"), "A hot row of orders, on pub");
-    assert_eq!(title("subscription.feed"), "A hot row of feed, on sub");
-    assert_eq!([title("node.sub"), title("")], ["A hot row of local, on sub"; 2]);
+    assert_eq!(title("workload.orders"), "A hot row of workload orders, on pub");
+    assert_eq!(title("subscription.feed"), "A hot row of subscription feed, on sub");
+    assert_eq!([title("node.sub"), title("")], ["A hot row of workload local, on sub"; 2]);
     let alone = run("idle-sessions", &[]);
     let missing = Picture::ALL.map(|(picture, ..)| Inside::new(picture, &alone, None).is_err());
     assert_eq!(missing, [false, true, true, true]);

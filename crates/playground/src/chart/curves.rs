@@ -22,7 +22,7 @@ const HOLDERS: [Holder; 4] = [
     ("initial copy", "copy_age_s", |reading| reading.copy_age_s),
 ];
 
-/// A line, and the series that it is of unless it is only a yardstick.
+/// A line, and the series that it is of unless it is only there for comparison.
 pub(super) struct Curve {
     pub series: Option<String>,
     pub line: Line,
@@ -53,7 +53,7 @@ pub(super) fn curves(quantity: Quantity, report: &Report, each_of_split: bool) -
         Quantity::TableSize => curves.nodes("table_bytes", |reading| reading.table_bytes),
         Quantity::RetainedWal => curves.nodes("retained_wal_bytes", |reading| reading.retained_wal_bytes),
         Quantity::WalRate => {
-            curves.nodes_with("image_bytes_per_s", ", page images", |reading| reading.image_bytes_per_s);
+            curves.nodes_with("image_bytes_per_s", ", full-page images", |reading| reading.image_bytes_per_s);
             curves.all.retain(|curve| curve.line.peak() > 0.0);
             curves.dot();
             curves.nodes("wal_bytes_per_s", |reading| reading.wal_bytes_per_s);

@@ -20,7 +20,7 @@ impl Picture {
     pub const ALL: [(Self, &str, &str); 4] = [
         (Self::Chain, "chain", "A hot row"),
         (Self::Ruler, "ruler", "The WAL"),
-        (Self::Round, "round", "A round"),
+        (Self::Round, "round", "Retention"),
         (Self::Lanes, "lanes", "The workers"),
     ];
 

@@ -25,7 +25,7 @@ pub enum Quantity {
     LagBytes,
     /// In time.
     LagTime,
-    /// Of each node, by holder.
+    /// Of each node, with a line for each thing that holds it back.
     HorizonAge,
     /// Those that cannot be removed yet.
     DeadVersions,
@@ -33,7 +33,7 @@ pub enum Quantity {
     TableSize,
     /// What each node's slots keep.
     RetainedWal,
-    /// What each node writes, and the page images among that.
+    /// What each node writes, and the full-page images among that.
     WalRate,
     /// Of each node's oldest xmin or catalog_xmin.
     XidAge,
@@ -92,8 +92,8 @@ impl Quantity {
             Self::LagTxns => ("Lag", Unit::Txns, 100.0),
             Self::LagBytes => ("Lag", Unit::Bytes, MB),
             Self::LagTime => ("Lag", Unit::Seconds, 1.0),
-            Self::HorizonAge => ("Horizon age, by holder", Unit::Seconds, 1.0),
-            Self::DeadVersions => ("Dead versions, not yet removable", Unit::Versions, 20_000.0),
+            Self::HorizonAge => ("Age of the xmin horizon, by cause", Unit::Seconds, 1.0),
+            Self::DeadVersions => ("Dead rows, not yet removable", Unit::Versions, 20_000.0),
             Self::TableSize => ("Table size", Unit::Bytes, MB),
             Self::RetainedWal => ("Retained WAL", Unit::Bytes, 20.0 * MB),
             Self::WalRate => ("WAL written", Unit::BytesPerSecond, 1024.0),
@@ -111,7 +111,7 @@ impl Quantity {
         bring_forward(&mut curves, report, view.selection);
         let mut title = title.to_owned();
         if curves.len() > MOST_LINES {
-            title = format!("{title} ({MOST_LINES} of {} lines; select a part to see its own)", curves.len());
+            title = format!("{title} ({MOST_LINES} of {} lines; select an item to see its own)", curves.len());
             let (forward, dim): (Vec<_>, Vec<_>) = curves.into_iter().partition(|curve| !curve.line.is_dim);
             curves = forward.into_iter().chain(dim).take(MOST_LINES).collect();
         }

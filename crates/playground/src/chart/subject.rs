@@ -8,9 +8,9 @@ use super::curves::curves;
 use super::{Quantity, View};
 use crate::scope_of;
 
-/// A lag, or a held horizon, of less than this is everyday life.
+/// A lag, or a held horizon, of less than this is normal.
 const NOTABLE_S: f64 = 10.0;
-/// Clients that spend this share of their time on dead versions are the news.
+/// Clients that spend this share of their time on dead rows put the TPS chart first.
 const NOTABLE_VERSION_SHARE: f64 = 0.2;
 /// Tables that grow by less than this share draw a level line.
 const NOTABLE_GROWTH: f64 = 0.02;

@@ -16,7 +16,7 @@ const BRIEF: f64 = 0.1;
 const MOST_TICKS: f64 = 5.0;
 
 /// What a sync worker does for a table, in order.
-pub const STAGES: [&str; 4] = ["starting and waiting for a slot", "copying", "waiting for the leader", "catching up"];
+pub const STAGES: [&str; 4] = ["starting and waiting for a slot", "copying", "waiting for apply", "catching up"];
 
 /// The table syncs of a run.
 #[derive(Clone, Debug, PartialEq)]

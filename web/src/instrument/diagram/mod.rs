@@ -64,7 +64,7 @@ enum Target {
 struct Card {
     target: Target,
     tone: Tone,
-    /// Its figures in words.
+    /// Its values in words, for screen readers.
     state: String,
     body: Vec<Html>,
 }
@@ -82,7 +82,7 @@ impl Target {
 
     fn label(self, model: &Model) -> String {
         match self {
-            Self::Node(node) => format!("Node {}", model.nodes[node].name),
+            Self::Node(node) => format!("Server {}", model.nodes[node].name),
             Self::Port(node) => format!("Connect {} to a subscriber", model.nodes[node].name),
             Self::Standby(standby) => format!("Standby {}", model.standbys[standby].name),
             Self::Workload(workload) => format!("Workload {}", model.workloads[workload].name),
@@ -156,7 +156,7 @@ pub fn Diagram(props: &Props) -> Html {
                 {for drawn}
             </svg>
             <p class="diagram-hint" role="status">
-                if let Some(node) = drawing { {format!("Choose the node that subscribes to {}.", node.name)} }
+                if let Some(node) = drawing { {format!("Choose the server that subscribes to {}.", node.name)} }
             </p>
         </div>
     }

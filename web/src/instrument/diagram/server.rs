@@ -52,7 +52,7 @@ pub fn cards(scene: &Scene, server: Server, frame: Frame) -> Vec<Card> {
                 _ => format!("{} behind", Unit::Seconds.show(reading.replay_lag_s)),
             };
             let detail = match reading.feedback_xmin > 0.0 {
-                true => format!("holds {}", Unit::Seconds.show(reading.feedback_age_s)),
+                true => format!("xmin {} old", Unit::Seconds.show(reading.feedback_age_s)),
                 false => "holds no xmin".to_owned(),
             };
             (super::Target::Standby(standby), "outline standby", [state, detail], reading.connected == 0.0)

@@ -1,4 +1,4 @@
-//! The card of a subscription: a lane for each part of its split, with the backlog queued before its workers.
+//! The card of a subscription: a lane for each subscription of its split, with the backlog queued before its workers.
 
 use pghorizon_analysis::words::plural;
 use pghorizon_playground::names::{server_tone, subscription_tone};
@@ -11,7 +11,7 @@ use super::draw::{PAD, Shapes, fitted, panel, path, text};
 use super::layout::{Frame, Layout};
 use super::server::PORT_Y;
 use super::{Card, Scene, Target};
-use crate::ui::{Tone, Unit};
+use crate::ui::Tone;
 
 pub const WIDTH: f64 = 132.0;
 const HEAD: f64 = 25.0;
@@ -35,7 +35,8 @@ struct Lanes {
 }
 
 impl Lanes {
-    /// An only subscription keeps one size, so that nothing moves while its split is dragged. Others name their ends.
+    /// A scenario's only subscription keeps one size, so that nothing moves while its split is dragged. Where there are
+    /// several, each leaves room to name its publisher and its subscriber.
     fn new(model: &Model, index: usize) -> Self {
         let count = (model.subscriptions[index].split.parts as usize).min(MOST_LANES);
         match model.subscriptions.len() {
@@ -113,7 +114,7 @@ fn activity(whole: &SubscriptionReading, parts: usize, stall: Option<Stall>) -> 
     } else if whole.leaders < parts as f64 {
         (format!("{} of {parts} running", whole.leaders), true)
     } else if whole.tables_pending > 0.0 {
-        (format!("{} to copy", Unit::Count.show(whole.tables_pending)), false)
+        (format!("{} to copy", plural(whole.tables_pending, "table")), false)
     } else if whole.parallel_workers > 0.0 {
         let leaders = if parts == 1 { "leader".to_owned() } else { parts.to_string() };
         (format!("{leaders} + {}", plural(whole.parallel_workers, "worker")), false)
@@ -130,7 +131,7 @@ fn retention(scene: &Scene, index: usize, whole: &SubscriptionReading) -> &'stat
     let mut past = scene.report.run.occurrences.iter().take_while(|occurrence| occurrence.t_s <= scene.t_s);
     let model = scene.report.model();
     if model.nodes[model.subscriptions[index].to].is_consumer {
-        "only a slot"
+        "feeds a consumer"
     } else if whole.retaining > 0.0 {
         "retains dead rows"
     } else if past.any(is_stop) {

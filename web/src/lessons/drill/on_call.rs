@@ -86,8 +86,8 @@ pub fn OnCall(props: &Props) -> Html {
                 <h2 class="eyebrow toned">{format!("Alert at {}", Unit::Seconds.place(case.alert_s))}</h2>
                 {prose::show(&case.alert, Played::Flow(&report))}
                 <p class="muted">
-                    {format!("You have about {} on the servers' clock. ", duration(case.within_s))}
-                    {"Ask the servers, name the cause, and act."}
+                    {format!("You have about {} of simulated time. ", duration(case.within_s))}
+                    {"Query the servers, name the cause, and act."}
                 </p>
             </section>
             <div class="stack drill-watch">

@@ -26,7 +26,7 @@ pub fn Legend(Props { plot, hidden, picked, online }: &Props) -> Html {
             <li class={line.tone.class()}>
                 <input type="checkbox" checked={is_shown} aria-label={format!("Show {label}")} {onchange} />
                 <button type="button" aria-pressed={(picked.as_ref() == Some(&label)).to_string()} disabled={!is_shown}
-                    title="Pick this line out" onclick={online.reform(move |_| label.clone())}>
+                    title="Highlight this line" onclick={online.reform(move |_| label.clone())}>
                     <svg class="sketch" viewBox="0 0 20 4" aria-hidden="true"><path class={stroke_class(line.stroke)} d="M0 2h20" /></svg>
                     {&line.label}
                 </button>

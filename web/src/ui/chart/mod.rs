@@ -18,7 +18,7 @@ use crate::browser::{file_name, host};
 
 #[derive(Properties, PartialEq, Clone)]
 pub struct Props {
-    /// Build it in `use_memo`: a new one is drawn afresh.
+    /// Build it in `use_memo`: each new one is drawn from scratch.
     pub plot: Shared<Plot>,
     /// Charts of one group share a cursor and a zoom.
     #[prop_or_default]
@@ -71,7 +71,7 @@ pub fn Chart(props: &Props) -> Html {
     let latest = Latest { plot: plot.clone(), onpick: props.onpick.clone(), online: online.clone(), onzoom };
     let (node, act) = use_canvas(props, latest, form == Form::Together);
 
-    // Apart from the playhead, which changes on every frame.
+    // The tools are memoised without the playhead, which changes on every frame.
     let has_choice = props.plot.lines.len() > 1 || !hidden.is_empty();
     let state = (*zoomed, form, can_part && plot.fits_together(), has_choice, *lists_lines);
     let tools = use_memo(state, |&(zoomed, form, can_part, has_choice, is_listed)| {
@@ -126,7 +126,7 @@ pub fn Chart(props: &Props) -> Html {
     }
 }
 
-/// The label of the line that is picked out, which it stays until the selection changes, and the way to pick one.
+/// The label of the highlighted line, and the callback that picks one. A change of selection ends the highlight.
 #[hook]
 fn use_picking(props: &Props) -> (Option<String>, Callback<String>) {
     let last = use_state(|| None::<(String, Option<Part>)>);

@@ -45,7 +45,8 @@ pub fn Multiples(Props { plot, read_at, online }: &Props) -> Html {
             </button>
         }
     };
-    let scale = format!("Each from 0 to {}, over {}.", plot.unit.show(plot.top()), plot.x_unit.show(end));
+    let scale =
+        format!("Each chart is scaled from 0 to {}, and covers {}.", plot.unit.show(plot.top()), plot.x_unit.show(end));
     html! {
         <>
             <div class="multiples">{for plot.panels().into_iter().zip(sketches.iter()).map(panel)}</div>

@@ -1,4 +1,4 @@
-//! A chart's figures as a table.
+//! A chart's values as a table.
 
 use yew::prelude::*;
 
