@@ -55,9 +55,9 @@ fn a_point_that_is_said_to_repeat_a_fitted_one_lies_within_2_percent_of_it() {
 }
 
 #[test]
-fn the_readme_and_the_manual_give_the_figures_of_validate() {
-    let read = |file: &str| std::fs::read_to_string(format!("{}/../../{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let (readme, criteria) = (read("README.md").replace('\n', " "), VALIDATION.criteria());
+fn the_readme_gives_the_errors_that_validate_does() {
+    let readme = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../README.md")).unwrap();
+    let (readme, criteria) = (readme.replace('\n', " "), VALIDATION.criteria());
     let [median, worst, repeats] = [0, 1, 2].map(|at| criteria[at].show(criteria[at].value));
     for claim in [
         format!(
@@ -68,11 +68,6 @@ fn the_readme_and_the_manual_give_the_figures_of_validate() {
     ] {
         assert!(readme.contains(&claim), "the README should say: {claim}");
     }
-    let row = |it: &pghorizon_evidence::Criterion| {
-        format!("| {} | {} | {} | {} |\n", it.label, it.points, it.show(it.value), it.bound().unwrap_or_default())
-    };
-    let table: String = criteria.iter().map(row).collect();
-    assert!(read("docs/evidence.md").contains(&table), "docs/evidence.md should have:\n{table}");
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Reports, verdicts and remedies, through the public interface.
 
 mod answers;
-mod docs;
 mod production;
 mod properties;
 mod questions;

@@ -1,15 +1,14 @@
-//! The `pghorizon` command, run as a user runs it. One module for each subcommand.
+//! The `pghorizon` command, run as a user runs it. One module for each subcommand, and three for the manual.
 
 mod support;
-mod teach;
-mod validate;
 
 mod calibrate;
+mod docs;
+mod examples;
 mod export;
 mod import;
 mod limits;
 mod measure;
-mod planning;
 mod presets;
 mod release;
 mod rows;
@@ -18,4 +17,7 @@ mod shell;
 mod snapshots;
 mod solve;
 mod sweep;
+mod teach;
+mod thresholds;
+mod validate;
 mod why;

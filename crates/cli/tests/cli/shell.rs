@@ -127,26 +127,3 @@ fn the_committed_schema_and_reference_are_current() {
         assert!(committed == current, "run: pghorizon schema --format {format} -o docs/{file}");
     }
 }
-
-#[cfg(unix)]
-#[test]
-fn the_manuals_commands_and_files_work() {
-    let read = |name| std::fs::read_to_string(format!("{}/../../docs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let folder = Folder::new();
-    let manual = read("cli.md");
-    let commands: Vec<&str> = manual.lines().filter_map(|line| line.strip_prefix("pghorizon ")).collect();
-    assert!(commands.len() > 5);
-    for command in commands {
-        let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", &format!("\"$0\" {command}"), env!("CARGO_BIN_EXE_pghorizon")]);
-        outcome(shell.current_dir(folder.path())).ok();
-    }
-    let guide = read("scenarios.md");
-    let blocks = guide.split("```toml").skip(1).filter_map(|block| block.split("```").next());
-    let actions =
-        guide.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).filter(|it| it.contains(" = {"));
-    let events: String = actions.map(|action| format!("[[event]]\nat = 200\n{action}\n")).collect();
-    assert_eq!(events.matches("[[event]]").count(), 12);
-    folder.write("guide.toml", blocks.collect::<String>() + &events);
-    folder.run(&["run", "guide.toml"]).ok();
-}
