@@ -9,7 +9,7 @@ use crate::draft::Part;
 use crate::fields::{Assumed, Key, node, profile, run, subscription, workload};
 use crate::{Scenario, path};
 
-/// An input that the file marks as a guess, with the place of its part in the model.
+/// An input that the file marks as assumed, with the place of its part in the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assumption {
     /// That the servers are as fast as the profile's.
@@ -56,7 +56,7 @@ impl Scenario {
         self.get(&path::join(&[section.as_str(), name, "assumed"])).is_some_and(|marks| marks.list().contains(key))
     }
 
-    /// Those of its base profile.
+    /// The uncertainty of the scenario's base profile.
     #[doc(hidden)]
     pub fn spreads(&self) -> Spreads {
         Spreads::of(self.draft().machine.text(profile::BASE))
@@ -66,8 +66,8 @@ impl Scenario {
 /// How far a profile may be out. Each value is the standard deviation of a logarithm.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spreads {
-    /// By constant: the weight in its error of each of as many independent ones, in the order of `Machine::CONSTANTS`.
-    /// Constants that were fitted together share those, since the evidence often settles only what they add up to.
+    /// Each constant's error as a weighted sum of independent errors; rows and columns follow `Machine::CONSTANTS`.
+    /// Constants that were fitted together share errors, since the evidence often settles only their sum.
     pub constants: Vec<Vec<f64>>,
     /// Of the whole machine's speed, from one run to the next.
     pub noise: f64,
@@ -90,7 +90,7 @@ impl Spreads {
         Self { constants: Machine::CONSTANTS.iter().map(weights).collect(), noise, waits }
     }
 
-    /// That of one constant by itself.
+    /// The standard deviation of one constant by itself.
     pub fn of_constant(&self, name: &str) -> f64 {
         let own = Machine::CONSTANTS.iter().zip(&self.constants).filter(|(constant, _)| constant.name == name);
         own.flat_map(|(_, weights)| weights).map(|weight| weight * weight).sum::<f64>().sqrt()

@@ -11,7 +11,7 @@
 //! assert_eq!(split.model().subscriptions[0].split.parts, 15);
 //! ```
 //!
-//! Text becomes a model in four steps: `syntax` parses it, `read` holds each value to its entry in [`fields()`],
+//! Text becomes a model in four steps: `syntax` parses it, `read` checks each value against its entry in [`fields()`],
 //! `check` tests the parts against each other, and `build` lays out the model.
 
 mod build;

@@ -1,9 +1,9 @@
-//! What is wrong with an input, where, and how to mend it.
+//! What is wrong with an input, where, and how to fix it.
 
 use std::fmt;
 use std::ops::Deref;
 
-/// Enough to mend a file in one go, and few enough to read.
+/// Enough to fix a file in one go, and few enough to read.
 const MOST_SHOWN: usize = 100;
 /// Users' text is cut to this many characters in a message.
 const EXCERPT_CHARS: usize = 70;

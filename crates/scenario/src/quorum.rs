@@ -37,7 +37,8 @@ pub(crate) fn read(text: &str, node: &str, draft: &Draft) -> Result<Quorum, Prob
         }
     }
     if count > members.len() {
-        let message = format!("commits would wait for ever: {count} must answer, and the list has {}", members.len());
+        let message =
+            format!("commits would wait for ever: {count} standbys must reply, and the list has {}", members.len());
         return Err(Problem::new(message).fix("lower the number, or list more"));
     }
     Ok(Quorum { is_any, count, members })

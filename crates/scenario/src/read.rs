@@ -1,4 +1,4 @@
-//! Walks a parsed document and holds each value to its field.
+//! Walks a parsed document and checks each value against its field.
 
 mod unknown;
 
@@ -52,7 +52,9 @@ pub(crate) fn check_name(name: &str) -> Result<(), Problem> {
 
 /// The part and the field that an event's `set` may name.
 pub(crate) fn changeable(keys: &[String]) -> Result<(Section, &'static Field), Problem> {
-    let fixed = || Problem::new("this is fixed for the whole run").fix("set it at the part itself, not in an event");
+    let fixed = || {
+        Problem::new("this is fixed for the whole run").fix("set it in its own section of the file, not in an event")
+    };
     match (Section::PARTS.into_iter().find(|section| section.key() == keys[0]), keys) {
         (Some(Section::Workload), [_, _, table, ..]) if table == "table" => Err(fixed()),
         (Some(section), [_, _, rest @ ..]) if !rest.is_empty() => match section.find(rest) {
@@ -234,7 +236,7 @@ impl Reader<'_> {
     ) -> Entry {
         let table = field.key.ends_with('*').then(|| name.to_owned());
         if released_name(name).is_some() && table.is_none() {
-            let note = Problem::new(format!("`{name}` is a draft's name, which released servers refuse"));
+            let note = Problem::new(format!("`{name}` is a pre-release name, which released versions refuse"));
             self.log.note(note.fix(format!("it is read as `{}`", field.key)).at(line, path()));
         }
         let value = match read_item(field, item) {

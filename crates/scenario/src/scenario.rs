@@ -93,7 +93,7 @@ impl Scenario {
     }
 
     /// The value at the start of the run, given or default. `None` where there is no such path, or no value.
-    /// An unset worker, slot or sender limit has no value while `limits` is `raise`.
+    /// An unset worker or slot limit has no value while `limits` is `raise`.
     pub fn get(&self, path: &str) -> Option<Value> {
         let keys = path::split(path).ok()?;
         let place = self.place(&keys).ok()?;

@@ -21,7 +21,7 @@ impl Parsed {
     }
 }
 
-/// The document, if the text parses or its faults could be mended without a guess. Faults go to the log.
+/// The document, if the text parses or its faults could be fixed without a guess. Faults go to the log.
 pub(crate) fn parse(text: &str, log: &mut Log) -> Option<Parsed> {
     // Each of these may open a table, which takes hundreds of times its two bytes of text.
     let openings = || text.bytes().filter(|byte| b".[{".contains(byte)).count();
@@ -44,17 +44,17 @@ pub(crate) fn parse(text: &str, log: &mut Log) -> Option<Parsed> {
         let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
         let end = text[at..].find('\n').map_or(text.len(), |end| at + end);
         let line = text[..start].matches('\n').count() + 1;
-        let (problem, mended) = diagnose(&error, &text[start..end]);
+        let (problem, fixed) = diagnose(&error, &text[start..end]);
         if line != last_line {
             log.error(problem.at(Some(line), ""));
         }
         last_line = line;
         // Past a broken heading or an unclosed bracket, every further error would be an echo of this one.
-        if mended.is_none() && !stands_alone(&text[start..end]) {
+        if fixed.is_none() && !stands_alone(&text[start..end]) {
             return None;
         }
-        whole &= mended.is_some();
-        text.replace_range(start..end, &mended.unwrap_or_default());
+        whole &= fixed.is_some();
+        text.replace_range(start..end, &fixed.unwrap_or_default());
     }
     None
 }
@@ -62,8 +62,8 @@ pub(crate) fn parse(text: &str, log: &mut Log) -> Option<Parsed> {
 /// The cause of an error, and the line as it was surely meant.
 fn diagnose(error: &TomlError, line: &str) -> (Problem, Option<String>) {
     let cause = error.message().trim().replace('\n', "; ");
-    let mend = |message: &str, mended: String| {
-        (Problem::new(message).fix(format!("write {}", excerpt(mended.trim()))), Some(mended))
+    let suggest = |message: &str, fixed: String| {
+        (Problem::new(message).fix(format!("write {}", excerpt(fixed.trim()))), Some(fixed))
     };
     if cause.contains("recurs") {
         return (limits::NESTING.passed(), None);
@@ -74,10 +74,10 @@ fn diagnose(error: &TomlError, line: &str) -> (Problem, Option<String>) {
     }
     let straight = line.replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'");
     if straight != line && is_toml(&straight) {
-        return mend("these are typographic quotes", straight);
+        return suggest("these are typographic quotes", straight);
     }
     if let Some(quoted) = quote_bare_values(line).filter(|quoted| is_toml(quoted)) {
-        return mend("a word, or a number with a unit, needs quotes", quoted);
+        return suggest("a word, or a number with a unit, needs quotes", quoted);
     }
     let problem = Problem::new(format!("this is not valid TOML: {cause}"));
     let fix = match line.trim_start().chars().next() {
@@ -91,20 +91,20 @@ fn diagnose(error: &TomlError, line: &str) -> (Problem, Option<String>) {
 
 /// Quotes each value such as `10min` or `on` that follows an `=`.
 pub(crate) fn quote_bare_values(line: &str) -> Option<String> {
-    let (mut mended, mut rest) = (String::new(), line);
+    let (mut fixed, mut rest) = (String::new(), line);
     while let Some(at) = path::find_unquoted(rest, |c| c == '=' || c == '#').filter(|at| rest[*at..].starts_with('=')) {
         let (head, tail) = rest.split_at(at + 1);
         let end = tail.find([',', '}', '#', '=']).unwrap_or(tail.len());
         let value = tail[..end].trim();
-        mended.push_str(head);
+        fixed.push_str(head);
         rest = tail;
         if !value.is_empty() && !value.contains(['"', '\'', '[', '{']) && value.parse::<toml_edit::Value>().is_err() {
-            mended.push_str(&tail[..end].replacen(value, &quote(value), 1));
+            fixed.push_str(&tail[..end].replacen(value, &quote(value), 1));
             rest = &tail[end..];
         }
     }
-    mended.push_str(rest);
-    (mended != line).then_some(mended)
+    fixed.push_str(rest);
+    (fixed != line).then_some(fixed)
 }
 
 fn is_toml(line: &str) -> bool {

@@ -219,7 +219,7 @@ impl Quantity {
             other => other,
         };
         let known = self.units().iter().find(|known| known.0.eq_ignore_ascii_case(meant));
-        let problem = Problem::new(format!("`{}` in `{shown}` is not a unit of this value", excerpt(unit)));
+        let problem = Problem::new(format!("`{}` in `{shown}` is not a valid unit here", excerpt(unit)));
         match known {
             Some((unit, _)) if self.dimension != Dimension::Rate => problem.fix(format!("write \"{number}{unit}\"")),
             _ => problem.fix(self.example()),
@@ -231,7 +231,7 @@ impl Quantity {
         let cause = match value {
             _ if value > self.max => format!("is above the limit of {}", self.spell(max)),
             _ if value < 0.0 => "is negative".to_owned(),
-            _ => format!("is below the least value, {}", self.spell(min)),
+            _ => format!("is below the minimum of {}", self.spell(min)),
         };
         let unlimited = if self.min < 0.0 { ", or -1 for no limit" } else { "" };
         Problem::new(format!("{shown} {cause}")).fix(format!(

@@ -140,7 +140,7 @@ impl Field {
         let remark = if amount.rounded {
             Some(Problem::new(format!("PostgreSQL rounds {} to {}", excerpt(text), quantity.spell(number))))
         } else if amount.bare && in_milliseconds && number > 0.0 && number < 1.0 && self.default == Some("0") {
-            let remark = Problem::new(format!("a bare {} is milliseconds", amount.value));
+            let remark = Problem::new(format!("{} with no unit means milliseconds", amount.value));
             Some(remark.fix(format!("write \"{}s\" if seconds are meant", amount.value)))
         } else {
             None
@@ -161,7 +161,7 @@ impl Field {
         if choices.contains(&meant) {
             return Ok(meant.to_owned());
         }
-        Err(Problem::new(format!("`{}` is not a choice here", excerpt(text))).choose(text, choices.iter().copied()))
+        Err(Problem::new(format!("`{}` is not a valid value", excerpt(text))).choose(text, choices.iter().copied()))
     }
 }
 

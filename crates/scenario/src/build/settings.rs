@@ -1,4 +1,4 @@
-//! The share of each part that an event can replace.
+//! The settings of each part, which an event can replace.
 
 use pghorizon_sim::model::{
     ApplyPace, Cycle, ExtraRowCost, Limits, MeasuredLoad, NodeSettings, ParallelApply, Patches, StandbySettings,

@@ -1,4 +1,4 @@
-//! Inputs that a file marks as guesses.
+//! Inputs that a file marks as assumed.
 
 use super::held;
 use crate::draft::Draft;
@@ -21,7 +21,9 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
             for input in mark.entry.value.list() {
                 let says_it = |field: &&Field| [Some(field.key), field.rival, field.group()].contains(&Some(input));
                 if !section.fields().iter().filter(says_it).any(is_given) {
-                    let note = Problem::new(format!("`{input}` is not set, so calling it assumed widens no band"));
+                    let note = Problem::new(format!(
+                        "`{input}` is not set, so listing it as assumed does not widen the error band"
+                    ));
                     log.note(mark.locate(note.fix("set it, or write assumed = [\"machine\"] at the top")));
                 }
             }

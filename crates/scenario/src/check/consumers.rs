@@ -12,7 +12,8 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
         draft.part(Section::Node, part.text(key)).is_some_and(|it| it.get(node::CONSUMER))
     };
     let refusal = |part: &Part, key: Key<Text>, lacks: &str| {
-        Problem::new(format!("`{}` is a consumer, which {lacks}", part.text(key))).fix("use a node that is PostgreSQL")
+        Problem::new(format!("`{}` is a tool (consumer = true), which {lacks}", part.text(key)))
+            .fix("use a PostgreSQL server")
     };
     let uses = [
         (&draft.workloads, workload::NODE, "runs no workload"),
@@ -38,6 +39,8 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
     let heartbeats =
         held(draft, Section::Subscription, subscription::HEARTBEAT.name).filter(|it| it.entry.value != Value::None);
     for it in heartbeats.filter(|it| !is_consumer(it.part, subscription::TO)) {
-        log.note(it.locate(Problem::new("a heartbeat has no effect here: PostgreSQL confirms its slot without one")));
+        log.note(it.locate(Problem::new(
+            "a heartbeat has no effect here: a PostgreSQL subscriber advances its slot without one",
+        )));
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
         let set = event.changes.iter().filter(|change| change.section == Section::Subscription);
         for name in own.map(|entry| entry.value.text()).chain(set.map(|change| change.part.as_str())) {
             if let Some((_, at_s)) = dropped.iter().find(|(gone, _)| *gone == name) {
-                let problem = Problem::new(format!("`{name}` was dropped at {}", spell_duration(*at_s)));
+                let problem = Problem::new(format!("subscription `{name}` was dropped at {}", spell_duration(*at_s)));
                 log.error(event.locate(event::AT.name, problem.fix("move this event before the drop, or remove it")));
             }
         }
@@ -54,19 +54,21 @@ fn actions(draft: &Draft, event: &Part, log: &mut Log) {
         && !event.states(event::OUTAGE_SUBSCRIPTION)
         && !event.states(event::OUTAGE_STANDBY)
     {
-        let problem =
-            Problem::new("an outage needs a link to cut").fix("add subscription = \"NAME\" or standby = \"NAME\"");
+        let problem = Problem::new("the outage does not say which link goes down")
+            .fix("add subscription = \"NAME\" or standby = \"NAME\"");
         log.error(event.locate(Verb::Outage.word(), problem));
     }
     for age in [event::HOLD_SNAPSHOT_AGE, event::OPEN_TRANSACTION_AGE] {
         if event.get(age) > 0.0 && !can_have_age(draft, event, age) {
-            log.note(event.locate(age.name, Problem::new("an age counts only on a node, for an event at 0")));
+            log.note(
+                event.locate(age.name, Problem::new("`age` is ignored on a standby, and in an event after time 0")),
+            );
         }
     }
     if let Some(workload) = draft.part(Section::Workload, event.text(event::BIG_TRANSACTION_WORKLOAD))
         && draft.part(Section::Standby, workload.text(workload::NODE)).is_some()
     {
-        let problem = Problem::new("a standby refuses writes").fix("name a workload on a node");
+        let problem = Problem::new("a standby refuses writes").fix("name a workload on a primary");
         log.error(event.locate(event::BIG_TRANSACTION_WORKLOAD.name, problem));
     }
 }

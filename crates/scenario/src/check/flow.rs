@@ -48,7 +48,7 @@ pub(super) fn check(draft: &Draft, log: &mut Log) {
             continue;
         };
         if from == to {
-            let problem = Problem::new("a node cannot subscribe to its own tables").fix("name another node");
+            let problem = Problem::new("a server cannot subscribe to its own tables").fix("name another server");
             log.error(subscription.locate(subscription::TO.name, problem));
             continue;
         }
@@ -86,7 +86,7 @@ fn presence(draft: &Draft, owner: &Part, users: &[&Part], routes: &[Route], log:
         return;
     }
     let absent = |node: usize| {
-        Problem::new(format!("the tables of `{}` never reach `{}`", owner.name, draft.nodes[node].name))
+        Problem::new(format!("the tables of workload `{}` never reach server `{}`", owner.name, draft.nodes[node].name))
             .fix(format!("they start on `{}`: add a subscription from there", owner.text(workload::NODE)))
     };
     for route in routes.iter().filter(|route| !present.has(route.from)) {
@@ -132,7 +132,8 @@ fn duplicates(routes: &[Route], log: &mut Log) {
             |it: &&Route| (it.from, it.to) == (route.from, route.to) && it.subscription.name != route.subscription.name;
         if let Some(first) = routes[..place].iter().find(is_twin) {
             let message = format!(
-                "`{}` already carries the tables of `{}` between these servers, so each row would arrive twice",
+                "subscription `{}` already replicates the tables of `{}` between these servers, so each row would \
+                 arrive twice",
                 first.subscription.name, route.listed
             );
             let note = Problem::new(message).fix("remove one of the two, or use `split` to share the rows out");
@@ -170,7 +171,7 @@ fn row_costs(draft: &Draft, log: &mut Log) {
         }
         if named.is_empty() {
             if !log.is_full() {
-                let problem = Problem::new(format!("the subscription carries no table named `{}`", excerpt(name)));
+                let problem = Problem::new(format!("the subscription replicates no table named `{}`", excerpt(name)));
                 log.error(cost.locate(problem.choose(name, tables.iter().map(String::as_str))));
             }
             log.dangling.push(Dangling { keys: cost.keys(), element: None });

@@ -27,7 +27,7 @@ pub(crate) fn check(draft: &mut Draft, log: &mut Log) {
         references(draft, part, log);
     }
     for standby in draft.standbys.iter().filter(|standby| draft.part(Section::Node, &standby.name).is_some()) {
-        log.error(standby.locate("", Problem::new("a node has this name too").fix("rename one of them")));
+        log.error(standby.locate("", Problem::new("another server has this name").fix("rename one of them")));
     }
     let mut parts = 0;
     for subscription in &draft.subscriptions {
@@ -41,7 +41,7 @@ pub(crate) fn check(draft: &mut Draft, log: &mut Log) {
         draft.subscriptions.iter().filter(|it| it.get(subscription::UPGRADE) && it.get(subscription::SPLIT) > 1)
     {
         let problem =
-            Problem::new("an upgrade's runbook cannot split").fix("turn `upgrade` off to try one in the model");
+            Problem::new("an upgrade runbook cannot use a split").fix("turn `upgrade` off to simulate the split");
         log.error(upgrade.locate(subscription::SPLIT.name, problem));
     }
     workloads::check(draft, log);

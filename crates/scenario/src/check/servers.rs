@@ -61,11 +61,11 @@ fn wal_level(draft: &Draft, node: &Part, log: &mut Log) {
     let has_senders = is_limited && node.get(MAX_WAL_SENDERS) > 0;
     let is_minimal = node.is(WAL_LEVEL, WalLevel::Minimal);
     let (message, fix) = if publishes && is_before_19(node) && (is_minimal || node.is(WAL_LEVEL, WalLevel::Replica)) {
-        ("before 19, a publisher needs logical", "write \"logical\"")
+        ("before PostgreSQL 19, a publisher needs wal_level = logical", "write \"logical\"")
     } else if is_minimal && (publishes || followed) {
         ("a server sends no WAL at this level", "write \"replica\"")
     } else if is_minimal && has_senders {
-        ("the server does not start with senders at this level", "set max_wal_senders = 0")
+        ("the server does not start at this level unless max_wal_senders is 0", "set max_wal_senders = 0")
     } else {
         return;
     };
@@ -81,7 +81,7 @@ fn retention(draft: &Draft, log: &mut Log) {
     {
         retaining.insert(on.part.name.as_str());
         if let Some(publisher) = node(on.part, subscription::FROM).filter(|node| is_before_19(node)) {
-            log.error(on.locate(too_old(publisher, 19, "retention needs a publisher on 19")));
+            log.error(on.locate(too_old(publisher, 19, "retain_dead_tuples needs a publisher on PostgreSQL 19")));
         }
         let publisher = on.part.text(subscription::FROM);
         let shares_tables = |other: &Part| {
@@ -103,11 +103,12 @@ fn retention(draft: &Draft, log: &mut Log) {
         if is_before_19(subscriber) {
             log.error(on.locate(too_old(subscriber, 19, "this option is new in PostgreSQL 19")));
         } else if subscriber.is(WAL_LEVEL, WalLevel::Minimal) {
-            let problem = Problem::new("the subscriber's wal_level is too low for the slot that retention needs");
+            let problem =
+                Problem::new("the subscriber's wal_level is too low for the slot that retain_dead_tuples needs");
             log.error(on.locate(problem.fix(format!("set {} = \"replica\"", subscriber.path(WAL_LEVEL.name)))));
         } else if !subscriber.get(TRACK_COMMIT_TIMESTAMP) {
             let note =
-                Problem::new("without commit timestamps the rows are kept, but update_deleted is never reported");
+                Problem::new("without commit timestamps, dead rows are kept, but update_deleted is never reported");
             log.note(on.locate(note.fix(format!("set {} = true", subscriber.path(TRACK_COMMIT_TIMESTAMP.name)))));
         }
     }

@@ -97,7 +97,7 @@ fn shared_tables(draft: &Draft, workload: &Part, on_standby: bool, log: &mut Log
         (Section::Table.key(), !workload.tables.is_empty()),
     ];
     for (key, _) in own.into_iter().filter(|(_, differs)| *differs) {
-        let problem = Problem::new(format!("the tables and the transaction are those of `{}`", owner.name));
+        let problem = Problem::new(format!("this workload takes its tables and transaction from `{}`", owner.name));
         log.error(workload.locate(key, problem.fix(format!("remove `{key}` or `tables_of`"))));
     }
 }

@@ -90,7 +90,7 @@ impl Scenario {
         if self.get(&path::join(&["node", to, "settings", "track_commit_timestamp"])).is_some_and(|on| on.is_true()) {
             values.push(("retain_dead_tuples", "true"));
         }
-        // Or each change would come back to the node that made it.
+        // Otherwise each change would come back to the node that made it.
         if model.subscriptions.iter().any(|feed| name(feed.from) == to && name(feed.to) == from) {
             values.push(("origin", "\"none\""));
         }

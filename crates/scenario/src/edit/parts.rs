@@ -38,7 +38,9 @@ impl Scenario {
         let place = self.place(&keys).map_err(locate)?;
         let (old, parent) = keys.split_last().expect("a path has a key");
         if !place.keys.is_empty() {
-            return Err(locate(Problem::new("only a part has a name")).into());
+            return Err(
+                locate(Problem::new("only a server, workload, table, subscription or event can be renamed")).into()
+            );
         }
         if place.section == Section::Event {
             return self.with(&format!("{path}.name"), &quote(name));
@@ -51,7 +53,7 @@ impl Scenario {
             return Err(locate(taken()).into());
         }
         if place.section == Section::Table && self.is_pgbench_table(&keys[1], old) {
-            return Err(locate(Problem::new("pgbench's tables keep their names")).into());
+            return Err(locate(Problem::new("pgbench's tables cannot be renamed")).into());
         }
         let mut editor = Editor::new(self);
         if let Some(parts) = document::part(&mut editor.document, parent) {

@@ -18,7 +18,7 @@ impl Scenario {
         let parsed = field.parse(value).unwrap_or(Value::None);
         match (field.section, field.key) {
             _ if keys[0] == "event" => self.with(path, value),
-            // Or the measured figure would be taken for that of the new clients, and nothing would change.
+            // Otherwise `measured_tps` would refer to the new number of clients, and nothing would change.
             (Workload, "clients")
                 if self.is_set(&beside("measured_tps")) && !self.is_set(&beside("measured_clients")) =>
             {

@@ -41,7 +41,7 @@ words! {
     enum Isolation { ReadCommitted = "read-committed", RepeatableRead = "repeatable-read", Serializable = "serializable" }
 }
 words! {
-    /// An input that the file marks as a guess.
+    /// An input that the file marks as assumed.
     enum Assumed {
         Machine = "machine",
         Health = "health",
@@ -56,7 +56,7 @@ words! {
 words! { enum WalLevel { Minimal = "minimal", Replica = "replica", Logical = "logical" } }
 
 words! {
-    /// What becomes of the worker, slot and sender limits that a file leaves unset.
+    /// What becomes of the worker and slot limits that a file leaves unset.
     enum UnsetLimits { Raise = "raise", Default = "default" }
 }
 

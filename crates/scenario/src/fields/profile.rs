@@ -8,7 +8,7 @@ use crate::units::Dimension::Count;
 
 keys! {
     fn own_fields() -> Field;
-    BASE: Text = "base" => profile("The profile that gives the constants not set here.");
+    BASE: Text = "base" => profile("The built-in machine profile that supplies the constants not set here.");
 }
 
 pub(crate) fn key(constant: &Constant) -> Key<Option<f64>> {

@@ -1,4 +1,4 @@
-//! The words in which the tables of fields are written.
+//! Builders for the rows of the tables of fields.
 
 use std::marker::PhantomData;
 
@@ -14,7 +14,7 @@ pub(super) const HOUR_MS: f64 = 3.6e6;
 const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
 
 /// A field in the making, whose value is a `T`. That is an `Option` until the field has a default or is required.
-/// The box keeps the code of the tables small, since each word would otherwise copy the whole field.
+/// The box keeps the code of the tables small, since each builder call would otherwise copy the whole field.
 pub(super) struct Row<T>(Box<Field>, PhantomData<T>);
 
 impl<T> Row<T> {
@@ -126,9 +126,10 @@ pub(super) fn choices<T: Choice>(help: &'static str) -> Row<Option<Vec<T>>> {
     Row::new(Kind::Choices(T::WORDS), help)
 }
 
-/// The inputs of a part that the file may mark as guesses.
+/// The inputs of a part that the file may mark as assumed.
 pub(super) fn assumed(words: &'static [&'static str]) -> Row<Vec<Assumed>> {
-    let help = "Inputs that are guesses rather than measurements. They widen the error band, and qualify an all-clear.";
+    let help =
+        "Values that are assumed rather than measured. They widen the error band, and a healthy verdict mentions them.";
     Row::<Option<_>>::new(Kind::Choices(words), help).default("")
 }
 

@@ -5,12 +5,13 @@ use super::{Assumed, Field, Text, UnsetLimits, keys};
 
 keys! {
     fn fields() -> Field;
-    TITLE: Text = "title" => text("What the scenario is called.").main();
-    DESCRIPTION: Text = "description" => text("A sentence or two about it.");
-    DURATION: f64 = "duration" => seconds(1.0, "How long the run lasts.").required().main();
-    MACHINE: Text = "machine" => profile("The profile of every host: what things cost on it.").main();
+    TITLE: Text = "title" => text("The scenario's name.").main();
+    DESCRIPTION: Text = "description" => text("A sentence or two about the scenario.");
+    DURATION: f64 = "duration" => seconds(1.0, "The length of time to simulate.").required().main();
+    MACHINE: Text = "machine" =>
+        profile("The machine profile of every host: its cores, and the cost of each operation.").main();
     LIMITS: UnsetLimits = "limits" =>
-        choice("Whether unset worker, slot and sender limits grow as needed or keep PostgreSQL's defaults.")
+        choice("Whether worker and slot limits that are not set are raised as needed, or keep PostgreSQL's defaults.")
         .default("raise").main();
     ASSUMED: Vec<Assumed> = "assumed" => assumed(&["machine", "health"]);
 }

@@ -13,13 +13,18 @@ Every value that a scenario file, `--set`, an event or a sweep can name. [scenar
 format. `pghorizon schema --format markdown` writes this page.
 
 \"In an event\" says whether an event's `set` may change the value. `disables` means that the event disables the
-subscription, changes it and enables it again; `restarts` means that it restarts the node.
+subscription, changes it and enables it again; `restarts` means that it restarts the server.
 ";
 
 const SECTIONS: [(Section, &str, &str); 8] = [
     (Section::Run, "The run", "At the top of the file, with `format = 1`."),
     (Section::Machine, "The machine", "Under `[machine]`, in place of a profile's name."),
-    (Section::Node, "Nodes", "Under `[node.NAME]`. The five pools have these defaults only if `limits` is `default`."),
+    (
+        Section::Node,
+        "Nodes",
+        "Each server other than a standby, under `[node.NAME]`. The five worker and slot limits have these defaults \
+         only if `limits` is `default`.",
+    ),
     (Section::Standby, "Standbys", "Under `[standby.NAME]`."),
     (Section::Workload, "Workloads", "Under `[workload.NAME]`."),
     (Section::Table, "Tables", "Under `[workload.NAME.table.TABLE]`. pgbench's tables have their own defaults."),
@@ -87,7 +92,7 @@ fn range(quantity: &Quantity) -> String {
     let unit = match quantity.dimension {
         _ if quantity.base.is_empty() => String::new(),
         Dimension::Count => format!(" ({})", quantity.base),
-        _ => format!(" ({} if bare)", quantity.base),
+        _ => format!(" (default unit {})", quantity.base),
     };
     format!("{what}{unit} from {} to {}{}", end(min), end(max), if quantity.min < 0.0 { ", or -1" } else { "" })
 }

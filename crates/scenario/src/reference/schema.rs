@@ -51,7 +51,7 @@ fn object(section: Section, group: Option<&str>) -> Json {
                 required.extend(field.required.then(|| field.name()));
                 for (draft, _) in DRAFT_NAMES.iter().filter(|(_, released)| *released == field.key) {
                     let mut alias = property(field);
-                    alias["description"] = json!(format!("A draft's name for {}.", field.key));
+                    alias["description"] = json!(format!("The pre-release name of {}.", field.key));
                     properties.insert((*draft).to_owned(), alias);
                 }
             }
@@ -63,7 +63,9 @@ fn object(section: Section, group: Option<&str>) -> Json {
         let modelled = [Section::Node, Section::Standby].into_iter().flat_map(Section::fields);
         let modelled = modelled.filter(|field| field.group() == group).map(Field::name);
         for name in modelled.chain(NEARBY.iter().copied()) {
-            properties.entry(name).or_insert_with(|| json!({"description": "The model does not use this here."}));
+            properties.entry(name).or_insert_with(
+                || json!({"description": "The model does not use this setting on this kind of server."}),
+            );
         }
     }
     let mut object = json!({"type": "object", "properties": properties, "additionalProperties": others});

@@ -1,6 +1,6 @@
-//! Figures for people to read. Every precision has the same units, and changes between them at the same values.
+//! Numbers for people to read. Every precision has the same units, and changes between them at the same values.
 
-/// How many digits a figure is shown with.
+/// How many digits a number is shown with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Precision {

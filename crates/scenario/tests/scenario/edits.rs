@@ -63,7 +63,7 @@ fn references_follow_a_new_name() {
         assert_eq!(renamed.text(), dotted.replace(&format!("\"{old}\""), "\"new\""));
     }
     assert_refused(full().rename("node.pub", "sub"), "taken");
-    assert_refused(full().rename("node.pub", "replica"), "a node has this name too");
+    assert_refused(full().rename("node.pub", "replica"), "another server has this name");
     assert_refused(full().rename("node.pub", " "), "cannot be empty");
     assert_eq!(full().rename("event.1", "ease off").unwrap().events()[0].path, "event.\"ease off\"");
 }
@@ -75,7 +75,7 @@ fn a_tables_cost_follows_its_name_and_goes_with_it() {
     let renamed = scenario.rename("workload.orders.table.queue", "jobs").unwrap();
     assert_eq!(renamed.get("subscription.feed.extra_row_cost.jobs"), Some(Value::Number(0.001)));
     assert_eq!(renamed.without("workload.orders.table.jobs").unwrap().model(), full().model());
-    assert_refused(full().rename("workload.orders.table.accounts", "x"), "keep their names");
+    assert_refused(full().rename("workload.orders.table.accounts", "x"), "pgbench's tables cannot be renamed");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn faults_of_syntax_value_and_reference_come_together() {
             "line 9: node.pub.settings.autovaccum: unknown setting `autovaccum`; did you mean `autovacuum`?",
             "line 19: workload.orders.scale: 1.5 is not a whole number; write 1 or 2",
             "line 26: subscription.feed.to: `replica` is a standby, and this needs a node; use one of: pub, sub",
-            "line 32: subscription.feed.max_retention_duration: `sec` in `60 sec` is not a unit of this value; \
+            "line 32: subscription.feed.max_retention_duration: `sec` in `60 sec` is not a valid unit here; \
              write \"60s\"",
             "line 36: these are typographic quotes; write of = \"pub\"",
             "line 41: event.1.set.\"workload.order.clients\": there is no workload named `order`; did you mean `orders`?",
@@ -49,7 +49,7 @@ fn each_fault_is_reported_once_and_says_what_to_do() {
         ("settings = { autovacuum = false }", "autovacuum = false", "it belongs at node.NAME.settings.autovacuum"),
         ("track_commit_timestamp", "retain_dead_tuples", "it belongs at subscription.NAME.retain_dead_tuples"),
         ("split = 1", "duration = 5", "it belongs at the top"),
-        ("split = 1", "split = 0", "below the least value, 1"),
+        ("split = 1", "split = 0", "below the minimum of 1"),
         ("split = 1", "split = 1\nsplit = 2", "repeats a key"),
         ("split = 1", "detect_update_deleted = true", "set twice"),
         ("rate = 400", "rate = \"1,500\"", "could be read in two ways"),
@@ -59,7 +59,7 @@ fn each_fault_is_reported_once_and_says_what_to_do() {
         ("branches =", "branch =", "did you mean `branches`?"),
         ("\"tpcb-like\"", "\"tpcb\"", "did you mean `tpcb-like`?"),
         ("-v1\"]", "-v1\", \"parallel-apply-v23\"]", "two versions of one patch"),
-        ("[standby.replica]", "[standby.sub]", "a node has this name too"),
+        ("[standby.replica]", "[standby.sub]", "another server has this name"),
         ("[standby.replica]", "[standby.replica", "not valid TOML"),
         ("hold_snapshot =", "hold_snapshots =", "did you mean `hold_snapshot`?"),
         (", for = \"45s\"", "", "`for` is missing"),
@@ -89,7 +89,10 @@ fn a_set_never_makes_a_part_by_mistake() {
 
 #[test]
 fn changes_must_have_somewhere_to_come_from_and_an_end() {
-    assert_refused(collapse().with("subscription.feed.workloads", "local"), "`local` never reach `pub`");
+    assert_refused(
+        collapse().with("subscription.feed.workloads", "local"),
+        "workload `local` never reach server `pub`",
+    );
     assert_refused(collapse().with("subscription.feed.to", "pub"), "cannot subscribe to its own tables");
     let two_way =
         r#"workload.local.tables_of=orders; subscription.back={ from = "sub", to = "pub", workloads = ["local"] }"#;
@@ -104,7 +107,10 @@ fn changes_must_have_somewhere_to_come_from_and_an_end() {
 
 #[test]
 fn shared_tables_have_one_definition() {
-    assert_refused(with(&collapse(), "workload.local.tables_of=orders; workload.local.scale=5"), "those of `orders`");
+    assert_refused(
+        with(&collapse(), "workload.local.tables_of=orders; workload.local.scale=5"),
+        "tables and transaction from `orders`",
+    );
     assert_refused(collapse().with("workload.local.tables_of", "local"), "no tables of its own");
     assert_refused(full().with("workload.orders.script", "custom"), "needs a table");
 }

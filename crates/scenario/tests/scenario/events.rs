@@ -74,7 +74,7 @@ fn an_event_that_cannot_happen_is_refused() {
     for (text, wanted) in [
         ("{ at = 5 }", "does nothing"),
         (r#"{ vacuum = { node = "sub" } }"#, "`at` is missing"),
-        ("{ at = 5, outage = { for = 5 } }", "needs a link"),
+        ("{ at = 5, outage = { for = 5 } }", "does not say which link"),
         (r#"{ at = 9, crash.subscription = "feed" }, { at = 5, drop.subscription = "feed" }"#, "was dropped at 5s"),
         (
             r#"{ at = 5, name = "a", vacuum.node = "sub" }, { at = 5, name = "a", vacuum.node = "sub" }"#,

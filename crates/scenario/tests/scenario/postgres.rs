@@ -90,7 +90,7 @@ fn the_retention_limit_is_whole_milliseconds_or_has_a_unit() {
     for text in ["-1", "1.5", "2147483648"] {
         assert!(limit(text).is_err(), "{text}");
     }
-    assert_eq!(limit("60").unwrap().notes()[0].message, "a bare 60 is milliseconds");
+    assert_eq!(limit("60").unwrap().notes()[0].message, "60 with no unit means milliseconds");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn drafts_names_are_read_with_a_note_and_an_edit_replaces_them() {
     ] {
         let [draft, released] = [draft, released].map(|name| format!("subscription.feed.{name}"));
         let old = collapse().with(&draft, value).unwrap();
-        assert!(old.notes()[0].message.contains("a draft's name"));
+        assert!(old.notes()[0].message.contains("a pre-release name"));
         assert_eq!(old.with(&released, value).unwrap(), collapse().with(&released, value).unwrap());
         assert_eq!(old.model(), collapse().with(&released, value).unwrap().model());
     }
@@ -113,12 +113,12 @@ fn what_a_server_refuses_is_refused() {
     let off = "subscription.feed.retain_dead_tuples=false";
     for (sets, wanted) in [
         ("node.sub.version=18".to_owned(), "new in PostgreSQL 19"),
-        ("node.pub.version=18".to_owned(), "needs a publisher on 19"),
+        ("node.pub.version=18".to_owned(), "needs a publisher on PostgreSQL 19"),
         ("node.pub.version=13".to_owned(), "use a value from 14 to 19"),
         (format!("{off}; node.sub.version=18; subscription.feed.max_retention_duration=1s"), "new in PostgreSQL 19"),
         (
             format!("{off}; node.pub.version=18; node.pub.settings.wal_level=replica"),
-            "before 19, a publisher needs logical",
+            "before PostgreSQL 19, a publisher needs wal_level = logical",
         ),
         ("node.pub.settings.wal_level=minimal".to_owned(), "sends no WAL"),
         ("node.sub.settings.wal_level=minimal".to_owned(), "too low for the slot"),

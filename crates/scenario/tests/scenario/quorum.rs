@@ -38,7 +38,7 @@ fn every_form_is_read_as_a_server_reads_it() {
 fn a_list_that_could_never_be_met_or_read_is_refused() {
     assert_refused(named("fed"), "did you mean `feed`?");
     assert_refused(named("elsewhere"), "would wait for ever");
-    assert_refused(named("ANY 2 (a, a)"), "2 must answer, and the list has 1");
+    assert_refused(named("ANY 2 (a, a)"), "2 standbys must reply, and the list has 1");
     for malformed in ["ANY (a)", "FIRST 0 (a)", "a b", "a,", "\"a", "ANY 1 (a"] {
         assert_refused(named(malformed), "not a list of standbys");
     }

@@ -155,7 +155,7 @@ fn marking_an_input_as_assumed_gets_a_note_unless_it_is_given() {
         ("subscription.feed.assumed=copy_rate", "subscription.feed.copy_rate=1GB/min"),
     ] {
         let marked = crate::with(&crate::collapse(), mark).unwrap();
-        assert!(marked.notes()[0].message.contains("widens no band"), "{mark}");
+        assert!(marked.notes()[0].message.contains("does not widen the error band"), "{mark}");
         assert_eq!(crate::with(&marked, given).unwrap().notes(), [], "{mark}");
     }
 }
