@@ -1,4 +1,4 @@
-//! The figures that are compared. One that comes from a curve is worked out alike for a recording and for a run.
+//! The quantities that are compared. One that comes from a curve is computed the same way for a recording and a run.
 
 use pghorizon_scenario::units::{Precision, show_whole};
 use serde::Deserialize;
@@ -12,7 +12,7 @@ const DRAINED_TXNS: f64 = 100.0;
 #[serde(deny_unknown_fields)]
 pub struct Point {
     pub figure: Figure,
-    /// Where it is absent, the figure comes from the case's recording, or else it never happened.
+    /// If absent, the value comes from the case's recording; with no recording, the event never happened.
     pub measured: Option<f64>,
     #[serde(default)]
     pub from_s: f64,
@@ -168,7 +168,7 @@ impl Point {
             Figure::PeakLagTxns => curves.lag_txns.iter().copied().reduce(f64::max),
             Figure::LagGrowth => Some(lag_at(to_s)? / lag_at(from_s)?.max(1.0)),
             Figure::ApplySlowdown => {
-                // Its first second, against its slowest before the backlog is gone.
+                // Apply's throughput in its first second, relative to its slowest second before the backlog is gone.
                 let applied = window(&curves.applied_tps);
                 let draining = &applied[..self.draining(curves).unwrap_or(applied.len())];
                 let mut seconds = draining.chunks_exact((1.0 / curves.interval_s) as usize).filter_map(mean);
@@ -191,7 +191,8 @@ impl Point {
         curves.between(&curves.lag_txns, self.from_s, f64::MAX).iter().position(|&lag| lag < DRAINED_TXNS)
     }
 
-    /// Each round over the one before, where both begin between `from_s` and `to_s`.
+    /// The length of each retention round divided by that of the one before, where both begin between `from_s` and
+    /// `to_s`.
     fn round_growths(&self, curves: &Recording) -> Vec<f64> {
         let moves_s = curves.moves_s(&curves.slot_xmin);
         let pairs =
@@ -201,7 +202,7 @@ impl Point {
 }
 
 /// The RMS difference of two curves, as a fraction of the peak of the first.
-pub fn curve_error(measured: &[f64], predicted: &[f64]) -> Option<f64> {
+pub(crate) fn curve_error(measured: &[f64], predicted: &[f64]) -> Option<f64> {
     let squares: Vec<f64> = measured.iter().zip(predicted).map(|(a, b)| (a - b) * (a - b)).collect();
     Some(mean(&squares)?.sqrt() / measured.iter().copied().reduce(f64::max)?)
 }

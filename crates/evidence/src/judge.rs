@@ -55,7 +55,7 @@ impl Outcome {
         let show = |value: Option<Value>| value.map_or_else(String::new, |value| self.unit.show(value));
         let error = match (self.error(), self.predicted) {
             (None, _) => String::new(),
-            // It would read as an exact hit.
+            // An error of 0 would read as an exact prediction.
             (Some(0.0), Some(Value::Range(_))) => "inside".to_owned(),
             (Some(error), _) => format!("{:+.1}%", 100.0 * error).replace("+0.0", "0.0").replace("-0.0", "0.0"),
         };
@@ -77,7 +77,7 @@ impl Outcome {
     }
 
     /// Whether the measurement lies in its band, if it has one.
-    pub fn is_in_band(&self) -> Option<bool> {
+    pub(crate) fn is_in_band(&self) -> Option<bool> {
         let ([low, high], Value::Number(measured)) = (self.band?, self.measured?) else { return None };
         Some((low..=high).contains(&measured))
     }

@@ -15,7 +15,7 @@ use crate::{Outcome, Role, Study, Value};
 
 /// The tolerance of a point whose bound does not say how far out it may be.
 const LOOSE: f64 = 0.3;
-/// The spread of a constant that is a guess, and what is added to that of one fitted on another machine.
+/// The spread of a constant that is assumed, and what is added to that of one fitted on another machine.
 const ASSUMED_SPREAD: f64 = 0.4;
 const BORROWED_SPREAD: f64 = 0.2;
 
@@ -30,7 +30,7 @@ struct Recipe {
 struct Stage {
     studies: Vec<String>,
     constants: Vec<String>,
-    /// What takes the scatter that is left among its points as a spread: `noise`, `waits` or a constant.
+    /// The spread that is set from the scatter left among its points: `noise`, `waits` or a constant.
     scatter: Option<String>,
     /// What moving a value by a factor of e from its start costs, in tolerances.
     #[serde(default)]
@@ -209,7 +209,7 @@ fn residual(outcome: &Outcome, end_s: f64) -> f64 {
     };
     match measured {
         Some(measured) if measured > 0.0 => libm::log(predicted.max(1e-3 * measured) / measured) / tolerance,
-        // Or a run that failed would fit a figure of 0 perfectly.
+        // Otherwise a run that failed would fit a figure of 0 perfectly.
         _ if outcome.failure.is_some() => 1.0 / tolerance,
         _ => predicted / tolerance,
     }

@@ -22,7 +22,7 @@ pub struct Study {
     /// What was done, and what is assumed where the source is silent.
     pub notes: Vec<String>,
     /// Whether each prediction is the mean over the phases of retention's rounds, in fitting and in judging alike.
-    /// Where the steps of xmin's staircase fall is chance, and moves TPS by several per cent.
+    /// The moments at which xmin advances are a matter of chance, and change TPS by several per cent.
     #[serde(default)]
     pub(crate) over_phases: bool,
     scenario: String,
@@ -37,7 +37,7 @@ pub struct Study {
 #[serde(deny_unknown_fields)]
 pub struct Case {
     pub name: String,
-    /// The same in words.
+    /// Its name for people.
     pub title: String,
     pub role: Role,
     #[serde(default)]

@@ -149,7 +149,7 @@ impl Trial {
     }
 }
 
-/// A run for each phase, or one if the phase has no say.
+/// A run for each phase, or one if the phase makes no difference.
 fn simulate(model: &Model, point: &Point, recording: &Recording, phases_s: &[f64]) -> Result<Vec<Run>, TooLarge> {
     let needs_curves = !matches!(point.figure, Figure::Speedup | Figure::SyncS);
     let (interval_s, mut runs) =

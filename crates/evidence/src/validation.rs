@@ -15,7 +15,7 @@ pub struct Validation {
     pub outcomes: Vec<Outcome>,
 }
 
-/// A figure over a group of points.
+/// A statistic over a group of points, with its bound if it has one.
 #[derive(Clone, Debug)]
 pub struct Criterion {
     pub label: String,
@@ -145,7 +145,7 @@ fn is_tps(outcome: &Outcome) -> bool {
     matches!(outcome.figure, Figure::PublisherTps | Figure::SubscriberTps)
 }
 
-/// From least to greatest. A figure that never came is wrong by all of it.
+/// From least to greatest. An event that was predicted never to happen counts as an error of 100%.
 fn errors<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<f64> {
     let mut errors: Vec<f64> = outcomes.map(|outcome| outcome.error().map_or(1.0, f64::abs)).collect();
     errors.sort_by(f64::total_cmp);

@@ -28,19 +28,21 @@ impl ConflictType {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::InsertExists => {
-                "A local row already has this key. Apply is stuck until that row goes or the transaction is skipped."
+                "A local row already has this key. Apply is stuck until that row is removed or the transaction is \
+                 skipped."
             }
             Self::UpdateOriginDiffers => {
-                "Someone else wrote this row last. The update overwrites it, whichever is newer."
+                "Another origin last wrote this row. The update overwrites it, even if the local row is newer."
             }
             Self::UpdateExists => {
-                "A local row already has the new key. Apply is stuck until that row goes or the transaction is skipped."
+                "A local row already has the new key. Apply is stuck until that row is removed or the transaction is \
+                 skipped."
             }
             Self::UpdateDeleted => {
                 "The row was deleted here, and the log says when and by whom. The update is dropped."
             }
-            Self::UpdateMissing => "The row is not here, and nothing says why. The update is dropped.",
-            Self::DeleteOriginDiffers => "Someone else wrote this row last. It is deleted all the same.",
+            Self::UpdateMissing => "The row is not here, and the server cannot tell why. The update is dropped.",
+            Self::DeleteOriginDiffers => "Another origin last wrote this row. It is deleted anyway.",
             Self::DeleteMissing => "The row is not here. The delete is dropped.",
             Self::MultipleUniqueConflicts => {
                 "Both unique keys are taken by local rows. Apply is stuck until they are free or the transaction is skipped."

@@ -115,7 +115,7 @@ impl World {
                 format!("No filter matches id {id}: {id} % {split} is {}. The row is not sent.", id % split)
             }
             Event::Vacuumed { removed, dead_but_kept } => {
-                format!("Dead versions: {removed} removed, {dead_but_kept} not yet removable.")
+                format!("Dead rows: {removed} removed, {dead_but_kept} not yet removable.")
             }
             Event::Conflict { conflict, .. } => conflict.log_first_line(),
             Event::Received { part, change, outcome, .. } => {

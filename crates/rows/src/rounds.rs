@@ -6,7 +6,7 @@ use crate::{Event, Node, Pause, Subscription, World};
 
 /// The default `wal_receiver_status_interval`.
 const STATUS_INTERVAL_S: f64 = 10.0;
-/// While nobody writes, rounds soon only repeat themselves. After this many wake-ups a wait has seen all there is.
+/// While nobody writes, rounds soon only repeat themselves. A wait gives up after this many wake-ups.
 const MAX_WAKE_UPS: usize = 200;
 
 impl World {
@@ -94,7 +94,7 @@ impl World {
             .min()
             .map(|oldest| oldest.or(server.slot_xmin).unwrap_or(server.oldest_running()));
         for subscription in &mut server.subscriptions {
-            // A failing worker never lives to read the publisher's reply, so it has no rounds.
+            // A failing worker exits before it reads the publisher's reply, so it has no rounds.
             if subscription.retain_dead_tuples && subscription.pause != Some(Pause::Disable) && !subscription.is_stuck()
             {
                 let horizon = server.slot_xmin.filter(|_| subscription.retention_active);

@@ -1,4 +1,4 @@
-//! Steps as the SQL that would do them, or in words where there is none. For reading: long values are cut.
+//! Steps as the SQL that would do them, or in words where there is none. For reading: long values are shortened.
 
 use std::fmt;
 
@@ -20,10 +20,10 @@ impl fmt::Display for Step {
             Action::Vacuum { freeze } => f.write_str(if *freeze { "VACUUM FREEZE t" } else { "VACUUM t" }),
             Action::PauseApply(Pause::Disable) => write!(f, "ALTER SUBSCRIPTION {name} DISABLE"),
             Action::PauseApply(Pause::Stall) => write!(f, "Apply falls behind{of}"),
-            Action::ResumeApply => write!(f, "Apply goes on{of}"),
+            Action::ResumeApply => write!(f, "Apply resumes{of}"),
             Action::Deliver => write!(f, "The next transaction arrives{of}"),
             Action::WaitCaughtUp => write!(f, "Wait for apply to catch up{of}"),
-            Action::WaitXminAdvanced => f.write_str("Wait for the horizon to move"),
+            Action::WaitXminAdvanced => f.write_str("Wait for the xmin horizon to advance"),
             Action::StopRetention => write!(f, "Wait for max_retention_duration to run out{of}"),
             Action::WaitRetentionResumed => f.write_str("Wait for retention to resume"),
             Action::SetRetainDeadTuples(on) => write!(f, "ALTER SUBSCRIPTION {name} SET (retain_dead_tuples = {on})"),

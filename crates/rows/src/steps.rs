@@ -78,7 +78,9 @@ impl World {
             (0, _) => Err("the publisher applies nothing unless the topology is two_way".into()),
             (count, None) => Ok(0..count),
             (count, Some(part)) if part < count => Ok(part..part + 1),
-            (count, Some(part)) => Err(format!("there is no part {part}; the last is {}", count - 1)),
+            (count, Some(part)) => {
+                Err(format!("there is no part {part}; the subscriptions are numbered from 0 to {}", count - 1))
+            }
         }
     }
 
@@ -165,7 +167,7 @@ impl World {
         let writer =
             (server.open_transaction() == Some(Session::Write)).then_some("an older transaction is still open");
         let cause = server.subscriptions.iter().find_map(obstacle).or(writer).unwrap_or("apply is held back");
-        Err(format!("xmin would never get there: {cause}"))
+        Err(format!("xmin would never advance: {cause}"))
     }
 
     fn stop_retention(&mut self, step: &Step) -> Done {
@@ -174,14 +176,14 @@ impl World {
         for subscription in self.subscriptions(step)? {
             require(subscription.retain_dead_tuples, "retain_dead_tuples is off")?;
             require(subscription.pause == Some(Pause::Stall), "retention runs out only while apply is stalled")?;
-            require(!subscription.is_stuck(), "a worker that keeps failing never tests the limit")?;
+            require(!subscription.is_stuck(), "a worker that keeps failing never checks the limit")?;
         }
-        // A round needs a new xid here and unsent WAL there. Any server in use soon has both.
+        // A retention round needs a new xid on this node and unsent WAL on the other. Any server in use soon has both.
         self.server_mut(node).commit_other_work(number);
         self.server_mut(node.other()).log_other_work(number);
         let is_done =
             |world: &Self| world.server(node).subscriptions[parts.clone()].iter().all(|s| s.has_stopped_retaining());
-        require(self.run_until(f64::INFINITY, is_done), "no round begins while an older transaction is open")
+        require(self.run_until(f64::INFINITY, is_done), "the limit is not checked while an older transaction is open")
     }
 }
 

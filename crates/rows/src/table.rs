@@ -92,7 +92,7 @@ impl Table {
     }
 
     /// The latest committed removal of this key that is not behind `horizon` (`update_most_recent_deletion_info`).
-    pub fn last_removal(&self, id: i32, horizon: Xid, running: Xid) -> Option<Stamp> {
+    pub(crate) fn last_removal(&self, id: i32, horizon: Xid, running: Xid) -> Option<Stamp> {
         let removals = self.versions.iter().filter(|version| version.row.id == id).filter_map(|version| version.xmax);
         removals.filter(|xmax| xmax.xid >= horizon && xmax.xid != running).max_by_key(|xmax| xmax.xid)
     }
