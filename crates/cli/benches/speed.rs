@@ -1,4 +1,4 @@
-//! The native benchmark: `cargo xtask bench native`. Each figure is the median of several runs.
+//! The native benchmark: `cargo xtask bench native`. Each result is the median of several runs.
 
 use std::fmt::Write;
 use std::hint::black_box;

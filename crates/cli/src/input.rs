@@ -1,4 +1,4 @@
-//! Reading what the user names: files however they were saved, presets, and `--set`.
+//! Reading what the user names: files in any common encoding, presets, and `--set`.
 
 use std::fs::File;
 use std::io::Read;
@@ -18,7 +18,7 @@ pub struct ScenarioArgs {
     #[arg(value_name = "FILE|PRESET")]
     pub scenario: PathBuf,
 
-    /// Change a value first, such as workload.orders.clients=7; may be repeated
+    /// Override a value of the scenario, such as workload.orders.clients=7; may be repeated
     #[arg(long, value_name = "PATH=VALUE")]
     pub set: Vec<String>,
 }

@@ -18,7 +18,7 @@ const AFTER_HELP: &str = "Examples:
   pghorizon run collapse --set subscription.feed.split=15
   pghorizon presets collapse -o mine.toml
 
-Exit status: 0 done, 1 a requested check failed, 2 bad input.
+The exit status is 0 on success, 1 if a requested check failed, and 2 for bad input.
 Set NO_COLOR for output without colour.";
 
 #[derive(Parser)]

@@ -89,7 +89,7 @@ pub enum Format {
 /// Where a command's result goes.
 #[derive(clap::Args)]
 pub struct Destination {
-    /// Write to this file, whole or not at all, instead of standard output
+    /// Write to this file instead of standard output; the file is replaced atomically
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }

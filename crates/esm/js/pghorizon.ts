@@ -5,7 +5,7 @@ import { unpack } from "../../../web/js/unpack";
 await wasm.default({ module_or_path: await unpack(packed) });
 
 export interface Options {
-  /** Values to change first, by path, as `--set` takes them: `{ "subscription.feed.split": 15 }`. */
+  /** Values of the scenario to override, by path, as `--set` takes them: `{ "subscription.feed.split": 15 }`. */
   set?: Record<string, string | number | boolean | string[]>;
   /** The seconds between readings. The default is 1 for a run of up to an hour. */
   interval_s?: number;
@@ -17,7 +17,7 @@ export interface Report {
   title: string;
   duration_s: number;
   interval_s: number;
-  /** Changes with any bit of any reading. */
+  /** A hash of every reading, for telling whether two runs are identical. */
   digest: string;
   /** How things stand at the end of the run. */
   verdict: { state: string; headline: string; causes: { text: string }[]; warnings: { text: string }[] };

@@ -14,7 +14,7 @@ use crate::input;
 use crate::output::{Destination, Text, style};
 use crate::rejection::Rejection;
 
-/// Fit a machine profile to pgbench output or recordings, and say which constants they did not determine
+/// Fit a machine profile to pgbench output or recordings, and report which constants the data could not determine
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon calibrate pgbench.txt --cores 16
@@ -25,19 +25,19 @@ pub struct Args {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
-    /// The machine's cores; without it, those of a recording or of the starting profile
+    /// The number of CPU cores [default: that of a recording, or of the starting profile]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
     cores: Option<u32>,
 
-    /// The profile to start from, by name or as a file; without it, that of --into or xeon-88
+    /// The profile to start from, by name or as a file [default: that of --into, or xeon-88]
     #[arg(long, value_name = "PROFILE")]
     from: Option<PathBuf>,
 
-    /// What was running, for pgbench output that was not alone on its server and for the JSON of a run
+    /// The scenario that was running; needed for the JSON of a run, and if pgbench was not the only load on its server
     #[arg(long, value_name = "SCENARIO")]
     scenario: Option<PathBuf>,
 
-    /// Which workload of that scenario pgbench was
+    /// The workload of that scenario that the pgbench output belongs to
     #[arg(long, value_name = "NAME", requires = "scenario")]
     workload: Option<String>,
 
@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "SCENARIO")]
     into: Option<PathBuf>,
 
-    /// What to write
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
@@ -99,10 +99,9 @@ fn profile(source: &std::path::Path) -> Result<Machine> {
 }
 
 fn report(calibration: &Calibration) -> Text {
-    let fits = calibration
-        .fits
-        .iter()
-        .map(|fit| format!("{}: {}, from {}", fit.label, percent(fit.error_after), percent(fit.error_before)));
+    let fits = calibration.fits.iter().map(|fit| {
+        format!("{}: {} ({} before fitting)", fit.label, percent(fit.error_after), percent(fit.error_before))
+    });
     let mut text = listed(&[
         ("Worst error", fits.collect()),
         ("Warnings", calibration.warnings.clone()),

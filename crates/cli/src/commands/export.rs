@@ -15,10 +15,11 @@ use super::run::summary::{table, wrap};
 use crate::input::ScenarioArgs;
 use crate::output::{Destination, Text, style, write_file};
 
-/// Write the SQL that takes servers to what a scenario plans, as steps in the order to run them
+/// Write the SQL that sets servers up as a scenario describes, as steps in the order to run them
 ///
-/// A scenario that was imported from the collecting query gets a runbook that changes only what differs, and one of an
-/// upgrade gets the upgrade's. Any other gets the set-up of new servers.
+/// For a scenario imported from the output of `pghorizon import --query`, this is a runbook that changes only what
+/// differs on the live servers. For an upgrade, it is the upgrade's runbook. For any other scenario, it is the set-up
+/// of new servers.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon export split-15
@@ -28,11 +29,11 @@ pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
 
-    /// Only the steps for this node or standby
+    /// Write only the steps for this server
     #[arg(long, value_name = "NAME")]
     server: Option<String>,
 
-    /// Only this step
+    /// Write only this step
     #[arg(long, value_name = "N", conflicts_with = "server")]
     step: Option<usize>,
 
@@ -40,8 +41,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["step", "server", "format", "output"])]
     folder: Option<PathBuf>,
 
-    /// How other servers reach a node, without a password; may be repeated. A live change takes the old subscription's
-    /// if it may read that; other SQL has blanks to fill in
+    /// The connection string by which other servers reach a server, without a password; may be repeated. By default, a
+    /// runbook for live servers reuses the old subscription's if it may read it, and other SQL has blanks to fill in
     #[arg(long, value_name = "NODE=CONNINFO")]
     connection: Vec<String>,
 
@@ -49,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     fresh: bool,
 
-    /// How to write it
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
@@ -79,7 +80,7 @@ impl Args {
             check_server(&scenario, server)?;
         }
         let count = plan.steps.len();
-        ensure!(self.step.is_none() || count > 0, "the plan has no step");
+        ensure!(self.step.is_none() || count > 0, "the plan has no steps");
         ensure!(self.step.is_none_or(|step| (1..=count).contains(&step)), "the plan's steps run from 1 to {count}");
         let keep = |step: &Step| {
             self.server.as_ref().is_none_or(|server| step.server == *server)
@@ -106,7 +107,7 @@ impl Args {
                 Ok([node]) if nodes.contains(&node.as_str()) => Ok((node.clone(), connection.to_owned())),
                 // What was given is not repeated, since it may hold a password.
                 _ => {
-                    bail!("--connection must start with a node and an equals sign; the nodes are {}", nodes.join(", "))
+                    bail!("--connection must be NODE=CONNINFO, where NODE is one of: {}", nodes.join(", "))
                 }
             }
         };
@@ -138,6 +139,6 @@ fn write_files(plan: &Plan, folder: &Path) -> Result<ExitCode> {
 
 pub fn check_server(scenario: &Scenario, name: &str) -> Result<()> {
     let names = [Section::Node, Section::Standby].map(|section| scenario.names(section)).concat();
-    ensure!(names.contains(&name), "there is no node or standby named `{name}`; use one of: {}", names.join(", "));
+    ensure!(names.contains(&name), "there is no server named `{name}`; use one of: {}", names.join(", "));
     Ok(())
 }

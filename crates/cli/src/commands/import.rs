@@ -10,16 +10,16 @@ use pghorizon_scenario::limits;
 use crate::input;
 use crate::output::{Destination, Text, style};
 
-/// Say what is wrong in PostgreSQL's views, logs, settings, SQL and pgbench output, and make a scenario of them
+/// Diagnose servers from their views, logs, settings, SQL and pgbench output, and build a scenario from them
 ///
-/// The kind of each file is recognised by itself. No file is changed, and passwords are dropped on reading.
+/// The kind of each file is detected automatically. No file is changed, and passwords are dropped on reading.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon import --query > collect.sql
   pghorizon import publisher.txt subscriber.txt
   pghorizon import pgbench.txt --into collapse --format toml -o mine.toml")]
 pub struct Args {
-    /// What servers and pgbench printed, or - for standard input
+    /// Files of output from psql, server logs or pgbench, or - for standard input
     #[arg(value_name = "FILE", required_unless_present = "query")]
     files: Vec<PathBuf>,
 
@@ -27,19 +27,19 @@ pub struct Args {
     #[arg(long, value_name = "SCENARIO")]
     into: Option<PathBuf>,
 
-    /// The node or standby of that scenario that settings and pgbench runs come from
+    /// The server in that scenario that the settings and pgbench runs come from
     #[arg(long, value_name = "NAME", requires = "into")]
     server: Option<String>,
 
-    /// The major version of servers that do not give their own; without it, 19
+    /// The major version of servers whose output does not show one [default: 19]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(10..=99))]
     pg_version: Option<u32>,
 
-    /// Print the read-only query that collects all that a plan needs
+    /// Print the collecting query: a read-only query to run on each server, whose output import reads
     #[arg(long, conflicts_with_all = ["files", "into", "format"])]
     query: bool,
 
-    /// What to write
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
@@ -52,7 +52,7 @@ enum Format {
     /// The findings, what was read, assumed and ignored, and what would change
     #[default]
     Text,
-    /// The same, with every figure as it was read
+    /// The same, with every value as it was read
     Json,
     /// The scenario; the report goes to standard error
     Toml,
@@ -84,11 +84,13 @@ impl Args {
         }
         if import.is_empty() {
             bail!(
-                "nothing here can go into a scenario; import takes psql's results, logs, settings, SQL and pgbench output"
+                "nothing in the input can go into a scenario; import takes psql's results, logs, settings, SQL and \
+                 pgbench output"
             );
         } else if import.scenario.is_none() && matches!(self.format, Format::Toml) {
             bail!(
-                "the paste shows no load or subscription to make a scenario of; add the output of `pghorizon import --query`"
+                "the input shows no load or subscription to build a scenario from; add the output of `pghorizon \
+                 import --query`"
             );
         }
         Ok(ExitCode::SUCCESS)

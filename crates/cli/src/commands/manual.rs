@@ -14,6 +14,7 @@ use crate::output::Destination;
 #[command(after_help = "Example:
   pghorizon completions bash -o ~/.local/share/bash-completion/completions/pghorizon")]
 pub struct Completions {
+    /// The shell to complete commands in
     shell: clap_complete::Shell,
 
     #[command(flatten)]

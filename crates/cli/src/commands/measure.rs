@@ -26,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
 
-    /// PostgreSQL's bin folder; without it, PGHORIZON_PG_BIN and then PATH
+    /// PostgreSQL's bin folder [default: $PGHORIZON_PG_BIN, or else found on PATH]
     #[arg(long, value_name = "DIR")]
     pg_bin: Option<PathBuf>,
 
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     fsync: bool,
 
-    /// What to print
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
@@ -45,7 +45,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
-    /// Measured beside predicted
+    /// The measured values beside the predicted ones
     #[default]
     Text,
     /// The recording
@@ -67,7 +67,7 @@ impl Args {
         let obstacles = pghorizon_lab::obstacles(&scenario, &postgres);
         anyhow::ensure!(
             obstacles.refusals.is_empty(),
-            "these parts of the scenario cannot be run:\n  {}",
+            "measure cannot run this scenario:\n  {}",
             obstacles.refusals.join("\n  ")
         );
         obstacles.notes.iter().for_each(|note| output::note(note));
@@ -143,13 +143,14 @@ fn comparison(recording: &Recording, predicted: &Report) -> Text {
     for (index, subscription) in predicted.model().subscriptions.iter().enumerate() {
         if let Some([first_s, last_s]) = predicted.stop_range_s(index) {
             text.plain(&format!(
-                "by the phase of its rounds, {} could stop from {first_s:.1} s to {last_s:.1} s\n",
+                "predicted: dead-tuple retention for subscription {} stops between {first_s:.1} s and {last_s:.1} s, \
+                 depending on when xmin last advanced\n",
                 subscription.name
             ));
         }
     }
-    let advice =
-        "\nThe prediction is for the scenario's machine. To fit it to this one, save with -o and run calibrate.\n";
+    let advice = "\nThe prediction is for the scenario's machine. To fit it to this machine, save with -o and run `pghorizon \
+         calibrate`.\n";
     text.styled(style::DIM, advice);
     text
 }

@@ -19,11 +19,11 @@ pub struct Args {
     /// The preset to print, as a scenario file
     name: Option<String>,
 
-    /// Also name every measured case of the evidence
+    /// Also list every case that was measured on real servers
     #[arg(long, conflicts_with = "name")]
     all: bool,
 
-    /// How to write the list; JSON always has every case
+    /// The format of the list; JSON always includes every case
     #[arg(long, value_enum, default_value_t, conflicts_with = "name")]
     format: Format,
 
@@ -57,7 +57,7 @@ fn list(all: bool) -> Text {
         text.plain("\n");
     }
     text.styled(style::BOLD, "Measured on real servers");
-    text.plain(if all { "\n" } else { " (--all names each case)\n" });
+    text.plain(if all { "\n" } else { " (--all lists each case)\n" });
     let width = evidence::studies().iter().map(|study| study.name.len() + "/CASE".len()).max().unwrap_or(0);
     for study in evidence::studies() {
         text.plain(&format!("  {:width$}  {}\n", format!("{}/CASE", study.name), study.title));

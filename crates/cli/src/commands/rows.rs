@@ -10,7 +10,7 @@ use pghorizon_scenario::{limits, link};
 use crate::input;
 use crate::output::{Destination, Format, Text, style};
 
-/// Play a history of single transactions on two nodes, and show its conflicts
+/// Replay a history of transactions on two servers, row by row, and show the replication conflicts
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon rows --list
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(required_unless_present = "list")]
     file: Option<PathBuf>,
 
-    /// How to write what happened
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 

@@ -7,12 +7,13 @@ use pghorizon_scenario::reference;
 
 use crate::output::Destination;
 
-/// Describe every path of a scenario file, for an editor or to read
+/// Describe every value that a scenario file can set, as a JSON Schema for editors or as Markdown
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon schema -o scenario.schema.json    then start a file with  #:schema ./scenario.schema.json
   pghorizon schema --format markdown")]
 pub struct Args {
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 

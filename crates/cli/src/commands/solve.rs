@@ -15,9 +15,9 @@ const EXAMPLES: &str = "Examples:
   pghorizon solve collapse parts --save plan.toml
   pghorizon solve collapse limit --floor 12000
 
-Exit status is 1 when no value passes.";
+The exit status is 1 if no value works.";
 
-/// Find the fewest workers or parts, the highest load, the longest outage or the retention limit that works
+/// Find the fewest workers or subscriptions, the highest load, the longest outage or the retention limit that works
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -32,19 +32,20 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     subscription: Option<String>,
 
-    /// The workload to vary (load) or to protect (limit) [default: the first on the publisher, or on the subscriber]
+    /// The workload to vary, for `load` [default: the publisher's first], or to protect, for `limit` [default: the
+    /// subscriber's first]
     #[arg(long, value_name = "NAME")]
     workload: Option<String>,
 
-    /// The mean TPS to stay above (limit) [default: 80% of the TPS with retention off]
+    /// The mean TPS to stay above, for `limit` [default: 80% of the TPS with retention off]
     #[arg(long, value_name = "TPS")]
     floor: Option<String>,
 
-    /// Write the scenario at the answer to this file
+    /// Write the scenario to this file, with the answer applied
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
-    /// Text for a person, or JSON
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -53,21 +54,27 @@ pub struct Args {
 enum Ask {
     /// The fewest parallel apply workers that keep up (an unreleased patch)
     Workers,
-    /// The fewest parts of a split that keep up
+    /// The fewest subscriptions to split into so that apply keeps up
     Parts,
     /// The highest safe load
     Load,
-    /// The longest outage that still heals
+    /// The longest outage after which apply still catches up
     Outage,
-    /// The longest max_retention_duration that keeps TPS above a floor
+    /// The longest max_retention_duration that keeps TPS above --floor
     Limit,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        ensure!(self.floor.is_none() || self.question == Ask::Limit, "--floor goes only with the question `limit`");
+        ensure!(
+            self.floor.is_none() || self.question == Ask::Limit,
+            "--floor can be used only with the question `limit`"
+        );
         let takes_workload = matches!(self.question, Ask::Load | Ask::Limit);
-        ensure!(self.workload.is_none() || takes_workload, "--workload goes only with `load` and `limit`");
+        ensure!(
+            self.workload.is_none() || takes_workload,
+            "--workload can be used only with the questions `load` and `limit`"
+        );
         let floor_tps = self.floor.as_deref().map(pghorizon_scenario::units::parse_count).transpose();
         let question = match self.question {
             Ask::Workers => Question::Workers,

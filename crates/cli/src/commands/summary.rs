@@ -8,9 +8,9 @@ use pghorizon_analysis::{Progress, finish};
 use crate::input::ScenarioArgs;
 use crate::output::Destination;
 
-/// Write a scenario on one printable HTML page: its worst moment, a chart, the options, and what was measured or assumed
+/// Summarise a run on one printable HTML page: its worst moment, a chart, the options, and what was measured or assumed
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "Example:
   pghorizon summary collapse -o collapse.html")]
 pub struct Args {
     #[command(flatten)]

@@ -4,8 +4,10 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use pghorizon_analysis::words::{assumed_input, list};
 use pghorizon_analysis::{Figure, Output};
 use pghorizon_planner::{Axis, Grid, Sweep};
+use pghorizon_scenario::Scenario;
 use rayon::prelude::*;
 
 use crate::input::ScenarioArgs;
@@ -22,18 +24,18 @@ equal ratios. A path alone takes a range around the scenario's own value.
 
 PATH may also be node.NAME.workers: 0 is a released server, and more turns on the unreleased parallel-apply patch.";
 
-/// From the least figure to the greatest.
+/// From the lowest value to the highest.
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
 const BAR_WIDTH: f64 = 24.0;
 
-/// Run a scenario over one or two paths, and show where the cliff is
+/// Run a scenario over a range of one or two values, and show the cliff beyond which apply stays behind
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     scenario: ScenarioArgs,
 
-    /// The path to vary, and its values
+    /// The scenario value to vary, as a path, and the values to try
     #[arg(short, long, value_name = "PATH[=VALUES]")]
     x: String,
 
@@ -41,11 +43,11 @@ pub struct Args {
     #[arg(short, long, value_name = "PATH[=VALUES]")]
     y: Option<String>,
 
-    /// A figure of the summary to report; may be repeated [default: the subscriber's mean TPS]
+    /// A summary value to report, such as workload.local.loss_pct; may be repeated [default: the subscriber's mean TPS]
     #[arg(long, value_name = "OUTPUT")]
     show: Vec<String>,
 
-    /// Text draws the result; JSON and CSV hold every cell
+    /// The output format: text draws a chart, and JSON and CSV give every run
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 
@@ -69,14 +71,13 @@ impl Args {
             [] => Sweep::default_output(&scenario).into_iter().collect(),
             paths => paths.iter().map(|path| Output::find(scenario.model(), path)).collect::<Result<_, _>>()?,
         };
+        let assumed = assumed_note(&scenario);
         let sweep = Sweep::new(scenario, x, y, outputs).map_err(Error::msg)?;
-        if let Some(note) = sweep.patch_note() {
-            output::note(&note);
-        }
+        sweep.patch_note().into_iter().chain(assumed).for_each(|note| output::note(&note));
         let grid = fill(sweep);
         if let (None, Some(refusal)) = ((0..grid.cells.len()).find_map(|cell| grid.cell(cell)), grid.refusals().next())
         {
-            anyhow::bail!("no cell could run: {refusal}");
+            anyhow::bail!("none of the values could be run: {refusal}");
         }
         match self.format {
             Format::Text => self.destination.write_each((0..grid.sweep.outputs.len()).map(|index| draw(&grid, index))),
@@ -87,7 +88,13 @@ impl Args {
     }
 }
 
-/// On all cores. The bar shows only on a terminal.
+fn assumed_note(scenario: &Scenario) -> Option<String> {
+    let mut assumed: Vec<_> = scenario.assumptions().iter().map(|&it| assumed_input(it, scenario.model())).collect();
+    assumed.dedup();
+    (!assumed.is_empty()).then(|| format!("These results depend on what is assumed for {}.", list(&assumed)))
+}
+
+/// Runs every cell, on all cores. The progress bar shows only on a terminal.
 fn fill(sweep: Sweep) -> Grid {
     let look = ProgressStyle::with_template("{bar:40} {pos}/{len} runs, {eta} left").expect("the template is valid");
     let bar = ProgressBar::new(sweep.cell_count() as u64).with_style(look);
@@ -154,7 +161,10 @@ fn heat_map(text: &mut Text, grid: &Grid, y: &Axis, output: usize) {
     let (indent, rule) = (" ".repeat(width + 3), "──".repeat(x.values.len()));
     text.plain(&format!("{indent}└{rule}\n{indent} {}\n{indent} ", ticks.trim_end())).styled(style::DIM, &x.path);
     let [least, most] = [least, most].map(|end| grid.sweep.outputs[output].unit.say(Figure::Number(end)));
-    text.plain(&format!("\n\n{least} {} {most}    x: beyond the cliff\n", String::from_iter(SHADES)));
+    text.plain(&format!(
+        "\n\n{least} {} {most}    x: beyond the cliff, where apply stays behind\n",
+        String::from_iter(SHADES)
+    ));
 }
 
 fn widest(values: &[String]) -> usize {

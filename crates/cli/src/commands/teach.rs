@@ -31,7 +31,7 @@ enum Command {
     List,
     /// Print a built-in lesson or drill, as a file to start from
     Print {
-        /// Its name
+        /// The name of the lesson or drill
         name: String,
         #[command(flatten)]
         destination: Destination,
@@ -47,10 +47,10 @@ enum Command {
         /// Files, built-in names, or - for standard input
         #[arg(required_unless_present = "hour")]
         files: Vec<PathBuf>,
-        /// Begin with the lessons of the one-hour path
+        /// Begin with the lessons of the one-hour class
         #[arg(long)]
         hour: bool,
-        /// Which case of each drill to print, as in its link
+        /// The seed that chooses each drill's case, as in the drill's link
         #[arg(long, default_value_t = 1)]
         seed: u64,
         #[command(flatten)]
@@ -117,7 +117,7 @@ fn is_sound(source: &Path) -> Result<bool> {
 
 fn list() -> Result<Text> {
     let mut text = Text::default();
-    for (heading, names) in [("Lessons (* is on the one-hour path)\n", NAMES), ("\nDrills\n", DRILLS)] {
+    for (heading, names) in [("Lessons (* is in the one-hour class)\n", NAMES), ("\nDrills\n", DRILLS)] {
         text.styled(style::BOLD, heading);
         for name in names {
             let mark = if HOUR.contains(name) { '*' } else { ' ' };

@@ -16,14 +16,14 @@ use crate::output::{Destination, Format, Text, style, write_file};
 
 /// Plan an upgrade by logical replication: how long the copy takes, how much WAL it keeps and how long writes stop
 ///
-/// Give the collecting query's output from the old server, or answer for it. Save the scenario, and export writes its
-/// runbook.
+/// Describe the old server with the options below, or give its output for the query that `pghorizon import --query`
+/// prints. After --save FILE, `pghorizon export FILE` writes the runbook.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon upgrade --from 15 --to 18 --size 2TB --wal-per-hour 40GB --disk-free 2TB
   pghorizon upgrade old.txt --to 18 --disk-free 500GB --save upgrade.toml")]
 pub struct Args {
-    /// Two samples of the collecting query from the old server, or - for standard input
+    /// The old server's output from two runs of that query, or - for standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -47,11 +47,11 @@ pub struct Args {
     #[arg(long, value_name = "SIZE")]
     disk_free: Option<String>,
 
-    /// The size of the largest table, which one worker copies alone; without it, a quarter of all
+    /// The size of the largest table, which one worker copies alone [default: a quarter of --size]
     #[arg(long, value_name = "SIZE")]
     largest_table: Option<String>,
 
-    /// How much of one table a trial copied in an hour
+    /// How much of one table a trial run copied in an hour
     #[arg(long, value_name = "SIZE")]
     copy_per_hour: Option<String>,
 
@@ -63,7 +63,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
-    /// What to write
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
@@ -106,7 +106,7 @@ impl Args {
                 text.plain("\n").plain(&wrap(scenario.description(), 0, 0)).plain(&wrap(Estimate::METHOD, 0, 0));
                 let next = match self.save {
                     Some(file) => format!("For the runbook: pghorizon export {}", file.display()),
-                    None => "Add --save FILE, and pghorizon export FILE writes the runbook.".to_owned(),
+                    None => "For the runbook, add --save FILE and then run: pghorizon export FILE".to_owned(),
                 };
                 text.styled(style::DIM, &next).plain("\n");
                 self.destination.write(text)?;

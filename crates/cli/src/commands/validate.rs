@@ -11,14 +11,15 @@ use crate::output::{Destination, Format, Text, style, verdict};
 
 /// Compare the model with every measurement of real servers
 #[derive(clap::Args)]
-#[command(after_help = "A `fit` point helped to set the constants, a `check` point is only ever predicted, and a \
-`context` point has no bound. A point misses if it is outside its bound, or over 25% out. The exit status is 1 if \
-one misses and is not a known miss.
+#[command(after_help = "Each measurement has a role: `fit` if it helped to set the model's constants, `check` if it \
+is only predicted, and `context` if it is shown with no bound on its error. A prediction misses if it is outside its \
+bound, or more than 25% out. The exit status is 1 if one misses and is not a known miss.
 
-Each case is also a preset:
-  pghorizon run parallel-apply/both-4-workers")]
+Examples:
+  pghorizon validate --format json -o validation.json
+  pghorizon run parallel-apply/both-4-workers    each case is also a preset")]
 pub struct Args {
-    /// How to write the comparison
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
@@ -59,7 +60,7 @@ fn text(validation: &Validation) -> Text {
 fn write_study(text: &mut Text, study: &Study, outcomes: Vec<&Outcome>) {
     text.styled(style::BOLD, &format!("{}: {}\n", study.name, study.title));
     text.styled(style::DIM, &format!("{}\n", study.source));
-    let heading = ["case", "role", "figure", "measured", "predicted", "error", "bound"].map(String::from);
+    let heading = ["case", "role", "quantity", "measured", "predicted", "error", "bound"].map(String::from);
     let rows: Vec<[String; 7]> = outcomes.iter().map(|outcome| outcome.cells()).collect();
     let width = |column: usize| rows.iter().chain([&heading]).map(|row| row[column].chars().count()).max().unwrap_or(0);
     let line = |row: &[String; 7]| -> String {

@@ -14,7 +14,7 @@ const EXAMPLES: &str = "Examples:
   pghorizon why collapse
   pghorizon why limit-60s --at 2min --servers";
 
-/// Explain a run cause by cause, and try remedies
+/// Explain the causes of a run's result, and simulate remedies
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     at: Option<String>,
 
-    /// Also show pg_replication_slots, pg_stat_subscription and the server log as they would read then
+    /// Also show pg_replication_slots, pg_stat_subscription and the server log as they would read at that moment
     #[arg(long)]
     servers: bool,
 }

@@ -24,6 +24,17 @@ fn a_mistyped_name_gets_the_nearest() {
 }
 
 #[test]
+fn a_sweep_of_a_preset_names_its_assumed_values_on_standard_error() {
+    for format in ["text", "json", "csv"] {
+        let sweep = ["sweep", "collapse", "-x", "workload.orders.clients=1,2", "--format", format];
+        let (plain, assumed) = (pghorizon(&sweep), pghorizon(&[&sweep[..], &["--set", "assumed=machine"]].concat()));
+        assert_eq!(plain.stderr, "");
+        assert_eq!(assumed.stderr, "note: These results depend on what is assumed for the speed of the machine.\n");
+        assert!(!assumed.ok().contains("note:"));
+    }
+}
+
+#[test]
 fn a_measured_case_is_a_preset_too() {
     let name = pghorizon_evidence::presets().next().unwrap().name();
     assert!(pghorizon(&["presets", "--all"]).ok().contains(&name));

@@ -13,7 +13,7 @@ use pghorizon_scenario::units::{parse_duration, spell_duration};
 use crate::input::ScenarioArgs;
 use crate::output::{self, Destination, Text, style};
 
-/// Run a scenario and say what happens
+/// Simulate a scenario, and report whether replication keeps up and what throughput is lost
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pghorizon run collapse
@@ -29,14 +29,15 @@ pub struct Args {
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     interval: Option<String>,
 
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// Add the error bands, which hold eight runs in ten; this takes twenty more runs, and is not for CSV
+    /// Add 80% error bands, from 20 more runs with varied inputs; not available with CSV
     #[arg(long)]
     ranges: bool,
 
-    /// Exit with 1 unless a figure of the summary meets this; also <=, >, <, == and !=; may be repeated
+    /// Exit with status 1 unless a summary value meets this condition; also takes <=, >, <, == and !=; may be repeated
     #[arg(long, value_name = "PATH>=VALUE")]
     check: Vec<String>,
 
@@ -46,7 +47,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
-    /// The verdict, a small chart and the main figures
+    /// The verdict, a small chart and the main results
     #[default]
     Text,
     /// The verdict, the summary, the events and every series

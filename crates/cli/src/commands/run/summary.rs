@@ -31,7 +31,7 @@ pub fn write(report: &Report) -> Text {
     text
 }
 
-/// Each one's own verdict, where there are several and some is in trouble.
+/// Each subscription's own verdict, where there are several and one is in trouble.
 pub fn subscriptions(verdict: &Verdict) -> Vec<(String, String)> {
     let rows = verdict.subscriptions_to_list().into_iter();
     rows.map(|feed| (feed.label().to_owned(), feed.headline.clone())).collect()
@@ -76,8 +76,8 @@ fn figures(report: &Report) -> Vec<(String, String)> {
         (Measure::CaughtUp, "caught up at {}", 1.0),
         (Measure::Sync, "copied in {}", 0.0),
         (Measure::StopRange, "retention stops at {}", 0.0),
-        (Measure::PeakHorizonAge, "peak horizon age {}", 1.0),
-        (Measure::PeakDeadVersions, "{} dead versions", 100_000.0),
+        (Measure::PeakHorizonAge, "peak xmin horizon age {}", 1.0),
+        (Measure::PeakDeadVersions, "{} dead rows", 100_000.0),
         (Measure::PeakRetainedWal, "{} of WAL retained", 16_777_216.0),
         (Measure::FinalReplayLag, "ends {} behind", 0.0),
     ];
@@ -135,7 +135,7 @@ pub fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
 /// The band of each main total that is not certain.
 pub fn bands(report: &Report, ranges: &pghorizon_analysis::Ranges) -> Text {
     let mut text = Text::default();
-    text.styled(style::BOLD, &format!("\nError bands: eight in ten of {} runs\n", ranges.runs));
+    text.styled(style::BOLD, &format!("\nError bands, each holding 80% of {} runs\n", ranges.runs));
     let uncertain: Vec<_> = ranges.summary.iter().filter(|(_, [low, high])| low != high).collect();
     let width = uncertain.iter().map(|(path, _)| path.chars().count()).max().unwrap_or_default();
     for (path, ends) in uncertain {
