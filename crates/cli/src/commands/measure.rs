@@ -149,8 +149,8 @@ fn comparison(recording: &Recording, predicted: &Report) -> Text {
             ));
         }
     }
-    let advice = "\nThe prediction is for the scenario's machine. To fit it to this machine, save with -o and run `pghorizon \
-         calibrate`.\n";
+    let advice = "\nThe prediction is for the scenario's machine. To fit it to this machine, save with -o and run \
+                  `pghorizon calibrate`.\n";
     text.styled(style::DIM, advice);
     text
 }
