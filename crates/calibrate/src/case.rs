@@ -1,4 +1,4 @@
-//! One thing that was measured, and the same figures from the model.
+//! One thing that was measured, and the same values from the model.
 
 use std::collections::BTreeMap;
 
@@ -47,7 +47,7 @@ impl Case {
             series.get(&*Path::of(section, name).field(figure)).filter(|it| it.len() == t_s.len())
         };
         let peak = |values: Option<&Vec<f64>>| values.into_iter().flatten().copied().fold(0.0, f64::max);
-        // Each with the least scale of its errors, so that a figure near zero does not outweigh the rest.
+        // Each with the least scale of its errors, so that a value near zero does not outweigh the rest.
         let mut figures = Vec::new();
         for (index, workload) in model.workloads.iter().enumerate() {
             let tps = named(Section::Workload, &workload.name, "tps");
@@ -104,7 +104,7 @@ impl Case {
     }
 }
 
-/// A measured pace would stand in for the very constants that are sought.
+/// Removes measured throughputs, which would override the constants that are being fitted.
 fn drop_overrides(model: &mut Model) {
     model.workloads.iter_mut().for_each(|workload| workload.settings.measured = None);
     model.subscriptions.iter_mut().for_each(|subscription| subscription.settings.measured_apply = None);

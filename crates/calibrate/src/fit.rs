@@ -9,16 +9,17 @@ use crate::case::{Case, TOLERANCE};
 pub const MAX_SPREAD: f64 = 0.5;
 /// How far a constant is held from its value, as a logarithm, to see what that costs.
 const PROBE: f64 = 0.2;
-/// The constants that set the pace of clients and of apply. Apply that keeps up has no slope to follow, so these are
-/// first tried at a range of sizes.
-const PACES: [&str; 3] = ["statement_us", "dispatch_row_us", "apply_row_us"];
+/// The constants that set the throughput of clients and of apply. While apply keeps up, the cost has no gradient, so
+/// these are first tried at a range of sizes.
+const THROUGHPUT_CONSTANTS: [&str; 3] = ["statement_us", "dispatch_row_us", "apply_row_us"];
 const FACTORS: [f64; 8] = [0.5, 2.0, 0.25, 4.0, 0.125, 8.0, 16.0, 32.0];
-/// How often a fit is taken up again from where it stopped, or from a better place that was come upon.
+/// How often a fit is restarted, from where it stopped or from a better point that probing found.
 const ROUNDS: usize = 4;
-/// A cost that nothing could be said to improve on.
+/// A cost this low counts as an exact fit.
 const EXACT: f64 = 1e-5;
 
-/// The cost of missing one stair: about four tolerances at two points.
+/// Under retention the xmin horizon rises in steps, like stairs. This is the cost of missing one: about four
+/// tolerances at two points.
 const STAIR: f64 = 30.0;
 
 struct Fitter<'a> {
@@ -51,7 +52,7 @@ pub fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static st
         }
         best = fitter.settle(&better, &free)?;
     }
-    // A loose constant goes back to its start if the others can make up for it. The paces are tried last.
+    // A loose constant goes back to its start if the others can make up for it. The throughputs come last.
     let least = best.cost;
     for (constant, _) in free.clone().into_iter().zip(&spreads).rev().filter(|(_, (_, spread))| *spread >= MAX_SPREAD) {
         let pinned = fitter.pinned(&best, constant, (constant.get)(start), &free)?;
@@ -95,10 +96,12 @@ impl Fitter<'_> {
 
     fn rough(&self) -> Attempt {
         let mut best = self.attempt(self.start.clone());
-        for constant in PACES.iter().filter_map(|name| Machine::CONSTANTS.iter().find(|it| it.name == *name)) {
+        for constant in
+            THROUGHPUT_CONSTANTS.iter().filter_map(|name| Machine::CONSTANTS.iter().find(|it| it.name == *name))
+        {
             let tried =
                 FACTORS.map(|factor| self.attempt(with(&best.machine, constant, factor * (constant.get)(self.start))));
-            // A change must earn its place, or noise would move a constant that the data leaves free.
+            // A change must lower the cost clearly, or noise would move a constant that the data leaves free.
             let better = tried.into_iter().filter(|it| it.cost < 0.8 * best.cost - 1.0);
             best = better.min_by(|a, b| a.cost.total_cmp(&b.cost)).unwrap_or(best);
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use pghorizon_paste::reading::{PgbenchRun, RemarkKind};
 use pghorizon_paste::{Recording, Source};
+use pghorizon_scenario::limits::CALIBRATION_RUNS;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{FORMAT, Problem, Scenario, Section};
 use pghorizon_sim::model::Server;
@@ -41,10 +42,12 @@ pub fn gather(sources: &[Source], setup: &Setup) -> Result<Inputs, Problem> {
     let reading = pghorizon_paste::read(&texts, None);
     let refusals = reading.remarks.iter().filter(|remark| remark.kind == RemarkKind::Refused);
     inputs.left_out.extend(refusals.map(ToString::to_string));
-    for (number, run) in (1..).zip(&reading.runs).filter(|(_, run)| run.is_usable()).take(crate::MAX_CASES + 1) {
+    for (number, run) in (1..).zip(&reading.runs).filter(|(_, run)| run.is_usable()).take(CALIBRATION_RUNS.max + 1) {
         let label = format!("pgbench run {number}");
         let case = match setup.scenario {
-            _ if run.throttled => Err(Problem::new("it was throttled (-R), so its TPS is a load, not a capacity")),
+            _ if run.throttled => {
+                Err(Problem::new("it was throttled (-R), so its TPS shows the load, not the server's capacity"))
+            }
             Some(scenario) => during(scenario, setup.workload, run, &label),
             None => benchmark(run, &label).and_then(|benchmark| alone(inputs.benchmarks.push_mut(benchmark))),
         };
@@ -54,9 +57,10 @@ pub fn gather(sources: &[Source], setup: &Setup) -> Result<Inputs, Problem> {
         }
     }
     if setup.scenario.is_none() && reading.runs.iter().any(|run| run.is_usable() && !run.throttled) {
-        inputs
-            .assumed
-            .push("Each pgbench run had its server to itself, with nothing holding the xmin horizon.".to_owned());
+        inputs.assumed.push(
+            "Each pgbench run is assumed to have had its server to itself, with nothing holding back the xmin horizon."
+                .to_owned(),
+        );
     }
     Ok(inputs)
 }
@@ -72,7 +76,8 @@ impl Inputs {
                 self.cores.push(recording.cores);
                 if model.subscriptions.iter().any(|it| !it.settings.extra_row_costs.is_empty()) {
                     self.assumed.push(format!(
-                        "The sleeps of {label} were exact. Whatever they overshot by is now in apply_row_us."
+                        "In {label}, the sleeps that stand for extra_row_cost are assumed to be exact. Any time that \
+                         they overslept is counted in apply_row_us."
                     ));
                 }
                 Case::new(label, model, recording.interval_s, &recording.series)
@@ -92,7 +97,10 @@ impl Inputs {
             (Err(problem), ..) => return Err(problem),
         };
         if case.is_empty() {
-            self.left_out.push(format!("{}: it has no TPS or lag of any part of its scenario.", case.label));
+            self.left_out.push(format!(
+                "{}: it has no TPS or lag for any workload or subscription of its scenario.",
+                case.label
+            ));
         } else {
             self.cases.push(case);
         }
@@ -103,7 +111,7 @@ impl Inputs {
 fn benchmark(run: &PgbenchRun, label: &str) -> Result<Benchmark, Problem> {
     let script = run.script.filter(|&script| script != "custom");
     let (script, clients) = script.zip(run.clients).ok_or_else(|| {
-        Problem::new("its script or its clients are not known")
+        Problem::new("its script or its number of clients is not known")
             .fix("paste a built-in script's whole summary, or give the scenario that it ran in")
     })?;
     let (scale, tps) = (run.scale.unwrap_or(clients), run.tps.unwrap_or_default());
@@ -132,7 +140,7 @@ fn during(scenario: &Scenario, workload: Option<&str>, run: &PgbenchRun, label: 
     let workload = match (workload, &mut model.workloads[..]) {
         (None, [only]) => only,
         (name, all) => all.iter_mut().find(|it| Some(it.name.as_str()) == name).ok_or_else(|| {
-            Problem::new("it is not known which workload of the scenario it is").fix("name one of them")
+            Problem::new("it is not known which workload of the scenario it measured").fix("name the workload")
         })?,
     };
     let writes =

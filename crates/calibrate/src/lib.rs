@@ -5,6 +5,7 @@ mod fit;
 mod inputs;
 
 use pghorizon_paste::Source;
+use pghorizon_scenario::limits::{CALIBRATION_RUNS, CALIBRATION_STEPS};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{FORMAT, Problem, Scenario, Section};
 use pghorizon_sim::model::Workload;
@@ -14,9 +15,6 @@ use serde::Serialize;
 use self::case::Case;
 use self::fit::{MAX_SPREAD, fit};
 
-const MAX_CASES: usize = 100;
-/// Over all cases. A fit runs each some thousands of times.
-const MAX_STEPS: u64 = 20_000;
 /// A fit that is further off than this is not to be trusted.
 const POOR_FIT: f64 = 0.25;
 
@@ -25,7 +23,7 @@ const POOR_FIT: f64 = 0.25;
 pub struct Setup<'a> {
     /// The profile to start from, whose constants stand where the data says nothing.
     pub start: &'a Machine,
-    /// Never fitted. Without it, those of the first recording or else of `start`.
+    /// Never fitted. The default is the core count of the first recording, or else of `start`.
     pub cores: Option<u32>,
     /// What was running, for pgbench output and for series that do not hold their scenario.
     pub scenario: Option<&'a Scenario>,
@@ -53,12 +51,12 @@ impl Calibration {
         let worst = |error: fn(&Fit) -> f64| self.fits.iter().map(error).fold(0.0, f64::max);
         let is_worse = |fit: &Fit| fit.error_after > fit.error_before + case::TOLERANCE;
         if worst(|fit| fit.error_after) > POOR_FIT {
-            Some("The fitted profile still misses this data by far. Check that the runs are of one machine.")
+            Some("The fitted profile is still far from this data. Check that all the runs come from one machine.")
         } else {
             self.fits
                 .iter()
                 .any(is_worse)
-                .then_some("The fitted profile is further from some of this data than the present one is.")
+                .then_some("The fitted profile is further from some of this data than the starting profile is.")
         }
     }
 }
@@ -123,7 +121,9 @@ impl Estimate {
             _ if self.name == "cores" && self.standing != Standing::Given => "not given, and never fitted".to_owned(),
             (Standing::Given, _) => "given".to_owned(),
             (_, Some(uncertainty)) => format!("determined, to about {}%", (uncertainty * 100.0).ceil()),
-            (Standing::Loose, _) if self.value != self.start => "not determined, but moved to fit".to_owned(),
+            (Standing::Loose, _) if self.value != self.start => {
+                "not determined, but changed to improve the fit".to_owned()
+            }
             (Standing::Loose, _) => "not determined".to_owned(),
             _ => "not determined: no effect on this data".to_owned(),
         }
@@ -136,7 +136,7 @@ pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Probl
     match setup.cores.or(cores.first().copied()) {
         Some(cores) => start.cores = cores.into(),
         None => assumed.push(format!(
-            "The machine has {} cores, as the starting profile does. Give its own number if not.",
+            "The machine is assumed to have {} cores, like the starting profile. If it does not, give its core count.",
             start.cores
         )),
     }
@@ -153,7 +153,8 @@ pub fn calibrate(sources: &[Source], setup: &Setup) -> Result<Calibration, Probl
     let mut warnings: Vec<String> = poor
         .map(|fit| {
             format!(
-                "The model still misses {} by up to {:.0}%: it is noisy, or holds something that is not modelled.",
+                "The model still differs from {} by up to {:.0}%. The data is noisy, or shows an effect that is not \
+                 modelled.",
                 fit.label,
                 fit.error_after * 100.0
             )
@@ -185,16 +186,13 @@ fn check_size(cases: &[Case], machine: &Machine, left_out: &[String]) -> Result<
     if cases.is_empty() {
         let reasons: String = left_out.iter().take(10).map(|reason| format!("\n  {reason}")).collect();
         return Err(Problem::new(format!("there is no unthrottled pgbench run or recording to fit to{reasons}")));
-    } else if cases.len() > MAX_CASES {
-        return Err(Problem::new(format!("the limit is {MAX_CASES} runs and recordings")));
     }
+    CALIBRATION_RUNS.check(cases.len())?;
+    // A fit simulates each case some thousands of times.
     let mut steps = 0;
     for case in cases {
         steps += case.run(machine).map_err(|error| Problem::new(error.to_string()).at(None, &case.label))?.totals.steps;
-        if steps > MAX_STEPS {
-            return Err(Problem::new(format!("the limit is {MAX_STEPS} steps of the model"))
-                .fix("fit fewer or shorter recordings"));
-        }
+        CALIBRATION_STEPS.check(steps as usize).map_err(|problem| problem.fix("use fewer or shorter recordings"))?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 use pghorizon_analysis::Report;
 use pghorizon_calibrate::{Calibration, Setup, Standing};
 use pghorizon_paste::{Recording, Source};
-use pghorizon_scenario::{Problem, Scenario, machine, presets};
+use pghorizon_scenario::{Problem, Scenario, limits, machine, presets};
 use pghorizon_sim::Machine;
 
 /// Far from the starting profile in every constant.
@@ -119,13 +119,15 @@ fn what_is_no_capacity_is_named() {
 
 #[test]
 fn too_much_to_fit_is_refused() {
-    assert!(calibrate(&[pgbench("tpcb-like", 1).repeat(101)], None).unwrap_err().message.contains("limit is 100 runs"));
+    let (limit, run) = (limits::CALIBRATION_RUNS, pgbench("tpcb-like", 1));
+    assert_eq!(calibrate(&[run.repeat(limit.max)], None).unwrap().fits.len(), limit.max);
+    assert_eq!(calibrate(&[run.repeat(limit.max + 1)], None).unwrap_err(), limit.passed());
 
     let scenario = presets::find("overlapping-queries").unwrap().scenario().with("duration", "1h").unwrap();
     let steps = Report::new(&scenario, None).unwrap().run.totals.steps;
-    let recordings = vec![recording("overlapping-queries", "1h"); (20_000 / steps + 1) as usize];
+    let recordings = vec![recording("overlapping-queries", "1h"); limits::CALIBRATION_STEPS.max / steps as usize + 1];
     let problem = calibrate(&recordings, None).unwrap_err();
-    assert!(problem.message.contains("limit is 20000 steps"), "{problem}");
+    assert_eq!(problem.message, limits::CALIBRATION_STEPS.passed().message);
 }
 
 #[test]

@@ -158,7 +158,7 @@ impl<'a> Timeline<'a> {
                 let relations = layout.relations[workload.table_set].iter();
                 let largest = relations
                     .max_by(|a, b| tables[a.table].rows.total_cmp(&tables[b.table].rows))
-                    .context("no table")?;
+                    .context("the workload has no table")?;
                 let (table, key, for_s) = (largest.sql(), identifier(&largest.key), for_s.unwrap_or(0.0));
                 let update = format!("UPDATE {table} SET {key} = {key} WHERE {key} <= {rows};");
                 (

@@ -1,4 +1,4 @@
-//! One workload's pgbench, which is started afresh whenever its clients or rate change.
+//! One workload's pgbench, which is restarted whenever its clients or rate change.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -75,7 +75,7 @@ impl Load {
         Ok(())
     }
 
-    /// What it did after its last report is taken to be at the same pace.
+    /// What it did after its last report is taken to be at the same TPS.
     fn stop(&mut self, rig: &Rig) {
         let Some((process, mut last_s)) = self.pgbench.take() else { return };
         let mut reports = progress(&process, rig);

@@ -1,8 +1,9 @@
-//! The parts of a scenario that throwaway servers cannot run.
+//! Whatever in a scenario throwaway servers cannot run.
 
 use std::collections::BTreeSet;
 
 use pghorizon_paste::export::Layout;
+use pghorizon_scenario::limits::{self, Limit};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::units::{show_duration, show_size};
 use pghorizon_scenario::{Scenario, Section, Value};
@@ -10,27 +11,25 @@ use pghorizon_sim::model::{Action, Model, Server};
 
 use crate::Postgres;
 
-const MAX_DURATION_S: f64 = 12.0 * 3600.0;
-const MAX_TABLE_BYTES: f64 = 20.0 * 1024.0 * 1024.0 * 1024.0;
-const MAX_CLIENTS: u32 = 1000;
+const GB: f64 = 1024.0 * 1024.0 * 1024.0;
 
 /// Fields, by their last key, that only a model can honour; and what to set them to.
 const SIMULATED: [(&str, &str, &str); 15] = [
-    ("age", "0", "a real run starts with no transaction open"),
-    ("disk_free", "none", "the disk is this machine's"),
-    ("period", "none", "pgbench has no load cycle"),
-    ("skew", "0", "pgbench's keys are even"),
-    ("backlog", "0", "a real run starts with none; disable the subscription for a while instead"),
-    ("latency", "0", "Unix sockets have no delay"),
-    ("bandwidth", "none", "Unix sockets have no limit"),
-    ("cache", "none", "the cache is this machine's"),
-    ("read_latency", "0", "the disk is this machine's"),
-    ("iops", "none", "the disk is this machine's"),
-    ("consumer", "false", "every node is PostgreSQL"),
+    ("age", "0", "a real run starts with no open transaction"),
+    ("disk_free", "none", "the servers use this machine's disk as it is"),
+    ("period", "none", "pgbench cannot vary its load in a cycle"),
+    ("skew", "0", "pgbench spreads its keys evenly"),
+    ("backlog", "0", "a real run starts with no backlog; disable the subscription for a while instead"),
+    ("latency", "0", "Unix sockets have no network latency"),
+    ("bandwidth", "none", "Unix sockets have no bandwidth limit"),
+    ("cache", "none", "the servers use this machine's cache as it is"),
+    ("read_latency", "0", "the servers use this machine's disk as it is"),
+    ("iops", "none", "the servers use this machine's disk as it is"),
+    ("consumer", "false", "only PostgreSQL servers can be run"),
     ("row_filter", "1", "the scenario does not give the filter's condition"),
-    ("build_indexes", "before", "the tables are made with their indexes"),
-    ("key_order", "serial", "keys come from a sequence"),
-    ("queue", "false", "rows are found by their keys"),
+    ("build_indexes", "before", "the tables are created with their indexes"),
+    ("key_order", "serial", "the generated workload takes its keys from a sequence"),
+    ("queue", "false", "the generated workload finds rows by their keys"),
 ];
 const PREDICTION_ONLY: [&str; 9] = [
     "measured_wal",
@@ -63,20 +62,20 @@ pub fn obstacles(scenario: &Scenario, postgres: &Postgres) -> Obstacles {
             continue;
         }
         let mut refuse =
-            |instead, reason: &str| found.refusals.push(format!("{path}: {reason} (--set {path}={instead})"));
+            |instead, reason: &str| found.refusals.push(format!("{path}: {reason} (use --set {path}={instead})"));
         match field.name() {
             "retain_dead_tuples" if postgres.version < 19 => {
-                refuse("false", &format!("{banner} lacks this option of 19"))
+                refuse("false", &format!("this option needs PostgreSQL 19, not {banner}"))
             }
             "max_retention_duration" if postgres.version < 19 => {
-                refuse("0", &format!("{banner} lacks this option of 19"))
+                refuse("0", &format!("this option needs PostgreSQL 19, not {banner}"))
             }
             "patches" if !banner.contains("devel") => refuse("[]", &format!("{banner} has no unreleased patch")),
-            "patches" => found.notes.push(format!("{path}: {banner} is taken to have these patches")),
-            "*" => found
-                .notes
-                .push(format!("{path} is a trigger that sleeps, which takes about a millisecond more than asked")),
-            name if PREDICTION_ONLY.contains(&name) => found.notes.push(format!("{path} moves only the prediction")),
+            "patches" => found.notes.push(format!("{path}: {banner} is assumed to have these patches")),
+            "*" => found.notes.push(format!(
+                "{path} is run as a trigger that sleeps, which takes about a millisecond more than asked"
+            )),
+            name if PREDICTION_ONLY.contains(&name) => found.notes.push(format!("{path} affects only the prediction")),
             name => {
                 SIMULATED.iter().filter(|it| it.0 == name).for_each(|&(_, instead, reason)| refuse(instead, reason))
             }
@@ -84,7 +83,7 @@ pub fn obstacles(scenario: &Scenario, postgres: &Postgres) -> Obstacles {
     }
     let layout = Layout::new(scenario);
     if layout.versions.iter().any(|&version| version != postgres.version) {
-        found.notes.push(format!("every node runs on {banner}, whatever its version in the scenario"));
+        found.notes.push(format!("every server runs on {banner}, whatever its version in the scenario"));
     }
     found.refusals.extend(of_events(layout.model).chain(of_size(layout.model)));
     found
@@ -97,15 +96,14 @@ fn of_events(model: &Model) -> impl Iterator<Item = String> {
                 if (new.limits, new.patches)
                     != (model.nodes[*node].settings.limits, model.nodes[*node].settings.patches) =>
             {
-                "it restarts a node"
+                "it would restart a server"
             }
             Action::SetSubscription(index, new)
                 if new.extra_row_costs != model.subscriptions[*index].settings.extra_row_costs =>
             {
-                "it changes extra_row_cost"
+                "extra_row_cost cannot change during a real run"
             }
             Action::Skip(_) => "SKIP needs an LSN from the server's log; give the error a `for` instead",
-            Action::SetWorkload(_, new) if new.clients > MAX_CLIENTS => "it has more clients than the limit of 1000",
             Action::BigTransaction { workload, rows, .. }
                 if model.table_sets[model.workloads[*workload].table_set]
                     .tables
@@ -133,12 +131,29 @@ fn of_size(model: &Model) -> Vec<String> {
             * servers as f64
     });
     let bytes: f64 = bytes.sum();
-    let crowded = model.workloads.iter().filter(|workload| workload.settings.clients > MAX_CLIENTS);
-    let crowded = crowded
-        .map(|it| format!("{}: the limit is {MAX_CLIENTS}", Path::of(Section::Workload, &it.name).field("clients")));
-    let too_long = (model.duration_s > MAX_DURATION_S)
-        .then(|| format!("duration: it runs in real time, and the limit is {}", show_duration(MAX_DURATION_S)));
-    let too_large = (bytes > MAX_TABLE_BYTES)
-        .then(|| format!("its tables take {}, and the limit is {}", show_size(bytes), show_size(MAX_TABLE_BYTES)));
-    crowded.chain(too_long).chain(too_large).collect()
+    let mut refusals = Vec::new();
+    let mut check = |limit: Limit, amount: usize, subject: &str| {
+        refusals.extend(limit.check(amount).err().map(|problem| format!("{subject}: {problem}")));
+    };
+    let mut total_clients = 0;
+    for (index, workload) in model.workloads.iter().enumerate() {
+        let mut most_clients = workload.settings.clients as usize;
+        check(limits::MEASURE_CLIENTS, most_clients, &Path::of(Section::Workload, &workload.name).field("clients"));
+        for event in &model.events {
+            if let Action::SetWorkload(changed, new) = &event.action
+                && *changed == index
+            {
+                let subject = format!("the event at {}", show_duration(event.at_s));
+                check(limits::MEASURE_CLIENTS, new.clients as usize, &subject);
+                most_clients = most_clients.max(new.clients as usize);
+            }
+        }
+        total_clients += most_clients;
+    }
+    let servers = model.nodes.len() + model.standbys.len();
+    check(limits::MEASURE_TOTAL_CLIENTS, total_clients, &format!("the workloads have {total_clients} clients"));
+    check(limits::MEASURE_SERVERS, servers, &format!("the scenario has {servers} servers"));
+    check(limits::MEASURE_HOURS, (model.duration_s / 3600.0).ceil() as usize, "duration");
+    check(limits::MEASURE_GIGABYTES, (bytes / GB).ceil() as usize, &format!("the tables take {}", show_size(bytes)));
+    refusals
 }

@@ -45,7 +45,8 @@ impl Postgres {
             );
         }
         let bin = bin.canonicalize()?;
-        let answer = output(Command::new(bin.join("postgres")).arg("--version")).context("postgres --version fails")?;
+        let answer =
+            output(Command::new(bin.join("postgres")).arg("--version")).context("`postgres --version` failed")?;
         let release = answer.split_whitespace().nth(2).unwrap_or_default();
         let version =
             release.split(|c: char| !c.is_ascii_digit()).next().and_then(|major| major.parse().ok()).unwrap_or(0);

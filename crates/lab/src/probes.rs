@@ -1,4 +1,4 @@
-//! The figures that are sampled from each server's views.
+//! The values that are sampled from each server's views.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +13,11 @@ const HOLDERS: &str = "max(extract(epoch FROM clock_timestamp() - xact_start)) F
     WHERE coalesce(backend_xmin, backend_xid) IS NOT NULL AND pid <> pg_backend_pid()";
 const LSN: &str = "pg_current_wal_lsn()";
 
-/// A kind of part, the index of one, and the name of a figure.
+/// A section of the scenario, an index within it, and the name of a value.
 pub type Key = (&'static str, usize, &'static str);
 
 pub struct Probes {
-    /// Each figure is what follows `SELECT` in a query of one value.
+    /// Each value is what follows `SELECT` in a query of one value.
     queries: Vec<(Server, Vec<(Key, String)>)>,
     pub tracks: BTreeMap<Key, Track>,
 }

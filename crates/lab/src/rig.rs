@@ -88,14 +88,15 @@ impl<'a> Rig<'a> {
         let patience = format!("SET lock_timeout = {};", PATIENCE.as_millis());
         session.run(&format!("SET synchronous_commit = local; {patience}"))?;
         session.run(
-            "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', 'transaction_timeout');",
+            "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', \
+             'transaction_timeout');",
         )?;
         self.sessions.push(session);
         self.servers.push(server);
         Ok(())
     }
 
-    /// Later entries win, so a pool is as small as the scenario says even where an export would raise it.
+    /// Later entries win, so a worker or slot limit is as low as the scenario says even where an export would raise it.
     fn settings(&self, place: Place, fsync: bool) -> Vec<Setting> {
         let model = self.layout.model;
         let later = model.events.iter().map(|event| match &event.action {

@@ -47,15 +47,15 @@ pub fn derive(
     (deriver.series, deriver.events)
 }
 
-/// A NULL counts as nothing.
-fn rounded(figure: f64) -> f64 {
-    (figure.max(0.0) * 1000.0).round() / 1000.0
+/// To three decimals. A NULL counts as zero.
+fn rounded(value: f64) -> f64 {
+    (value.max(0.0) * 1000.0).round() / 1000.0
 }
 
 impl<'a> Deriver<'a> {
-    fn level(&mut self, name: &str, figure: impl Fn(f64) -> f64) {
+    fn level(&mut self, name: &str, value: impl Fn(f64) -> f64) {
         self.series
-            .insert(self.part.field(name).to_string(), self.t_s.iter().map(|&t_s| rounded(figure(t_s))).collect());
+            .insert(self.part.field(name).to_string(), self.t_s.iter().map(|&t_s| rounded(value(t_s))).collect());
     }
 
     fn rate(&mut self, name: &str, count: impl Fn(f64) -> f64) {
@@ -84,7 +84,7 @@ impl<'a> Deriver<'a> {
         self.part = Path::of(Section::Node, &self.layout.model.nodes[index].name);
         let [lsn, next_xid] = ["lsn", "next_xid"].map(|name| self.track("node", index, name));
         let age = |name| self.track("node", index, name).map(|t_s, xmin| next_xid.age_s(xmin, t_s));
-        let known = |name| self.track("node", index, name).map(|_, figure| figure.max(0.0));
+        let known = |name| self.track("node", index, name).map(|_, value| value.max(0.0));
         let holders = [
             ("conflict_slot_age_s", age("conflict_xmin")),
             ("feedback_age_s", age("feedback_xmin")),

@@ -49,7 +49,11 @@ impl<'a> Workspace<'a> {
             .path()
             .to_str()
             .filter(|path| path.len() <= MAX_FOLDER_BYTES && !path.contains([',', '\'', '"', '\\']));
-        ensure!(path.is_some(), "{} cannot hold a socket; set TMPDIR to a short, plain path", folder.path().display());
+        ensure!(
+            path.is_some(),
+            "the path {} is too long for a Unix socket, or has special characters; set TMPDIR to a short, plain path",
+            folder.path().display()
+        );
         if let Some((user, group)) = postgres.owner {
             chown(folder.path(), Some(user), Some(group))?;
         }
@@ -80,7 +84,8 @@ impl<'a> Workspace<'a> {
     pub(crate) fn spawn(&self, command: &mut Command) -> Result<Process> {
         let spawned = Process::silent(command, self.fresh("log"), Signal::TERM);
         if self.postgres.owner.is_some() {
-            spawned.context("as root, the postgres user must be able to reach the binaries and TMPDIR")
+            spawned
+                .context("when run as root, the postgres user must have access to PostgreSQL's binaries and to TMPDIR")
         } else {
             spawned
         }

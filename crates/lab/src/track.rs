@@ -1,4 +1,4 @@
-//! A figure that was sampled over time.
+//! A value that was sampled over time.
 
 #[derive(Clone, Debug, Default)]
 pub struct Track {

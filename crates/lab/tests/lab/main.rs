@@ -5,6 +5,7 @@
 mod collect;
 mod export;
 mod incidents;
+mod limits;
 mod measure;
 mod pair;
 mod runbook;

@@ -88,7 +88,7 @@ fn what_the_binaries_cannot_run_is_named() {
     let refusals = obstacles(&preset.with_all(changes).unwrap(), &released).refusals.join("\n");
     for part in [
         "node.sub.patches",
-        "feed.retain_dead_tuples: PostgreSQL 18.6 lacks",
+        "feed.retain_dead_tuples: this option needs PostgreSQL 19, not PostgreSQL 18.6",
         "feed.latency",
         "duration",
         "orders.clients",

@@ -1,7 +1,8 @@
 //! Input at each limit is taken, and input just past it is refused by the limit's name.
 
 use pghorizon_scenario::limits::{self, Limit};
-use pghorizon_scenario::{Scenario, link};
+use pghorizon_scenario::path::Path;
+use pghorizon_scenario::{Scenario, Section, link};
 
 use crate::{assert_refused, collapse, parse};
 
@@ -19,7 +20,7 @@ fn assert_limit(limit: Limit, file: impl Fn(usize) -> String) {
 }
 
 #[test]
-fn parts() {
+fn servers_workloads_subscriptions_and_events() {
     assert_limit(limits::NODES, |n| format!("{START}{}", repeat(n - 2, "[node.n#]\n")));
     assert_limit(limits::STANDBYS, |n| format!("{START}{}", repeat(n, "[standby.s#]\nof = \"a\"\n")));
     assert_limit(limits::WORKLOADS, |n| format!("{START}{}", repeat(n, "[workload.w#]\nnode = \"a\"\n")));
@@ -85,6 +86,14 @@ fn the_unpacked_size_of_a_link() {
     let unpacked = |n| link::unpack(&link::pack(&" ".repeat(n))).map(|text| text.len());
     assert_eq!(unpacked(limits::LINK_BYTES.max), Ok(limits::LINK_BYTES.max));
     assert_eq!(unpacked(limits::LINK_BYTES.max + 1), Err(limits::LINK_BYTES.passed()));
+}
+
+#[test]
+fn a_record_of_real_servers() {
+    let node = Path::of(Section::Node, "a");
+    let record = |n: usize| parse(START).with_existing(&[(node.clone(), format!("#{}\n", "x".repeat(n - 2)))]);
+    record(limits::RECORD_BYTES.max).unwrap();
+    assert_refused(record(limits::RECORD_BYTES.max + 1), &limits::RECORD_BYTES.passed().message);
 }
 
 #[test]

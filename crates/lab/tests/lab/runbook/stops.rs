@@ -120,7 +120,7 @@ fn a_limit_that_would_give_up_a_slot_is_not_set() {
     with_live(&postgres(), "", |live| {
         sql(&live.publisher, "SELECT pg_create_physical_replication_slot('idle', true); SELECT pg_switch_wal();");
         let plan = plan(&live.imported().with("node.pub.settings.max_slot_wal_keep_size", "1MB").unwrap(), &[]);
-        forward(&plan).into_iter().for_each(|step| assert_stops(live, step, "would give up slot"));
+        forward(&plan).into_iter().for_each(|step| assert_stops(live, step, "would invalidate slot"));
         assert_eq!(sql(&live.publisher, "SHOW max_slot_wal_keep_size;"), ["-1"]);
     });
 }

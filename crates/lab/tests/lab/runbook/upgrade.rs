@@ -113,7 +113,7 @@ fn an_upgrade_under_load_loses_no_row_and_takes_the_next_insert() {
         [&pair.old, &pair.new].into_iter().for_each(|server| pair.assert_nothing_is_left(server));
 
         let back: Vec<_> = plan.steps.iter().filter(|step| step.stage == Stage::Rollback).collect();
-        assert!(pair.try_step(back[0]).unwrap_err().contains("the way back is closed"));
+        assert!(pair.try_step(back[0]).unwrap_err().contains("so the upgrade cannot be undone"));
         _ = pair.try_step(back[1]);
         assert!(takes_writes(&pair.new) && !takes_writes(&pair.old));
     });
