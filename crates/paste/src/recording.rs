@@ -33,7 +33,7 @@ impl Recording {
     /// The newest version that this build reads, and the one that it writes.
     pub const FORMAT: u32 = 1;
 
-    /// Whether a text is meant as a recording, sound or not.
+    /// Whether a text looks like a recording, valid or not.
     pub fn is_one(text: &str) -> bool {
         text.trim_start().starts_with('{') && text.contains("\"format\"")
     }
@@ -45,7 +45,7 @@ impl Recording {
         let value: serde_json::Value = serde_json::from_str(text).map_err(unsound)?;
         if let Some(format) = value["format"].as_u64().filter(|&format| format > Self::FORMAT.into()) {
             let message = format!(
-                "this recording has format {format}, which is newer than the {} that this version reads",
+                "this recording has format {format}, which is newer than format {}, the latest that this version reads",
                 Self::FORMAT
             );
             return Err(Problem::new(message).fix("use a newer pghorizon"));
@@ -57,7 +57,7 @@ impl Recording {
             |values: &Vec<f64>| values.len() == points && values.iter().all(|value| (0.0..1e19).contains(value));
         if let Some((path, _)) = recording.series.iter().find(|(_, values)| !is_sound(values)) {
             return Err(Problem::new(format!(
-                "the series {path} must have one figure, not negative, for each time in t_s"
+                "the series {path} must have one value, not negative, for each time in t_s"
             )));
         }
         let duration_s = recording.scenario()?.model().duration_s;
@@ -65,7 +65,7 @@ impl Recording {
             || recording.interval_s <= 0.0
             || (duration_s / recording.interval_s - points as f64).abs() >= 1.0
         {
-            return Err(Problem::new("the recording's cores, interval_s and t_s do not fit its scenario"));
+            return Err(Problem::new("the recording's cores, interval_s and t_s do not match its scenario"));
         }
         Ok(recording)
     }

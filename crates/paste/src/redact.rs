@@ -1,4 +1,4 @@
-//! Blanks out passwords in text that must stay on show, such as the contents of a paste box. It reads as it did.
+//! Blanks out passwords in text that must stay on show, such as the contents of a paste box. The import is the same.
 
 use std::ops::Range;
 

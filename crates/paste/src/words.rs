@@ -30,7 +30,7 @@ pub fn percent(fraction: f64) -> String {
 }
 
 /// A table's name as its users write it.
-pub fn short_table(table: &str) -> &str {
+pub(crate) fn short_table(table: &str) -> &str {
     table.strip_prefix("public.").unwrap_or(table)
 }
 
@@ -39,7 +39,7 @@ pub fn printable(text: &str) -> String {
     pghorizon_scenario::printable(text).replace(['\n', '\t'], " ")
 }
 
-/// What goes before a figure that is only a lower bound.
+/// What goes before a value that is only a lower bound.
 pub fn at_least(is_lower_bound: bool) -> &'static str {
     if is_lower_bound { "at least " } else { "" }
 }

@@ -19,7 +19,7 @@ fn steps_can_be_picked_by_number_or_by_server() {
 #[test]
 fn a_misplaced_connection_is_refused_without_being_repeated() {
     let message = pghorizon(&["export", "collapse", "--connection", "password=secret host=db"]).refused();
-    assert!(message.contains("the nodes are pub, sub") && !message.contains("secret"), "{message}");
+    assert!(message.contains("where NODE is one of: pub, sub") && !message.contains("secret"), "{message}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ const BLOCKED_S: f64 = 2.0;
 
 /// What the log and the error counts say of a subscription's apply worker, or of its copies.
 pub(super) struct Failures<'a> {
-    /// The one that says most, of the latest.
+    /// The latest failure, preferring one that gives a cause.
     pub entry: Option<&'a LogEntry>,
     pub tries: Vec<&'a LogEntry>,
     pub count: Option<f64>,
@@ -57,7 +57,7 @@ impl<'a> Failures<'a> {
             .filter(|it| *it > 0.0)
     }
 
-    /// Follows "fails".
+    /// The words that follow "fails" in a sentence: how often, and why.
     pub fn in_words(&self, link: &Link) -> String {
         let every = self.period_s().map_or(String::new(), |period_s| format!(" every {}", show_duration(period_s)));
         let table =
@@ -74,10 +74,10 @@ impl<'a> Failures<'a> {
                     key.or(index).unwrap_or_default()
                 )
             }
-            Some(Failure::Timeout { setting }) => format!(", as {setting} ends each try"),
-            Some(Failure::SlotLost) => ", as its slot is lost".to_owned(),
-            Some(Failure::SlotMissing) => ", as its slot does not exist on the publisher".to_owned(),
-            Some(Failure::Connection) => ", as it has no connection to the publisher".to_owned(),
+            Some(Failure::Timeout { setting }) => format!(", because {setting} cancels each attempt"),
+            Some(Failure::SlotLost) => ", because its slot is lost".to_owned(),
+            Some(Failure::SlotMissing) => ", because its slot does not exist on the publisher".to_owned(),
+            Some(Failure::Connection) => ", because it has no connection to the publisher".to_owned(),
             Some(Failure::Other { message }) => format!("{table}: {}", message.trim_end_matches('.')),
             Some(Failure::Exit) | None => {
                 let stops = ["insert_exists", "update_exists", "multiple_unique_conflicts"];
@@ -132,7 +132,11 @@ impl Case<'_> {
             None => self.starved(link).or_else(|| self.failing(link, last, &failures))?,
         };
         let retains = link.subscription.is_some_and(|it| it.retain_dead_tuples == Some(true));
-        let dead_rows = if retains { " It retains dead tuples, so the subscriber removes none meanwhile." } else { "" };
+        let dead_rows = if retains {
+            " It has retain_dead_tuples on, so the subscriber removes no dead rows meanwhile."
+        } else {
+            ""
+        };
         let outlook = format!("Nothing more is applied. {}{dead_rows}", self.wal_outlook(link));
         let finding = finding.figure("behind_bytes", link.behind_bytes());
         Some(if finding.severity == Severity::Problem { finding.outlook(outlook) } else { finding })
@@ -152,10 +156,12 @@ impl Case<'_> {
         let finding = Finding::problem(Kind::SubscriptionDisabled, link.name, text).shown_by(evidence);
         let finding = if by_error { failures.add_to(finding, link) } else { finding };
         let price = match by_error {
-            true => "Mend the error first, or it is disabled again.",
-            false => "It applies all that it has missed, so first find out why it was disabled.",
+            true => "Fix the error first, or the subscription will be disabled again.",
+            false => {
+                "The subscription will apply every change that it has missed, so first find out why it was disabled."
+            }
         };
-        finding.mend(
+        finding.fix(
             &self.called(SUBSCRIBER, link.subscriber()),
             queries::alter_subscription(link.name, "ENABLE"),
             price,
@@ -217,7 +223,7 @@ impl Case<'_> {
                 .shown_by(session.map(|it| &it.evidence));
         let run_on = self.called(SUBSCRIBER, server);
         match blocker {
-            Some(pid) => finding.mend(
+            Some(pid) => finding.fix(
                 &run_on,
                 queries::terminate(pid, "pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_subscription)"),
                 "That session is ended, and its open transaction is rolled back.",
@@ -226,7 +232,7 @@ impl Case<'_> {
         }
     }
 
-    /// `last` is the last that its log says of its worker's life.
+    /// `last` is the latest log entry in which its worker starts, fails or is disabled.
     fn failing(&self, link: &Link, last: Option<&LogEntry>, failures: &Failures) -> Option<Finding> {
         let (title, run_on) = (link.title(), self.called(SUBSCRIBER, link.subscriber()));
         let is_enabled = link.subscription.is_some_and(|it| it.enabled == Some(true));
@@ -248,7 +254,10 @@ impl Case<'_> {
             }
             Some(_) if restart.is_some() && is_passing && !is_down => finding(
                 Severity::Unknown,
-                format!("{title} failed once{}. Whether it has resumed is unknown.", failures.in_words(link)),
+                format!(
+                    "{title} failed once{}. The paste does not show whether it has resumed.",
+                    failures.in_words(link)
+                ),
             ),
             _ if failures.entry.is_some()
                 || failures.is_rising()
@@ -272,7 +281,10 @@ impl Case<'_> {
             }
             _ if failures.count > Some(0.0) && failures.rise.is_none() => finding(
                 Severity::Unknown,
-                format!("{title} has failed{}. Whether it still does is unknown.", failures.in_words(link)),
+                format!(
+                    "{title} has failed{}. The paste does not show whether it is still failing.",
+                    failures.in_words(link)
+                ),
             ),
             _ => return None,
         };
@@ -290,18 +302,18 @@ impl Case<'_> {
             return finding;
         };
         if let Some(lsn) = finish_lsn {
-            finding.text += &format!(" The transaction ends at {lsn}.");
+            finding.text += &format!(" The failing transaction's finish LSN is {lsn}.");
         }
         let run_on = finding.run_on.clone();
         let set_aside = |key| queries::set_aside(table.as_deref()?, key, finish_lsn.as_deref()?);
         finding = match cause {
             Failure::DuplicateKey { key: Some(key), .. } => match set_aside(key) {
-                Some((sql, aside)) => finding.mend(
+                Some((sql, aside)) => finding.fix(
                     &run_on,
                     sql,
                     &format!(
                         "The subscriber's own row moves to {aside}, and the publisher's takes its place. Rows that \
-                         referred to it are left as they are. It needs a superuser."
+                         referred to it are left as they are. This needs a superuser."
                     ),
                 ),
                 None => finding,
@@ -329,11 +341,23 @@ impl Case<'_> {
             .subscription
             .and_then(|it| Some((it.retention_active?, it.retain_dead_tuples.unwrap_or(logged.is_some()))));
         let stopped = shown.map_or(logged.is_some(), |(is_active, retains)| retains && !is_active).then(|| {
-            let text = format!("{title} has stopped retaining dead tuples, since apply did not catch up within max_retention_duration.");
+            let text = format!(
+                "{title} has stopped retaining dead tuples, since apply did not catch up within \
+                max_retention_duration."
+            );
             Finding::problem(Kind::RetentionStopped, link.name, text)
-                .outlook("Until it catches up, an update of a deleted row is reported as update_missing, not update_deleted.")
-                .shown_by(logged.into_iter().flat_map(|it| &it.evidence).chain(link.subscription.map(|it| &it.evidence)))
-                .confirm(&run_on, "SELECT subname, subretaindeadtuples, submaxretention, subretentionactive FROM pg_subscription;")
+                .outlook(
+                    "Until it catches up, an update of a deleted row is reported as update_missing, not \
+                    update_deleted.",
+                )
+                .shown_by(
+                    logged.into_iter().flat_map(|it| &it.evidence).chain(link.subscription.map(|it| &it.evidence)),
+                )
+                .confirm(
+                    &run_on,
+                    "SELECT subname, subretaindeadtuples, submaxretention, subretentionactive FROM \
+                    pg_subscription;",
+                )
         });
         let logged = link
             .log
@@ -344,7 +368,7 @@ impl Case<'_> {
             logged.chain(listed).filter(|it| it.starts_with("update_") && *it != "update_exists").collect();
         let conflicts = (!lossy.is_empty()).then(|| {
             let text = format!(
-                "{title} has met conflicts that do not stop it: {}. The two servers' rows may differ.",
+                "{title} has had conflicts that do not stop it: {}. The two servers' rows may differ.",
                 list(lossy)
             );
             Finding::new(Severity::Note, Kind::Conflicts, link.name, text)

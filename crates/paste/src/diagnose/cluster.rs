@@ -55,7 +55,8 @@ impl Case<'_> {
             member.wal_bytes.filter(|&bytes| bytes > WAL_OVERGROWN * max_wal_bytes.unwrap_or(DEFAULT_MAX_WAL_BYTES))?;
         let is_full = member.disk_used_pct >= Some(NEARLY_FULL_PCT);
         let is_plain = is_full || max_wal_bytes.is_some() || member.data_bytes.is_some_and(|bytes| wal_bytes > bytes);
-        let data = member.data_bytes.map_or(String::new(), |bytes| format!(" beside {} of data", show_size(bytes)));
+        let data =
+            member.data_bytes.map_or(String::new(), |bytes| format!(" compared with {} of data", show_size(bytes)));
         let full = member.disk_used_pct.map_or(String::new(), |pct| format!(", and its disk is {pct}% full"));
         let hearsay = self.reading.says_slots_are_inactive.as_ref();
         let cause = match (self.findings.iter().find(|it| it.figures.contains_key("retained_wal_bytes")), hearsay) {
@@ -83,7 +84,8 @@ impl Case<'_> {
         Some(finding.or_else(
             "To cap what slots keep, at a size that the disk has room for",
             "ALTER SYSTEM SET max_slot_wal_keep_size = 'SIZE';\nSELECT pg_reload_conf();",
-            "A slot that keeps more than the cap is lost at the next checkpoint, and its reader must be copied again.",
+            "A slot that keeps more than the cap is lost at the next checkpoint, and its subscriber or standby then \
+             needs a new copy of the data.",
         ))
     }
 
@@ -100,16 +102,18 @@ impl Case<'_> {
             Sign {
                 is_one: |it| *it == Logged::WalRemoved,
                 kind: Kind::StandbyLost,
-                what: "A reader has asked for WAL that is already removed",
-                outlook: "Unless an archive has that WAL, the reader needs a new base backup.",
+                what: "A standby or other client has asked for WAL that has already been removed",
+                outlook: "Unless an archive has that WAL, it needs a new base backup.",
                 run_on: PRIMARY,
                 sql: queries::SLOTS,
             },
             Sign {
                 is_one: |it| *it == Logged::SenderTimedOut,
                 kind: Kind::SenderTimeout,
-                what: "A walsender has given up on a reader that did not answer within wal_sender_timeout",
-                outlook: "A reader that is blocked, or inside one large transaction, starts again each time and may never get past it.",
+                what: "A walsender has disconnected a subscriber or standby that did not reply within \
+                    wal_sender_timeout",
+                outlook: "If it is blocked, or busy with one large transaction, it starts again each time and may \
+                    never get past that point.",
                 run_on: PUBLISHER,
                 sql: queries::SENDERS,
             },
@@ -117,14 +121,15 @@ impl Case<'_> {
                 is_one: |it| *it == Logged::RecoveryConflict,
                 kind: Kind::RecoveryConflict,
                 what: "A standby has cancelled a query that held up replay",
-                outlook: "Long queries there go on failing. hot_standby_feedback stops most of that, at the price of dead rows on the primary.",
+                outlook: "Long queries there go on failing. hot_standby_feedback prevents most of these cancellations, \
+                    at the cost of dead rows on the primary.",
                 run_on: "that standby",
                 sql: "SELECT * FROM pg_stat_database_conflicts;",
             },
             Sign {
                 is_one: |it| matches!(it, Logged::PublicationSkipped { .. }),
                 kind: Kind::MissingPublication,
-                what: "A walsender has skipped a publication that did not exist at its position",
+                what: "A walsender has skipped a publication that did not exist at that point in the WAL",
                 outlook: "Its subscription looks healthy, but does not get those changes.",
                 run_on: PUBLISHER,
                 sql: "SELECT pubname FROM pg_publication;",
@@ -165,10 +170,11 @@ fn standby(member: &Member, leader: Option<&Member>, some_stream: bool) -> Optio
     let finding = match timelines {
         Some((own, leaders)) => {
             let text = format!(
-                "Standby {name} is not following the leader: it is on timeline {own} of {leaders}, and is not streaming.{behind}"
+                "Standby {name} is not following the leader: it is not streaming, and is on timeline {own} while the \
+                 leader is on {leaders}.{behind}"
             );
             Finding::problem(Kind::StandbyLost, name, text)
-                .outlook("It will not catch up by itself, and must be reinitialised. It is no use for a failover.")
+                .outlook("It will not catch up by itself, and must be reinitialised. Do not fail over to it.")
         }
         None if is_away => Finding::problem(
             Kind::StandbyLost,

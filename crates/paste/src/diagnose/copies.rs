@@ -20,7 +20,7 @@ const SLOWEST: f64 = 30.0;
 const LONG_COPY_S: f64 = 600.0;
 
 const NEVER_ENDS: &str =
-    "Each try starts from the first row and leaves its rows dead on the subscriber. The table is never ready.";
+    "Each attempt starts from the first row and leaves dead rows on the subscriber. The table never becomes ready.";
 const ROLE_SETTINGS: &str =
     "SELECT name, setting, unit FROM pg_settings WHERE name IN ('statement_timeout', 'transaction_timeout');";
 
@@ -112,7 +112,7 @@ impl Case<'_> {
                 let text = format!(
                     "{title} has lost its slot. Take the table out of the subscription, empty it and add it again."
                 );
-                Finding::problem(Kind::CopyFailing, link.name, text).outlook("The table is never ready.")
+                Finding::problem(Kind::CopyFailing, link.name, text).outlook("The table never becomes ready.")
             }
             _ => {
                 let verb = if severity == Severity::Problem { "fails" } else { "has failed" };
@@ -168,7 +168,7 @@ impl Case<'_> {
         let (table, facts) = self.largest.iter().copied().find(|(table, _)| is_due(table))?;
         let (severity, verdict) = match least_s(facts) {
             seconds if seconds > timeout_s => {
-                (Severity::Problem, "cannot be copied in that time, so its copy is cancelled at every try")
+                (Severity::Problem, "cannot be copied in that time, so its copy is cancelled at every attempt")
             }
             seconds if seconds * SLOWEST > timeout_s => (Severity::Unknown, "may take longer to copy"),
             _ => return None,
@@ -198,7 +198,7 @@ impl Case<'_> {
                 ROLE_SETTINGS,
             )
             .or_else(
-                "To lift it for that user alone",
+                "To turn the timeout off for that user alone",
                 &format!("ALTER ROLE CURRENT_USER SET {setting} = 0;"),
                 "That user's other sessions then have no such limit either.",
             )
@@ -236,7 +236,7 @@ impl Case<'_> {
         } else {
             format!("The initial copy of {}", link.name)
         };
-        let text = format!("{whose} is under way: {detail}. Whether it is making progress is unknown.");
+        let text = format!("{whose} is under way: {detail}. The paste does not show whether it is making progress.");
         let evidence = link.table_states.iter().map(|it| &it.evidence).chain(link.copies.iter().map(|it| &it.evidence));
         let finding = Finding::new(Severity::Unknown, Kind::InitialCopy, link.name, text)
             .outlook("While a table is copied, its slot keeps WAL and both servers keep dead rows.")
@@ -265,7 +265,7 @@ impl Case<'_> {
             table,
             format!("The copy of {table} took {}{rate}.", show_duration(time_s)),
         )
-        .outlook("A new copy would take as long, and the publisher would keep all the WAL of that time.")
+        .outlook("A new copy would take as long, and the publisher would keep all the WAL written meanwhile.")
         .figure("copy_s", Some(time_s))
         .figure("table_bytes", bytes)
         .figure("copy_bytes_per_s", bytes.map(|bytes| bytes / time_s))
@@ -279,7 +279,7 @@ impl Case<'_> {
     }
 }
 
-/// No more than a hundred, since each subscription looks through them.
+/// The largest tables, largest first. There are at most 100, since each subscription searches them.
 pub(super) fn largest<'a>(tables: &'a [crate::activity::Tables<'a>]) -> Vec<(&'a str, &'a Facts<'a>)> {
     let size = |facts: &Facts| facts.bytes.or(facts.rows.map(|rows| rows * 100.0)).unwrap_or_default();
     let mut all: Vec<(&str, &Facts)> = tables.iter().flatten().map(|(name, facts)| (*name, facts)).collect();

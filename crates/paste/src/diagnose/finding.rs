@@ -29,7 +29,7 @@ pub struct Finding {
     pub run_on: String,
     /// Whether `sql` changes anything. If not, it confirms the finding or settles it.
     pub mends: bool,
-    /// What the mend costs, be it `sql` itself or its comments.
+    /// The drawback of the fix, whether that is `sql` itself or a statement in its comments.
     pub price: Option<String>,
 }
 
@@ -123,11 +123,12 @@ impl Finding {
         Self { sql: sql.into(), run_on: printable(run_on), ..self }
     }
 
-    pub(super) fn mend(self, run_on: &str, sql: String, price: &str) -> Self {
+    pub(super) fn fix(self, run_on: &str, sql: String, price: &str) -> Self {
         Self { mends: true, price: Some(printable(price)), ..self.confirm(run_on, sql) }
     }
 
-    /// Adds a way out that is too drastic to run unread. Names in `sql` are quoted, and so have no line breaks.
+    /// Adds, as a comment, a fix that is too drastic to run unread. Names in `sql` are quoted, and so have no line
+    /// breaks.
     pub(super) fn or_else(mut self, when: &str, sql: &str, price: &str) -> Self {
         self.sql += &format!("\n-- {}:\n-- {}", printable(when), sql.replace('\n', "\n-- "));
         self.price = Some(self.price.into_iter().chain([printable(price)]).collect::<Vec<_>>().join(" "));
@@ -142,8 +143,8 @@ impl Finding {
     /// What goes before its SQL.
     pub fn instruction(&self) -> String {
         let aim = match self.severity {
-            _ if self.mends => "mend",
-            Severity::Unknown => "settle",
+            _ if self.mends => "fix",
+            Severity::Unknown => "check",
             Severity::Problem | Severity::Note => "confirm",
         };
         format!("To {aim} it, run this on {}", self.run_on)

@@ -1,6 +1,7 @@
 //! How fast changes come to a link and how fast they are applied, from two samples.
 //!
-//! A worker that is behind confirms only when a keepalive reaches it, so its slot moves in jumps of half a minute or more.
+//! A worker that is behind confirms only when a keepalive reaches it, so its slot moves in jumps of half a minute or
+//! more.
 //! The subscriber's own counters have no such jumps, and are used wherever there are any.
 
 use std::collections::BTreeMap;
@@ -114,7 +115,8 @@ fn publications<'a>(reading: &'a Reading, link: &Link) -> Vec<&'a Publication> {
     link.subscription.map_or_else(Vec::new, of)
 }
 
-/// The share of a table's changes that some publications pass on: `None` if they lack it, `Some(None)` if it is not known.
+/// The share of a table's changes that some publications pass on: `None` if they lack it, `Some(None)` if it is not
+/// known.
 fn due(reading: &Reading, publications: &[&Publication], table: &str, facts: &Facts) -> Option<Option<f64>> {
     let share = |publication: &&Publication| {
         let rows = facts.activity();

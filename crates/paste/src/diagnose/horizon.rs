@@ -1,13 +1,14 @@
-//! Who holds the xmin horizon (`ComputeXidHorizons`), and who only seems to.
+//! What holds back the xmin horizon (`ComputeXidHorizons`), and what only seems to.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use pghorizon_scenario::units::{show_duration, show_size, show_whole};
 
 use super::finding::SAME_SERVER;
+use super::links::is_current;
 use super::{Case, Finding, Kind, Link, Severity, queries};
 use crate::export::literal;
-use crate::reading::{Age, CONFLICT_SLOT, Counter, Evidence, FeedSample, Session};
+use crate::reading::{Age, CONFLICT_SLOT, Counter, Evidence, FeedSample, Reading, Session};
 use crate::words::{at_least, list};
 
 /// An xmin of this age is a problem, however short the time: it is a minute of a very busy server.
@@ -29,7 +30,7 @@ pub struct Hold<'a> {
     pub server: usize,
     xid: Option<f64>,
     pub age: Option<Age>,
-    /// How long it has had it, at least.
+    /// A lower bound on how long it has had that xid or xmin.
     pub held_s: Option<f64>,
     /// Whether the paste shows when it began, or how fast xids are used.
     is_timed: bool,
@@ -100,29 +101,28 @@ fn is_idle(session: &Session) -> bool {
     session.state.as_ref().is_some_and(|state| state.starts_with("idle in transaction"))
 }
 
-impl<'a> Case<'a> {
-    /// Each session's first sample and its last, unless it has ended since.
-    fn sessions(&self) -> Vec<(&'a Session, &'a Session)> {
-        let mut ends: BTreeMap<_, (&Session, &Session)> = BTreeMap::new();
-        for (index, session) in self.reading.sessions.iter().enumerate() {
-            let key = (
-                session.server,
-                session.pid,
-                &session.gid,
-                (session.pid.is_none() && session.gid.is_none()).then_some(index),
-            );
-            let (first, last) = ends.entry(key).or_insert((session, session));
-            if session.at_s.is_some() && session.at_s < first.at_s { *first = session } else { *last = session }
-        }
-        let last_s: BTreeMap<usize, Option<f64>> =
-            self.reading.sessions.iter().filter(|it| it.gid.is_none()).map(|it| (it.server, it.at_s)).collect();
-        let is_gone = |it: &Session| {
-            it.gid.is_none()
-                && it.at_s.zip(last_s[&it.server]).is_some_and(|(at_s, last_s)| last_s - at_s >= LONG_IDLE_S)
-        };
-        ends.into_values().filter(|(_, last)| self.is_current(last.server, last.at_s) && !is_gone(last)).collect()
+/// Each session's first sample and its last, unless it has ended since.
+pub(super) fn sessions(reading: &Reading) -> Vec<(&Session, &Session)> {
+    let mut ends: BTreeMap<_, (&Session, &Session)> = BTreeMap::new();
+    for (index, session) in reading.sessions.iter().enumerate() {
+        let key = (
+            session.server,
+            session.pid,
+            &session.gid,
+            (session.pid.is_none() && session.gid.is_none()).then_some(index),
+        );
+        let (first, last) = ends.entry(key).or_insert((session, session));
+        if session.at_s.is_some() && session.at_s < first.at_s { *first = session } else { *last = session }
     }
+    let last_s: BTreeMap<usize, Option<f64>> =
+        reading.sessions.iter().filter(|it| it.gid.is_none()).map(|it| (it.server, it.at_s)).collect();
+    let is_gone = |it: &Session| {
+        it.gid.is_none() && it.at_s.zip(last_s[&it.server]).is_some_and(|(at_s, last_s)| last_s - at_s >= LONG_IDLE_S)
+    };
+    ends.into_values().filter(|(_, last)| is_current(reading, last.server, last.at_s) && !is_gone(last)).collect()
+}
 
+impl<'a> Case<'a> {
     /// Oldest first.
     pub(super) fn find_holds(&self) -> Vec<Hold<'a>> {
         let workers: BTreeSet<u32> = self.reading.copies.iter().filter_map(|copy| copy.pid).collect();
@@ -131,14 +131,15 @@ impl<'a> Case<'a> {
                 && !it.is_vacuum
                 && it.pid.is_none_or(|pid| !workers.contains(&pid))
         };
-        let sessions = self.sessions().into_iter().filter(|(_, last)| is_holder(last));
+        let sessions = self.sessions.iter().filter(|(_, last)| is_holder(last));
         let mut holds: Vec<Hold> = sessions.map(|(first, last)| self.of_session(first, last)).collect();
         holds.extend(self.links.iter().filter_map(|link| self.of_link(link)));
         let cutoffs: BTreeSet<u64> =
-            self.unremovable().iter().filter_map(|(_, last)| Some(last.cutoff_xid? as u64)).collect();
+            self.unremovable.iter().filter_map(|(_, last)| Some(last.cutoff_xid? as u64)).collect();
         for hold in holds.iter_mut().filter(|hold| hold.xid.is_some_and(|xid| cutoffs.contains(&(xid as u64)))) {
             // A short query has the xmin of whatever was open as it began.
-            let is_borrowed = matches!(hold.holder, Holder::Session(it) if it.xid.is_none() && it.open_s.is_some_and(|it| it < OLD_WRITER_S));
+            let is_short = |it: &Session| it.xid.is_none() && it.open_s.is_some_and(|open_s| open_s < OLD_WRITER_S);
+            let is_borrowed = matches!(hold.holder, Holder::Session(session) if is_short(session));
             hold.is_problem |= !is_borrowed;
         }
         let rank = |hold: &Hold| [hold.age.map(|age| age.xids), hold.held_s].map(|it| it.unwrap_or_default());
@@ -233,7 +234,7 @@ impl<'a> Case<'a> {
             findings.extend((*older < MOST_HOLDERS).then(|| self.holder(hold, *older == 0)));
             *older += 1;
         }
-        let sessions = self.sessions();
+        let sessions = &self.sessions;
         let is_old = |it: &&Session| {
             it.open_s >= Some(OLD_WRITER_S)
                 && it.oldest_xid().is_none()
@@ -259,7 +260,8 @@ impl<'a> Case<'a> {
         }
         let is_shown =
             sessions.iter().any(|(_, it)| it.shows_xids) || self.reading.servers.iter().any(|it| it.shows_sessions);
-        self.passes.extend((is_shown && self.holds.is_empty()).then(|| "no session holds the horizon".to_owned()));
+        self.passes
+            .extend((is_shown && self.holds.is_empty()).then(|| "no session holds back the xmin horizon".to_owned()));
         self.findings.extend(findings);
     }
 
@@ -277,20 +279,24 @@ impl<'a> Case<'a> {
         let old = age.map_or(String::new(), |age| {
             format!(", which is {}{} xids old", at_least(age.is_lower_bound), show_whole(age.xids))
         });
-        let place = if is_oldest { "holds the horizon" } else { "would hold the horizon next" };
+        let place =
+            if is_oldest { "holds back the xmin horizon" } else { "is next in line to hold back the xmin horizon" };
         let pinned: Vec<&FeedSample> =
             self.links.iter().filter_map(Link::slot).filter(|slot| hold.pins(slot)).collect();
         let kept_bytes = pinned.iter().filter_map(|slot| super::slots::kept_bytes(slot)).reduce(f64::max);
         let pins = kept_bytes.map(|bytes| {
             format!(
-                " It also pins {}, so {} of WAL is kept.",
+                " It also holds back the restart_lsn of {}, so {} of WAL is kept.",
                 list(pinned.iter().map(|it| format!("slot {}", it.name))),
                 show_size(bytes)
             )
         });
         let text = format!("{} {place}: it has had {what}{time}{old}.{}", hold.title(), pins.unwrap_or_default());
         let finding = Finding::problem(Kind::HorizonHolder, &hold.subject(), text)
-            .outlook("VACUUM can remove no row that has died since, so tables grow and queries slow down.")
+            .outlook(
+                "VACUUM cannot remove rows that were updated or deleted since then, so tables grow and queries \
+                slow down.",
+            )
             .figure("xid", hold.xid)
             .figure("xmin_age_xids", age.map(|age| age.xids))
             .figure("held_s", hold.held_s.filter(|it| *it > 0.0))
@@ -311,7 +317,8 @@ impl<'a> Case<'a> {
         (!doubtful.is_empty() && doubtful.len() == self.holds.len()).then_some(())?;
         let subjects = list(doubtful.iter().map(|hold| hold.subject()));
         let text = format!(
-            "Whether the horizon is held for long is unknown. These have an xid or an xmin that may be old: {subjects}."
+            "The paste does not show whether the xmin horizon has been held back for long. These have an xid or an \
+             xmin that may be old: {subjects}."
         );
         let finding = Finding::new(Severity::Unknown, Kind::HorizonHolder, &subjects, text)
             .shown_by(doubtful.iter().map(|hold| hold.evidence));
@@ -326,12 +333,14 @@ fn seeming_holder(session: &Session) -> Finding {
         true => (
             Severity::Note,
             Kind::HarmlessSession,
-            "but has neither an xid nor an xmin. It does not hold the horizon, and ending it would free no dead row",
+            "but has neither an xid nor an xmin. It does not hold back the xmin horizon, and ending it would free no \
+             dead rows",
         ),
         false => (
             Severity::Unknown,
             Kind::HorizonHolder,
-            "and holds the horizon if it has a backend_xid or a backend_xmin. The paste does not show that",
+            "and holds back the xmin horizon if it has a backend_xid or a backend_xmin. The paste does not show those \
+             columns",
         ),
     };
     Finding::new(
@@ -352,16 +361,16 @@ fn end_session(finding: Finding, session: &Session, run_on: &str) -> Finding {
         (Some(gid), _) => finding
             .confirm(run_on, "SELECT gid, transaction, prepared, owner, database FROM pg_prepared_xacts;")
             .or_else(
-                "In its database, once its transaction manager says which",
+                "Ask its transaction manager which of these is right, and run that one in its database",
                 &format!("COMMIT PREPARED {0};\nROLLBACK PREPARED {0};", literal(gid)),
-                "The wrong one of the two leaves this server at odds with the others in that transaction.",
+                "The wrong choice leaves this server inconsistent with the others in that transaction.",
             ),
         (None, Some((pid, (column, xid)))) if is_client => {
             let price = match session.xid {
                 Some(_) => "The session is ended, and what it has written but not committed is rolled back.",
                 None => "The session is ended, and its query or dump must be run again.",
             };
-            finding.mend(
+            finding.fix(
                 run_on,
                 queries::terminate(pid, &format!("{column}::text = '{xid}' AND backend_type = 'client backend'")),
                 price,
@@ -374,7 +383,11 @@ fn end_session(finding: Finding, session: &Session, run_on: &str) -> Finding {
 fn end_feedback(mut finding: Finding, feed: &FeedSample, run_on: &str) -> Finding {
     if feed.name == CONFLICT_SLOT {
         finding.text += " A subscription with retain_dead_tuples is behind or has no worker.";
-        return finding.confirm(run_on, "SELECT subname, subenabled, subretaindeadtuples, submaxretention, subretentionactive FROM pg_subscription;");
+        return finding.confirm(
+            run_on,
+            "SELECT subname, subenabled, subretaindeadtuples, submaxretention, \
+            subretentionactive FROM pg_subscription;",
+        );
     } else if feed.active == Some(false) {
         let price = "A dropped slot cannot be restored: a standby that comes back may need a new base backup.";
         return finding.confirm(run_on, queries::slot(&feed.name)).or_else(
@@ -384,6 +397,6 @@ fn end_feedback(mut finding: Finding, feed: &FeedSample, run_on: &str) -> Findin
         );
     }
     finding.text +=
-        " On that standby, look for a long query, or for a stale inactive slot, such as a switchover leaves behind.";
+        " On that standby, look for a long query, or for an inactive slot such as one left behind by a switchover.";
     finding.confirm("that standby", queries::HOLDERS)
 }

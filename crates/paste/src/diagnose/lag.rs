@@ -13,7 +13,8 @@ use crate::words::{MB, at_least, list, per_hour};
 const BEHIND_S: f64 = 60.0;
 /// Readers report this often, so one that is no further behind is caught up.
 const FEEDBACK_S: f64 = 10.0;
-/// With no time to go by: more than a busy server writes in a minute, and more than most do between two reports.
+/// Thresholds for when the lag in time is unknown. The first is more than a busy server writes in a minute, and the
+/// second more than most servers write between two status reports.
 pub const BEHIND_BYTES: f64 = 1024.0 * MB;
 pub const PERHAPS_BEHIND_BYTES: f64 = 64.0 * MB;
 /// An apply worker that keeps up confirms within a second. Other readers take up to a minute.
@@ -75,7 +76,7 @@ impl Link<'_> {
     }
 
     /// Whether its backlog grows.
-    pub fn is_losing(&self) -> bool {
+    fn is_losing(&self) -> bool {
         let flow = self.flow;
         let (Some(bytes), Some(per_s)) = (self.behind_bytes(), flow.wal_bytes_per_s) else { return false };
         let is_slow =
@@ -123,7 +124,9 @@ impl Case<'_> {
             (true, None) => {
                 (Kind::ApplyStalled, "Apply is stalled, most often on a lock, or is too far behind to report.")
             }
-            (false, _) => (Kind::UnconfirmedSlot, "Its reader is stuck, or confirms only when its own tables change."),
+            (false, _) => {
+                (Kind::UnconfirmedSlot, "Its consumer is stuck, or confirms only when its own tables change.")
+            }
         };
         let finding =
             Finding::problem(kind, link.name, format!("{title} has confirmed nothing in {span}{behind}. {cause}"));
@@ -137,10 +140,11 @@ impl Case<'_> {
             flow.applied_share.map(|share| share * wal_per_s).or(flow.confirmed_bytes_per_s).unwrap_or_default();
         let manages = match flow.applied_tps.zip(flow.input_tps) {
             Some((applied, input)) => format!("it applies {} of {} TPS", tps(applied), tps(input)),
-            None => format!("it gets through {} of {}", per_hour(applied_per_s), per_hour(wal_per_s)),
+            None => format!("it applies {} of the {} of WAL written", per_hour(applied_per_s), per_hour(wal_per_s)),
         };
         let behind = show_size(link.behind_bytes().unwrap_or_default());
-        let text = format!("{} is {behind} behind and falls further back: {manages}.{}", link.title(), stages(link));
+        let text =
+            format!("{} is {behind} behind and is falling further behind: {manages}.{}", link.title(), stages(link));
         let outlook =
             format!("At this load it never catches up. Its backlog grows by {}.", per_hour(wal_per_s - applied_per_s));
         self.ask_reader(Finding::problem(Kind::FallingBehind, link.name, text).outlook(outlook), link)
@@ -166,7 +170,10 @@ impl Case<'_> {
         let (kind, text) = match (last.behind_bytes, time) {
             (None, None) => (
                 Kind::UnconfirmedSlot,
-                format!("{title} keeps {size} of WAL. Its reader is behind, or an open transaction pins it."),
+                format!(
+                    "{title} keeps {size} of WAL. Its consumer is behind, or an open transaction holds back its \
+                     restart_lsn."
+                ),
             ),
             _ if link.senders.is_empty() && !is_moving && !link.is_standby() => {
                 let kept = last
@@ -182,9 +189,13 @@ impl Case<'_> {
         let gain_per_s =
             link.flow.applied_share.zip(link.flow.wal_bytes_per_s).map(|(share, per_s)| (share - 1.0) * per_s);
         let outlook = match gain_per_s.filter(|_| link.flow.applied_share > Some(1.0 + link.flow.slack)) {
-            _ if severity == Severity::Note => "That is its recovery_min_apply_delay.".to_owned(),
+            _ if severity == Severity::Note => "This lag is expected, given its recovery_min_apply_delay.".to_owned(),
             Some(per_s) => format!("At this load it catches up in {}.", show_duration(bytes / per_s)),
-            None => "It stays behind, and its WAL is kept, unless it reads faster than the WAL is written. Two samples of the collecting query from both servers would show which.".to_owned(),
+            None => {
+                "It stays behind, and its WAL is kept, unless it reads faster than the WAL is written. Two samples \
+                of the collecting query from both servers would show whether it does."
+                    .to_owned()
+            }
         };
         Some(self.ask_reader(Finding::new(severity, kind, link.name, text).outlook(outlook), link))
     }
@@ -196,10 +207,10 @@ impl Case<'_> {
         }
     }
 
-    /// For the links in which nothing is seen to be wrong, and too little is seen.
+    /// Findings for the links that show no problem, but too little to call them healthy.
     pub(super) fn unsettled(&self, links: &[&Link]) -> Vec<Finding> {
         let finding = |subject: &str, text| Finding::new(Severity::Unknown, Kind::Unsettled, subject, text);
-        let too_many = links::is_full(&self.links).then(|| {
+        let too_many = self.has_more_links.then(|| {
             let text = format!(
                 "Only the first {} slots and subscriptions were examined.",
                 show_whole(self.links.len() as f64)
@@ -207,16 +218,28 @@ impl Case<'_> {
             finding("the rest", text).confirm(PUBLISHER, queries::SLOTS)
         });
         let open = links.first().map(|first| {
-            let names: BTreeSet<String> = links.iter().map(|link| link.name.replace(links::UNNAMED, "a subscription")).collect();
+            let names: BTreeSet<String> =
+                links.iter().map(|link| link.name.replace(links::UNNAMED, "a subscription")).collect();
             let (verb, names) = (if names.len() == 1 { "keeps" } else { "keep" }, list(names));
             let lacks = match links.iter().any(|link| link.samples().last().is_some_and(|it| it.is_lower_bound)) {
-                true if links.iter().all(|link| link.senders.is_empty()) => "The paste has no pg_current_wal_lsn() to compare with",
-                true => "The paste has no pg_current_wal_lsn() to compare with, and sent equal to replayed does not mean caught up",
+                true if links.iter().all(|link| link.senders.is_empty()) => {
+                    "The paste has no pg_current_wal_lsn() to compare with"
+                }
+                true => {
+                    "The paste has no pg_current_wal_lsn() to compare with, and replay_lsn can equal sent_lsn \
+                    while much WAL is still unsent"
+                }
                 false => "The paste does not show how far the WAL has been confirmed",
             };
-            let text = format!("Whether {names} {verb} up is unknown. {lacks}.");
-            let sql = if links.iter().all(|link| link.slots.is_empty() && !link.senders.is_empty()) { queries::SENDERS } else { queries::SLOTS };
-            finding(&names, text).shown_by(links.iter().flat_map(|link| link.evidence().last())).confirm(&self.source_of(first), sql)
+            let text = format!("It is not known whether {names} {verb} up. {lacks}.");
+            let sql = if links.iter().all(|link| link.slots.is_empty() && !link.senders.is_empty()) {
+                queries::SENDERS
+            } else {
+                queries::SLOTS
+            };
+            finding(&names, text)
+                .shown_by(links.iter().flat_map(|link| link.evidence().last()))
+                .confirm(&self.source_of(first), sql)
         });
         open.into_iter().chain(too_many).collect()
     }
@@ -265,7 +288,7 @@ fn stages(link: &Link) -> String {
     let more = match bytes[0] {
         None => " How much more is not yet sent is unknown without pg_current_wal_lsn().",
         Some(unsent) if unsent > total / 2.0 && !link.is_standby() => {
-            " A slow reader looks like this too, since its walsender waits for it."
+            " A slow subscriber or consumer looks like this too, since the walsender waits for it."
         }
         Some(_) => "",
     };

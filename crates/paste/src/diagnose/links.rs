@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use pghorizon_scenario::limits::PASTE_READERS;
+
 use super::flow::Flow;
 use crate::activity::Tables;
-use crate::read::{MAX_OBJECTS, SAME_SAMPLE_S};
+use crate::read::SAME_SAMPLE_S;
 use crate::reading::{
     CONFLICT_SLOT, ErrorCount, Evidence, FeedSample, LogEntry, Logged, Reading, SENDERS, SLOTS, Subscription,
     TableState, WORKERS, copy_slot_oids,
@@ -114,6 +116,7 @@ impl<'a> Link<'a> {
     }
 }
 
+/// Whether a row belongs to its server's last sample. The collecting query lists every row, so any other row is gone.
 pub fn is_current(reading: &Reading, server: usize, at_s: Option<f64>) -> bool {
     reading.servers[server].collected_at_s.zip(at_s).is_none_or(|(last_s, at_s)| last_s - at_s < SAME_SAMPLE_S)
 }
@@ -123,6 +126,7 @@ struct Links<'a> {
     all: Vec<Link<'a>>,
     /// By each name that one goes by: its subscription's, its slot's or its walsender's.
     named: BTreeMap<&'a str, Vec<usize>>,
+    is_truncated: bool,
 }
 
 impl<'a> Links<'a> {
@@ -135,7 +139,11 @@ impl<'a> Links<'a> {
     }
 
     fn add(&mut self, link: Link<'a>) -> Option<usize> {
-        let index = Some(self.all.len()).filter(|&count| count < MAX_OBJECTS)?;
+        let index = self.all.len();
+        if index == PASTE_READERS.max {
+            self.is_truncated = true;
+            return None;
+        }
         let mut names = vec![link.name, link.slot_name()];
         names.dedup();
         names.into_iter().for_each(|name| self.named.entry(name).or_default().push(index));
@@ -156,12 +164,8 @@ fn only<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     names.next().filter(|first| names.all(|name| name == *first))
 }
 
-/// Whether there are more readers than are examined.
-pub fn is_full(links: &[Link]) -> bool {
-    links.len() == MAX_OBJECTS
-}
-
-pub fn all<'a>(reading: &'a Reading, tables: &[Tables]) -> Vec<Link<'a>> {
+/// Every link up to the limit, and whether any was left out.
+pub fn all<'a>(reading: &'a Reading, tables: &[Tables]) -> (Vec<Link<'a>>, bool) {
     let mut links = Links::default();
     for subscription in &reading.subscriptions {
         links.add(Link { name: &subscription.name, subscription: Some(subscription), ..Link::default() });
@@ -175,7 +179,7 @@ pub fn all<'a>(reading: &'a Reading, tables: &[Tables]) -> Vec<Link<'a>> {
     add_log(reading, &mut links);
     add_copies(reading, &mut links);
     let flows = Flow::of_all(reading, tables, &links.all);
-    links.all.into_iter().zip(flows).map(|(link, flow)| Link { flow, ..link }).collect()
+    (links.all.into_iter().zip(flows).map(|(link, flow)| Link { flow, ..link }).collect(), links.is_truncated)
 }
 
 fn add_feeds<'a>(reading: &'a Reading, links: &mut Links<'a>) {

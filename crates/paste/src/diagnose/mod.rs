@@ -25,7 +25,7 @@ pub(crate) use self::lag::LONG_WINDOW_S;
 pub(crate) use self::links::Link;
 pub(crate) use self::runs::Decay;
 use crate::activity::{Facts, Tables};
-use crate::reading::{LogEntry, Logged, Reading, Role, Setting};
+use crate::reading::{LogEntry, Logged, Reading, Role, Session, Setting, Vacuum};
 use crate::words::{counted, list};
 
 /// Findings past this many are counted, not listed.
@@ -35,7 +35,7 @@ const MAX_FINDINGS: usize = 100;
 #[serde(rename_all = "snake_case")]
 pub enum Health {
     Problem,
-    /// Something was seen to be well, and nothing that the paste mentions is left open.
+    /// At least one check passed, and nothing that the paste mentions is in doubt.
     Healthy,
     Unknown,
 }
@@ -43,7 +43,7 @@ pub enum Health {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
     pub health: Health,
-    /// How many findings there are, or what was seen to be well and what was not seen.
+    /// How many findings there are, or which checks passed and what the paste does not show.
     pub summary: String,
     /// Worst first.
     pub findings: Vec<Finding>,
@@ -55,24 +55,41 @@ pub(crate) struct Case<'a> {
     tables: &'a [Tables<'a>],
     /// The largest tables of any server, largest first.
     largest: Vec<(&'a str, &'a Facts<'a>)>,
-    /// Where that is the last trouble that the log tells of without naming a subscription.
+    /// The last logged failure that names no subscription, if it is a shortage of workers, slots or origins.
     last_shortage: Option<&'a LogEntry>,
+    /// The first and last sample of each session that has not ended.
+    sessions: Vec<(&'a Session, &'a Session)>,
+    /// The first and last VACUUM of each table that keeps too many dead rows, worst first.
+    unremovable: Vec<(&'a Vacuum, &'a Vacuum)>,
     pub links: Vec<Link<'a>>,
+    /// Whether the paste has more links than the limit, so that some are not examined.
+    has_more_links: bool,
     pub holds: Vec<Hold<'a>>,
     pub findings: Vec<Finding>,
-    /// What was seen to be well, each as a clause.
+    /// The checks that passed, each as a clause of the summary.
     passes: Vec<String>,
 }
 
 impl<'a> Case<'a> {
     pub fn examine(reading: &'a Reading, tables: &'a [Tables<'a>]) -> Self {
-        let (holds, findings, passes) = Default::default();
         let is_trouble = |it: &&LogEntry| matches!(it.event, Logged::Shortage { .. } | Logged::Failed { .. });
         let last_trouble =
             reading.log.iter().filter(is_trouble).rfind(|it| it.subscription.is_none() && !it.is_of_copy);
         let last_shortage = last_trouble.filter(|it| matches!(it.event, Logged::Shortage { .. }));
-        let (largest, links) = (copies::largest(tables), links::all(reading, tables));
-        let mut case = Self { reading, tables, largest, last_shortage, links, holds, findings, passes };
+        let (links, has_more_links) = links::all(reading, tables);
+        let mut case = Self {
+            reading,
+            tables,
+            largest: copies::largest(tables),
+            last_shortage,
+            sessions: horizon::sessions(reading),
+            unremovable: vacuum::unremovable(reading),
+            links,
+            has_more_links,
+            holds: Vec::new(),
+            findings: Vec::new(),
+            passes: Vec::new(),
+        };
         case.holds = case.find_holds();
         case.judge_links();
         case.judge_shortages();
@@ -110,7 +127,7 @@ impl<'a> Case<'a> {
         self.findings.extend(findings);
     }
 
-    /// That of a table on any server, by its name with or without its schema.
+    /// The size of a table on any server, by its name with or without its schema.
     pub fn size_of(&self, table: &str) -> Option<f64> {
         self.table_named(table)?.bytes
     }
@@ -122,7 +139,7 @@ impl<'a> Case<'a> {
     fn note_what_is_unseen(&mut self) {
         let says_nothing = self.passes.is_empty() && self.findings.iter().all(|it| it.severity == Severity::Note);
         if says_nothing && (self.reading.is_usable() || self.reading.shows_state()) {
-            let text = "Nothing here shows whether anything holds the horizon or keeps WAL.".to_owned();
+            let text = "The paste does not show whether anything holds back the xmin horizon or keeps WAL.".to_owned();
             let finding = Finding::new(Severity::Unknown, Kind::Unsettled, "the servers", text);
             self.findings.push(finding.confirm("each server", queries::HOLDERS));
         }
@@ -133,9 +150,10 @@ impl<'a> Case<'a> {
         let (problems, unknowns) = (count(Severity::Problem), count(Severity::Unknown));
         let (health, summary) = match (problems, unknowns) {
             (1.., 0) => (Health::Problem, format!("The paste shows {}.", counted(problems, "problem"))),
-            (1.., _) => {
-                (Health::Problem, format!("The paste shows {}, and leaves more open.", counted(problems, "problem")))
-            }
+            (1.., _) => (
+                Health::Problem,
+                format!("The paste shows {}, and cannot rule out others.", counted(problems, "problem")),
+            ),
             (0, 0) if !self.passes.is_empty() => {
                 (Health::Healthy, format!("In what the paste shows, {}.{}", list(&self.passes), self.unseen()))
             }
@@ -143,8 +161,11 @@ impl<'a> Case<'a> {
         };
         let findings = self.findings.iter().take(MAX_FINDINGS).cloned().collect();
         let unlisted = self.findings.len().saturating_sub(MAX_FINDINGS);
-        let more =
-            if unlisted > 0 { format!(" The {unlisted} least of its findings are not listed.") } else { String::new() };
+        let more = if unlisted > 0 {
+            format!(" Only the {MAX_FINDINGS} most serious findings are listed, which leaves out {unlisted}.")
+        } else {
+            String::new()
+        };
         Diagnosis { health, summary: crate::words::printable(&summary) + &more, findings }
     }
 
@@ -157,7 +178,7 @@ impl<'a> Case<'a> {
         if unseen.is_empty() { String::new() } else { format!(" It does not show {}.", unseen.join(" or ")) }
     }
 
-    /// On a server, or else in a part of the paste that names no server and could be from that one.
+    /// A server's setting. Failing that, one from text that names no server and could be from this one.
     fn setting(&self, server: Option<usize>, role: Role, name: &str) -> Option<&'a Setting> {
         let servers = &self.reading.servers;
         let own = server.map(|server| &servers[server]);
@@ -170,16 +191,11 @@ impl<'a> Case<'a> {
         self.setting(server, role, name)?.setting.parse().ok()
     }
 
-    /// Whether a row is of its server's last sample. The collecting query lists all rows, so one that is not has gone.
-    fn is_current(&self, server: usize, at_s: Option<f64>) -> bool {
-        links::is_current(self.reading, server, at_s)
-    }
-
     fn logged(&self, is_wanted: fn(&Logged) -> bool) -> Vec<&'a LogEntry> {
         self.reading.log.iter().filter(|entry| is_wanted(&entry.event)).collect()
     }
 
-    /// What only a log shows is history, where the views show every subscription and standby caught up.
+    /// A problem that only a log shows is in the past if the views show every subscription and standby caught up.
     fn severity_of_log(&self) -> Severity {
         let mut links = self.links.iter().filter(|link| link.needs_reader()).peekable();
         if links.peek().is_some() && links.all(Link::is_caught_up) { Severity::Note } else { Severity::Problem }

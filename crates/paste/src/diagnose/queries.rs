@@ -73,8 +73,8 @@ pub fn table(name: &str) -> String {
     name.splitn(2, '.').map(identifier).collect::<Vec<_>>().join(".")
 }
 
-/// Moves the one local row that has a key into a table of its own, and gives that table's name too. `None` where the key
-/// is not a list of plain columns with a value for each.
+/// Moves the one local row that has a key into a table of its own, and gives that table's name too. `None` where the
+/// key is not a list of plain columns with a value for each.
 pub fn set_aside(table: &str, (columns, values): &(String, String), finish_lsn: &str) -> Option<(String, String)> {
     let (schema, name) = table.split_once('.')?;
     let plain = |column: &str| {

@@ -56,14 +56,18 @@ impl Case<'_> {
             let Some(Decay { first_tps, last_tps, is_of_horizon }) = Decay::of(run) else { continue };
             let over_s = run.intervals.last().map(|last| last.t_s);
             let cause = match is_of_horizon {
-                true => "It falls as 1/√t, which is the mark of a held horizon",
-                false => "It does not fall as 1/√t, as under one held horizon, so the cause is unknown",
+                true => "It falls as 1/√t, which is typical when something holds back the xmin horizon",
+                false => {
+                    "It does not fall as 1/√t, as it would if one snapshot held back the xmin horizon, so the cause is \
+                     unknown"
+                }
             };
             let (first, last, span) =
                 (show_whole(first_tps), show_whole(last_tps), show_duration(over_s.unwrap_or_default()));
             let mean = show_whole(run.tps.unwrap_or_default());
             let text = format!(
-                "pgbench run {number} falls from {first} to {last} TPS in {span}. {cause}. Its mean, {mean}, is not the server's capacity."
+                "pgbench run {number} falls from {first} to {last} TPS in {span}. {cause}. Its mean, {mean} TPS, is \
+                 not the server's capacity."
             );
             let finding = Finding::problem(Kind::ThroughputDecay, &format!("pgbench run {number}"), text)
                 .figure("first_tps", Some(first_tps))
@@ -72,7 +76,7 @@ impl Case<'_> {
                 .shown_by(&run.evidence)
                 .confirm(&format!("{SAME_SERVER}, during the run"), queries::HOLDERS);
             self.findings.push(if is_of_horizon {
-                finding.outlook("It goes on falling for as long as the horizon is held.")
+                finding.outlook("Throughput keeps falling for as long as the xmin horizon is held back.")
             } else {
                 finding
             });

@@ -55,23 +55,25 @@ impl Case<'_> {
         };
         let a = if what == "origin" { "an" } else { "a" };
         let why = if is_for_copy { format!(" Each table's copy needs {a} {what} of its own.") } else { String::new() };
-        let text =
-            format!("{effect}: all {what}s are in use, up to {setting}{limit}.{why} Free some, or raise the limit.");
+        let text = format!(
+            "{effect}: all {what}s are in use. Their number is limited by {setting}{limit}.{why} Free some, or raise \
+             the limit."
+        );
         let number = known.and_then(|it| it.setting.parse::<f64>().ok());
         let more = number.map_or("N".to_owned(), |limit| (2.0 * limit).max(limit + 4.0).to_string());
         Finding::problem(Kind::Shortage, if link.name.is_empty() { setting } else { link.name }, text)
-            .outlook("It is tried again every few seconds, and gets nowhere until one is free.")
+            .outlook("PostgreSQL retries every few seconds, and fails until one is free.")
             .figure("limit", number)
             .shown_by(known.map(|it| &it.evidence))
             .confirm(&self.called(run_on, server), sql)
             .or_else(
                 "To raise it",
                 &format!("ALTER SYSTEM SET {setting} = {more};"),
-                "That takes a restart. Raise it on any standby first.",
+                "The change needs a restart. Raise it on any standby first.",
             )
     }
 
-    /// What its limit leaves for copies, once each enabled subscription has its apply worker.
+    /// The workers that a server has left for table copies, once each enabled subscription has its apply worker.
     fn spare_workers(&self, server: usize) -> Option<f64> {
         let is_collected = self.reading.servers[server].collected_at_s.is_some();
         let limit = self.number(Some(server), Role::Subscriber, WORKERS).or(is_collected.then_some(DEFAULT_WORKERS))?;
@@ -79,7 +81,7 @@ impl Case<'_> {
         Some(limit - own.count() as f64)
     }
 
-    /// Those that no subscription's own finding has named.
+    /// Reports the shortages that no subscription's own finding names.
     pub(super) fn judge_shortages(&mut self) {
         let logged = self.reading.log.iter().filter(|entry| entry.subscription.is_none() && !entry.is_of_copy);
         let last: BTreeMap<&str, &LogEntry> = logged
@@ -88,7 +90,7 @@ impl Case<'_> {
         for (setting, entry) in last {
             if !self.findings.iter().any(|it| it.kind == Kind::Shortage && it.text.contains(setting)) {
                 let finding = self
-                    .shortage(&Link::default(), setting, "A worker or a reader cannot start", false)
+                    .shortage(&Link::default(), setting, "A worker or a replication connection cannot start", false)
                     .shown_by(&entry.evidence);
                 let is_copying = self.links.iter().any(Link::has_tables_to_copy);
                 let severity = if is_copying { Severity::Problem } else { self.severity_of_log() };
@@ -145,7 +147,7 @@ impl Case<'_> {
         Some(finding.or_else(
             "To raise it",
             &enough,
-            "That takes a restart, and max_worker_processes must be higher still.",
+            "The change needs a restart, and max_worker_processes must be higher still.",
         ))
     }
 }

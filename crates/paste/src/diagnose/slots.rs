@@ -9,13 +9,14 @@ use crate::words::{MB, at_least, per_hour};
 
 /// `restart_lsn` moves at the records of running transactions, which come every 15 s. This is three of them.
 const PINNED_S: f64 = 45.0;
-/// With no rate to go by: more than a busy server writes between two such records, and more than a quiet one does.
+/// Thresholds for when the WAL rate is unknown. The first is more than a busy server writes between two such records,
+/// and the second more than a quiet one does.
 const PINNED_BYTES: f64 = 1024.0 * MB;
 const PERHAPS_PINNED_BYTES: f64 = 256.0 * MB;
 /// A slot is nearly lost once it has used this share of its limit.
 const NEARLY: f64 = 0.75;
 
-const NEW_COPY: &str = "Its reader then needs a new slot and a new copy of the data.";
+const NEW_COPY: &str = "Its consumer then needs a new slot and a new copy of the data.";
 
 impl Case<'_> {
     pub(super) fn lost_slot(&self, link: &Link) -> Option<Finding> {
@@ -36,8 +37,8 @@ impl Case<'_> {
             _ => (slot.and_then(|it| it.invalidation_reason.as_deref()), None, None),
         };
         let why = match reason {
-            Some("wal_removed" | "max_slot_wal_keep_size") => " to max_slot_wal_keep_size",
-            Some("idle_timeout" | "idle_replication_slot_timeout") => " to idle_replication_slot_timeout",
+            Some("wal_removed" | "max_slot_wal_keep_size") => " because of max_slot_wal_keep_size",
+            Some("idle_timeout" | "idle_replication_slot_timeout") => " because of idle_replication_slot_timeout",
             Some("rows_removed" | "xid horizon") => ", since the primary removed catalog rows that it needed",
             Some("wal_level_insufficient" | "wal_level") => ", since the primary's wal_level is too low",
             _ => "",
@@ -45,9 +46,13 @@ impl Case<'_> {
         let by = restart_lsn
             .zip(over_bytes)
             .map(|(lsn, bytes)| format!(": its restart_lsn, {lsn}, was {} over the limit", show_size(bytes)));
-        let text = format!("Slot {name} is lost{why}{}. Its reader must be copied again.", by.unwrap_or_default());
+        let text =
+            format!("Slot {name} is lost{why}{}. Its consumer needs a new copy of the data.", by.unwrap_or_default());
         let finding = Finding::problem(Kind::LostSlot, name, text)
-            .outlook("Its reader fails at every try and gets no more changes. The slot cannot be repaired.")
+            .outlook(
+                "Its consumer fails at every attempt to connect, and gets no more changes. The slot cannot be \
+                repaired.",
+            )
             .figure("over_limit_bytes", over_bytes)
             .shown_by(
                 invalidation
@@ -57,7 +62,7 @@ impl Case<'_> {
                     .chain(slot.map(|it| &it.evidence)),
             )
             .confirm(&self.source_of(link), queries::slot(name));
-        Some(finding.or_else("Then", &queries::drop_slot(name), NEW_COPY))
+        Some(finding.or_else("Then drop the slot", &queries::drop_slot(name), NEW_COPY))
     }
 
     /// `cause` is why its subscription has stopped, where that is known.
@@ -85,7 +90,7 @@ impl Case<'_> {
         let (text, outlook) = match room_bytes {
             _ if !is_past && !is_near => return None,
             Some(bytes) if bytes >= 0.0 && !is_past => (
-                format!("Slot {name} has only {} left before max_slot_wal_keep_size.", show_size(bytes)),
+                format!("Slot {name} has only {} left before it reaches max_slot_wal_keep_size.", show_size(bytes)),
                 self.wal_outlook(link),
             ),
             _ => {
@@ -94,7 +99,8 @@ impl Case<'_> {
                     format!("Slot {name} is {by}past max_slot_wal_keep_size, and will be lost at the next checkpoint.");
                 (
                     text,
-                    "Unless its reader catches up first, its WAL is removed and the reader must be copied again."
+                    "Unless its consumer catches up first, its WAL is removed and the consumer needs a new copy of the \
+                     data."
                         .to_owned(),
                 )
             }
@@ -105,7 +111,7 @@ impl Case<'_> {
             .figure("over_limit_bytes", room_bytes.filter(|bytes| *bytes < 0.0).map(f64::abs))
             .confirm(&self.source_of(link), queries::slot(name));
         Some(finding.or_else(
-            "To save it while its reader is restarted",
+            "To save the slot while its consumer is restarted",
             "ALTER SYSTEM SET max_slot_wal_keep_size = -1;\nSELECT pg_reload_conf();",
             "With no limit, WAL can fill the disk. Watch it, and set the limit again afterwards.",
         ))
@@ -140,8 +146,8 @@ impl Case<'_> {
             format!(" Its catalog_xmin is {}{} xids old.", at_least(age.is_lower_bound), show_whole(age.xids))
         });
         let advice = match cause {
-            Some(_) => format!(" That follows from the trouble of subscription {}.", link.name),
-            None => " Its reader is down or gone: start it again, or drop the slot.".to_owned(),
+            Some(_) => format!(" The cause is the problem with subscription {}.", link.name),
+            None => " Its consumer is down or gone: start it again, or drop the slot.".to_owned(),
         };
         let text = format!("Slot {name} {since}{keeps}{}{advice}", age_text.unwrap_or_default());
         let finding = Finding::problem(Kind::InactiveSlot, name, text)
@@ -152,9 +158,9 @@ impl Case<'_> {
         Some(match cause {
             Some(_) => finding,
             None => finding.or_else(
-                "If its reader is gone for good",
+                "If its consumer is gone for good",
                 &queries::drop_slot(name),
-                "A dropped slot cannot be restored: a reader that comes back needs a new copy of the data.",
+                "A dropped slot cannot be restored: a consumer that comes back needs a new copy of the data.",
             ),
         })
     }
@@ -187,7 +193,7 @@ impl Case<'_> {
             .filter(|_| stands)
             .map_or(String::new(), |over_s| format!("has not moved in {}, and ", show_duration(over_s)));
         let cause = match (holder, slot.catalog_xmin) {
-            (Some(holder), _) => format!("{} pins it.", holder.title()),
+            (Some(holder), _) => format!("{} holds it back.", holder.title()),
             (None, Some(xid)) => format!("Look for an old open transaction that has written, perhaps xid {xid}."),
             (None, None) => "Look for an old open transaction that has written.".to_owned(),
         };
@@ -195,12 +201,13 @@ impl Case<'_> {
         let confirms = flow
             .confirmed_bytes_per_s
             .filter(|it| *it > 0.0)
-            .map_or(String::new(), |per_s| format!(", at {}", per_hour(per_s)));
+            .map_or(String::new(), |per_s| format!(", which advances by {}", per_hour(per_s)));
         let text = format!(
-            "The restart_lsn of slot {name} {stood}is {gap} behind what its reader confirms{confirms}. {cause}"
+            "The restart_lsn of slot {name} {stood}is {gap} behind the position that its consumer confirms{confirms}. \
+             {cause}"
         );
         let finding = Finding::new(severity, Kind::PinnedSlot, name, text)
-            .outlook(format!("A faster reader would not help. {}", self.wal_outlook(link)))
+            .outlook(format!("A faster consumer would not help. {}", self.wal_outlook(link)))
             .figure("pinned_bytes", Some(pinned_bytes))
             .figure("over_s", flow.over_s)
             .figure("confirmed_bytes_per_s", flow.confirmed_bytes_per_s);
@@ -213,7 +220,7 @@ impl Case<'_> {
             .map(|it| it * MB)
     }
 
-    /// What comes of a slot that does not move.
+    /// What happens to the WAL if a slot does not advance, in a sentence.
     pub(super) fn wal_outlook(&self, link: &Link) -> String {
         let per_s = link.flow.wal_bytes_per_s.filter(|per_s| *per_s > 0.0);
         let grows =
@@ -233,7 +240,9 @@ impl Case<'_> {
             (None, None) if is_set || is_collected => {
                 format!("{grows} until the disk is full, since max_slot_wal_keep_size sets no limit.")
             }
-            (None, None) => format!("{grows} until the disk is full, or the slot is lost to max_slot_wal_keep_size."),
+            (None, None) => format!(
+                "{grows} until the disk is full, or until it passes max_slot_wal_keep_size and the slot is lost."
+            ),
         }
     }
 

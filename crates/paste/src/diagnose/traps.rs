@@ -14,6 +14,8 @@ use crate::words::{list, short_table};
 const SLOW_SCAN_ROWS: f64 = 10_000.0;
 const LONG_DELAY_S: f64 = 120.0;
 const MOST_TABLES: usize = 5;
+/// Bounds the searches whose cost grows with the square of the paste.
+const MOST_EXAMINED: usize = 1000;
 
 impl Case<'_> {
     pub(super) fn judge_settings(&mut self) {
@@ -32,10 +34,7 @@ impl Case<'_> {
         if findings.iter().all(|it| it.kind != Kind::FailoverSlotsWait) {
             let logged = self.logged(|event| *event == Logged::StandbySlotAwaited).pop();
             let finding = logged.and_then(|entry| {
-                Some(
-                    failover_wait(entry.slot.as_deref()?, "which is missing or has no reader")
-                        .shown_by(&entry.evidence),
-                )
+                Some(failover_wait(entry.slot.as_deref()?, "which is missing or inactive").shown_by(&entry.evidence))
             });
             findings.extend(finding.map(|finding| Finding { severity: self.severity_of_log(), ..finding }));
         }
@@ -62,7 +61,8 @@ impl Case<'_> {
             && subscription.synchronous_commit.is_none_or(|own| ["off", "false", "no", "0"].contains(&own))
         {
             let text = format!(
-                "{title} is synchronous, but its own synchronous_commit is off. Each commit on the publisher waits for the subscriber's WAL writer."
+                "{title} is synchronous, but its own synchronous_commit is off. Each commit on the publisher waits for \
+                 the subscriber's WAL writer."
             );
             let is_known = subscription.synchronous_commit.is_some() || subscription.copy_data == Some(true);
             Finding::new(
@@ -72,17 +72,18 @@ impl Case<'_> {
                 text,
             )
             .outlook("With the default wal_writer_delay, each client gets 3 to 5 TPS.")
-            .mend(
+            .fix(
                 &self.called(SUBSCRIBER, link.subscriber()),
                 queries::alter_subscription(name, "SET (synchronous_commit = 'local')"),
                 "Apply then waits for one flush at each commit.",
             )
         } else {
             let measured = tps.map_or(String::new(), |tps| {
-                format!(" Whether that is as much as pgbench's {} TPS is unknown.", show_whole(tps))
+                format!(" It is not known whether apply can reach pgbench's {} TPS.", show_whole(tps))
             });
             let text = format!(
-                "{title} is synchronous, with {level}. No backlog builds: the publisher slows to apply's throughput, or less.{measured}"
+                "{title} is synchronous, with synchronous_commit = {level} on the publisher. No backlog builds: the \
+                 publisher slows to apply's throughput, or less.{measured}"
             );
             Finding::new(
                 if tps.is_some() { Severity::Unknown } else { Severity::Note },
@@ -105,7 +106,8 @@ impl Case<'_> {
             Some(list(subscription.publications.iter().filter(|name| !is_there(name)))).filter(|it| !it.is_empty())?;
         let database = self.reading.servers[publisher].database.as_deref().unwrap_or_default();
         let text = format!(
-            "{} takes {missing}, which database {database} on the publisher does not have. Either the query ran in another database, or those changes never arrive.",
+            "{} subscribes to {missing}, which database {database} on the publisher does not have. Either the query \
+             ran in another database, or those changes never arrive.",
             link.title()
         );
         let finding = Finding::new(Severity::Unknown, Kind::MissingPublication, link.name, text)
@@ -138,7 +140,7 @@ impl Case<'_> {
             .split(',')
             .map(|name| name.trim().trim_matches('"'))
             .filter(|name| !name.is_empty())
-            .take(crate::read::MAX_OBJECTS);
+            .take(MOST_EXAMINED);
         let (name, (why, slot)) = names.find_map(|name| Some((name, state(name)?)))?;
         Some(failover_wait(name, why).shown_by([&setting.evidence].into_iter().chain(slot.map(|it| &it.evidence))))
     }
@@ -168,9 +170,9 @@ impl Case<'_> {
             .confirm(&self.called(PRIMARY, Some(index)), queries::SENDERS);
         let lift = "ALTER SYSTEM SET synchronous_standby_names = '';\nSELECT pg_reload_conf();";
         Some(finding.or_else(
-            "To let them through",
+            "To let commits through",
             lift,
-            "Commits are then on this server alone, and a failover may lose them.",
+            "Commits are then guaranteed only on this server, and a failover may lose them.",
         ))
     }
 
@@ -181,24 +183,37 @@ impl Case<'_> {
         let is_zero = |name| server.number(name) == Some(0.0);
         let note_or_problem = |is_problem| if is_problem { Severity::Problem } else { Severity::Note };
         let traps = [
-            (server.setting("autovacuum") == Some("off"), Severity::Note, "autovacuum", "With autovacuum off, dead rows stay until somebody runs VACUUM.".to_owned()),
+            (
+                server.setting("autovacuum") == Some("off"),
+                Severity::Note,
+                "autovacuum",
+                "With autovacuum off, dead rows stay until somebody runs VACUUM.".to_owned(),
+            ),
             (
                 has_feedback && delay_s > 0.0,
                 note_or_problem(delay_s >= LONG_DELAY_S),
                 "recovery_min_apply_delay",
-                format!("With hot_standby_feedback on, this delayed standby holds the primary's horizon {} back at all times.", show_duration(delay_s)),
+                format!(
+                    "With hot_standby_feedback on, this delayed standby holds back the primary's xmin horizon by \
+                    {} at all times.",
+                    show_duration(delay_s)
+                ),
             ),
             (
                 has_feedback && is_zero("wal_receiver_status_interval"),
                 Severity::Problem,
                 "wal_receiver_status_interval",
-                "With wal_receiver_status_interval at 0, a standby's first feedback stands for good, and holds the primary's horizon.".to_owned(),
+                "With wal_receiver_status_interval at 0, a standby never updates its first feedback, which holds back \
+                 the primary's xmin horizon indefinitely."
+                    .to_owned(),
             ),
             (
                 is_zero("wal_sender_timeout"),
                 Severity::Note,
                 "wal_sender_timeout",
-                "With wal_sender_timeout at 0, a worker that is behind confirms nothing until it has caught up, and its slot keeps that WAL.".to_owned(),
+                "With wal_sender_timeout at 0, a worker that is behind confirms nothing until it has caught up, and \
+                 its slot keeps that WAL."
+                    .to_owned(),
             ),
             (
                 is_zero("max_sync_workers_per_subscription"),
@@ -210,7 +225,9 @@ impl Case<'_> {
                 rate(Counter::RequestedCheckpoints) >= 2.0,
                 Severity::Note,
                 "max_wal_size",
-                "Several checkpoints came early between the samples. If max_wal_size brought them, a larger one would cut the WAL.".to_owned(),
+                "Several checkpoints were requested ahead of schedule between the samples. If max_wal_size caused \
+                 them, raising it would reduce the WAL written."
+                    .to_owned(),
             ),
         ];
         let finding = |(_, severity, name, text): (bool, Severity, &str, String)| {
@@ -234,7 +251,7 @@ impl Case<'_> {
             .enumerate()
             .flat_map(|(server, tables)| tables.iter().map(move |(name, facts)| (server, *name, facts)))
             .filter(|(.., facts)| facts.identity_full || facts.sample.is_some_and(is_keyless))
-            .take(crate::read::MAX_OBJECTS)
+            .take(MOST_EXAMINED)
             .collect();
         let mut keyless = BTreeSet::new();
         for link in &self.links {
@@ -260,7 +277,8 @@ impl Case<'_> {
                             facts.per_s.is_some_and(|rows| rows.updates + rows.deletes > 0.0) && !link.is_caught_up();
                         let (name, rows) = (short_table(table), show_whole(copy.rows.unwrap_or_default()));
                         let text = format!(
-                            "Table {name} has REPLICA IDENTITY FULL, and no index on the subscriber. Each update or delete scans its {rows} rows."
+                            "Table {name} has REPLICA IDENTITY FULL, and no index on the subscriber. Each update or \
+                             delete scans its {rows} rows."
                         );
                         let finding = Finding::new(
                             if is_used { Severity::Problem } else { Severity::Note },
@@ -286,7 +304,7 @@ impl Case<'_> {
                         findings.push(finding.or_else(
                             "From PostgreSQL 16, apply can use any B-tree index",
                             &index,
-                            "The index takes room, and some time at each change.",
+                            "The index takes disk space, and slows each change a little.",
                         ));
                     }
                 }
@@ -294,8 +312,12 @@ impl Case<'_> {
         }
         findings.extend((!keyless.is_empty()).then(|| {
             let names = list(&keyless);
-            let text = format!("These published tables have no replica identity: {names}. The publisher refuses UPDATE and DELETE on them, unless it publishes only inserts.");
-            Finding::new(Severity::Note, Kind::NoReplicaIdentity, &names, text).confirm(PUBLISHER, "SELECT pubname, pubupdate, pubdelete FROM pg_publication;")
+            let text = format!(
+                "These published tables have no replica identity: {names}. The publisher refuses UPDATE \
+                and DELETE on them, unless it publishes only inserts."
+            );
+            Finding::new(Severity::Note, Kind::NoReplicaIdentity, &names, text)
+                .confirm(PUBLISHER, "SELECT pubname, pubupdate, pubdelete FROM pg_publication;")
         }));
         findings
     }
@@ -304,11 +326,11 @@ impl Case<'_> {
 fn failover_wait(slot: &str, why: &str) -> Finding {
     let text = format!("Failover slots wait for slot {slot}, {why}. It is listed in synchronized_standby_slots.");
     Finding::problem(Kind::FailoverSlotsWait, slot, text)
-        .outlook("Their readers get no changes, and their WAL grows, until that standby streams.")
+        .outlook("Their consumers get no changes, and the WAL that they keep grows, until that standby streams.")
         .confirm(PRIMARY, queries::SLOTS)
         .or_else(
-            "To let them go on, list only the slots of standbys that stream",
+            "To unblock them, list only the slots of standbys that are streaming",
             "ALTER SYSTEM SET synchronized_standby_slots = 'SLOTS';\nSELECT pg_reload_conf();",
-            "After a failover to a standby that is not listed, a reader may have commits that it lacks.",
+            "After a failover to a standby that is not listed, a consumer may have commits that the new primary lacks.",
         )
 }

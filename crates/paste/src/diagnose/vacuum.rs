@@ -7,14 +7,14 @@ use pghorizon_scenario::units::{show_count, show_duration, show_whole};
 use super::finding::SAME_SERVER;
 use super::horizon::OLD_XIDS;
 use super::{Case, Finding, Kind, Severity, queries};
-use crate::reading::{Logged, Role, Vacuum};
+use crate::reading::{Logged, Reading, Role, Vacuum};
 use crate::words::short_table;
 
 /// Any busy table has some rows that died during the VACUUM itself.
 const MANY_DEAD_ROWS: f64 = 10_000.0;
 /// Autovacuum's own threshold, as a share of the live rows.
 const DEAD_SHARE: f64 = 0.2;
-/// Two runs this far apart with one cutoff show that it stands.
+/// Two runs this far apart with one cutoff show that the cutoff is stuck.
 const STANDS_S: f64 = 60.0;
 /// `xidStopLimit`.
 const STOP_AGE: f64 = 2_147_483_648.0 - 3e6;
@@ -22,28 +22,28 @@ const DEFAULT_FREEZE_MAX_AGE: f64 = 2e8;
 const DANGEROUS_AGE: f64 = 1e9;
 const MOST_TABLES: usize = 5;
 
-impl<'a> Case<'a> {
-    /// The first and last run on each table whose last left too many dead rows, most first.
-    pub(super) fn unremovable(&self) -> Vec<(&'a Vacuum, &'a Vacuum)> {
-        let mut ends: BTreeMap<_, (&Vacuum, &Vacuum)> = BTreeMap::new();
-        for vacuum in &self.reading.vacuums {
-            let (first, last) = ends.entry((vacuum.server, &vacuum.table)).or_insert((vacuum, vacuum));
-            (*first, *last) = (if first.cutoff_xid == vacuum.cutoff_xid { *first } else { vacuum }, vacuum);
-        }
-        let is_held = |(first, last): &(&Vacuum, &Vacuum)| {
-            let is_young = last.cutoff_age_xids.is_some_and(|xids| xids < MANY_DEAD_ROWS);
-            let is_bloated =
-                last.dead_rows >= MANY_DEAD_ROWS.max(DEAD_SHARE * last.live_rows.unwrap_or_default()) && !is_young;
-            let stands = stood_s(first, last) >= Some(STANDS_S) && last.dead_rows > first.dead_rows;
-            last.dead_rows > 0.0 && (is_bloated || stands || last.cutoff_age_xids >= Some(OLD_XIDS))
-        };
-        let mut held: Vec<_> = ends.into_values().filter(is_held).collect();
-        held.sort_by(|a, b| b.1.dead_rows.total_cmp(&a.1.dead_rows));
-        held
+/// The first and last run on each table whose last left too many dead rows, most first.
+pub(super) fn unremovable(reading: &Reading) -> Vec<(&Vacuum, &Vacuum)> {
+    let mut ends: BTreeMap<_, (&Vacuum, &Vacuum)> = BTreeMap::new();
+    for vacuum in &reading.vacuums {
+        let (first, last) = ends.entry((vacuum.server, &vacuum.table)).or_insert((vacuum, vacuum));
+        (*first, *last) = (if first.cutoff_xid == vacuum.cutoff_xid { *first } else { vacuum }, vacuum);
     }
+    let is_held = |(first, last): &(&Vacuum, &Vacuum)| {
+        let is_young = last.cutoff_age_xids.is_some_and(|xids| xids < MANY_DEAD_ROWS);
+        let is_bloated =
+            last.dead_rows >= MANY_DEAD_ROWS.max(DEAD_SHARE * last.live_rows.unwrap_or_default()) && !is_young;
+        let stands = stood_s(first, last) >= Some(STANDS_S) && last.dead_rows > first.dead_rows;
+        last.dead_rows > 0.0 && (is_bloated || stands || last.cutoff_age_xids >= Some(OLD_XIDS))
+    };
+    let mut held: Vec<_> = ends.into_values().filter(is_held).collect();
+    held.sort_by(|a, b| b.1.dead_rows.total_cmp(&a.1.dead_rows));
+    held
+}
 
+impl Case<'_> {
     pub(super) fn judge_vacuums(&mut self) {
-        let held = self.unremovable();
+        let held = &self.unremovable;
         let findings: Vec<Finding> =
             held.iter().take(MOST_TABLES).map(|(first, last)| self.dead_rows(first, last)).collect();
         let is_clean = held.is_empty() && !self.reading.vacuums.is_empty();
@@ -59,23 +59,26 @@ impl<'a> Case<'a> {
 
     fn dead_rows(&self, first: &Vacuum, last: &Vacuum) -> Finding {
         let table = short_table(&last.table);
-        let live = last.live_rows.map_or(String::new(), |rows| format!(", beside {} live ones", show_whole(rows)));
+        let live = last.live_rows.map_or(String::new(), |rows| format!(", which has {} live rows", show_whole(rows)));
         let growth_per_s =
             stood_s(first, last).map(|over_s| (last.dead_rows - first.dead_rows) / over_s).filter(|it| *it > 0.0);
-        let age = last.cutoff_age_xids.map_or(String::new(), |xids| format!(", {} xids back", show_whole(xids)));
-        let stood =
-            stood_s(first, last).map_or(String::new(), |over_s| format!(", and has for {}", show_duration(over_s)));
+        let age =
+            last.cutoff_age_xids.map_or(String::new(), |xids| format!(", which is {} xids old", show_whole(xids)));
+        let stood = stood_s(first, last)
+            .map_or(String::new(), |over_s| format!(", and has done so for {}", show_duration(over_s)));
         let holder = self.holds.iter().find(|hold| hold.is_problem && hold.has_xid(last.cutoff_xid));
         let at = last.cutoff_xid.map_or(String::new(), |xid| format!(" at {xid}"));
         let text = format!(
-            "VACUUM cannot remove {} dead rows of {table}{live}. {} holds the horizon{at}{age}{stood}. Tuning autovacuum will not help.",
+            "VACUUM cannot remove {} dead rows of {table}{live}. {} holds back the xmin horizon{at}{age}{stood}. \
+             Tuning autovacuum will not help.",
             show_whole(last.dead_rows),
             holder.map_or("Something".to_owned(), |hold| hold.title()),
         );
-        let grows = growth_per_s
-            .map_or("They pile up".to_owned(), |per_s| format!("They grow by {} a second", show_count(per_s)));
+        let grows = growth_per_s.map_or("Dead rows pile up".to_owned(), |per_s| {
+            format!("Dead rows grow by {} a second", show_count(per_s))
+        });
         Finding::problem(Kind::DeadRows, table, text)
-            .outlook(format!("{grows}, and every query that meets them is slower."))
+            .outlook(format!("{grows}, and every query that reads past them is slower."))
             .figure("dead_rows", Some(last.dead_rows))
             .figure("live_rows", last.live_rows)
             .figure("dead_rows_per_s", growth_per_s)
@@ -88,8 +91,8 @@ impl<'a> Case<'a> {
 
     fn old_cutoff(&self) -> Option<Finding> {
         let entry = self.logged(|event| *event == Logged::OldCutoff).pop()?;
-        let text =
-            "VACUUM warns that the horizon is far in the past, so it can neither remove nor freeze rows.".to_owned();
+        let text = "VACUUM warns that the xmin horizon is far in the past, so it can neither remove nor freeze rows."
+            .to_owned();
         let finding = Finding::problem(Kind::DeadRows, "the horizon", text)
             .outlook("Dead rows pile up, and in the end xids run out.");
         Some(finding.shown_by(&entry.evidence).confirm(SAME_SERVER, queries::HOLDERS))
@@ -108,7 +111,10 @@ impl<'a> Case<'a> {
         let (table, rows) = (short_table(&sample.table), show_whole(dead_rows));
         let (severity, cause) = match self.holds.iter().find(|hold| hold.is_problem) {
             Some(hold) => (Severity::Problem, format!("{} keeps VACUUM from removing the newer ones", hold.title())),
-            None => (Severity::Unknown, "Whether the horizon is held or autovacuum is behind is unknown".to_owned()),
+            None => (
+                Severity::Unknown,
+                "The paste does not show whether the xmin horizon is held back or autovacuum is behind".to_owned(),
+            ),
         };
         let finding =
             Finding::new(severity, Kind::DeadRows, table, format!("Table {table} has {rows} dead rows. {cause}."))
@@ -147,7 +153,7 @@ impl<'a> Case<'a> {
         let text = match left {
             0.0 => "The server has run out of xids, and refuses writes.".to_owned(),
             _ => format!(
-                "The oldest xid of {of} is {} old. VACUUM should have frozen it at {}.",
+                "The oldest xid of {of} has an age of {}. VACUUM should have frozen it at an age of {}.",
                 show_count(xids),
                 show_count(forced_at)
             ),
@@ -160,7 +166,9 @@ impl<'a> Case<'a> {
         let when =
             per_s.map_or(String::new(), |per_s| format!(", which at this load is in {}", show_duration(left / per_s)));
         let outlook = match left {
-            0.0 => "It does so until whatever holds the horizon has ended and VACUUM has run.".to_owned(),
+            0.0 => {
+                "Writes are refused until whatever holds back the xmin horizon has ended and VACUUM has run.".to_owned()
+            }
             _ => format!("Writes stop after {} more xids{when}.", show_count(left)),
         };
         let finding = Finding::new(severity, Kind::XidAge, &of, text)

@@ -23,9 +23,13 @@ pub fn without_passwords(connections: &BTreeMap<String, String>) -> (BTreeMap<St
         match &bare {
             Some((_, false)) => {}
             Some((_, true)) => warnings.push(format!(
-                "The password for {node} is not written. Put it in the password file of whatever connects to {node}."
+                "The password for server {node} is left out of the SQL. Put it in the password file of whatever \
+                 connects to {node}."
             )),
-            None => warnings.push(format!("The connection to {node} is left out: libpq would not take it.")),
+            None => warnings.push(format!(
+                "The connection string for server {node} is left out: it is not valid for \
+                libpq."
+            )),
         }
         kept.extend(bare.map(|(bare, _)| (node.clone(), bare)));
     }
@@ -37,7 +41,7 @@ fn is_secret(key: &str) -> bool {
     ["password", "secret", "scram_"].iter().any(|word| key.to_ascii_lowercase().contains(word))
 }
 
-/// These two also say whether they left anything out.
+/// A URI without its secrets, and whether it had any.
 fn uri(given: &str) -> (String, bool) {
     let (scheme, rest) = given.split_once("://").unwrap_or_default();
     let (user, rest) =
@@ -50,7 +54,7 @@ fn uri(given: &str) -> (String, bool) {
     (format!("{scheme}://{name}{at}{place}{mark}{kept}"), name != user || kept != query)
 }
 
-/// As `conninfo_parse` reads them.
+/// The same for `key=value` pairs, read as `conninfo_parse` reads them.
 fn pairs(given: &str) -> Option<(String, bool)> {
     fn pair<'a>(input: &mut &'a str) -> Result<&'a str> {
         let text =

@@ -19,7 +19,7 @@ pub struct Layout<'a> {
     /// By node.
     pub versions: Vec<u32>,
     pub patches: Vec<Vec<String>>,
-    /// By table set, with each of a table's `count` like tables on its own.
+    /// By table set, with each of a table's `count` identical tables on its own.
     pub relations: Vec<Vec<Relation>>,
     /// By subscription.
     pub parts: Vec<Vec<Part>>,

@@ -21,9 +21,9 @@ pub use self::settings::{Setting, node_settings, standby_settings};
 pub use self::split::{range_filter, remainder_filter};
 pub use self::warnings::{MOVES_KEYS, TEARS_TRANSACTIONS, about_options, about_patches, about_settings};
 
-const FOR_NEW_SERVERS: &str = "This set-up is for new servers only. It knows nothing of what exists, and on servers that \
-    already replicate it can lose rows, send rows that were withheld, or stop writes. For those, import the output of the \
-    collecting query and export that scenario.";
+const FOR_NEW_SERVERS: &str = "This set-up is for new servers only. On servers that already replicate, it can lose \
+    rows, send rows that were withheld, or stop writes, because it ignores what exists there. For such servers, import \
+    the output of the collecting query and export that scenario.";
 
 impl Plan {
     /// The set-up of new servers, as they are when the scenario starts.
@@ -37,7 +37,8 @@ impl Plan {
         let mut plan = Self::empty(Purpose::NewServers, scenario, warnings);
         let mut add = |server: Server, stage, instruction: &str, statements: Vec<String>| {
             let has_sql = statements.iter().any(|it| !it.starts_with("--"));
-            let instruction = if has_sql { instruction } else { "Its defaults will do, so there is nothing to run." };
+            let instruction =
+                if has_sql { instruction } else { "The default settings are enough, so there is nothing to run." };
             if !statements.is_empty() {
                 let stop = if has_sql { "\\set ON_ERROR_STOP on\n" } else { "" };
                 let sql = format!("{}\n{stop}{}\n", layout.heading(server), statements.join("\n"));
@@ -47,9 +48,10 @@ impl Plan {
         };
         let nodes = (0..model.nodes.len()).filter(|&node| !model.nodes[node].is_consumer);
         for node in nodes.clone() {
-            add(Server::Node(node), Stage::Slots, "Make the slots for its standbys.", layout.slots(node));
+            add(Server::Node(node), Stage::Slots, "Create the slots for its standbys.", layout.slots(node));
         }
-        // A standby stops replaying if its primary gets larger pools than it has, so it goes first.
+        // A standby stops replaying if its primary gets higher worker and walsender limits than it has, so it goes
+        // first.
         for server in (0..model.standbys.len()).map(Server::Standby).chain(nodes.clone().map(Server::Node)) {
             let settings = layout.settings(server).into_iter();
             let statements = settings.map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};", literal(&value)));

@@ -92,16 +92,17 @@ impl Purpose {
         match self {
             Self::NewServers => "Run each step on the server that it names.",
             Self::LiveChange | Self::Upgrade => {
-                "Run each step as a file of its own, with psql -X -f, on the server that it names and in the replicated \
-                 database. Pasted into a prompt, it would go on after an error. A step returns when the next may start. \
-                 One that stops says why, and can be run again."
+                "Run each step as a file of its own, with psql -X -f, on the server that it names and in the \
+                 replicated database. Do not paste it at a psql prompt, where it would continue after an error. When a \
+                 step finishes, the next may start. A step that stops with an error says why, and can be run again."
             }
         }
     }
 }
 
 impl Step {
-    pub const NO_RETURN: &str = "This is the point of no return: once it has ended, the way back is closed.";
+    pub const NO_RETURN: &str =
+        "This is the point of no return: once this step has finished, the runbook cannot be undone.";
 
     /// Such as `03-db1.sql`, or `back-11-db2.sql` for one that undoes.
     pub fn file_name(&self) -> String {
@@ -119,13 +120,16 @@ impl Step {
     pub fn expectation(&self) -> Option<String> {
         self.wait.map(|Wait { duration_s, retained_wal_bytes }| {
             let (duration, size) = (show_duration(duration_s.ceil()), show_size(retained_wal_bytes));
-            format!("By the model it takes about {duration}, and slots keep up to {size} of WAL meanwhile.")
+            format!(
+                "The model predicts that it takes about {duration}, and that slots keep up to {size} of WAL meanwhile."
+            )
         })
     }
 }
 
 impl Plan {
-    pub const WAY_BACK: &str = "Before the point of no return, all of these, in order, undo whichever steps have run.";
+    pub const WAY_BACK: &str =
+        "To undo the runbook before the point of no return, run all of these steps in order, however far you got.";
 
     pub fn empty(purpose: Purpose, scenario: &Scenario, warnings: impl IntoIterator<Item = String>) -> Self {
         let warnings = warnings.into_iter().map(|warning| printable(&warning)).collect();
@@ -156,7 +160,7 @@ impl Plan {
         for step in self.steps.iter().filter(|step| keep(step)) {
             if std::mem::replace(&mut has_gone_forward, step.stage != Stage::Rollback) && step.stage == Stage::Rollback
             {
-                // Whoever runs the whole file must not undo it in the same breath.
+                // Whoever runs the whole file must not go straight on to undo it.
                 script += &format!("\n\\quit\n\n{}", comment(&format!("The way back. {}", Self::WAY_BACK)));
             }
             let heading = format!("Step {}, on {}. {}", step.number, printable(&step.server), step.description());

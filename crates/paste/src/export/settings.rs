@@ -1,4 +1,4 @@
-//! The settings of each server: the scenario's own, and pools that are large enough.
+//! The settings of each server: the scenario's own, and worker and slot limits that are high enough.
 
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Liveness, Section, Setting as Row};
@@ -8,7 +8,7 @@ use super::Layout;
 
 /// What the default `max_worker_processes` leaves for the launcher and for parallel queries.
 const OTHER_WORKERS: u32 = 4;
-/// A base backup takes two senders and a slot.
+/// A base backup takes two walsenders and a slot.
 const SPARE: u32 = 2;
 
 /// A name, and a value as `postgresql.conf` takes it.
@@ -25,7 +25,7 @@ pub fn standby_settings(settings: &StandbySettings) -> Vec<Setting> {
     values(|row| row.on_standby(settings))
 }
 
-/// Commits hang until all whom this names are streaming, so it is never set along with the others.
+/// Commits hang until the standbys that this names are streaming, so it is never set along with the others.
 const SYNCHRONOUS_STANDBY_NAMES: &str = "synchronous_standby_names";
 
 fn values(value: impl Fn(&Row) -> Option<String>) -> Vec<Setting> {
@@ -46,7 +46,7 @@ fn pools(limits: Limits) -> [(&'static str, u32); 5] {
     ]
 }
 
-/// One of a node's pools.
+/// One of a node's worker and slot limits.
 pub struct Pool {
     pub name: &'static str,
     /// `None` where the scenario lets it grow.
@@ -100,7 +100,8 @@ impl Layout<'_> {
         settings
     }
 
-    /// With each standby and subscription under its name on the servers. A split is listed whole, and all of it must answer.
+    /// With each standby and subscription under its name on the servers. A split is listed whole, and all of it must
+    /// answer.
     pub fn synchronous_standby_names(&self, settings: &NodeSettings) -> Setting {
         let Some(quorum) = &settings.quorum else { return (SYNCHRONOUS_STANDBY_NAMES, String::new()) };
         let names = |&Member { link, part }: &Member| -> Vec<String> {

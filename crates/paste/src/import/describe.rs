@@ -10,7 +10,7 @@ use crate::reading::{
 };
 use crate::words::{at_least, counted, list, percent, printable, short_table};
 
-/// Of each kind. The JSON report has them all.
+/// The most lines listed of each kind. The JSON report has them all.
 const MAX_LINES: usize = 50;
 
 pub fn lines(reading: &Reading) -> Vec<String> {
@@ -55,7 +55,7 @@ fn run(run: &PgbenchRun) -> String {
         run.clients.map(|clients| counted(clients as usize, "client")),
         run.scale.map(|scale| format!("scale {scale}")),
         run.duration_s.map(show_duration),
-        (!run.intervals.is_empty()).then(|| format!("a curve of {}", counted(run.intervals.len(), "point"))),
+        (!run.intervals.is_empty()).then(|| format!("TPS for {}", counted(run.intervals.len(), "interval"))),
     ])
 }
 
@@ -94,10 +94,12 @@ fn publication(publication: &Publication) -> String {
 
 fn subscription(it: &Subscription) -> String {
     let options = joined([
-        (!it.publications.is_empty()).then(|| format!("takes {}", list(&it.publications))),
+        (!it.publications.is_empty()).then(|| format!("subscribes to {}", list(&it.publications))),
         it.enabled.map(|enabled| if enabled { "enabled" } else { "disabled" }.to_owned()),
-        it.retain_dead_tuples.map(|retains| format!("retention {}", if retains { "on" } else { "off" })),
-        it.max_retention_duration_ms.filter(|&ms| ms > 0).map(|ms| format!("a limit of {} s", f64::from(ms) / 1000.0)),
+        it.retain_dead_tuples.map(|retains| format!("retain_dead_tuples {}", if retains { "on" } else { "off" })),
+        it.max_retention_duration_ms
+            .filter(|&ms| ms > 0)
+            .map(|ms| format!("max_retention_duration {} s", f64::from(ms) / 1000.0)),
         it.host.as_ref().map(|host| format!("from {host}")),
         it.streaming.map(|streaming| format!("streaming {streaming}")),
     ]);
@@ -131,7 +133,7 @@ fn feed(sample: &FeedSample) -> String {
         sample
             .xmin
             .map(|xmin| format!("xmin {xmin}"))
-            .or((sample.view == SLOTS && sample.shows_xmin).then(|| "no data xmin".to_owned())),
+            .or((sample.view == SLOTS && sample.shows_xmin).then(|| "no xmin".to_owned())),
     ]);
     let kind = match sample.view {
         SLOTS => "Slot",
@@ -142,11 +144,11 @@ fn feed(sample: &FeedSample) -> String {
 }
 
 fn error_count(count: &ErrorCount) -> String {
-    let errors = |count: Option<f64>, of| count.map(|count| format!("{} of {of}", show_whole(count)));
+    let errors = |count: Option<f64>, of| count.map(|count| format!("{} in {of}", show_whole(count)));
     format!(
         "Errors of {}: {}",
         count.subscription,
-        joined([errors(count.apply_errors, "apply"), errors(count.sync_errors, "copies")])
+        joined([errors(count.apply_errors, "apply"), errors(count.sync_errors, "table copies")])
     )
 }
 
@@ -192,7 +194,7 @@ fn counts(reading: &Reading) -> Vec<String> {
     let oldest = reading.frozen_ages.iter().max_by(|a, b| a.xids.total_cmp(&b.xids));
     let lines = [
         (states > 0.0).then(|| format!("pg_subscription_rel: {}", counted(states as usize, "row"))),
-        oldest.map(|it| format!("The oldest unfrozen xid is in {}: {} old", it.of, show_whole(it.xids))),
+        oldest.map(|it| format!("The oldest unfrozen xid is in {}, with an age of {}", it.of, show_whole(it.xids))),
         (!reading.log.is_empty())
             .then(|| format!("Server log: {} on replication", counted(reading.log.len(), "message"))),
     ];
@@ -221,7 +223,9 @@ fn rates(reading: &Reading, labels: &[Option<String>]) -> Vec<String> {
             Counter::WalBytes => Some(format!("{}/h of WAL written", show_size(rate.per_s * 3600.0))),
             Counter::AppliedBytes => Some(format!("{}/h confirmed by {}", show_size(rate.per_s * 3600.0), rate.of)),
             Counter::Transactions => Some(format!("{} write transactions a second", show_count(rate.per_s))),
-            Counter::PageImages if rate.per_s > 0.0 => Some(format!("{} page images a second", show_count(rate.per_s))),
+            Counter::PageImages if rate.per_s > 0.0 => {
+                Some(format!("{} full-page images a second", show_count(rate.per_s)))
+            }
             Counter::PageReads if rate.per_s > 0.0 => {
                 Some(format!("{} pages a second read into shared_buffers", show_count(rate.per_s)))
             }

@@ -61,23 +61,26 @@ impl Importer<'_> {
             Kind::ApplyFailing => {
                 if !is_named {
                     self.assume(format!(
-                        "Subscription {name} has no worker, so it is taken to fail on one transaction."
+                        "Subscription {name} has no worker, so it is assumed to fail on one transaction."
                     ));
                 }
                 self.add_event(&[("apply_error.subscription", &subscription)])
             }
             Kind::ApplyBlocked | Kind::ApplyStalled => {
                 if kind == Kind::ApplyStalled {
-                    self.assume(format!("Subscription {name} is stalled, so it is taken to wait for a lock."));
+                    self.assume(format!("Subscription {name} is stalled, so it is assumed to be waiting for a lock."));
                 }
                 self.add_event(&[("lock.subscription", &subscription), ("lock.for", &forever)])
             }
-            // One switch serves a whole split.
+            // `enabled` applies to a whole split, so all of its subscriptions must be disconnected.
             Kind::SubscriptionDisabled | Kind::InactiveSlot
                 if feed.links().all(|it| it.is_connected() != Some(true)) =>
             {
                 if kind == Kind::InactiveSlot {
-                    self.assume(format!("Nothing reads slot {}, so {name} is modelled as disabled.", link.slot_name()));
+                    self.assume(format!(
+                        "Nothing reads slot {}, so subscription {name} is modelled as disabled.",
+                        link.slot_name()
+                    ));
                 }
                 self.apply(Edit::of(Section::Subscription, name).set("enabled", false));
                 true
@@ -120,7 +123,8 @@ impl Importer<'_> {
             let kept_bytes = slot.retained_bytes.or(slot.pinned_bytes).unwrap_or_default() as f64;
             if self.open(&mut opened, node.clone(), true, kept_bytes / bytes_per_s) {
                 self.assume(format!(
-                    "An open transaction on {node} is taken to pin slot {}. In the model it pins every slot.",
+                    "An open transaction on server {node} is assumed to hold back the restart_lsn of slot {}. In the \
+                     model it holds back every slot.",
                     slot.name
                 ));
             }
@@ -133,7 +137,9 @@ impl Importer<'_> {
             let node = self.scenario().spelled(&pghorizon_scenario::path::join(&["workload", &workload, "node"]));
             let node = node.unwrap_or_default().trim_matches('"').to_owned();
             if self.open(&mut opened, node.clone(), false, 0.0) {
-                self.assume(format!("A snapshot on {node} is taken to hold the horizon during the pgbench run."));
+                self.assume(format!(
+                    "A snapshot on server {node} is assumed to hold back the xmin horizon during the pgbench run."
+                ));
             }
         }
     }
@@ -166,7 +172,7 @@ impl Importer<'_> {
         match (count < MOST_EVENTS).then(|| scenario.add_event(0.0, &[&[("name", &name)], values].concat())) {
             Some(Ok(scenario)) => self.scenario = scenario,
             Some(Err(problems)) => {
-                self.remark(RemarkKind::Refused, format!("The scenario cannot take an event: {}", problems[0]));
+                self.remark(RemarkKind::Refused, format!("An event cannot be added to the scenario: {}", problems[0]));
                 return false;
             }
             None => return false,
@@ -187,7 +193,7 @@ impl Importer<'_> {
         }
     }
 
-    /// No all-clear may rest on a scenario that leaves out something that was found, or that the samples leave open.
+    /// Marks `health` as assumed if the scenario leaves out a finding, so that no run of it is reported as healthy.
     pub(super) fn mark_health_and_machine(&mut self, feeds: &[Feed]) {
         let is_sampled =
             !self.reading.feeds.is_empty() || self.reading.servers.iter().any(|it| it.collected_at_s.is_some());
@@ -208,7 +214,8 @@ impl Importer<'_> {
         if !modelled.is_empty() && self.target.into.is_none() {
             self.mark(Section::Run, "", "machine", true);
             self.assume(format!(
-                "Nothing shows how much {modelled} could apply, so that comes from the machine profile."
+                "The paste does not show the highest apply throughput of {modelled}, so it is estimated from the \
+                 machine profile."
             ));
         }
     }

@@ -18,7 +18,7 @@ pub struct Feed<'a> {
     pub from: String,
     pub to: String,
     pub parts: Vec<Part<'a>>,
-    /// Where the scenario has it already.
+    /// Its index among the scenario's subscriptions, if it is there already.
     pub existing: Option<usize>,
 }
 
@@ -91,7 +91,7 @@ impl<'a> Importer<'a> {
                 is_reader && sender.is_logical().is_none() && link.is_some_and(|it| it.slots.is_empty())
             }) {
                 self.assume(format!(
-                    "The paste does not say whether {} is a standby or a subscriber. It is taken as a subscriber.",
+                    "The paste does not say whether {} is a standby or a subscriber. It is assumed to be a subscriber.",
                     part.subscription.name
                 ));
             }
@@ -103,13 +103,13 @@ impl<'a> Importer<'a> {
             feeds[index].parts.push(part);
         }
         if is_implied && !reading.publications.is_empty() {
-            self.assume("The paste has no subscription, so each publication is taken to have one.".to_owned());
+            self.assume("The paste has no subscription, so each publication is assumed to have one.".to_owned());
         }
         let used: BTreeSet<&str> = feeds.iter().flat_map(Feed::publications).map(|it| it.name.as_str()).collect();
         let unused: Vec<_> =
             reading.publications.iter().map(|it| it.name.as_str()).filter(|name| !used.contains(name)).collect();
         if !unused.is_empty() {
-            self.remark(RemarkKind::Ignored, format!("Publications that no subscription takes: {}.", list(unused)));
+            self.remark(RemarkKind::Ignored, format!("Publications that no subscription uses: {}.", list(unused)));
         }
         self.keep_within(limits::SUBSCRIPTIONS, &mut feeds);
         self.name_feeds(&mut feeds);
@@ -196,7 +196,7 @@ impl<'a> Importer<'a> {
             if first.enabled.is_none() && first.is_stopped {
                 self.assume(format!(
                     "Subscription {} has connect = false, which pg_dump always writes. That says nothing of its \
-                     state, so it is not taken as disabled.",
+                     state, so it is not assumed to be disabled.",
                     feed.name
                 ));
             }
@@ -204,7 +204,8 @@ impl<'a> Importer<'a> {
                 |it: &Subscription| (it.enabled, it.retain_dead_tuples, it.max_retention_duration_ms, it.streaming);
             if feed.parts.iter().any(|part| options(&part.subscription) != options(first)) {
                 self.assume(format!(
-                    "The parts of {} have different options. All get those of {}.",
+                    "The subscriptions that make up the split {} have different options. All are modelled with those \
+                     of {}.",
                     feed.name, first.name
                 ));
             }
@@ -213,7 +214,8 @@ impl<'a> Importer<'a> {
                 .any(|publication| publication.publish.iter().filter(|it| **it != "truncate").count() < 3)
             {
                 self.assume(format!(
-                    "Subscription {} carries every kind of change, though its publication leaves some out.",
+                    "Subscription {} is modelled as replicating every kind of change, though its publication leaves \
+                     some out.",
                     feed.name
                 ));
             }
@@ -234,7 +236,8 @@ impl<'a> Importer<'a> {
             if parts > 1 {
                 let names = list(feed.parts.iter().map(|part| &part.subscription.name));
                 self.assume(format!(
-                    "By their names, {names} are one {parts}-way split. Paste their publications to be sure."
+                    "From their names, {names} are assumed to be one split into {parts} subscriptions. Paste their \
+                     publications to be sure."
                 ));
             }
             return;
@@ -246,10 +249,13 @@ impl<'a> Importer<'a> {
             edit.set("split_by", if division.by == SplitBy::Range { "range" } else { "remainder" });
         }
         if !division.is_some_and(|division| division.gap == 0.0 && division.overlap == 0.0) {
-            let whose =
-                if parts > 1 { format!("an even {parts}-way split that carries") } else { "carrying".to_owned() };
+            let whose = if parts > 1 {
+                format!("an even split into {parts} subscriptions that replicates")
+            } else {
+                "replicating".to_owned()
+            };
             self.assume(format!(
-                "Despite its filters, {name} is modelled as {whose} each row of {} once.",
+                "Despite its row filters, subscription {name} is modelled as {whose} each row of {} once.",
                 short_table(table)
             ));
         } else if let Some(largest) =

@@ -209,7 +209,7 @@ impl Importer<'_> {
         self.record(&feeds);
     }
 
-    /// Each reading of the scenario takes as long as the scenario is, so edits wait until it is next needed.
+    /// Queues an edit. Parsing the scenario takes time in proportion to its length, so edits are applied in batches.
     fn apply(&mut self, edit: &Edit) {
         self.queued.extend((!edit.values.is_empty()).then(|| edit.clone()));
     }
@@ -221,20 +221,23 @@ impl Importer<'_> {
         self.scenario.clone()
     }
 
-    /// All together, or else in halves, until each that the scenario refuses stands alone.
+    /// Applies edits together. If that fails, it halves them until each invalid edit is found and reported.
     fn try_edits(&mut self, edits: &[Edit]) {
         let values = edits.iter().flat_map(|edit| &edit.values).map(|(path, value)| (path, value));
         match (edits, (!edits.is_empty()).then(|| self.scenario.with_all(values))) {
             (_, None) => {}
             (_, Some(Ok(scenario))) => self.scenario = scenario,
             ([edit], Some(Err(problems))) => {
-                self.remark(RemarkKind::Refused, format!("The scenario cannot take {}: {}", edit.part, problems[0]));
+                self.remark(
+                    RemarkKind::Refused,
+                    format!("The imported values for {} cannot be used: {}", edit.part, problems[0]),
+                );
             }
             (_, Some(Err(_))) => edits.chunks(edits.len().div_ceil(2)).for_each(|half| self.try_edits(half)),
         }
     }
 
-    /// Notes whether an input of a part is a guess.
+    /// Records whether an input of a server, workload or subscription is an assumed value.
     fn mark(&mut self, section: Section, name: &str, input: &'static str, is_assumed: bool) {
         let part = if section == Section::Run { Path::default() } else { Path::of(section, name) };
         self.marks.entry(part.field("assumed").to_string()).or_default().insert(input, is_assumed);
@@ -266,7 +269,7 @@ impl Importer<'_> {
 
     fn keep_within<T>(&mut self, limit: Limit, parts: &mut Vec<T>) {
         if let Err(problem) = limit.check(parts.len()) {
-            self.remark(RemarkKind::Refused, format!("Only the first are taken: {problem}."));
+            self.remark(RemarkKind::Refused, format!("Only the first ones are imported: {problem}."));
             parts.truncate(limit.max);
         }
     }

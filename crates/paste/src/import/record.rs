@@ -21,7 +21,8 @@ impl Importer<'_> {
             scenario.with_existing(&records.iter().map(|(part, it)| (part.clone(), it.to_toml())).collect::<Vec<_>>())
         };
         let written = write(&records).or_else(|problems| {
-            let message = format!("The servers' definitions are left out, so it cannot be exported: {}.", problems[0]);
+            let message =
+                format!("The servers' definitions are left out, so the scenario cannot be exported: {}.", problems[0]);
             self.remark(RemarkKind::Warning, message);
             for (_, record) in records.iter_mut().filter(|(_, it)| it.catalog.is_some()) {
                 *record = Record { gap: Some(Gap::TooLarge), ..Record::default() };
@@ -30,13 +31,15 @@ impl Importer<'_> {
         });
         match written {
             Ok(scenario) => self.scenario = scenario,
-            Err(problems) => {
-                self.remark(RemarkKind::Refused, format!("The servers are not recorded: {}.", problems[0]))
-            }
+            Err(problems) => self.remark(
+                RemarkKind::Refused,
+                format!("The servers' current state is not recorded in the scenario: {}.", problems[0]),
+            ),
         }
     }
 
-    /// Statements alone may describe servers that are yet to be built, unless they keep back what a set-up would send.
+    /// SQL alone may describe servers that are yet to be built. But if it withholds rows, columns or actions that an
+    /// exported set-up would publish, the servers count as live.
     fn shows_live_servers(&self, feeds: &[Feed]) -> bool {
         let withholds = |feed: &Feed| {
             let is_filtered = feed.parts.len() == 1 && feed.parts[0].filters().next().is_some();

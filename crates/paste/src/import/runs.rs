@@ -58,8 +58,8 @@ impl Importer<'_> {
         let builtin = main.script.filter(|&script| script != "custom");
         if is_custom && builtin.is_some() {
             let message = format!(
-                "pgbench ran on its own tables, not those of {workload}, so its TPS is left out. Calibrate a machine \
-                 with it instead."
+                "pgbench ran on its own tables, not those of workload {workload}, so its TPS is left out. Use the run \
+                 to calibrate a machine profile instead."
             );
             return self.remark(RemarkKind::Ignored, message);
         }
@@ -69,7 +69,8 @@ impl Importer<'_> {
         }
         if builtin.is_none() {
             self.assume(format!(
-                "The script of pgbench run {number} is not known, so its transaction is taken to be that of {workload}."
+                "The script of pgbench run {number} is not known, so its transaction is assumed to be that of workload \
+                 {workload}."
             ));
         }
         let is_limited = get("rate").or(get("wal_per_hour")).is_some();
@@ -84,7 +85,10 @@ impl Importer<'_> {
             let used = [(capacity, "capacity"), (load, "load")]
                 .map(|(run, what)| Some(format!("its {what} from run {}", run?.0)));
             let used = crate::words::list(used.into_iter().flatten());
-            self.assume(format!("Of {} pgbench runs, the fastest counts: {workload} takes {used}.", runs.len()));
+            self.assume(format!(
+                "Of {} pgbench runs, the fastest is used: workload {workload} takes {used}.",
+                runs.len()
+            ));
         }
         self.unloaded.remove(workload);
         self.mark(Section::Workload, workload, if load.is_some() { "rate" } else { "measured_tps" }, false);

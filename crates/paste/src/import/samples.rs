@@ -30,7 +30,7 @@ impl Importer<'_> {
                 || !self.tables[server].is_empty() && self.reading.rate(server, Counter::Transactions, "").is_some();
             let counted_per_s: f64 = writers(model, &node).map(|it| wal_bytes_per_s(model, it)).sum();
             if model.subscriptions.iter().any(|it| model.nodes[it.to].name == node) && is_counted {
-                // What its own subscriptions write is not told apart.
+                // Its WAL includes what its own subscriptions apply, so it is no measure of its workloads.
             } else if is_counted && counted_per_s > 0.0 {
                 for writer in writers(model, &node) {
                     let Some(tps) = writer.settings.rate_tps else { continue };
@@ -63,8 +63,8 @@ impl Importer<'_> {
             );
             self.mark(Section::Workload, writer, "rate", is_guess);
         }
-        let guess = if is_guess { ", and is as much as its readers confirm" } else { "" };
-        self.assume(format!("All the WAL of {node} comes from {}{guess}.", list(writers)));
+        let guess = if is_guess { ", and to be written as fast as its slots are confirmed" } else { "" };
+        self.assume(format!("All the WAL of server {node} is assumed to come from workload {}{guess}.", list(writers)));
     }
 
     pub(super) fn apply_samples(&mut self, feeds: &[Feed]) {
@@ -77,7 +77,10 @@ impl Importer<'_> {
         let is_fed = |link: &Link| feeds.iter().flat_map(Feed::links).any(|own| std::ptr::eq(own, link));
         let others = list(links.filter(|link| !link.is_standby() && !is_fed(link)).map(|link| link.name));
         if !others.is_empty() {
-            self.remark(RemarkKind::Ignored, format!("Slots and walsenders of no pasted subscription: {others}."));
+            self.remark(
+                RemarkKind::Ignored,
+                format!("Slots and walsenders that belong to no pasted subscription: {others}."),
+            );
         }
     }
 
@@ -113,11 +116,15 @@ impl Importer<'_> {
         if let Some(is_exact) = is_exact {
             self.mark(Section::Subscription, name, "apply_tps", !is_exact);
             let doubt = if flow.applied_tps.is_none() && !is_exact {
-                " Its slot moves in jumps: the subscriber's samples would give that exactly."
+                " That is approximate, because its slot advances in jumps. Samples from the subscriber would make it \
+                 exact."
             } else {
                 ""
             };
-            self.assume(format!("Subscription {name} is behind, so the throughput that it was seen at is taken as all that apply can do.{doubt}"));
+            self.assume(format!(
+                "Subscription {name} is behind, so its measured throughput is assumed to be the most \
+                that apply can do.{doubt}"
+            ));
         }
         self.note_modelled(feed.links(), &[Kind::FallingBehind, Kind::Behind], is_exact.is_some());
     }
@@ -126,12 +133,13 @@ impl Importer<'_> {
         let Some(sample) = link.slot().or(link.sender()) else { return };
         if sample.is_logical().is_none() {
             self.assume(format!(
-                "The paste does not say whether {} is a standby or a subscriber. By its name it is taken as a standby.",
+                "The paste does not say whether {} is a standby or a subscriber. From its name, it is assumed to be a \
+                 standby.",
                 link.name
             ));
         }
         let of = self.node_of(sample.server, Role::Publisher);
-        // A backlog, or an xmin's age, is so much of the primary's load.
+        // The model measures a backlog and an xmin's age in the primary's transactions, so the primary needs a load.
         if writers(self.scenario().model(), &of).next().is_none() {
             self.add_pgbench(&of);
         }

@@ -91,7 +91,7 @@ impl Importer<'_> {
         let mut edit = Edit::adding(Section::Node, &name);
         if has_own_host && !self.scenario().model().nodes.is_empty() {
             edit.set_text("host", &name);
-            self.assume(format!("Node {name} has a machine of its own."));
+            self.assume(format!("Server {name} is assumed to have a machine of its own."));
         }
         self.apply(&edit);
         name
@@ -103,7 +103,7 @@ impl Importer<'_> {
             let nearest = version.clamp(14, 19);
             if nearest != version {
                 self.assume(format!(
-                    "Node {name} runs PostgreSQL {version}, and is modelled and exported as {nearest}."
+                    "Server {name} runs PostgreSQL {version}, and is modelled and exported as {nearest}."
                 ));
             }
             edit.set("version", nearest);
@@ -181,7 +181,7 @@ impl Importer<'_> {
         }
         let of = of.unwrap_or_else(|| self.usual_node(Role::Publisher));
         let name = self.free_name(name.unwrap_or("replica"));
-        self.assume(format!("Standby {name} follows {of}, on a machine of its own."));
+        self.assume(format!("Standby {name} is assumed to follow server {of}, on a machine of its own."));
         self.apply(Edit::adding(Section::Standby, &name).set_text("of", &of).set_text("host", &name));
         name
     }

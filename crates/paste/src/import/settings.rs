@@ -52,7 +52,10 @@ impl Importer<'_> {
                 edit.set(field.key, value.unwrap_or_else(|_| setting.setting.clone()));
             }
             for (part, names) in guessed.into_iter().filter(|_| known.is_none()) {
-                self.assume(format!("These settings are those of {part}, where they matter: {}.", list(names)));
+                self.assume(format!(
+                    "These settings are assumed to belong to server {part}, where they have their effect: {}.",
+                    list(names)
+                ));
             }
             if !misplaced.is_empty() {
                 self.remark(

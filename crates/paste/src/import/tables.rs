@@ -10,7 +10,7 @@ use crate::activity::{Facts, Rows, Tables};
 use crate::existing::Name;
 use crate::words::short_table;
 
-/// Quieter tables than the busiest this many become one definition.
+/// Beyond this many definitions, the least busy tables are merged into one.
 pub const MAX_DEFINITIONS: usize = 400;
 /// With nothing counted, a transaction is taken to change as many rows as pgbench's does.
 const ASSUMED_ROWS: f64 = 4.0;
@@ -42,7 +42,7 @@ pub fn set_pgbench(edit: &mut Edit, tables: &Tables) {
     }
 }
 
-/// That of the least divisible of some like tables, unless it is the default.
+/// That of the least divisible of some identical tables, unless it is the default.
 fn split_by(members: &[&Facts]) -> Option<&'static str> {
     let any = |kind| members.iter().any(|it| it.split_by == kind);
     any(TableSplit::Whole).then_some("whole").or(any(TableSplit::Hash).then_some("hash"))
@@ -98,7 +98,7 @@ pub fn set_own(edit: &mut Edit, tables: &Tables, transactions: f64) {
     }
 }
 
-/// Joins `log_1` to `log_N` as N like tables, which is how an export names them.
+/// Joins `log_1` to `log_N` as N identical tables, which is how an export names them.
 fn numbered_series<'a>(tables: &[(&'a str, &'a Facts<'a>)]) -> Vec<(&'a str, Vec<&'a Facts<'a>>)> {
     let split =
         |name: &'a str| name.rsplit_once('_').and_then(|(stem, number)| Some((stem, number.parse::<usize>().ok()?)));
@@ -120,8 +120,8 @@ fn numbered_series<'a>(tables: &[(&'a str, &'a Facts<'a>)]) -> Vec<(&'a str, Vec
     groups
 }
 
-/// Which of a scenario's tables stands for a real one, and which of its like tables that is, from 0. `None` for one of
-/// the `other` tables.
+/// Which of a scenario's tables stands for a real one, and which of its identical tables that is, from 0. `None` for
+/// one of the `other` tables.
 pub fn find_table(name: &Name, tables: &[&Table]) -> Option<(usize, u32)> {
     let name = name.to_string();
     let named = |name: &str, is_series: bool| {

@@ -45,10 +45,12 @@ impl Upgrade {
         if to <= from {
             return Err(format!("the new version must be later than the old one, which is {from}"));
         }
-        let disk_free = bytes("the free disk", &self.disk_free)?.ok_or("give the free disk of the old server")?;
+        let disk_free =
+            bytes("the free disk space", &self.disk_free)?.ok_or("give the free disk space of the old server")?;
         let measured = || Some(reading.rate(old?, Counter::WalBytes, "")?.per_s * 3600.0);
-        let wal_per_hour = bytes("the WAL an hour", &self.wal_per_hour)?.or_else(measured);
-        let wal_per_hour = wal_per_hour.ok_or("give the WAL an hour, or two samples of the collecting query")?;
+        let wal_per_hour = bytes("the WAL written per hour", &self.wal_per_hour)?.or_else(measured);
+        let wal_per_hour =
+            wal_per_hour.ok_or("give the WAL written per hour, or two samples of the collecting query")?;
 
         let mut run = Edit { part: Path::default(), values: Vec::new() };
         let (mut old_node, mut new_node) = (Edit::adding(Section::Node, "old"), Edit::adding(Section::Node, "new"));
@@ -63,7 +65,7 @@ impl Upgrade {
         let mut feed = Edit::adding(Section::Subscription, "upgrade");
         feed.set_text("from", "old").set_text("to", "new").set("workloads", "app").set("upgrade", true);
         feed.set("build_indexes", if self.builds_indexes_after { "after" } else { "before" });
-        feed.set_some("copy_rate", bytes("the copy's rate", &self.copy_per_hour)?.map(|it| size(it) + "/h"));
+        feed.set_some("copy_rate", bytes("the copy rate", &self.copy_per_hour)?.map(|it| size(it) + "/h"));
         run.set_text("title", &format!("Upgrading from {from} to {to}")).set_text("description", &tables);
         run.set("assumed", "machine");
 
@@ -76,7 +78,7 @@ impl Upgrade {
         Ok(scenario.with_existing(&records.collect::<Vec<_>>()).unwrap_or(scenario))
     }
 
-    /// These two return where the tables come from, in a sentence.
+    /// Returns a sentence that says where the tables come from, as `set_assumed_tables` does.
     fn set_collected_tables(&self, load: &mut Edit, reading: &Reading, old: usize) -> Result<String, String> {
         if !(self.size.trim().is_empty() && self.largest_table.trim().is_empty()) {
             return Err("the paste gives the tables' sizes, so leave them out of the answers".to_owned());
@@ -114,7 +116,10 @@ impl Upgrade {
         }
         let count =
             if largest.is_some() { String::new() } else { format!("{ASSUMED_TABLES} tables of one size, with ") };
-        Ok(format!("Assumed: {count}rows of {ASSUMED_ROW_BYTES} bytes and {ASSUMED_INDEXES} indexes besides each key."))
+        Ok(format!(
+            "Assumed: {count}rows of {ASSUMED_ROW_BYTES} bytes and {ASSUMED_INDEXES} indexes per table besides its \
+             primary key."
+        ))
     }
 }
 
@@ -124,7 +129,9 @@ fn ends(reading: &Reading) -> Result<(Option<usize>, Option<usize>), String> {
     let mut primaries: Vec<_> = servers.filter(|(_, it)| it.collected_at_s.is_some() && it.standby.is_none()).collect();
     primaries.sort_by_key(|(_, server)| server.version);
     if primaries.iter().any(|(_, server)| server.catalog.is_none()) {
-        return Err("the paste is from an older collecting query, which misses TOAST and indexes; run today's".into());
+        return Err(
+            "the paste is from an older collecting query, which misses TOAST and indexes; run the current query".into(),
+        );
     }
     match primaries[..] {
         [] => Err("the paste is not the collecting query's output from a primary".to_owned()),
@@ -136,7 +143,9 @@ fn ends(reading: &Reading) -> Result<(Option<usize>, Option<usize>), String> {
 
 fn version(what: &str, text: &str) -> Result<Option<u32>, String> {
     let major = text.trim().split('.').next().and_then(|major| major.parse().ok()).filter(|it| (14..=19).contains(it));
-    (!text.trim().is_empty()).then(|| major.ok_or_else(|| format!("{what} must be one from 14 to 19"))).transpose()
+    (!text.trim().is_empty())
+        .then(|| major.ok_or_else(|| format!("{what} must be a major version from 14 to 19")))
+        .transpose()
 }
 
 fn bytes(what: &str, text: &str) -> Result<Option<f64>, String> {

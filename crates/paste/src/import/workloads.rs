@@ -178,24 +178,29 @@ impl<'a> Importer<'a> {
             tables::set_own(&mut edit, tables, transactions);
             self.assume(match (busiest > 0.0, has_rates && tps.is_some()) {
                 (false, _) => format!(
-                    "Nothing says how {listed} change, so each transaction of {name} updates a few rows, spread evenly."
+                    "The paste has no change counts for {listed}, so each transaction of workload {name} is assumed to \
+                     update a few rows, spread evenly."
                 ),
                 (true, false) => format!(
-                    "Each transaction of {name} changes one row of its busiest table, and the others in proportion."
+                    "Each transaction of workload {name} is assumed to change one row of its busiest table, and the \
+                     other tables in proportion."
                 ),
-                (true, true) => "Changes fall evenly on each table's rows. Set hot_rows where they do not.".to_owned(),
+                (true, true) => "Changes are assumed to be spread evenly over each table's rows. Set hot_rows where \
+                    they are not."
+                    .to_owned(),
             });
         }
         if tables.len() > MAX_DEFINITIONS {
             self.assume(format!(
-                "Beyond its busiest {MAX_DEFINITIONS}, the tables of {name} are alike and named other."
+                "Beyond its busiest {MAX_DEFINITIONS}, the tables of workload {name} are modelled as identical tables \
+                 named \"other\"."
             ));
         }
         let unsized_tables =
             list(tables.iter().filter(|(_, it)| it.rows.or(it.bytes).is_none()).map(|(name, _)| short_table(name)));
         if !unsized_tables.is_empty() && !tables::is_pgbench(tables) {
             self.assume(format!(
-                "Nothing gives the size of {unsized_tables}, so each is taken to have a million rows."
+                "The paste does not give the size of {unsized_tables}, so each is assumed to have a million rows."
             ));
         }
         let rate = if has_rates { Some(transactions) } else { tps };
@@ -216,7 +221,7 @@ impl<'a> Importer<'a> {
         }
     }
 
-    /// Those that an edit has not given anew.
+    /// Removes the workload's tables that the edit does not define again.
     fn drop_old_tables(&mut self, workload: &str, edit: &Edit, is_pgbench: bool) {
         let (part, before) = (Path::of(Section::Workload, workload), self.scenario.clone());
         let old = before
@@ -251,7 +256,7 @@ impl<'a> Importer<'a> {
             workloads.push(self.add_pgbench(&feed.from));
         }
         self.assume(format!(
-            "The paste does not name the tables of {}, so it carries those of {}.",
+            "The paste does not name the tables of subscription {}, so it is assumed to replicate those written by {}.",
             feed.name,
             list(&*workloads)
         ));
@@ -273,8 +278,8 @@ impl<'a> Importer<'a> {
                 self.apply(Edit::of(Section::Workload, &name).set("rate", ASSUMED_TPS));
                 self.mark(Section::Workload, &name, "rate", true);
                 self.assume(format!(
-                    "Nothing gives the load of {name}, so it runs at {ASSUMED_TPS} TPS. Two samples \
-                 of the collecting query would give it."
+                    "The paste does not give the load of workload {name}, so it is assumed to be {ASSUMED_TPS} TPS. \
+                     Two samples of the collecting query would measure it."
                 ));
             }
         }

@@ -44,7 +44,8 @@ vocabulary! {
     // Of any view.
     Server "server instance pod_name"
     Fields "fields row_to_json to_json to_jsonb jsonb_pretty json_agg"
-    Time "sampled_at now clock_timestamp current_timestamp statement_timestamp timestamp time ts sample_time collected_at"
+    Time "sampled_at now clock_timestamp current_timestamp statement_timestamp timestamp time ts sample_time \
+        collected_at"
     Name "name parameter"
     Value "setting value current_setting"
     Unit "unit"
@@ -157,9 +158,9 @@ vocabulary! {
     RetentionActive "subretentionactive retention_active"
     CommitMode "subsynccommit"
     DisableOnError "subdisableonerr disable_on_error"
-    OtherOption "subbinary binary subtwophasestate two_phase_commit subskiplsn skip_lsn subpasswordrequired password_required \
-        subrunasowner run_as_owner subfailover subwalrcvtimeout receiver_timeout pubgencols generated_columns puballsequences \
-        all_sequences"
+    OtherOption "subbinary binary subtwophasestate two_phase_commit subskiplsn skip_lsn subpasswordrequired \
+        password_required subrunasowner run_as_owner subfailover subwalrcvtimeout receiver_timeout pubgencols \
+        generated_columns puballsequences all_sequences"
     WorkerType "worker_type"
     LeaderPid "leader_pid"
     CopiedTable "relid srrelid"

@@ -53,8 +53,8 @@ impl Reader {
                 self.read_setting(server, &name, &value);
             }
             None if is_setting => self.refuse(format!(
-                "{name} is refused: syntax error. Write name = value, with single quotes around a value that has a \
-                 space, or both a point and a unit, and no semicolon."
+                "{name} is refused: syntax error. Write name = value, with no semicolon. Put single quotes around a \
+                 value that has a space, or both a decimal point and a unit."
             )),
             None => {}
         }
@@ -90,8 +90,8 @@ impl Reader {
         if released_name(name) == Some(LIMIT) {
             self.draft_limit_ms = Some(milliseconds(text).map_err(refusal)? as u32);
             self.warn(format!(
-                "{name} is a draft's setting, read as each retaining subscription's \
-             max_retention_duration. Released servers refuse it."
+                "{name} is a setting from a draft of the patch, and released servers refuse it. It is read as the \
+                 max_retention_duration of each subscription that has retain_dead_tuples on."
             ));
         } else if is_retention_option(name) {
             return Err(format!("{name} is an option of a subscription, not a setting of the server"));

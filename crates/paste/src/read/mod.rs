@@ -25,11 +25,6 @@ pub(crate) use self::sql::{Keys, divide};
 pub(crate) use self::views::SAME_SAMPLE_S;
 use crate::reading::{Evidence, Place, Reading, Remark, RemarkKind, Server, Whole};
 
-/// The most servers, publications or subscriptions in one reading.
-pub(crate) const MAX_OBJECTS: usize = 1000;
-/// Remarks past this many are counted, not listed.
-const MAX_REMARKS: usize = 1000;
-
 /// A file, or the contents of the paste box.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
@@ -207,7 +202,7 @@ impl Reader {
     fn server_labelled(&mut self, label: &str) -> usize {
         self.labelled(label).unwrap_or_else(|| {
             let server = self.add_server();
-            if self.labels.len() < MAX_OBJECTS {
+            if self.labels.len() < limits::PASTE_SERVERS.max {
                 self.labels.push((label.to_owned(), server));
             }
             server
@@ -221,11 +216,11 @@ impl Reader {
     }
 
     fn add_server(&mut self) -> usize {
-        if self.reading.servers.len() < MAX_OBJECTS {
+        if self.reading.servers.len() < limits::PASTE_SERVERS.max {
             let version = self.version_seen.or(self.default_version);
             self.reading.servers.push(Server { version, ..Server::default() });
         } else {
-            self.refuse(format!("There are more servers than the limit of {MAX_OBJECTS}."));
+            self.refuse(format!("There are too many servers: {}.", limits::PASTE_SERVERS.passed()));
         }
         self.reading.servers.len() - 1
     }
@@ -242,7 +237,7 @@ impl Reader {
         }
         if let others @ 1.. = std::mem::take(&mut self.log.others) {
             self.ignore(format!(
-                "{} of the server, on neither replication nor vacuum.",
+                "{} in the server log about neither replication nor VACUUM.",
                 crate::words::counted(others, "message")
             ));
         }
@@ -260,13 +255,14 @@ impl Reader {
         self.place = Place::default();
         self.end_logs();
         self.derive_rates();
+        self.drop_publications_repeated_by_standbys();
         self.find_publishers();
         self.find_splits();
         self.guess_partitions();
         self.check_publications();
         self.check_subscriptions();
         if self.unlisted_remarks > 0 {
-            let message = format!("{} more remarks are past the limit of {MAX_REMARKS}.", self.unlisted_remarks);
+            let message = format!("{} more not listed: {}.", self.unlisted_remarks, limits::PASTE_REMARKS.passed());
             self.reading.remarks.push(Remark::new(RemarkKind::Warning, message));
         }
         self.reading
@@ -277,11 +273,11 @@ impl Reader {
     }
 
     fn remark(&mut self, kind: RemarkKind, message: String) {
-        // A doubt about a column holds for each of its rows and samples.
+        // A remark about a column would otherwise be repeated for every row and sample.
         if kind != RemarkKind::Refused && !self.said.insert(message.clone()) {
             return;
         }
-        if self.reading.remarks.len() < MAX_REMARKS {
+        if self.reading.remarks.len() < limits::PASTE_REMARKS.max {
             self.reading.remarks.push(Remark { place: self.place.clone(), ..Remark::new(kind, message) });
         } else {
             self.unlisted_remarks += 1;

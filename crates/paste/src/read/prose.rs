@@ -26,7 +26,7 @@ const MOST_WORDS: usize = 12;
 #[derive(Default)]
 pub struct Clock {
     time_s: Option<f64>,
-    /// The results that have taken it. The same one again was taken later.
+    /// The results that have been given this time. If one of them comes again, it is a later sample.
     timed: BTreeSet<(usize, String)>,
     /// Whether this source's times follow their results, once its first result has shown.
     trails: Option<bool>,
@@ -42,7 +42,8 @@ impl Clock {
         self.time_s
     }
 
-    /// Takes the time after a result that ends at `end`, if the first result had none before it and the text ends in one.
+    /// Takes the time after a result that ends at `end`, if the first result had none before it and the text ends in
+    /// one.
     pub fn look_ahead(&mut self, lines: &Lines, end: usize) {
         let stamp_at = |at| lines.text(at).and_then(stamp_s);
         let after = (end..end + 3).find_map(stamp_at);

@@ -52,16 +52,20 @@ impl Reader {
             }
         }
         if lacks_times {
-            self.warn("There are several samples but no times, so they give no rates. Add now() to the query.");
+            self.warn("The samples have no timestamps, so no rates can be calculated. Add now() to the query.");
         }
         if !went_back.is_empty() {
-            self.warn(format!("Counters went back between samples, so there is no rate for {}.", list(&went_back)));
+            self.warn(format!(
+                "Counters went backwards between samples, so there is no rate for {}.",
+                list(&went_back)
+            ));
         }
         // A counter that was reset and has passed its old value again would look like a slow one.
         self.reading.rates.retain(|rate| !(were_reset.contains(&rate.server) && OF_TABLES.contains(&rate.counter)));
         if !were_reset.is_empty() {
             self.warn(
-                "Table statistics were reset between samples, so they give no rates. The xids still give the TPS.",
+                "Table statistics were reset between samples, so they give no rates. The TPS still comes from the \
+                 transaction IDs.",
             );
         }
     }

@@ -1,4 +1,5 @@
-//! One row of a table, by the meanings of its columns. It notes what was taken from it, so that nothing is dropped unsaid.
+//! One row of a table, by the meanings of its columns. It notes what was taken from it, so that nothing is dropped
+//! without a remark.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -131,7 +132,9 @@ impl Row {
         let time_s = times::timestamp_s(self.text(column)?);
         if time_s.is_none() {
             let heading = &self.field(column)?.0.heading;
-            self.doubt(format!("Left out: {heading}, which is no time or has a date that could be read two ways."));
+            self.doubt(format!(
+                "Column {heading} is left out: it is not a timestamp, or its date could be read two ways."
+            ));
         }
         time_s
     }
@@ -187,7 +190,10 @@ impl Row {
     }
 
     fn unreadable<T>(&self, field: &Field) -> Option<T> {
-        self.doubt(format!("Not in a form that PostgreSQL prints, and left out: {}.", field.heading));
+        self.doubt(format!(
+            "A value in column {} is left out: it is not in a form that PostgreSQL prints.",
+            field.heading
+        ));
         None
     }
 
@@ -206,9 +212,12 @@ impl Row {
                 Column::Between(_, Lsn::Restart) => "the WAL since restart_lsn",
                 Column::Between(_, Lsn::Confirmed) => "the WAL since confirmed_flush_lsn",
                 Column::Between(_, Lsn::Sent) => "the WAL that is not sent yet",
-                _ => "how far it is behind",
+                _ => "the replication lag",
             };
-            Some(format!("By its name, column {} is {what}. Paste its SELECT to settle that.", field.heading))
+            Some(format!(
+                "From its name, column {} is assumed to be {what}. Paste its SELECT too, to be sure.",
+                field.heading
+            ))
         })
     }
 

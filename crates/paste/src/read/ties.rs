@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Reader;
-use crate::reading::{SLOTS, WORKERS, Whole};
+use crate::reading::{Publication, Reading, SLOTS, WORKERS, Whole};
 use crate::words::{list, short_table};
 
 impl Reader {
@@ -32,10 +32,23 @@ impl Reader {
         self.reading.subscriptions.iter_mut().zip(found).for_each(|(it, publisher)| it.publisher = publisher);
         if !guessed.is_empty() {
             self.assume(format!(
-                "Several servers have a slot for {}, so publishers and subscribers are paired in the order of the paste.",
+                "Several servers have a slot for {}, so publishers and subscribers are paired in the order of the \
+                 paste.",
                 list(guessed)
             ));
         }
+    }
+
+    /// A standby shows the publications of its primary. Where both are pasted, only the primary's are kept.
+    pub(super) fn drop_publications_repeated_by_standbys(&mut self) {
+        let Reading { servers, publications, .. } = &mut self.reading;
+        let is_standby = |it: &Publication| servers[it.server].standby.is_some();
+        let identity = |it: &Publication| {
+            let server = &servers[it.server];
+            Some((server.system.as_ref()?, &server.database, it.name.clone()))
+        };
+        let on_primaries: BTreeSet<_> = publications.iter().filter(|it| !is_standby(it)).filter_map(identity).collect();
+        publications.retain(|it| !is_standby(it) || identity(it).is_none_or(|it| !on_primaries.contains(&it)));
     }
 
     /// A runbook's comment on a subscription is `BY split of NAME`.
@@ -50,7 +63,7 @@ impl Reader {
         }
     }
 
-    /// The first release's query did not name partitions. A published table that has never held a row, beside
+    /// The collecting query of 0.1.0 does not name partitions. A published table that has never held a row, beside
     /// unpublished ones that are named after it, is their root.
     pub(super) fn guess_partitions(&mut self) {
         let reading = &mut self.reading;
@@ -77,7 +90,7 @@ impl Reader {
         if !roots.is_empty() {
             let roots = list(roots.iter().map(|root| short_table(root)));
             self.assume(format!(
-                "Tables that are named after {roots} are taken as partitions, which are published through it."
+                "Tables whose names begin with {roots} are assumed to be partitions, published through their parent."
             ));
         }
     }

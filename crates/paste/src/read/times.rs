@@ -43,7 +43,8 @@ pub fn time_in(line: &str) -> Option<f64> {
         .or_else(|| starts().find_map(of_day))
 }
 
-/// An interval in any `IntervalStyle` but `sql_standard`'s years: `2 days 03:00:00`, `@ 3 mins 10 secs`, `PT3M10S`, `3m10s`.
+/// An interval in any `IntervalStyle` but `sql_standard`'s years: `2 days 03:00:00`, `@ 3 mins 10 secs`, `PT3M10S`,
+/// `3m10s`.
 pub fn interval_s(text: &str) -> Option<f64> {
     let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |text| (-1.0, text));
     let text = text.trim_start_matches(['@', ' ']).to_ascii_lowercase();

@@ -1,7 +1,7 @@
 //! Numbers, sizes and positions, as PostgreSQL's programs and spreadsheets print them.
 
-/// Above any figure that a server prints, and far enough below overflow that sums and products stay finite.
-const MAX_FIGURE: f64 = 1e19;
+/// Above any number that a server prints, and far enough below overflow that sums and products stay finite.
+const MAX_NUMBER: f64 = 1e19;
 
 /// The number at the start of `text`, and what follows it. A comma between digits is a decimal mark, unless it stands
 /// beside a point or another comma.
@@ -11,7 +11,7 @@ pub fn leading_number(text: &str) -> Option<(f64, &str)> {
     let digits = text[..end].trim_end_matches(['.', ',']);
     let groups_thousands = digits.contains('.') || digits.matches(',').count() > 1;
     let number: f64 = digits.replace(',', if groups_thousands { "" } else { "." }).parse().ok()?;
-    (number < MAX_FIGURE).then_some((number, &text[digits.len()..]))
+    (number < MAX_NUMBER).then_some((number, &text[digits.len()..]))
 }
 
 /// A whole number, whose thousands may be grouped.
@@ -19,7 +19,7 @@ pub fn count(text: &str) -> Option<f64> {
     let groups: Vec<&str> = text.split([',', '.', ' ', '\'', '_']).collect();
     let is_grouped = groups.len() > 1 && groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
     let number: f64 = if is_grouped { groups.concat().parse() } else { text.replace(',', ".").parse() }.ok()?;
-    ((0.0..MAX_FIGURE).contains(&number) && number.fract() == 0.0).then_some(number)
+    ((0.0..MAX_NUMBER).contains(&number) && number.fract() == 0.0).then_some(number)
 }
 
 pub fn flag(text: &str) -> Option<bool> {
@@ -53,7 +53,7 @@ pub fn has_doubtful_comma(text: &str) -> bool {
 /// A number with an optional sign and exponent, whose thousands may be grouped.
 pub fn number(text: &str) -> Option<f64> {
     let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
-    let plain = || digits.parse().ok().filter(|number| (0.0..MAX_FIGURE).contains(number));
+    let plain = || digits.parse().ok().filter(|number| (0.0..MAX_NUMBER).contains(number));
     let local = || leading_number(digits).filter(|(_, rest)| rest.is_empty()).map(|(number, _)| number);
     Some(sign * plain().or_else(|| count(digits)).or_else(local)?)
 }
@@ -69,7 +69,7 @@ pub fn unit_bytes(unit: &str) -> Option<f64> {
 /// A size with its unit, such as `47 GB` or `-144 MB`.
 pub fn size_bytes(text: &str) -> Option<f64> {
     let (digits, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    Some(number(digits.trim())? * unit_bytes(unit)?).filter(|bytes| bytes.abs() < MAX_FIGURE)
+    Some(number(digits.trim())? * unit_bytes(unit)?).filter(|bytes| bytes.abs() < MAX_NUMBER)
 }
 
 /// The items of `{a,"b c"}`, of a JSON array or of `a, b`.

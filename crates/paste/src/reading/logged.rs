@@ -45,7 +45,7 @@ pub enum Logged {
     Disabled {
         by_error: bool,
     },
-    /// Nothing is left of a limit.
+    /// The server has run out of workers, slots, origins or walsenders.
     Shortage {
         setting: &'static str,
     },

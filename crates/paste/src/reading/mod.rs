@@ -1,4 +1,4 @@
-//! What a paste said, figure by figure, before any of it becomes a scenario.
+//! What a paste said, value by value, before any of it becomes a scenario.
 
 mod logged;
 mod samples;
@@ -51,7 +51,7 @@ pub struct Evidence {
     pub text: String,
 }
 
-/// Where and how something was said is no part of what was said.
+/// Always equal, so that two readings compare equal however their text was laid out.
 impl PartialEq for Evidence {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -263,7 +263,7 @@ pub struct Subscription {
     pub(crate) part_of: Option<Whole>,
 }
 
-/// The scenario's subscription that an export made one or more real ones of.
+/// The subscription of a scenario from which an export made one or more real subscriptions.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Whole {
     pub name: String,

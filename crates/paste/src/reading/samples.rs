@@ -213,7 +213,7 @@ impl FeedSample {
         self.logical.or((is_physical || self.xmin.is_some()).then_some(false))
     }
 
-    /// The same, with a guess from its name where that is all there is. Standbys are often named after their hosts.
+    /// Whether it is a standby, judged by its name if nothing else shows it. Standbys are often named after hosts.
     pub(crate) fn is_standby(&self) -> bool {
         let name = self.name.to_ascii_lowercase();
         let is_like_one = ["standby", "replica", "secondary", "slave"].iter().any(|word| name.contains(word));

@@ -123,6 +123,15 @@ fn a_restart_is_one_server_and_a_copy_of_it_is_another() {
 }
 
 #[test]
+fn a_publication_that_a_standby_repeats_is_read_once() {
+    let publications = |starts| set(starts).read.iter().filter(|line| line.starts_with("Publication p:")).count();
+    assert_eq!((publications(&["standby"]), publications(&["standby-replica"])), (1, 1));
+    let without_subscriber = set(&["standby-pub", "standby-replica"]).scenario.unwrap();
+    // One stands for the slot otx, and one for the publication.
+    assert!(without_subscriber.model().subscriptions.iter().map(|it| &it.name).eq(["otx", "p"]));
+}
+
+#[test]
 fn among_two_pairs_a_standby_follows_its_own_primary() {
     let scenario = set(&["clone", "standby"]).scenario.unwrap();
     let model = scenario.model();

@@ -96,7 +96,7 @@ fn the_limit_is_bare_milliseconds() {
 }
 
 #[test]
-fn pools_are_large_enough_even_where_the_scenario_starves() {
+fn worker_limits_are_raised_even_where_the_scenario_sets_them_too_low() {
     let starved =
         preset("split-15").with_all([("limits", "default"), ("subscription.feed.copy_data", "true")]).unwrap();
     let script = script(&starved);
@@ -111,7 +111,7 @@ fn pools_are_large_enough_even_where_the_scenario_starves() {
     expected
         .iter()
         .for_each(|(name, size)| assert!(script.contains(&format!("SET {name} = '{size}';")), "{name} in {script}"));
-    assert!(script.contains("max_logical_replication_workers on sub is 4 in the scenario"));
+    assert!(script.contains("max_logical_replication_workers on server sub is 4 in the scenario"));
 }
 
 #[test]

@@ -107,6 +107,6 @@ fn uneven_filters_are_skew() {
 fn a_part_that_the_scenario_refuses_costs_only_itself() {
     let into = preset("baseline").with("node.pub.version", "18").unwrap();
     let import = imported("wal_level = replica\nmax_slot_wal_keep_size = 1GB", Some(&into));
-    assert_says(&import.reading, Refused, "needs logical");
+    assert_says(&import.reading, Refused, "needs wal_level = logical");
     assert_has(&import, &[("node.pub.settings.max_slot_wal_keep_size", "1GB")]);
 }

@@ -113,7 +113,7 @@ fn samples_are_timed_by_any_time_near_them() {
 fn doubts_are_named_and_no_column_is_dropped_unsaid() {
     let reading = read("slot_name|active|retained_mb|colour\nold|f|1,000|red");
     assert_says(&reading, Warning, "comma in retained_mb could mark thousands or decimals");
-    assert_says(&reading, Assumed, "By its name, column retained_mb");
+    assert_says(&reading, Assumed, "From its name, column retained_mb");
     assert_says(&reading, Ignored, "not used: colour");
     assert_eq!(reading.feeds[0].retained_bytes, None);
     assert_says(&read("slot_name,lag\nold,5000"), Warning, "Column lag has no unit");

@@ -1,7 +1,7 @@
 use pghorizon_paste::reading::RemarkKind::{Refused, Warning};
-use pghorizon_scenario::limits::PASTE_BYTES;
+use pghorizon_scenario::limits::{self, PASTE_BYTES};
 
-use crate::{assert_says, imported, preset, read};
+use crate::{assert_says, imported, preset, read, said};
 
 fn numbered(count: usize, line: &str) -> String {
     (0..count).map(|number| line.replace('#', &number.to_string())).collect()
@@ -15,25 +15,55 @@ fn text_just_past_the_limit_is_refused() {
 
 #[test]
 fn one_object_too_many_is_refused() {
-    for line in
-        ["CREATE PUBLICATION p#;\n", "CREATE SUBSCRIPTION s# CONNECTION '' PUBLICATION p;\n", "-- pghorizon: node n#\n"]
-    {
-        assert_eq!(read(&numbered(1000, line)).remarks, []);
-        assert_says(&read(&numbered(1001, line)), Refused, "limit of 1000");
+    for (limit, line) in [
+        (limits::PASTE_PUBLICATIONS, "CREATE PUBLICATION p#;\n"),
+        (limits::PASTE_SUBSCRIPTIONS, "CREATE SUBSCRIPTION s# CONNECTION '' PUBLICATION p;\n"),
+        (limits::PASTE_SERVERS, "-- pghorizon: node n#\n"),
+    ] {
+        assert_eq!(read(&numbered(limit.max, line)).remarks, []);
+        assert_says(&read(&numbered(limit.max + 1, line)), Refused, &limit.passed().message);
     }
 }
 
 #[test]
+fn slots_past_the_limit_are_said_to_be_unexamined() {
+    let is_truncated = |count| {
+        let slots = format!("slot_name,slot_type,active,restart_lsn\n{}", numbered(count, "s#x,logical,t,0/1000\n"));
+        imported(&slots, None).diagnosis.findings.iter().any(|it| it.text.contains("Only the first 1,000"))
+    };
+    assert!(!is_truncated(limits::PASTE_READERS.max) && is_truncated(limits::PASTE_READERS.max + 1));
+}
+
+#[test]
+fn a_result_with_too_many_columns_is_not_read() {
+    let slots = |columns: usize| {
+        let (headings, cells) = (numbered(columns - 3, ",c#"), ",1".repeat(columns - 3));
+        read(&format!("slot_name,active,restart_lsn{headings}\ns,t,0/1000{cells}\n")).feeds.len()
+    };
+    assert_eq!((slots(limits::PASTE_COLUMNS.max), slots(limits::PASTE_COLUMNS.max + 1)), (1, 0));
+}
+
+#[test]
 fn remarks_past_the_limit_are_counted() {
-    assert_says(&read(&"autovacuum = 7\n".repeat(1001)), Warning, "1 more remarks");
+    let (limit, faults) = (limits::PASTE_REMARKS, |count| read(&"autovacuum = 7\n".repeat(count)));
+    assert_eq!(faults(limit.max).remarks.len(), limit.max);
+    assert_says(&faults(limit.max + 1), Warning, &format!("1 more not listed: {}", limit.passed()));
 }
 
 #[test]
 fn long_and_deep_filters_are_bounded() {
     let publication = |filter: String| read(&format!("CREATE PUBLICATION p FOR TABLE t WHERE ({filter});"));
-    assert_says(&publication(format!("id{} > 0", "+1".repeat(999))), Refused, "limit of 2000");
+    let (limit, sum) = (limits::PASTE_FILTER_TOKENS, "+1".repeat(limits::PASTE_FILTER_TOKENS.max / 2 - 2));
+    assert_eq!(said(&publication(format!("-id{sum} > 0")), Refused), "");
+    assert_says(&publication(format!("id{sum}+1 > 0")), Refused, &limit.passed().message);
     assert_says(&publication(format!("{}id % 2 = 0{}", "(".repeat(900), ")".repeat(900))), Warning, "unknown share");
-    assert_says(&read(&numbered(20, "CREATE PUBLICATION $q#$\n")), Refused, "never close");
+}
+
+#[test]
+fn sql_is_no_longer_read_after_too_many_unclosed_quotes() {
+    let limit = limits::PASTE_UNCLOSED_QUOTES;
+    let stops = |count| said(&read(&numbered(count, "CREATE PUBLICATION $q#$\n")), Refused).contains(limit.name);
+    assert!(!stops(limit.max) && stops(limit.max + 1));
 }
 
 #[test]

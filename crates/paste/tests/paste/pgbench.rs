@@ -47,7 +47,7 @@ fn an_aggregate_log_takes_its_interval_from_its_stamps() {
 #[test]
 fn runs_that_are_no_capacity_are_named() {
     let throttled = read(&sample("pgbench-19-throttled.txt"));
-    assert_says(&throttled, Warning, "a load, not a capacity");
+    assert_says(&throttled, Warning, "shows the load, not the server's capacity");
     assert_eq!((throttled.runs[0].tps, throttled.runs[0].intervals[1].t_s), (Some(307.506261), 2.001));
     let reads = read(&sample("pgbench-19-select-only.txt"));
     assert_says(&reads, Warning, "nothing of write capacity");

@@ -12,7 +12,7 @@ fn a_filter_binds_to_the_last_table() {
     let reading = read(&sample("filter-binds-to-last-table.sql"));
     let filtered = reading.publications[0].tables.iter().filter(|(_, filter)| filter.is_some());
     assert_eq!(filtered.map(|(table, _)| table).collect::<Vec<_>>(), ["public.invoices"]);
-    assert_says(&reading, Warning, "common slip");
+    assert_says(&reading, Warning, "common mistake");
     assert_says(&reading, Warning, "unknown share");
 }
 
@@ -51,7 +51,7 @@ fn a_transcript_gives_draft_names_their_meaning() {
     let subscription = &reading.subscriptions[0];
     assert_eq!((reading.publications.len(), reading.subscriptions.len(), reading.servers.len()), (1, 1, 2));
     assert_eq!((subscription.retain_dead_tuples, subscription.max_retention_duration_ms), (Some(true), Some(120_000)));
-    assert_says(&reading, Warning, "Released servers refuse it");
+    assert_says(&reading, Warning, "released servers refuse it");
     assert_eq!(said(&reading, Refused), "");
 }
 

@@ -27,7 +27,7 @@ fn each_is_accepted_or_refused_as_the_server_did() {
         let (is_refused, warnings) = (!said(&reading, Refused).is_empty(), said(&reading, Warning));
         let server = reading.servers.last().unwrap();
         let mut agrees = match &case[version.to_string()] {
-            _ if warnings.contains("Released servers refuse it") => {
+            _ if warnings.contains("released servers refuse it") => {
                 drafts += 1;
                 !is_refused
             }

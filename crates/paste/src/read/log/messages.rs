@@ -47,7 +47,7 @@ const CONNECTION: [&str; 7] = [
 /// `start` is the entry in which the same worker started.
 pub(super) fn understand(entry: &Entry, start: Option<&LogEntry>) -> Option<LogEntry> {
     let (message, context) = (entry.message.lines().next()?, entry.context.as_str());
-    // What a client sends is logged as it stands, and may say anything.
+    // A client's statement is logged verbatim, so it could contain any of the phrases below.
     if ["statement: ", "duration: ", "execute ", "AUDIT: "].iter().any(|start| message.starts_with(start)) {
         return None;
     }
@@ -145,7 +145,7 @@ fn invalidation(entry: &Entry) -> Logged {
     }
 }
 
-/// What a subscription's worker says. A client's duplicate key or lock is no concern of ours.
+/// What a subscription's worker says. A client's duplicate key or lock is ignored.
 fn of_worker(entry: &Entry, message: &str, is_known_worker: bool) -> Option<Logged> {
     let says = |words: &str| message.contains(words);
     let conflict =

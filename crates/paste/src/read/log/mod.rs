@@ -16,7 +16,7 @@ const LEVELS: [&str; 8] = ["LOG", "ERROR", "FATAL", "PANIC", "WARNING", "NOTICE"
 const PARTS: [&str; 6] = ["DETAIL", "HINT", "CONTEXT", "STATEMENT", "QUERY", "LOCATION"];
 /// No `log_line_prefix` is longer.
 const MAX_PREFIX_BYTES: usize = 400;
-/// A shutdown ends this many workers before the first has exited.
+/// How many entries back a worker's exit is matched. A shutdown can stop many workers before the first has exited.
 const RECENT: usize = 100;
 /// The most lines that one record of csvlog is looked for in.
 const MAX_CSV_LINES: usize = 20;
@@ -40,7 +40,7 @@ pub struct State {
     starts: BTreeMap<Option<u32>, LogEntry>,
     /// The table that a VACUUM before 15 said that it was on.
     vacuumed: Option<String>,
-    /// Entries that bear on nothing here.
+    /// The number of entries about neither replication nor VACUUM.
     pub others: usize,
 }
 
@@ -76,7 +76,7 @@ impl Reader {
         true
     }
 
-    /// Whether it bears on anything.
+    /// Returns whether the entry is about replication or VACUUM.
     fn add_entry(&mut self, entry: &Entry) -> bool {
         if self.read_vacuum(entry) {
             return true;

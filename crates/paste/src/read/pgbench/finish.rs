@@ -41,9 +41,12 @@ impl Reader {
     fn stand_in_for_tps(&mut self, run: &mut PgbenchRun) {
         let over_duration = run.transactions.zip(run.duration_s).filter(|&(_, duration_s)| duration_s >= 1.0);
         let stand_ins = [
-            (run.tps_including_connections, "the figure that includes connecting"),
+            (run.tps_including_connections, "the value that includes connection time"),
             (mean_tps(&run.intervals), "the mean of its progress lines"),
-            (over_duration.map(|(count, duration_s)| count / duration_s), "its transactions over its duration"),
+            (
+                over_duration.map(|(count, duration_s)| count / duration_s),
+                "its transaction count divided by its duration",
+            ),
         ];
         if let Some((tps, source)) = stand_ins.into_iter().find(|(tps, _)| tps.is_some() && run.tps.is_none()) {
             run.tps = tps;
@@ -59,8 +62,8 @@ impl Reader {
             self.refuse(format!("{name} has no TPS: it is cut short, or no transaction finished."));
         } else if run.throttled {
             self.warn(format!(
-                "{name} was throttled (-R), so its TPS is a load, not a capacity. Its \"lag\" is pgbench's own \
-                 schedule, not replication lag."
+                "{name} was throttled (-R), so its TPS shows the load, not the server's capacity. Its \"lag\" is \
+                 pgbench's own schedule lag, not replication lag."
             ));
         } else if run.script == Some("select-only") {
             self.warn(format!("{name} is select-only: it measures reads and says nothing of write capacity."));

@@ -33,11 +33,11 @@ impl Reader {
     pub(in crate::read) fn read_pgbench_log_line(&mut self, line: &str) -> bool {
         let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
         let figure = |word: &str| word.parse().ok().filter(|figure| (0.0..1e30).contains(figure));
-        let Some(mut figures) = words.map(figure).collect::<Option<Vec<f64>>>() else { return false };
+        let Some(mut numbers) = words.map(figure).collect::<Option<Vec<f64>>>() else { return false };
         let is_epoch = |seconds: f64| (FIRST_EPOCH_S..100.0 * FIRST_EPOCH_S).contains(&seconds);
         // Early builds of 14 wrote microseconds.
-        figures.iter_mut().take(1).filter(|start| is_epoch(**start / 1e6)).for_each(|start| *start /= 1e6);
-        match figures[..] {
+        numbers.iter_mut().take(1).filter(|start| is_epoch(**start / 1e6)).for_each(|start| *start /= 1e6);
+        match numbers[..] {
             [start_s, count, _, _, _, _, ref lags @ ..] if is_epoch(start_s) => {
                 let (start_s, logs) = (start_s as u64, &mut self.pgbench.logs);
                 let throttled = lags.first().is_some_and(|&lag_sum| lag_sum > 0.0);
@@ -50,7 +50,8 @@ impl Reader {
                 }
             }
             [_, _, _, _, end_s, _, ..] if is_epoch(end_s) => {
-                const ADVICE: &str = "A pgbench log of single transactions is not read. Add --aggregate-interval=1.";
+                const ADVICE: &str =
+                    "A per-transaction pgbench log cannot be read. Run pgbench with --aggregate-interval=1.";
                 if self.reading.remarks.last().is_none_or(|remark| remark.message != ADVICE) {
                     self.refuse(ADVICE);
                 }
@@ -95,7 +96,9 @@ impl Reader {
              left out of the mean."
         ));
         self.assume(match threads.len() {
-            1 => "The log is the whole run. With pgbench -j each thread writes its own: give them all.".to_owned(),
+            1 => "The log is assumed to cover the whole run. With pgbench -j, each thread writes its own log: import \
+                them all."
+                .to_owned(),
             count => format!("{count} logs cover the same time, so they are added up as threads of one run."),
         });
         self.add_run(PgbenchRun {

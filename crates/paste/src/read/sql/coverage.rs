@@ -17,8 +17,8 @@ impl Reader {
             let refusing = refusing_writes(publication, &self.reading.servers[publication.server]);
             if !refusing.is_empty() {
                 self.warn(format!(
-                    "With publication {}, the publisher will refuse UPDATE and DELETE on {}: that needs a replica \
-                     identity, with every filtered column in it.",
+                    "With publication {}, the publisher will refuse UPDATE and DELETE on {}. They need a replica \
+                     identity that includes every column in the row filter.",
                     publication.name,
                     list(refusing)
                 ));
@@ -43,8 +43,10 @@ impl Reader {
                 None if filter.keys == Keys::Unknown && filter.text.contains("% 0") => {
                     self.warn(format!("{subject} divides by zero, which stops replication."))
                 }
-                None => self.warn(format!("{subject} passes an unknown share of the rows: that depends on the data.")),
-                Some(0.0) => self.warn(format!("{subject} passes no row.")),
+                None => {
+                    self.warn(format!("{subject} matches an unknown share of the rows, which depends on the data."))
+                }
+                Some(0.0) => self.warn(format!("{subject} matches no row.")),
                 Some(_) => {}
             }
         }
@@ -67,7 +69,8 @@ impl Reader {
         }
         if division.misses_negative_keys {
             self.warn(format!(
-                "Publications {names} miss rows of {short} whose key is negative. An export covers them."
+                "Publications {names} miss rows of {short} whose key is negative. The filters that pghorizon exports \
+                 include them."
             ));
         }
         if division.by == SplitBy::Remainder {

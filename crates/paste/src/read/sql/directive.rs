@@ -1,4 +1,4 @@
-//! The comments in which an export says what SQL cannot: where statements run, and which parts make a whole.
+//! The comments in which an export says what SQL cannot: where statements run, and which subscriptions form a split.
 
 use super::cursor::{Cursor, Refusal};
 use super::lexer::Kind;
@@ -15,7 +15,7 @@ impl Reader {
 
     fn directive(&mut self, cursor: &mut Cursor) -> Result<(), Refusal> {
         let kinds = ["node", "standby", "workload", "subscription"];
-        let kind = cursor.eat_one(&kinds).ok_or_else(|| cursor.expected("the kind of part"))?;
+        let kind = cursor.eat_one(&kinds).ok_or_else(|| cursor.expected("node, standby, workload or subscription"))?;
         let name = cursor.name()?;
         if kind == "workload" {
             cursor.expect("uses")?;

@@ -1,12 +1,13 @@
 //! The `WHERE (...)` of a published table.
 
+use pghorizon_scenario::limits::PASTE_FILTER_TOKENS;
+
 use super::cursor::{Cursor, Refusal};
 use super::expr::{self, Expr};
 use super::keys::Keys;
 use super::lexer::{Kind, Token};
 use crate::reading::{Filter, Table};
 
-const MAX_FILTER_TOKENS: usize = 2000;
 /// The built-in functions that people try in filters and that are not immutable.
 const MUTABLE: [&str; 9] = [
     "random",
@@ -24,9 +25,8 @@ const MUTABLE: [&str; 9] = [
 pub fn parse(cursor: Cursor, table: Option<&Table>) -> Result<Filter, Refusal> {
     if cursor.rest.is_empty() {
         return Err(cursor.expected("a condition"));
-    } else if cursor.rest.len() > MAX_FILTER_TOKENS {
-        return Err(format!("its row filter is over the limit of {MAX_FILTER_TOKENS} words and signs"));
     }
+    PASTE_FILTER_TOKENS.check(cursor.rest.len()).map_err(|problem| problem.message)?;
     let mut words = cursor.rest.iter().filter(|token| token.kind == Kind::Word).map(|token| token.value.as_str());
     match words.find(|word| *word == "select" || MUTABLE.contains(word)) {
         Some("select") => return Err("a row filter cannot hold a subquery".to_owned()),

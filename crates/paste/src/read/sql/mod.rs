@@ -21,9 +21,7 @@ pub(super) use self::subscription::host;
 use super::Reader;
 use super::lines::Lines;
 use crate::reading::Filter;
-
-/// Each quote that never closes costs a scan to the end of the text.
-const MAX_UNCLOSED_QUOTES: usize = 20;
+use pghorizon_scenario::limits::PASTE_UNCLOSED_QUOTES;
 
 type Handler = fn(&mut Reader, &mut Cursor) -> Result<(), Refusal>;
 
@@ -57,7 +55,7 @@ impl Reader {
     /// Reads the statements that begin on a line, and returns the line after them.
     pub(super) fn read_sql(&mut self, lines: &Lines, index: usize) -> Option<usize> {
         let line = lines.text(index)?;
-        if self.unclosed_quotes == MAX_UNCLOSED_QUOTES {
+        if self.unclosed_quotes > PASTE_UNCLOSED_QUOTES.max {
             return None;
         }
         if let Some(quoted) = quoted_statement(line) {
@@ -108,10 +106,11 @@ impl Reader {
         }
     }
 
+    /// Each quote that never closes costs a scan to the end of the text, so their number is limited.
     fn count_unclosed_quote(&mut self) {
         self.unclosed_quotes += 1;
-        if self.unclosed_quotes == MAX_UNCLOSED_QUOTES {
-            self.refuse(format!("No SQL is read from here on: {MAX_UNCLOSED_QUOTES} quotes, the limit, never close."));
+        if let Err(problem) = PASTE_UNCLOSED_QUOTES.check(self.unclosed_quotes) {
+            self.refuse(format!("No SQL is read from here on: {problem}."));
         }
     }
 
@@ -136,7 +135,7 @@ impl Reader {
         match &outcome {
             Err(refusal) => self.refuse(format!("{words} is refused: {refusal}.")),
             Ok(()) if ending == Ending::Open => {
-                self.assume(format!("{words} has no semicolon, and is taken as whole."))
+                self.assume(format!("{words} has no semicolon, and is assumed to be complete."))
             }
             Ok(()) => {}
         }

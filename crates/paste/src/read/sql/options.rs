@@ -30,7 +30,10 @@ impl Reader {
             let released = released_name(&parameter.name);
             let name = released.unwrap_or(&parameter.name);
             if released.is_some() {
-                self.warn(format!("{} is a draft name, read as {name}. Released servers refuse it.", parameter.name));
+                self.warn(format!(
+                    "{} is a name from a draft of the patch, and released servers refuse it. It is read as {name}.",
+                    parameter.name
+                ));
             } else if ["retain_dead_tuples", "max_retention_duration", "wal_receiver_timeout"].contains(&name) {
                 self.needs_version(19, name)?;
             }

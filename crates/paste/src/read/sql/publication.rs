@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use pghorizon_scenario::limits::PASTE_PUBLICATIONS;
+
 use super::cursor::{Cursor, Parameter, Refusal};
 use super::filter;
-use crate::read::{MAX_OBJECTS, Reader};
+use crate::read::Reader;
 use crate::reading::{Filter, Publication};
 use crate::words::{list, short_table};
 
@@ -121,9 +123,7 @@ impl Reader {
     }
 
     fn add_publication(&mut self, publication: Publication) -> Result<usize, Refusal> {
-        if self.reading.publications.len() == MAX_OBJECTS {
-            return Err(format!("there are more publications than the limit of {MAX_OBJECTS}"));
-        }
+        PASTE_PUBLICATIONS.check(self.reading.publications.len() + 1).map_err(|problem| problem.message)?;
         self.reading.publications.push(publication);
         Ok(self.reading.publications.len() - 1)
     }
@@ -141,7 +141,7 @@ impl Reader {
         let server = self.server();
         let index = self.find_publication(server, name).map_or_else(
             || {
-                self.assume(format!("The paste does not create publication {name}, so it is taken to start empty."));
+                self.assume(format!("The paste does not create publication {name}, so it is assumed to start empty."));
                 self.add_empty_publication(server, name)
             },
             Ok,
@@ -152,7 +152,7 @@ impl Reader {
     fn objects(&mut self, cursor: &mut Cursor) -> Result<Objects, Refusal> {
         let mut objects = Objects::default();
         let mut kind = None;
-        // The tables since the last filter or TABLE keyword, which that filter looks as if it covered.
+        // The tables since the last filter or TABLE keyword. A filter after them looks as if it covered them all.
         let mut unfiltered: Vec<String> = Vec::new();
         cursor.list(|cursor| {
             let named = cursor.eat_one(&["all tables", "all sequences", "tables in schema", "table"]);
@@ -173,7 +173,7 @@ impl Reader {
                 })?;
             }
             if cursor.sees("where") {
-                return Err("only a table that is named can have a row filter".to_owned());
+                return Err("only a table that is listed by name can have a row filter".to_owned());
             }
             Ok(())
         })?;
@@ -219,8 +219,8 @@ impl Reader {
             unfiltered.push(short.clone());
         } else if !unfiltered.is_empty() {
             objects.warnings.push(format!(
-                "Only {short} is filtered: all rows of {} are published. This is a common slip; WHERE binds to the \
-                 one table before it.",
+                "Only {short} is filtered: all rows of {} are published. This is a common mistake: WHERE applies only \
+                 to the table just before it.",
                 list(std::mem::take(unfiltered))
             ));
         }

@@ -4,18 +4,18 @@ use super::cursor::Cursor;
 use super::lexer::{Kind, Token};
 use crate::read::columns::{self, Column, Lsn, Meaning, Unit, heading};
 
-/// A longer statement is no query that somebody typed, and its result is read by its headings alone.
+/// A longer statement is not parsed, and its result is read by its headings alone.
 const MAX_TOKENS: usize = 2000;
 const VIEWS: [&str; 3] = [crate::reading::SLOTS, crate::reading::SENDERS, "pg_stat_activity"];
 
 #[derive(Default)]
 pub struct Query {
-    /// Those that the outermost list gives; none where it has a `*`.
+    /// The headings that the outermost select list gives; none if it has a `*`.
     pub headings: Vec<String>,
     pub meanings: Vec<Option<Meaning>>,
     /// The aliases of every list, a subquery's too.
     pub aliases: Vec<(String, Meaning)>,
-    /// The first that it reads, of those whose columns overlap.
+    /// The first of `VIEWS` that it names. Their columns overlap, so headings alone may not tell them apart.
     pub view: Option<&'static str>,
 }
 

@@ -1,9 +1,11 @@
 //! `CREATE`, `ALTER` and `DROP SUBSCRIPTION`, after `subscriptioncmds.c`.
 
+use pghorizon_scenario::limits::{PASTE_PUBLICATIONS, PASTE_SUBSCRIPTIONS};
+
 use super::cursor::{Cursor, Refusal};
 use super::lexer::Kind;
 use super::options::Creation;
-use crate::read::{MAX_OBJECTS, Reader};
+use crate::read::Reader;
 use crate::reading::Subscription;
 
 impl Reader {
@@ -38,7 +40,7 @@ impl Reader {
             }
             Some(slot) if (connects || slot != new.name) && !crate::export::is_slot_name(slot) => {
                 return Err(
-                    "a slot's name may only hold lower-case letters, digits and underscores; give slot_name".to_owned()
+                    "a slot's name may only hold lower-case letters, digits and underscores; set slot_name".to_owned()
                 );
             }
             _ => {}
@@ -94,9 +96,7 @@ impl Reader {
             }
             subscription.publications.retain(|known| !verb.starts_with("set") && !names.contains(known));
             subscription.publications.extend(names.into_iter().filter(|_| !verb.starts_with("drop")));
-            if subscription.publications.len() > MAX_OBJECTS {
-                return Err(format!("it has more publications than the limit of {MAX_OBJECTS}"));
-            }
+            PASTE_PUBLICATIONS.check(subscription.publications.len()).map_err(|problem| problem.message)?;
         } else if cursor.eat("set") {
             let parameters = cursor.parameters()?;
             self.read_options(&parameters, subscription, false)?;
@@ -127,9 +127,8 @@ impl Reader {
     }
 
     pub(in crate::read) fn add_subscription(&mut self, subscription: Subscription) -> Result<(), Refusal> {
-        if self.reading.subscriptions.len() == MAX_OBJECTS || subscription.publications.len() > MAX_OBJECTS {
-            return Err(format!("there are more subscriptions or publications than the limit of {MAX_OBJECTS}"));
-        }
+        PASTE_SUBSCRIPTIONS.check(self.reading.subscriptions.len() + 1).map_err(|problem| problem.message)?;
+        PASTE_PUBLICATIONS.check(subscription.publications.len()).map_err(|problem| problem.message)?;
         self.reading.subscriptions.push(subscription);
         Ok(())
     }
@@ -168,7 +167,7 @@ impl Reader {
                 (is_idle_limit, "has a max_retention_duration, which does nothing without retain_dead_tuples"),
                 (
                     retains && subscription.enabled == Some(false),
-                    "retains dead tuples while disabled, so none is removed until it is enabled",
+                    "retains dead tuples while disabled, so the subscriber removes no dead rows until it is enabled",
                 ),
                 (
                     retains && lacks_timestamps,

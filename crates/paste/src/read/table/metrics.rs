@@ -27,7 +27,7 @@ const VIEWS: [(&str, &str); 10] = [
     ("pg_database_", "pg_database"),
     ("pg_settings_", "pg_settings"),
 ];
-/// The labels that tell one row from another. Exporters give the metrics of one row different others.
+/// The labels that tell one row from another. The other labels may differ between the metrics of one row.
 const KEY_LABELS: [&str; 9] =
     ["instance", "server", "pod", "slot_name", "application_name", "client_addr", "subname", "schemaname", "relname"];
 

@@ -15,7 +15,7 @@ use super::columns::{self, heading};
 use super::lines::Lines;
 
 /// PostgreSQL's own limit on a result.
-const MAX_COLUMNS: usize = 1664;
+const MAX_COLUMNS: usize = pghorizon_scenario::limits::PASTE_COLUMNS.max;
 /// What the collecting query's columns are called, where psql was told to leave that out.
 const COLLECTED: [&str; 3] = ["server", "sampled_at", "fields"];
 
@@ -37,8 +37,8 @@ pub struct Record {
     pub view: Option<&'static str>,
 }
 
-/// The table that begins at a line. `selected` has the headings that the query before it would give, and `unclosed_json`
-/// counts the pieces of JSON that never close.
+/// The table that begins at a line. `selected` has the headings that the query before it would give, and
+/// `unclosed_json` counts the pieces of JSON that never close.
 pub fn parse(lines: &Lines, index: usize, selected: &[String], unclosed_json: &mut usize) -> Option<Table> {
     let mut table = json::parse(lines, index, unclosed_json)
         .or_else(|| metrics::parse(lines, index))

@@ -29,7 +29,7 @@ pub fn parse(lines: &Lines, index: usize, selected: usize) -> Option<Table> {
     };
     let headings = headings(names)?;
     let cut = cut.with_columns(headings.len());
-    // Nothing in a row of these shows that it is one, so they end at a row count or at what begins something else.
+    // Such rows look like any other text, so the table ends at a row count or where something else begins.
     let is_other = |at: usize, text: &str| {
         is_row_count(text) || lines.text(at + 1).is_some_and(is_rule) && !cut.has_border() && is_header(text)
     };

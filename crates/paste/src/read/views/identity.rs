@@ -4,7 +4,9 @@ use pghorizon_scenario::units::show_duration;
 
 use crate::read::columns::{Column, Lsn};
 use crate::read::row::Row;
-use crate::read::{MAX_OBJECTS, Reader, times, values};
+use pghorizon_scenario::limits::PASTE_SERVERS;
+
+use crate::read::{Reader, times, values};
 
 /// The servers that the collecting query ran on.
 #[derive(Default)]
@@ -16,7 +18,7 @@ pub struct Identities {
     unnamed: Option<usize>,
 }
 
-/// A server between one start and the next, when it was last sampled.
+/// One run of a server, between two restarts, as of its latest sample.
 #[derive(Clone)]
 struct Life {
     server: usize,
@@ -106,7 +108,7 @@ impl Reader {
                 let name = life.name_and_role.0.as_ref().map_or("A server".to_owned(), |name| format!("Server {name}"));
                 let apart = show_duration((at_s - other.at_s).abs());
                 self.warn(format!(
-                    "{name} restarted between two samples {apart} apart. Its rates count the time that it was down."
+                    "{name} restarted between two samples {apart} apart. Its rates include the time that it was down."
                 ));
                 other.server
             }
@@ -114,7 +116,7 @@ impl Reader {
         };
         let server = life.server;
         self.reading.servers[server].system = Some(life.system.clone());
-        if self.identities.lives.len() < MAX_OBJECTS {
+        if self.identities.lives.len() < PASTE_SERVERS.max {
             self.identities.lives.push(life);
         }
         self.identities.last = Some((label.to_owned(), server));

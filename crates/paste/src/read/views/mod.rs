@@ -32,7 +32,7 @@ struct Sample {
     server: usize,
     at_s: Option<f64>,
     newest_lsn: Option<u64>,
-    /// With whether it is the next xid, rather than the newest that happens to be shown.
+    /// The newest xid, and whether it is the server's next xid rather than the newest that happens to be shown.
     newest_xid: Option<(f64, bool)>,
     newest_time_s: Option<f64>,
 }
@@ -114,9 +114,9 @@ impl Reader {
         match (is_known, unused.is_empty()) {
             (true, true) => {}
             (true, false) => self.ignored.columns.extend(unused.iter().map(ToString::to_string)),
-            (false, true) => self.ignore("A table that is none of the views that are read."),
+            (false, true) => self.ignore("A query result with no columns that pghorizon recognises."),
             (false, false) => {
-                self.ignore(format!("A table that is none of the views that are read: {}.", list(unused)))
+                self.ignore(format!("A query result that is not recognised, with the columns {}.", list(unused)))
             }
         }
     }

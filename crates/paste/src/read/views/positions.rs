@@ -12,14 +12,14 @@ const STAGES: [Lsn; 5] = [Lsn::Current, Lsn::Sent, Lsn::Write, Lsn::Flush, Lsn::
 #[derive(Clone, Default)]
 pub struct Positions {
     at: [Option<u64>; 7],
-    /// The bytes from the second up to the first.
+    /// Known distances: two positions, and the bytes from the second up to the first.
     between: Vec<(Lsn, Lsn, i128)>,
 }
 
 /// Joins a current LSN that was asked for by itself to the result before or after it.
 #[derive(Default)]
 pub struct Heads {
-    /// One that no result has taken yet.
+    /// A current LSN that no result has used yet.
     waiting: Option<u64>,
     is_taken: bool,
     /// The samples that lacked one, in this result and in the last, by their places in the reading.
@@ -72,7 +72,7 @@ impl Positions {
             if let Some(Amount::Bare(1.0..)) = amount.filter(|_| !matches!(field.column(), Some(Column::Between(..)))) {
                 sample.is_lower_bound = true;
                 row.doubt(format!(
-                    "Column {heading} has no unit, and is taken as bytes. Paste its SELECT to settle that."
+                    "Column {heading} has no unit, and is assumed to be in bytes. Paste its SELECT too, to be sure."
                 ));
             }
             match amount {
@@ -117,7 +117,7 @@ impl Positions {
         }
     }
 
-    /// Between every two positions that are tied together.
+    /// The distance between every two positions, where it can be derived.
     fn distances(&self, head: Option<u64>) -> [[Option<i128>; 7]; 7] {
         let mut at = self.at;
         at[0] = at[0].or(head);

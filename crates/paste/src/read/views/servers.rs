@@ -16,7 +16,7 @@ const COUNTERS: [(Column, Counter); 6] = [
 ];
 
 impl Reader {
-    /// Whether it says anything. `is_of_view` says that another reader has taken the row.
+    /// Returns whether the row says anything about its server. `is_of_view` means that another reader has used the row.
     pub(super) fn read_server_row(&mut self, row: &Row, sample: &Sample, is_of_view: bool) -> bool {
         let mut is_known = self.read_settings(row, sample);
         for (column, counter) in COUNTERS {
@@ -41,10 +41,13 @@ impl Reader {
             if !row.has(Column::SeesAll) {
                 self.warn(
                     "This is from an older collecting query, so sessions, workers, errors and the sizes of TOAST and \
-                     indexes are unknown, and tables may be far larger than they seem. Today's query has them.",
+                     indexes are unknown, and tables may be far larger than they seem. The current query collects \
+                     them.",
                 );
             } else if row.flag(Column::SeesAll) == Some(false) {
-                self.warn("This user is not in pg_monitor, so the states and ages of others' sessions are hidden.");
+                self.warn(
+                    "This user is not in pg_monitor, so the states and ages of other users' sessions are hidden.",
+                );
             }
         } else if let Some(lsn) = lsn {
             self.heads.offer(lsn, &mut self.reading.feeds);
