@@ -31,7 +31,7 @@ pub async fn plan(
     progress: Progress,
 ) -> Result<Plan, Refusal> {
     let records = Records::of(scenario)
-        .map_err(|cause| format!("The record of the servers is damaged at {cause}. Import them again."))?;
+        .map_err(|cause| format!("The record of the servers is damaged at {cause}. Import the servers again."))?;
     if let Some(subscription) = upgrade::subscription(scenario) {
         upgrade::plan(scenario, subscription, &records, connections, progress).await
     } else if records.all(Section::Node).next().is_some() {

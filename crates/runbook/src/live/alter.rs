@@ -15,7 +15,7 @@ pub(super) fn push(servers: &Servers, change: &Change, settings: &[Settings], pl
     let body = statements(change, |_, key| &change.options[key], is_enabled);
     let pause = if change.options.contains_key(RETAIN) { " Apply pauses for a few seconds." } else { "" };
     let what = list(change.options.keys().copied().chain(change.enabled.map(|_| "enabled")));
-    let instruction = format!("Change {what} of {names}.{pause} Writes go on.");
+    let instruction = format!("Change {what} of {names}.{pause} Writes continue.");
     let body = Settings::of(settings, node).in_effect() + &body;
     servers.push(plan, node, Stage::Subscriptions, &instruction, &body);
 
@@ -29,7 +29,7 @@ pub(super) fn push(servers: &Servers, change: &Change, settings: &[Settings], pl
 
 pub(super) fn push_way_back(servers: &Servers, change: &Change, plan: &mut Plan) {
     let body = statements(change, |old, key| &old.options[key], |old| !old.disabled);
-    let instruction = format!("Put back the options of {}.", list(change.old_names()));
+    let instruction = format!("Restore the options of {}.", list(change.old_names()));
     servers.push(plan, change.planned.to, Stage::Rollback, &instruction, &body);
 }
 
@@ -56,7 +56,7 @@ fn statements<'a>(
     blanks.fill(concat!(include_str!("sql/subscriptions.sql"), include_str!("sql/alter_stopped.sql")))
 }
 
-/// Those of every script on a subscriber.
+/// The blanks that every script on a subscriber uses.
 pub(super) fn blanks(change: &Change) -> Blanks {
     let each = |action: &str| {
         joined(change.old_names().map(|name| format!("ALTER SUBSCRIPTION {} {action};", identifier(name))), " ")

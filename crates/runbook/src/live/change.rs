@@ -43,7 +43,10 @@ impl<'a> Change<'a> {
         let mut seen = BTreeSet::new();
         let old = changes.iter().flat_map(|change| change.old_names().map(|name| (change.planned.to, name)));
         reasons.extend(old.filter(|&old| !seen.insert(old)).map(|(_, name)| {
-            format!("Two subscriptions of the scenario stand for {name}, so its rows would arrive twice. Import again.")
+            format!(
+                "Two subscriptions of the scenario stand for the real subscription {name}, so its rows would \
+                arrive twice. Import the servers again."
+            )
         }));
         reasons.dedup();
         Refusal::unless_empty(reasons).map(|()| changes)
@@ -68,14 +71,17 @@ impl<'a> Change<'a> {
         }
         if servers.model.nodes[planned.to].is_consumer {
             return Err(format!(
-                "{name} is read by a program that is not PostgreSQL. Make the change in that program."
+                "Subscription {name} is read by a program that is not PostgreSQL. Make the change in that program."
             )
             .into());
         }
         let subscriber = servers.catalog(planned.to)?;
         let old: Option<Vec<_>> = record.subscriptions.iter().map(|name| subscriber.subscription(name)).collect();
         let old = old.filter(|old| !old.is_empty()).ok_or_else(|| {
-            format!("Subscription {name} was not collected on {}. Import the servers again.", servers.name(planned.to))
+            format!(
+                "Subscription {name} was not collected on server {}. Import the servers again.",
+                servers.name(planned.to)
+            )
         })?;
         let mut change =
             Self { index, planned, record, subscriber, old, options, enabled, parts: Vec::new(), tables: Vec::new() };
@@ -109,8 +115,14 @@ impl<'a> Change<'a> {
     fn faults_of_options(&self, servers: &Servers) -> Vec<String> {
         let (name, settings) = (&self.planned.name, &self.planned.settings);
         let lacking = self.options.keys().filter(|key| !self.old[0].options.contains_key(**key));
-        let mut faults: Vec<_> =
-            lacking.map(|key| format!("The subscriber of {name} is too old for the option {key}.")).collect();
+        let mut faults: Vec<_> = lacking
+            .map(|key| {
+                format!(
+                    "The subscriber of subscription {name} runs a PostgreSQL version that is too old \
+                for the option {key}."
+                )
+            })
+            .collect();
         if self.turns_retention_on() {
             faults.extend(
                 servers
@@ -121,8 +133,8 @@ impl<'a> Change<'a> {
         }
         if settings.retain_dead_tuples && !settings.enabled && (self.turns_retention_on() || self.enabled.is_some()) {
             faults.push(format!(
-                "Subscription {name} would be disabled with retain_dead_tuples on, which stops all cleanup of dead rows \
-                 on its subscriber. Enable it, or turn retain_dead_tuples off."
+                "Subscription {name} would be disabled with retain_dead_tuples on, which stops all cleanup of dead \
+                 rows on its subscriber. Enable it, or turn retain_dead_tuples off."
             ));
         }
         if self.enabled == Some(false) {
@@ -139,30 +151,34 @@ impl<'a> Change<'a> {
             let states = [
                 (
                     old.disabled || !self.planned.settings.enabled,
-                    "is disabled, and only a running one can hand over. Enable it".to_owned(),
+                    "is disabled, and only a running subscription can hand over to new ones. Enable it".to_owned(),
                 ),
                 (old.is_copying, "is still copying tables. Let it finish".to_owned()),
                 (old.skips, "has a SKIP pending. Let it pass that transaction".to_owned()),
                 (old.has_foreign_server, "connects through a foreign server. Give it a connection string".to_owned()),
-                (!has_slot, format!("has no slot on {from}. Make sure that its own publisher is collected")),
+                (!has_slot, format!("has no slot on server {from}. Make sure that you have the right publisher")),
             ];
             let found = states.into_iter().filter(|(applies, _)| *applies);
-            faults.extend(found.map(|(_, fault)| format!("Subscription {} {fault}, and collect again.", old.name)));
+            faults.extend(
+                found.map(|(_, fault)| format!("Subscription {} {fault}, then collect and import again.", old.name)),
+            );
             let first = self.old[0];
             let unlike = old.options.iter().filter(|(key, value)| first.options.get(*key) != Some(value));
             let unlike = unlike.map(|(key, _)| key.as_str()).filter(|key| !self.options.contains_key(key));
             let unlike = list(unlike.chain((old.owner != first.owner).then_some("their owner")));
             if !unlike.is_empty() {
                 faults.push(format!(
-                    "Subscriptions {} and {} differ in {unlike}, so no one set of options keeps both. Make them alike, \
-                     and collect again.",
+                    "Subscriptions {} and {} differ in {unlike}, so the new subscriptions cannot match both. Make them \
+                     the same, then collect and import again.",
                     first.name, old.name
                 ));
             }
         }
         for name in self.old_publications() {
             match publisher.publication(name) {
-                None => faults.push(format!("Publication {name} is not on {from}. Collect the database that has it.")),
+                None => faults.push(format!(
+                    "Publication {name} is not on server {from}. Run the collecting query in the database that has it."
+                )),
                 Some(publication) if publication.all_tables && self.needs_mark() => faults.push(format!(
                     "Publication {name} is FOR ALL TABLES, so the subscriptions of {} are not one split.",
                     self.planned.name
@@ -181,8 +197,9 @@ impl<'a> Change<'a> {
         };
         let name = self.old_names().find(is_named)?;
         Some(format!(
-            "synchronous_standby_names on {} counts subscription {name}, so commits there would hang once it stops. \
-             Take it out of that setting, collect again, and name the new subscriptions there afterwards.",
+            "synchronous_standby_names on server {} includes subscription {name}, so commits there would hang once it \
+             stops. Take it out of that setting, collect and import again, and name the new subscriptions there \
+             afterwards.",
             servers.name(self.planned.from)
         ))
     }

@@ -97,7 +97,7 @@ impl<'a> HandOver<'a> {
         Self { servers, change, settings, waits, stamp, blanks }
     }
 
-    /// Of the publications, subscriptions and schemas that it creates.
+    /// The names of the publications, subscriptions and schemas that it creates.
     pub(super) fn own_names(&self) -> Vec<String> {
         let publications =
             self.change.parts.iter().flat_map(|part| &part.publications).map(|it| it.definition.name.clone());
@@ -114,7 +114,7 @@ impl<'a> HandOver<'a> {
         })
     }
 
-    /// All that can be undone.
+    /// The steps before the point of no return.
     pub(super) fn push_preparation(&mut self, own_names: &[String], plan: &mut Plan) {
         let (from, to) = (self.change.planned.from, self.change.planned.to);
         let (old, new) = self.old_and_new();
@@ -127,7 +127,7 @@ impl<'a> HandOver<'a> {
             + &self.blanks.fill(on_publisher!("sql/check_publisher.sql", "sql/publish.sql"));
         let instruction = format!(
             "Create the publications and slots for {new}. This waits for open transactions to end. From here on the \
-             new slots keep WAL, so go on without a pause, or go back."
+             new slots keep WAL, so continue without a pause, or undo the runbook."
         );
         self.servers.push(plan, from, Stage::Publications, &instruction, &body);
 
@@ -142,14 +142,15 @@ impl<'a> HandOver<'a> {
         self.number("wait_step", plan);
         self.define("check_publisher", include_str!("sql/check_publisher.sql"));
         self.blanks = self.blanks.clone().with("unchanged", unchanged.trim_end());
-        let instruction = format!("Wait until all that was written before the new slots began is applied by {old}.");
+        let instruction =
+            format!("Wait for {old} to apply everything that was written before the new slots were created.");
         self.push(plan, from, Stage::Wait, &instruction, on_publisher!("sql/wait.sql")).wait = self.waits.pass;
 
         self.define("may_hand_over", include_str!("sql/may_hand_over.sql"));
         if self.change.needs_mark() {
             let instruction = format!(
-                "Make {old} stop at a mark in the WAL, since they must hand over at one position. Apply pauses for a \
-                 few seconds."
+                "Make {old} stop when they reach a mark in the WAL, since all must hand over at the same position. \
+                 Apply pauses for a few seconds."
             );
             self.push(plan, to, Stage::Subscriptions, &instruction, on_subscriber!("sql/probe.sql", "sql/listen.sql"));
             self.number("mark_step", plan);
@@ -172,7 +173,7 @@ impl<'a> HandOver<'a> {
         self.define("stop_old", template);
         self.number("hand_over_step", plan);
         let instruction =
-            format!("{stop}, and start {new} from that position. Apply pauses for a few seconds. Writes go on.");
+            format!("{stop}, and start {new} from that position. Apply pauses for a few seconds. Writes continue.");
         let template = on_subscriber!("sql/probe.sql", "sql/hand_over.sql");
         self.push(plan, self.change.planned.to, Stage::HandOver, &instruction, template).wait = self.waits.mark;
     }
@@ -183,9 +184,9 @@ impl<'a> HandOver<'a> {
         let instruction = format!("Verify that a worker runs for {new}.");
         self.push(plan, to, Stage::Verify, &instruction, on_subscriber!("sql/verify_workers.sql"));
         self.number("drop_step", plan);
-        let instruction = format!("Drop {old}, so that no slot keeps WAL for nothing.");
+        let instruction = format!("Drop {old}, so that no unused slot keeps WAL.");
         self.push(plan, to, Stage::CleanUp, &instruction, on_subscriber!("sql/drop_subscriptions.sql"));
-        let instruction = format!("Verify that all that has been written so far is applied by {new}.");
+        let instruction = format!("Verify that everything written so far has been applied by {new}.");
         self.push(plan, from, Stage::Verify, &instruction, on_publisher!("sql/verify_slots.sql")).wait =
             self.waits.verify;
         let instruction = "Drop the old publications, unless another slot may read them.";

@@ -23,7 +23,8 @@ use self::servers::Servers;
 use self::settings::Settings;
 use crate::Refusal;
 
-const NOTHING_DIFFERS: &str = "There is no step: in all that a runbook can change, the servers are as planned.";
+const NOTHING_DIFFERS: &str =
+    "There is nothing to run: the servers already match the scenario in everything that a runbook can change.";
 
 pub(crate) async fn plan(
     scenario: &Scenario,
@@ -56,7 +57,8 @@ pub(crate) async fn plan(
         if let Some(settings) = settings.iter().find(is_changed) {
             let checks: String = hand_overs.iter().map(|it| it.checks(node)).collect();
             let body = servers.unchanged(node, &own_names, servers::ALL_KINDS) + &settings.check() + &checks;
-            let instruction = "Check the server against what was collected, and your rights. This changes nothing.";
+            let instruction = "Check that the server still matches what was collected, and that you have the \
+                privileges needed. This changes nothing.";
             servers.push(&mut plan, node, Stage::Check, instruction, &body);
         }
     }

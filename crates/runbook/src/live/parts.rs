@@ -33,7 +33,8 @@ pub(super) struct Placed<'a> {
     pub(super) table: &'a Table,
     pub(super) share: Share<'a>,
     columns: &'a [String],
-    /// The conditions on its rows, for each set of a publication's options. Filters count by action, so these stay apart.
+    /// The conditions on its rows, for each set of a publication's options. Filters count by action, so these stay
+    /// apart.
     pub(super) sent: BTreeMap<Publication, Vec<String>>,
 }
 
@@ -72,7 +73,7 @@ pub(super) fn place<'a>(
             if !own.iter().all(|it| above.contains(it) && is_plain(it)) {
                 faults.push(format!(
                     "Partition {} is published both on its own and through its parent, so a split could send its rows \
-                     twice. Publish it one way, and collect again.",
+                     twice. Publish it only one way, then collect and import again.",
                     table.name
                 ));
             }
@@ -92,7 +93,7 @@ pub(super) fn place<'a>(
             (_, Ok(key)) if split.by != SplitBy::Table => Share::Remainder(key),
             (Some(_), Err(reason)) => {
                 faults.push(format!(
-                    "The scenario filters table {}, but {}. Set its split_by to whole.",
+                    "The scenario splits table {} with a row filter, but {}. Set its split_by to whole.",
                     table.name,
                     why_whole(reason)
                 ));
@@ -113,7 +114,7 @@ pub(super) fn place<'a>(
 
 pub(super) fn why_whole(reason: Unfilterable) -> &'static str {
     match reason {
-        Unfilterable::NoKey => "a row filter needs a primary key or an identity index",
+        Unfilterable::NoKey => "a row filter needs a primary key or a replica identity index",
         Unfilterable::NoHash => "its key has no built-in hash that a row filter may use",
         Unfilterable::NotViaRoot => "a partitioned table takes a row filter only with publish_via_partition_root",
         Unfilterable::PartitionsDiffer => "its partitions differ in their replica identity",
@@ -132,8 +133,8 @@ fn sent<'a>(change: &Change, publisher: &'a Catalog, table: &Table, own: &[&Publ
         let text = entry.and_then(|it| it.filter.as_deref()).filter(|_| !publication.schemas.contains(&table.name.0));
         let conjuncts = text.map_or(Some(Vec::new()), filter::conjuncts).ok_or_else(|| {
             format!(
-                "The row filter of table {} in publication {} was not collected whole. Collect again, while nothing \
-                 holds an exclusive lock on the table.",
+                "The row filter of table {} in publication {} was not collected in full. Collect and import again, \
+                 while nothing holds an exclusive lock on the table.",
                 table.name, publication.name
             )
         })?;
@@ -143,7 +144,10 @@ fn sent<'a>(change: &Change, publisher: &'a Catalog, table: &Table, own: &[&Publ
     }
     let (Some(columns), 1) = (lists.first(), lists.len()) else {
         let names = list(own.iter().map(|it| &it.name));
-        return Err(format!("Publications {names} send different columns of table {}. Make them alike.", table.name));
+        return Err(format!(
+            "Publications {names} send different columns of table {}. Give them the same column list.",
+            table.name
+        ));
     };
     // An earlier runbook's key may be a hash, and is always of the replica identity.
     let is_runbooks = change.old.iter().all(|it| it.part_of.is_some());
@@ -181,7 +185,7 @@ pub(super) fn divide(change: &Change, claim: impl FnOnce(usize) -> Vec<String>) 
     parts.collect()
 }
 
-/// `ONLY`, since a table's heirs have entries of their own if they are published.
+/// `ONLY`, since a table's inheritance children have entries of their own if they are published.
 fn entry(table: &Name, columns: &[String], conditions: &str) -> String {
     let columns = joined(columns.iter().map(|column| identifier(column)), ", ");
     let wrapped = |word: &str, text: &str| if text.is_empty() { String::new() } else { format!("{word} ({text})") };

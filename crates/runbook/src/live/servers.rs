@@ -41,14 +41,15 @@ impl<'a> Servers<'a> {
             .into());
         } else if !too_large.is_empty() {
             return Err(format!(
-                "The definitions on {too_large} are more than a scenario can record, which is {}. Make the change by hand.",
+                "The definitions on {too_large} are more than a scenario can record: the limit is {}. Make the change \
+                 by hand.",
                 show_size(RECORD_BYTES.max as f64)
             )
             .into());
         } else if catalogs.is_empty() {
             return Err(format!(
-                "The scenario is of live servers, but its paste does not show all their row filters, column lists, \
-                 replica identities and subscription options. {COLLECT}"
+                "The scenario describes live servers, but the text that it was imported from does not show all their \
+                 row filters, column lists, replica identities and subscription options. {COLLECT}"
             )
             .into());
         }
@@ -71,9 +72,12 @@ impl<'a> Servers<'a> {
     pub(super) fn catalog(&self, node: usize) -> Result<&'a Catalog, String> {
         let (name, planned) = (self.name(node), self.model.nodes[node].settings.version);
         match self.record(node).and_then(|it| it.catalog.as_ref()) {
-            None => Err(format!("The change needs the definitions on {name}, which was not collected. {COLLECT}")),
+            None => {
+                Err(format!("The change needs the definitions on server {name}, which was not collected. {COLLECT}"))
+            }
             Some(catalog) if catalog.server.version != planned => Err(format!(
-                "{name} runs PostgreSQL {}, and the scenario has {planned}. Upgrade it first, and collect it again.",
+                "Server {name} runs PostgreSQL {}, but the scenario has {planned}. Upgrade it first, then collect and \
+                 import again.",
                 catalog.server.version
             )),
             Some(catalog) => Ok(catalog),

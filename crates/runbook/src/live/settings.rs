@@ -60,7 +60,7 @@ impl<'a> Settings<'a> {
             let path = Path::of(Section::Node, name).field("settings").field(setting);
             servers.scenario.is_set(&path).then(|| servers.scenario.get(&path)).flatten()
         };
-        // Of a server that was not collected, the scenario's settings are guesses and not a plan.
+        // Of a server that was not collected, the scenario's settings are assumed values and not a plan.
         let Some(catalog) = servers.record(node).and_then(|it| it.catalog.as_ref()) else { return settings };
         let own = node_settings(planned).into_iter().filter(|(name, _)| given(name).is_some());
         settings.keep_differences(own, node_settings(&NodeSettings::default()));
@@ -213,12 +213,12 @@ impl<'a> Settings<'a> {
         let statements: String = self.reloaded.iter().map(set).chain(self.restarted.iter().map(raise)).collect();
         let names = list(self.reloaded.keys().chain(self.restarted.keys()));
         let instruction = match (self.restarted.is_empty(), self.server) {
-            (true, _) => format!("Change {names}. A reload will do, and the step makes it."),
-            (false, Server::Standby(_)) => format!("Change {names}, then restart it."),
+            (true, _) => format!("Change {names}. This step reloads the configuration, and no restart is needed."),
+            (false, Server::Standby(_)) => format!("Change {names}, then restart the standby."),
             (false, Server::Node(node)) => {
                 let publishes = servers.model.subscriptions.iter().any(|it| it.from == node);
                 let advice = if publishes { SHUTDOWN_WAITS } else { "" };
-                format!("Change {names}, then restart it. Its writes stop until the restart ends.{advice}")
+                format!("Change {names}, then restart the server. Its writes stop until the restart ends.{advice}")
             }
         };
         let guard = if matches!(self.server, Server::Node(_)) { self.slots_survive() } else { String::new() };
@@ -226,14 +226,14 @@ impl<'a> Settings<'a> {
         plan.push(self.name, Stage::Settings, &instruction, sql).needs_restart = !self.restarted.is_empty();
     }
 
-    /// What took a restart stays: it does no harm, and would take another.
+    /// Settings that needed a restart are not restored: they do no harm, and that would need another restart.
     pub(super) fn push_way_back(&self, servers: &Servers, plan: &mut Plan) {
         let undo = |name: &&str| match self.recorded.get(*name) {
             Some(value) => format!("ALTER SYSTEM SET {name} = {};\n", literal(value)),
             None => format!("ALTER SYSTEM RESET {name};\n"),
         };
         if !self.reloaded.is_empty() {
-            let instruction = format!("Put back {}.", list(self.reloaded.keys()));
+            let instruction = format!("Restore {}.", list(self.reloaded.keys()));
             plan.push(
                 self.name,
                 Stage::Rollback,

@@ -31,7 +31,7 @@ pub(super) fn about(servers: &Servers, changes: &[Change], settings: &[Settings]
         }
         warnings.extend(about_options(&change.planned.settings).map(|it| format!("Subscription {name} {it}")));
         if change.enabled == Some(false) {
-            warnings.push(format!("While {name} is disabled, its slot keeps all WAL on the publisher."));
+            warnings.push(format!("While subscription {name} is disabled, its slot keeps all WAL on the publisher."));
         }
     }
     for settings in settings {
@@ -42,14 +42,14 @@ pub(super) fn about(servers: &Servers, changes: &[Change], settings: &[Settings]
         warnings.extend(patches.and_then(|patches| about_patches(name, patches.list())));
         if settings.needs.get(WORKERS) == Some(&settings.planned_limit(WORKERS).to_string()) {
             warnings.push(format!(
-                "The subscriptions will use all of {WORKERS} on {name}. Raise it before you add a table, whose copy \
-                 needs one more."
+                "The subscriptions will use all of {WORKERS} on server {name}. Raise it before you add a table, whose \
+                 copy needs one more."
             ));
         }
         if settings.restarted.keys().any(|it| ["max_worker_processes", "max_wal_senders"].contains(it)) {
             warnings.push(format!(
-                "Any standby of {name} that has no step here needs the new max_worker_processes and max_wal_senders \
-                 first, or it will stop replaying."
+                "Any standby of server {name} that has no step here needs the new max_worker_processes and \
+                 max_wal_senders first, or it will stop replaying."
             ));
         }
     }
@@ -62,7 +62,7 @@ pub(super) async fn about_outcome(scenario: &Scenario) -> Option<String> {
     let report = Trial::default().run(scenario.clone(), Progress::default()).await.ok()?;
     let verdict = Verdict::in_slices(&report, f64::INFINITY).await;
     (verdict.state >= State::Slowed || verdict.foresees_trouble())
-        .then(|| format!("By the model, a problem remains after this change. {}", verdict.headline))
+        .then(|| format!("The model predicts that a problem remains after this change. {}", verdict.headline))
 }
 
 fn names<'a>(tables: impl IntoIterator<Item = &'a Table>) -> String {
@@ -76,8 +76,9 @@ fn about_identities(servers: &Servers, change: &Change) -> Vec<String> {
     let tables = change.tables.iter().filter(changes_rows).flat_map(|it| publisher.family(it.table));
     let warning = |table: &Table| {
         format!(
-            "Table {} has no replica identity, so the publisher refuses its UPDATE and DELETE, now as afterwards. If it \
-             needs them, give it a primary key, or run ALTER TABLE {} REPLICA IDENTITY FULL{}, and collect again.",
+            "Table {} has no replica identity, so the publisher refuses its UPDATE and DELETE, both before and after \
+             this change. If it needs them, give it a primary key, or run ALTER TABLE {} REPLICA IDENTITY FULL{}, then \
+             collect and import again.",
             table.name,
             table.name.sql(),
             if table.partitioned { " on each partition" } else { "" }
@@ -97,16 +98,16 @@ fn about_publications(servers: &Servers, change: &Change) -> Vec<String> {
             format!("the tables in schema {}", list(&publication.schemas))
         };
         warnings.push(format!(
-            "Publication {} covers {scope}, future tables too. A split cannot: its publications list today's tables, \
-             and you must add each new one to them.",
+            "Publication {} covers {scope}, including future ones. A split cannot do that: its publications list only \
+             the existing tables, and you must add each new one to them.",
             publication.name
         ));
     }
     let counting = names(change.tables.iter().map(|it| it.table).filter(|table| table.has_sequence));
     if !counting.is_empty() && !old.iter().any(|it| it.all_sequences) {
         warnings.push(format!(
-            "The sequences of {counting} are not replicated, now or afterwards. Set them before the subscriber takes \
-             inserts."
+            "The sequences of {counting} are not replicated, either before or after this change. Set them before the \
+             subscriber takes inserts."
         ));
     }
     if change.old[0].options.get("failover").is_some_and(|it| it == "true") {
@@ -132,7 +133,9 @@ fn about_split(change: &Change) -> Vec<String> {
     let mut warnings = vec![format!("Subscription {name} {TEARS_TRANSACTIONS}")];
     let (planned, made) = (change.planned.split.parts as usize, change.parts.len());
     if made < planned {
-        warnings.push(format!("There are tables for only {made} of the {planned} subscriptions of {name}."));
+        warnings.push(format!(
+            "There are tables for only {made} of the {planned} subscriptions that {name} is split into."
+        ));
     }
     let mut whole = BTreeMap::<_, Vec<_>>::new();
     for placed in &change.tables {
@@ -140,11 +143,9 @@ fn about_split(change: &Change) -> Vec<String> {
             whole.entry(reason).or_default().push(placed.table);
         }
     }
-    warnings.extend(
-        whole
-            .into_iter()
-            .map(|(reason, tables)| format!("One subscription takes all of {}: {}.", names(tables), why_whole(reason))),
-    );
+    warnings.extend(whole.into_iter().map(|(reason, tables)| {
+        format!("A single subscription replicates all rows of {}, because {}.", names(tables), why_whole(reason))
+    }));
     let filtered = || change.tables.iter().filter(|it| !matches!(it.share, Share::Whole(..)));
     if filtered().next().is_some() {
         warnings.push(format!("Subscription {name} {MOVES_KEYS}"));
@@ -160,7 +161,8 @@ fn about_split(change: &Change) -> Vec<String> {
     let ranged = names(filtered().filter(|it| matches!(it.share, Share::Range(..))).map(|it| it.table));
     if !ranged.is_empty() {
         warnings.push(format!(
-            "The ranges take the keys of {ranged} to run from 1 to the number of rows. New keys all fall in the last."
+            "The ranges assume that the keys of {ranged} run from 1 to the number of rows. New keys all fall in the \
+             last range."
         ));
     }
     warnings
@@ -187,9 +189,9 @@ fn about_constraints(change: &Change) -> Vec<String> {
         }
         if !indexes.is_empty() {
             warnings.push(format!(
-                "Table {} is split on {}, which is not part of {}. If a unique value moves from one row to another, two \
-                 subscriptions can fail on each other's rows for good. Unless those values never move, set the table's \
-                 split_by to whole.",
+                "Table {} is split on {}, which is not part of {}. If a unique value moves from one row to another, \
+                 two subscriptions can each keep failing on a duplicate that only the other would remove. Unless those \
+                 values never move, set the table's split_by to whole.",
                 target.name,
                 list(&key.columns),
                 list(indexes)
@@ -226,7 +228,7 @@ fn about_what_is_left_out(servers: &Servers) -> Vec<String> {
     }
     for (index, node) in model.nodes.iter().enumerate() {
         let Some(record) = servers.record(index) else {
-            left_out.push(format!("the new node {}", node.name));
+            left_out.push(format!("the new server {}", node.name));
             continue;
         };
         let named = record.values.get("synchronous_standby_names").filter(|it| !it.is_empty());
@@ -234,8 +236,10 @@ fn about_what_is_left_out(servers: &Servers) -> Vec<String> {
         match &record.catalog {
             None if has_settings => left_out.push(format!("the settings of {}, which was not collected", node.name)),
             Some(_) if node.settings.synchronous_standby_names.as_ref().is_some_and(|it| Some(it) != named) => {
-                left_out
-                    .push(format!("synchronous_standby_names on {}, which hangs commits if it is wrong", node.name));
+                left_out.push(format!(
+                    "synchronous_standby_names on {}, since a wrong value makes commits hang",
+                    node.name
+                ));
             }
             Some(catalog) if catalog.server.version != node.settings.version => {
                 left_out.push(format!("the new version of {}", node.name))
@@ -260,8 +264,13 @@ fn about_what_is_left_out(servers: &Servers) -> Vec<String> {
                 | Vacuum { .. }
         )
     };
-    left_out
-        .extend(model.events.iter().any(|it| is_deliberate(&it.action)).then(|| "what its events change".to_owned()));
+    left_out.extend(
+        model
+            .events
+            .iter()
+            .any(|it| is_deliberate(&it.action))
+            .then(|| "the changes made by the scenario's events".to_owned()),
+    );
     left_out.into_iter().map(|it| format!("The runbook leaves out {it}.")).collect()
 }
 
@@ -269,18 +278,19 @@ pub(super) fn about_waits(servers: &Servers, change: &Change, waits: &Waits) -> 
     let (name, publisher) = (&change.planned.name, &servers.model.nodes[change.planned.from]);
     if waits.verify.is_none() {
         return Some(format!(
-            "By the model, {name} never gets through the WAL that is waiting: apply stands still, or the slot is lost or \
-             the disk full first. Mend that before you start, since the new slots keep WAL too."
+            "The model predicts that subscription {name} never applies its backlog: apply makes no progress, or else \
+             the slot is lost or the disk fills first. Fix that before you start, since the new slots keep WAL too."
         ));
     }
     let kept = [waits.pass, waits.mark].into_iter().flatten().map(|it| it.retained_wal_bytes).fold(0.0, f64::max);
     let limits = [
         ("max_slot_wal_keep_size", publisher.settings.max_slot_wal_keep_size_bytes),
-        ("the free disk", publisher.settings.disk_free_bytes),
+        ("the free disk space", publisher.settings.disk_free_bytes),
     ];
     let (limit, _) = limits.into_iter().find(|(_, bytes)| bytes.is_some_and(|bytes| kept > bytes))?;
     Some(format!(
-        "Slots would keep {} of WAL during the hand-over of {name}, which is more than {limit} on {}.",
+        "Slots would keep {} of WAL during the hand-over of subscription {name}, which is more than {limit} on server \
+         {}.",
         show_size(kept),
         publisher.name
     ))

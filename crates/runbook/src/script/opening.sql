@@ -8,6 +8,6 @@ SET default_transaction_read_only = off; SET default_transaction_isolation = 're
 DO $$ BEGIN
   PERFORM set_config(name, '0', false) FROM pg_settings WHERE name IN ('transaction_timeout', 'idle_session_timeout');
   IF NOT ({is_right_server}) THEN
-    RAISE 'This step is for %, and this is another server or database.', {server};
+    RAISE 'This step is for %, but you are connected to another server or database.', {server};
   END IF;
 END $$;

@@ -19,8 +19,8 @@ const HASHED_BYTES_PER_S: [f64; 2] = [100.0 * MB, 10.0 * MB];
 /// Slots may keep this share of the free disk, less what checkpoints may keep beyond any limit.
 const DISK_SHARE: f64 = 0.8;
 
-/// An upgrade both ways of building indexes. An end of a range that is not reached in 30 days is infinite, and `null`
-/// in JSON.
+/// An upgrade, with indexes built before or after the copy. An end of a range that is not reached in 30 days is
+/// infinite, and `null` in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Estimate {
     /// With all indexes in place during the copy.
@@ -104,33 +104,44 @@ impl Estimate {
         let fits = |route: &Route, end: usize| {
             route.caught_up_s[end].is_finite() && limit.is_none_or(|it| route.retained_wal_bytes[end] <= it)
         };
-        let within = limit.map_or("though the old server's free disk is not known".to_owned(), |it| {
+        let within = limit.map_or("though the old server's free disk space is not known".to_owned(), |it| {
             format!("within a WAL limit of {}", words::size(it))
         });
         match routes.map(|(_, route)| fits(route, 1)) {
-            [true, true] => format!("By the model the new server catches up either way, {within}."),
+            [true, true] => format!(
+                "The model predicts that the new server catches up whether indexes are built before or after the copy, \
+                 {within}."
+            ),
             [false, false] if routes.iter().any(|(_, route)| fits(route, 0)) => {
                 format!(
-                    "It is not sure that the new server catches up {within}. Measure a copy, or free more disk, first."
+                    "The new server may not catch up {within}. First measure the speed of a copy, or free more disk \
+                     space."
                 )
             }
             [false, false] if routes.iter().any(|(_, route)| route.caught_up_s[0].is_finite()) => {
-                format!("The new server does not catch up {within}: the slot would be lost. Free more disk first.")
+                format!(
+                    "The new server does not catch up {within}: the slot would be lost. Free more disk space first."
+                )
             }
-            [false, false] => "The new server never catches up: the old one writes faster than it applies.".to_owned(),
+            [false, false] => {
+                "The new server never catches up: the old server writes changes faster than the new one can apply them."
+                    .to_owned()
+            }
             [before, _] => {
                 let when = routes[usize::from(!before)].0;
                 format!(
-                    "Build the indexes {when} the copy. Only then does the model have the new server catch up {within}."
+                    "Build the indexes {when} the copy. Only then does the model predict that the new server catches \
+                     up {within}."
                 )
             }
         }
     }
 
     /// What the ranges rest on.
-    pub const METHOD: &str = "Each range covers eight in ten simulated runs, in which the machine's speeds and the load \
-        vary. A real copy can fall outside it, as with other tables than those assumed, or a slow disk or network. The \
-        time for which writes stop is not simulated: it is an allowance for steps that are run without a pause.";
+    pub const METHOD: &str = "Each range covers eight in ten simulated runs, in which the machine's speeds and the \
+        load vary. A real copy can fall outside it, for example if the tables differ from those assumed, or the disk \
+        or network is slow. The time for which writes stop is not simulated: it is an allowance for steps that are run \
+        without a pause.";
 }
 
 impl Route {
@@ -157,7 +168,7 @@ impl Route {
             [Some(low), Some(high)] if low == high => low,
             [Some(low), Some(high)] => format!("{low} to {high}"),
             [Some(low), None] => format!("{low} or more"),
-            [None, _] => "no end".to_owned(),
+            [None, _] => "unbounded".to_owned(),
         }
     }
 }
@@ -170,7 +181,7 @@ pub(super) fn times([low_s, high_s]: [f64; 2]) -> String {
     }
 }
 
-/// So that a run shows how much WAL it would take, and not only that it was too much.
+/// The scenario without events or limits on WAL, so that a run shows how much WAL the upgrade would keep.
 fn unlimited(scenario: &Scenario, index: usize) -> Scenario {
     let model = scenario.model();
     let old = Path::of(Section::Node, &model.nodes[model.subscriptions[index].from].name);

@@ -23,9 +23,9 @@ const SAMPLE_ROWS: u32 = 1_000;
 const WARNINGS: [&str; 4] = [
     "This moves one database. Create it on the new server first, empty, with the old one's encoding and locale, and \
      bring over the roles (pg_dumpall --roles-only), pg_hba.conf and the settings.",
-    "Change no schema from the first step to the last: logical replication does not carry DDL.",
-    "The cut-over stops writes by making the database read-only by default. Stop any client that overrides that, as with \
-     BEGIN READ WRITE.",
+    "Do not change the schema from the first step to the last: logical replication does not carry DDL.",
+    "The cut-over stops writes by making the database read-only by default. Stop any client that overrides that, as \
+     with BEGIN READ WRITE.",
     "Materialized views are refreshed after the copy. Refresh them again after the cut-over.",
 ];
 
@@ -68,10 +68,14 @@ pub(crate) async fn plan(
     faults.extend(catalog.into_iter().flat_map(faults_of_tables));
     Refusal::unless_empty(faults)?;
 
-    let estimate =
-        Estimate::new(scenario, progress).await.map_err(|cause| format!("The upgrade cannot be run: {cause}."))?;
+    let estimate = Estimate::new(scenario, progress)
+        .await
+        .map_err(|cause| format!("The upgrade cannot be simulated: {cause}."))?;
     let limit_bytes = estimate.wal_limit_bytes.ok_or_else(|| {
-        format!("Give disk_free for {}: without it there is no WAL limit that keeps its disk from filling.", old.name)
+        format!(
+            "Set disk_free for server {}. The runbook needs it to choose a WAL limit that keeps the disk from filling.",
+            old.name
+        )
     })?;
     let (connections, left_out) = without_passwords(connections);
     let unlogged = list(catalog.into_iter().flat_map(|it| &it.tables).filter(|it| it.unlogged).map(|it| &it.name));
@@ -87,8 +91,9 @@ pub(crate) async fn plan(
 fn faults_of_tables(catalog: &Catalog) -> impl Iterator<Item = String> {
     catalog.tables.iter().filter(|it| it.lacks_identity() && !it.unlogged).map(|table| {
         format!(
-            "Table {} has no replica identity, so once it is published the old server would refuse its UPDATE and DELETE. \
-             Give it a primary key, or run ALTER TABLE {} REPLICA IDENTITY FULL{}, and collect again.",
+            "Table {} has no replica identity, so once it is published the old server would refuse its UPDATE and \
+             DELETE. Give it a primary key, or run ALTER TABLE {} REPLICA IDENTITY FULL{}, then collect and import \
+             again.",
             table.name,
             table.name.sql(),
             if table.partitioned { " on each partition" } else { "" }

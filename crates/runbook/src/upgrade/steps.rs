@@ -76,8 +76,8 @@ impl<'a> Steps<'a> {
         let on_new = (shared.with("used", USED_ON_NEW))
             .with("own_settings", format!("ALTER SYSTEM SET max_sync_workers_per_subscription = {sync_workers};"));
         Self {
-            old: end(old, new, on_old.with("if_they_differ", "Make them alike, and run this step again.")),
-            new: end(new, old, on_new.with("if_they_differ", "Go back.")),
+            old: end(old, new, on_old.with("if_they_differ", "Make them match, and run this step again.")),
+            new: end(new, old, on_new.with("if_they_differ", "Undo the runbook.")),
             feed,
             limit_bytes,
         }
@@ -91,9 +91,11 @@ impl<'a> Steps<'a> {
         let instruction =
             "Stop the copy. If the cut-over has begun, stop writes here, so that all of them reach the old server.";
         new.push(plan, Stage::Rollback, instruction, sql!("undo_new"));
-        let instruction = "Take the new server's last writes and sequences, if it had any, and take writes again.";
+        let instruction =
+            "Apply the new server's last writes and sequence values, if it had any, and accept writes again.";
         old.push(plan, Stage::Rollback, instruction, sql!("back", "undo_old"));
-        let instruction = "Drop the slot of the way back. Before another try, drop this database and create it again.";
+        let instruction = "Drop the slot that replicated back to the old server. Before another attempt, drop this \
+            database and create it again.";
         new.push(plan, Stage::Rollback, instruction, sql!("undo_back"));
     }
 
@@ -107,22 +109,22 @@ impl<'a> Steps<'a> {
         );
         new.push(plan, Stage::Check, "Check that the database is empty. This changes nothing.", sql!("check_new"));
         let restart = match old.may_need_restart() {
-            true => " If wal_level was not logical, restart it; writes stop for as long as that takes.",
+            true => " If wal_level was not logical, restart the server; writes stop for as long as that takes.",
             false => "",
         };
         let instruction = format!(
-            "Unless it has a limit already, let each of its slots keep no more than {} of WAL. Past that the upgrade \
-             fails, and the server runs on.{restart}",
+            "Set max_slot_wal_keep_size to {}, unless it is set already. If a slot passes that limit, the upgrade \
+             fails but the server keeps running.{restart}",
             size(self.limit_bytes)
         );
         old.push(plan, Stage::Settings, &instruction, sql!("settings")).needs_restart = old.may_need_restart();
-        let instruction =
-            "Set the number of copy workers, and wal_level for the way back. If that was not logical, restart it.";
+        let instruction = "Set the number of copy workers, and set wal_level to logical for replicating back to the \
+            old server. If wal_level was not logical, restart the server.";
         new.push(plan, Stage::Settings, instruction, sql!("settings")).needs_restart = new.may_need_restart();
         old.push(plan, Stage::Publications, "Publish all tables.", sql!("has_room", "check_old", "publish"));
         let instruction = format!(
-            "Copy the schema, and make the database read-only for its clients. This runs the pg_dump on PATH, which must \
-             be of version {}, and writes pghorizon-schema.sql in the current folder.",
+            "Copy the schema, and make the database read-only for its clients. This runs the pg_dump on PATH, which \
+             must be of version {}, and writes pghorizon-schema.sql in the current folder.",
             new.node.settings.version
         );
         new.push(plan, Stage::Schema, &instruction, sql!("has_room", "check_new", "schema"));
@@ -137,18 +139,20 @@ impl<'a> Steps<'a> {
         let middle = |[low, high]: [f64; 2]| low.midpoint(high);
         let instruction = "Start the copy. This waits for the old server's open transactions to end.";
         new.push(plan, Stage::Subscriptions, instruction, sql!("subscribe"));
-        let instruction = format!("Wait for the copy. With the next step it should take {}.", times(route.copy_s));
+        let instruction =
+            format!("Wait for the copy. Together with the next step, it should take {}.", times(route.copy_s));
         new.push(plan, Stage::Wait, &instruction, sql!("copies", "wait_copy")).wait = wait(middle(route.copy_s));
         let instruction = match self.feed.settings.index_build {
             IndexBuild::AfterCopy => {
-                "Build the other indexes, which holds apply up. Then analyze, and fill materialized views."
+                "Build the other indexes, which blocks apply meanwhile. Then analyze the tables, and refresh \
+                 materialized views."
             }
-            _ => "Analyze the tables, and fill materialized views.",
+            _ => "Analyze the tables, and refresh materialized views.",
         };
         new.push(plan, Stage::Schema, instruction, sql!("copies", "prepare"));
         let instruction = format!(
             "Wait until the new server has caught up, which should be {} after the copy began. Try your application's \
-             reads on it, and choose your time for the next four steps.",
+             reads on it, and choose a time for the cut-over, which is the next four steps.",
             times(route.caught_up_s)
         );
         old.push(plan, Stage::Wait, &instruction, sql!("catch_up")).wait =
@@ -158,24 +162,30 @@ impl<'a> Steps<'a> {
     fn push_cut_over(&self, estimate: &Estimate, plan: &mut Plan) {
         let (old, new) = (&self.old, &self.new);
         let instruction = format!(
-            "Stop writes, and end all sessions. Writes stay stopped until step {} ends: {} if you go straight on.",
+            "Stop writes, and end all sessions. Writes stay stopped until step {} ends: {} if you continue without a \
+             pause.",
             plan.steps.len() + 4,
             times(estimate.write_stop_s)
         );
         old.push(plan, Stage::HandOver, &instruction, sql!("catch_up", "may_stop", "fingerprint", "stop_writes"));
         let instruction = format!(
-            "Wait for the last write, compare the tables and set the sequences. Tables of up to {} are compared whole, and \
-             larger ones by their last {SAMPLE_ROWS} keys, or not at all if they have no key.",
+            "Wait for the last write, compare the tables and set the sequences. Tables of up to {} are compared whole, \
+             and larger ones by their last {SAMPLE_ROWS} keys, or not at all if they have no key.",
             size(WHOLE_TABLE_BYTES)
         );
         new.push(plan, Stage::Verify, &instruction, sql!("copies", "fingerprint", "verify"));
-        old.push(plan, Stage::HandOver, "Follow the new server, for the way back.", sql!("back", "follow"));
-        let instruction = "Open it for writes, and then point your clients at it. The way back stays open and loses no write; \
-            meanwhile the old server must run, or this one keeps WAL for it.";
+        old.push(
+            plan,
+            Stage::HandOver,
+            "Subscribe to the new server, so that the upgrade can still be undone.",
+            sql!("back", "follow"),
+        );
+        let instruction = "Open the new server for writes, then point your clients at it. You can still undo the \
+            upgrade without losing a write. Keep the old server running meanwhile, or this one keeps WAL for it.";
         new.push(plan, Stage::HandOver, instruction, sql!("open"));
-        let instruction = "Once you trust the new server, stop following it. This one stays read-only.";
+        let instruction = "Once you trust the new server, stop replicating from it. The old server stays read-only.";
         old.push(plan, Stage::CleanUp, instruction, sql!("retire")).is_point_of_no_return = true;
-        new.push(plan, Stage::CleanUp, "Drop what the upgrade made.", sql!("clear_new"));
+        new.push(plan, Stage::CleanUp, "Drop the objects that the upgrade created.", sql!("clear_new"));
     }
 }
 

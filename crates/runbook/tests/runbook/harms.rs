@@ -80,7 +80,7 @@ fn retention_is_turned_on_in_place_with_a_word_on_clocks() {
     assert_says(&sql(&plan), "ALTER SYSTEM SET track_commit_timestamp = 'on';");
     assert!(!sql(&plan).contains("CREATE SUBSCRIPTION") && !sql(&plan).contains("CREATE PUBLICATION"));
     assert_says(&plan.steps.last().unwrap().sql, "SET (retain_dead_tuples = false);");
-    assert_warns(&plan, "clocks in step");
+    assert_warns(&plan, "clocks to be synchronised");
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn partitioned_parents_are_kept_and_future_tables_are_warned_of() {
         [(String::new(), "(publish = 'insert, update, delete, truncate')".into())]
     );
     assert!(!sql(&plan).contains("ONLY public.events_01") && !sql(&plan).contains("ONLY public.metrics_a"));
-    assert_warns(&plan, "Publication lines covers the tables in schema It's, future tables too.");
+    assert_warns(&plan, "Publication lines covers the tables in schema It's, including future ones.");
 }
 
 #[test]

@@ -19,8 +19,8 @@ fn the_released_query_is_not_enough() {
 #[test]
 fn both_servers_must_have_been_collected() {
     assert_says(&refusal(&collected("19-db2"), &[SPLIT]), "which was not collected");
-    let torn = pair_with(r#""slots": [],"#, r#""slots": [,"#);
-    assert_says(&refusal(&torn, &[SPLIT]), "the definitions on db2, which was not collected");
+    let damaged = pair_with(r#""slots": [],"#, r#""slots": [,"#);
+    assert_says(&refusal(&damaged, &[SPLIT]), "the definitions on server db2, which was not collected");
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn a_synchronous_subscription_is_not_stopped() {
         r#""name": "synchronous_standby_names", "setting": "ANY 1 (Feed)""#,
     );
     for change in [SPLIT, ("subscription.feed.enabled", "false")] {
-        assert_says(&refusal(&text, &[change]), "synchronous_standby_names on db1 counts subscription feed");
+        assert_says(&refusal(&text, &[change]), "synchronous_standby_names on server db1 includes subscription feed");
     }
 }
 
@@ -43,7 +43,7 @@ fn a_filter_that_was_cut_short_is_not_guessed() {
 #[test]
 fn a_table_is_not_filtered_against_its_key() {
     let message = refusal(&pair(), &[SPLIT, ("workload.app.table.audit.split_by", "key")]);
-    assert_says(&message, "The scenario filters table audit, but a row filter needs a primary key");
+    assert_says(&message, "The scenario splits table audit with a row filter, but a row filter needs a primary key");
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn what_the_servers_lack_is_not_invented() {
     let older = collected("15-db1") + &collected("15-db2");
     assert_says(
         &refusal(&older, &[SPLIT, ("node.db2.version", "18")]),
-        "db2 runs PostgreSQL 15, and the scenario has 18",
+        "db2 runs PostgreSQL 15, but the scenario has 18",
     );
 }
 
@@ -83,5 +83,5 @@ fn a_subscription_that_was_copied_with_its_record_is_not_handed_over_twice() {
     let copy: String = tables.map(|table| format!("\n{}\n", table.replacen("feed", "copy", 1))).collect();
     let both = [SPLIT, ("subscription.copy.split", "3")];
     let message = try_plan(&Scenario::parse(&(text.clone() + &copy)).unwrap(), &both).unwrap_err().to_string();
-    assert_says(&message, "Two subscriptions of the scenario stand for feed");
+    assert_says(&message, "Two subscriptions of the scenario stand for the real subscription feed");
 }

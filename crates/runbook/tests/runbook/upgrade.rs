@@ -55,7 +55,7 @@ fn a_measured_copy_sets_the_time() {
 fn too_small_a_disk_is_no_all_clear() {
     let answers = answers(["2TB", "40GB", "50GB"]);
     assert_says(&estimate(&answers).conclusion(), "the slot would be lost");
-    assert_warns(&try_plan(&scenario(&answers, "").unwrap(), &[]).unwrap(), "Free more disk first.");
+    assert_warns(&try_plan(&scenario(&answers, "").unwrap(), &[]).unwrap(), "Free more disk space first.");
 }
 
 #[test]
@@ -72,9 +72,9 @@ fn a_wrong_answer_is_named() {
     assert_says(&scenario(&good, "hello").unwrap_err(), "the paste is not the collecting query's output");
     let cases = [
         (Upgrade { to: "15".into(), ..good.clone() }, "later than the old one"),
-        (Upgrade { from: "9.6".into(), ..good.clone() }, "the old version must be one from 14 to 19"),
+        (Upgrade { from: "9.6".into(), ..good.clone() }, "the old version must be a major version from 14 to 19"),
         (Upgrade { size: "2000".into(), ..good.clone() }, "the size needs a unit"),
-        (Upgrade { wal_per_hour: "a lot".into(), ..good.clone() }, "the WAL an hour: "),
+        (Upgrade { wal_per_hour: "a lot".into(), ..good.clone() }, "the WAL written per hour: "),
         (Upgrade { disk_free: String::new(), ..good.clone() }, "give the free disk"),
         (Upgrade { largest_table: "3TB".into(), ..good }, "larger than all tables together"),
     ];

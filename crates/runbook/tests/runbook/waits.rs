@@ -27,19 +27,19 @@ fn the_wait_is_the_backlog_over_applys_throughput_though_it_never_catches_up() {
     assert!((duration_s / 1024.0 - 1.0).abs() < 0.05, "{duration_s}");
     // The new slots keep all that is written meanwhile.
     assert!((retained_wal_bytes / (100.0 * MB) - 1.0).abs() < 0.1, "{retained_wal_bytes}");
-    assert!(!plan.warnings.concat().contains("By the model"), "{:?}", plan.warnings);
+    assert!(!plan.warnings.concat().contains("The model predicts"), "{:?}", plan.warnings);
 }
 
 #[test]
 fn a_wait_that_would_lose_the_new_slots_is_warned_of() {
-    assert_warns(&behind(&[("node.db1.disk_free", "90MB")]), "which is more than the free disk on db1");
+    assert_warns(&behind(&[("node.db1.disk_free", "90MB")]), "which is more than the free disk space on server db1");
 }
 
 #[test]
 fn a_plan_that_does_not_keep_up_says_so() {
     assert_warns(
         &behind(&[("subscription.feed.apply_tps", "30")]),
-        "By the model, a problem remains after this change.",
+        "The model predicts that a problem remains after this change.",
     );
 }
 

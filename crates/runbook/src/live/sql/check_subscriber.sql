@@ -4,11 +4,11 @@ DO $$ DECLARE old record; published regclass[]; BEGIN
   WHERE NOT has_function_privilege(name, 'EXECUTE');
   PERFORM pg_temp.stop(format('Run this as the owner of subscription %I, or as a superuser.', subname))
   FROM old_subscriptions WHERE NOT pg_has_role(subowner, 'USAGE');
-  PERFORM pg_temp.stop(format('Subscription %I exists, and not from this runbook. If another runbook made it, go back by that one.', subname))
+  PERFORM pg_temp.stop(format('Subscription %I exists, but this runbook did not create it. If another runbook did, undo that one first.', subname))
   FROM new_subscriptions WHERE stamp IS DISTINCT FROM {stamp};
   FOR old IN TABLE old_subscriptions LOOP
     published := pg_temp.tables_of(old.subpublications::text[]);
-    PERFORM pg_temp.stop(format('Subscription %I and its publications differ in table %s. Run ALTER SUBSCRIPTION %1$I REFRESH PUBLICATION, let any copy finish, and collect again.', old.subname, it))
+    PERFORM pg_temp.stop(format('Subscription %I and its publications differ in table %s. Run ALTER SUBSCRIPTION %1$I REFRESH PUBLICATION, let any copy finish, then collect and import again.', old.subname, it))
     FROM unnest(published || old.tables) it WHERE (it = ANY (published)) <> (it = ANY (old.tables));
   END LOOP;
 END $$;

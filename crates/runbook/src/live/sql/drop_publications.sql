@@ -1,5 +1,5 @@
 DO $$ DECLARE other text; name text; BEGIN
-  PERFORM pg_temp.stop(format('Slot %s is still here. Run step %s first.', slot_name, {drop_step})) FROM old_slots WHERE slot_name IS NOT NULL;
+  PERFORM pg_temp.stop(format('Slot %s still exists. Run step %s first.', slot_name, {drop_step})) FROM old_slots WHERE slot_name IS NOT NULL;
   PERFORM pg_temp.stop('A new slot is missing. Run the steps before this one.') WHERE (SELECT count(*) FROM new_slots) < {parts};
   -- A publisher does not know which publications a slot reads.
   SELECT min(slot_name) INTO other FROM pg_replication_slots

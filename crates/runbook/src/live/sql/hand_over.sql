@@ -14,7 +14,7 @@ DO $$ DECLARE behind text[]; name text; BEGIN
     COMMIT;
     PERFORM pg_sleep(attempt);
   END LOOP;
-  PERFORM pg_temp.stop('The old subscriptions did not stop at one position with no transaction prepared. Run this step again, or go back.')
+  PERFORM pg_temp.stop('The old subscriptions did not all stop at the same position, or one has a prepared transaction. Run this step again, or undo the runbook.')
   WHERE cardinality(behind) > 0;
   -- The rest is one transaction.
 {same_tables}

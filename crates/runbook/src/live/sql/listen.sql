@@ -1,8 +1,8 @@
 DO $$ DECLARE old record; BEGIN
 {may_hand_over}
-  -- Otherwise the refresh below would take on a table without copying it.
+  -- Without this check, the refresh below could add a table without copying it.
   FOR old IN TABLE old_subscriptions LOOP
-    PERFORM pg_temp.stop(format('Table %s has been published since the check. Go back, and collect again.', it))
+    PERFORM pg_temp.stop(format('Table %s has been published since the check. Undo the runbook, then collect and import again.', it))
     FROM unnest(pg_temp.tables_of(old.subpublications::text[])) it WHERE it <> ALL (old.tables);
   END LOOP;
   IF to_regnamespace('{mark}') IS NULL THEN
@@ -20,7 +20,7 @@ END $$;
 {enable_old}
 SELECT format('ALTER SUBSCRIPTION %I ADD PUBLICATION {mark} WITH (copy_data = false)', subname)
 FROM old_subscriptions WHERE '{mark}' <> ALL (subpublications) \gexec
--- A worker that began before that would miss the mark.
+-- Restart the workers: one that started before the publication was added would miss the mark.
 {disable_old}
 {await_workers}
 {enable_old}

@@ -11,7 +11,7 @@ END $$;
 COMMIT;
 \endif
 DO $$ BEGIN
-  PERFORM pg_temp.stop('A new slot has been dropped since the wait, and one made now would miss changes. Go back, and start again.')
+  PERFORM pg_temp.stop('A new slot has been dropped since the wait, and one created now would miss changes. Undo the runbook, and start again.')
   FROM pg_publication WHERE pubname = {go_name} AND (SELECT count(*) FROM new_slots) < {parts};
 END $$;
 -- Each slot waits for the transactions that are open now, and blocks nobody.

@@ -1,5 +1,5 @@
 DO $$ DECLARE name text; BEGIN
-  PERFORM pg_temp.stop('The point of no return has been passed. Finish the runbook; then collect again, and plan the change back.')
+  PERFORM pg_temp.stop('The point of no return has been passed. Finish the runbook; then collect and import again, and plan the reverse change.')
   WHERE EXISTS (SELECT FROM old_slots WHERE slot_name IS NULL) AND EXISTS (TABLE new_slots) OR EXISTS (
     SELECT FROM new_slots LEFT JOIN pg_publication p ON pubname = {go_name}
     WHERE active OR confirmed_flush_lsn > obj_description(p.oid, 'pg_publication')::pg_lsn);

@@ -1,5 +1,5 @@
 DO $$ BEGIN
-  PERFORM pg_temp.stop('The point of no return has been passed. Finish the runbook; then collect again, and plan the change back.')
+  PERFORM pg_temp.stop('The point of no return has been passed. Finish the runbook; then collect and import again, and plan the reverse change.')
   WHERE EXISTS (SELECT FROM new_subscriptions WHERE stamp = {done}) OR (SELECT count(*) FROM old_subscriptions) < cardinality({old_subscriptions});
 END $$;
 SELECT to_regnamespace('{mark}') IS NOT NULL AS has_mark \gset

@@ -7,5 +7,5 @@ DO $$ BEGIN
   FROM unnest({running}) name WHERE name NOT IN (SELECT subname FROM subscriptions WHERE subenabled);
 END $$;
 CALL pg_temp.wait($$
-  SELECT format('no worker of %I has lasted 2 s', name) FROM streaming GROUP BY name HAVING count(pid) = 0 ORDER BY name
-$$, 'This server''s log says why. Mend that, and run this step again.');
+  SELECT format('no worker of %I has stayed up for 2 s', name) FROM streaming GROUP BY name HAVING count(pid) = 0 ORDER BY name
+$$, 'This server''s log says why. Fix that, and run this step again.');

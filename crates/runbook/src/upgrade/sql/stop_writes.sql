@@ -3,9 +3,9 @@ SELECT clock_timestamp() + '0.1s' AS stopped_at, pg_sleep(0.2) AS slept \gset
 CALL pg_temp.wait(format($$
   SELECT count(pg_terminate_backend(pid)) || ' sessions could still write' FROM pg_stat_activity
   WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND backend_start < %L HAVING count(*) > 0
-$$, :'stopped_at'), 'Writes are stopped. Run this step again, or go back.');
+$$, :'stopped_at'), 'Writes are stopped. Run this step again, or undo the runbook.');
 DO $$ DECLARE it record; keys jsonb; BEGIN
-  PERFORM pg_temp.stop(format('Transaction %L is prepared. Writes are stopped: finish it and run this step again, or go back.', gid))
+  PERFORM pg_temp.stop(format('Transaction %L is prepared. Writes are stopped: commit it or roll it back, and run this step again, or undo the runbook.', gid))
   FROM pg_prepared_xacts WHERE database = current_database();
   DELETE FROM pghorizon_upgrade.facts WHERE version = {own} AND kind <> 'opened';
   FOR it IN TABLE tables LOOP

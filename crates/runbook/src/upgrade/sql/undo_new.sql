@@ -5,7 +5,7 @@ SELECT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = 'pghorizon_bac
 {fingerprint}
 {stop_writes}
 \else
-SELECT pg_temp.stop('This server takes writes that the old one no longer gets, so the way back is closed.')
+SELECT pg_temp.stop('This server accepts writes that the old one no longer gets, so the upgrade cannot be undone.')
 FROM pg_class WHERE relkind = 'r' AND relpersistence = 'p' AND oid >= 16384 AND NOT {is_read_only}
   AND oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e') \gexec
 \endif

@@ -5,7 +5,7 @@ SELECT to_regnamespace('pghorizon_upgrade') IS NOT NULL AS has_begun, EXISTS (TA
 DROP SUBSCRIPTION pghorizon_back;
 \endif
 \if :has_begun
-SELECT pg_temp.stop('The way back is closed: the new server has taken writes that this one did not get.')
+SELECT pg_temp.stop('The upgrade cannot be undone: the new server has accepted writes that this one did not get.')
 FROM pghorizon_upgrade.facts HAVING bool_or(kind = 'opened') AND NOT bool_or(version = {other} AND kind = 'stopped') \gexec
 CALL pg_temp.wait($$ SELECT 'a walsender still runs: ' || pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE slot_name = 'pghorizon_upgrade' AND active $$,
                   'Run the step before this one first.');

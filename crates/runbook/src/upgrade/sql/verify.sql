@@ -1,8 +1,8 @@
 SELECT EXISTS (TABLE copies) AS is_due \gset
 \if :is_due
 DO $$ BEGIN
-  PERFORM pg_temp.stop(format('Table %s is not copied yet. Wait for it and run this step again, or go back.', srrelid::regclass)) FROM copies WHERE NOT is_ready;
-  PERFORM pg_temp.stop(format('Index %s is not built yet. Run the step that builds it, or go back.', name)) FROM pghorizon_upgrade.later WHERE to_regclass(name) IS NULL;
+  PERFORM pg_temp.stop(format('Table %s is not copied yet. Wait for it and run this step again, or undo the runbook.', srrelid::regclass)) FROM copies WHERE NOT is_ready;
+  PERFORM pg_temp.stop(format('Index %s is not built yet. Run the step that builds it, or undo the runbook.', name)) FROM pghorizon_upgrade.later WHERE to_regclass(name) IS NULL;
 END $$;
 {take_over}
 -- From here on, this server's changes are kept for the old one.
