@@ -1,4 +1,4 @@
-//! Conditions on figures, such as `workload.local.mean_tps>=15000`. Checks and the goals of lessons share them.
+//! Conditions on outputs, such as `workload.local.mean_tps>=15000`. Checks and the goals of lessons share them.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use pghorizon_sim::Model;
 
 use crate::{Figure, Output, Report, Unit};
 
-/// How a condition compares a figure with its bound.
+/// How a condition compares a value with its bound.
 #[derive(Clone, Copy, Debug)]
 pub struct Sign(&'static str, fn(&f64, &f64) -> bool);
 
@@ -43,15 +43,15 @@ pub fn parse_condition<T>(
     // A quoted name may hold these signs, and a value never does.
     let (head, value) = text.split_at(text.rfind(['<', '>', '=']).map_or(0, |at| at + 1));
     let (name, sign) = SIGNS.into_iter().find_map(|sign| Some((head.strip_suffix(sign.0)?, sign))).ok_or(
-        "a check is a path, a sign and a value, such as 'workload.orders.mean_tps>=1000', \
-         and needs one of >=, <=, >, <, == and !=",
+        "a check is a path, an operator and a value, such as 'workload.orders.mean_tps>=1000', and needs one of >=, \
+         <=, >, <, == and !=",
     )?;
     if name.ends_with(['<', '>', '=', '!']) {
-        return Err("the sign must be one of >=, <=, >, <, == and !=".into());
+        return Err("the operator must be one of >=, <=, >, <, == and !=".into());
     }
     let (name, value) = (name.trim(), value.trim());
     let (found, unit) = find(name)?;
-    let bound = bound(unit, value).map_err(|cause| format!("`{value}` is no value for `{name}`: {cause}"))?;
+    let bound = bound(unit, value).map_err(|cause| format!("`{value}` is not a valid value for `{name}`: {cause}"))?;
     Ok((found, sign, bound))
 }
 

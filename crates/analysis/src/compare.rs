@@ -51,13 +51,17 @@ pub async fn compare_in_slices(before: &Report, after: &Report) -> Vec<String> {
     sentences.extend(shifts.iter().filter(|shift| shift.is_news_among(&shifts)).map(|shift| format!("{shift}.")));
     if sentences.is_empty() {
         let paths = |report: &Report| Output::all(report.model()).into_iter().map(|output| output.path);
-        let what = if paths(before).eq(paths(after)) { "two runs" } else { "parts that both runs have" };
+        let what = if paths(before).eq(paths(after)) {
+            "two runs"
+        } else {
+            "servers, workloads and subscriptions that both runs have"
+        };
         sentences.push(format!("The {what} differ by less than 2%."));
     }
     sentences
 }
 
-/// Why means and peaks of the runs of two scenarios would say nothing about each other.
+/// Why the runs of two scenarios cannot be compared, if they cannot.
 pub fn why_incomparable(one: &Scenario, other: &Scenario) -> Option<String> {
     let [ours, theirs] = [one, other].map(|scenario| scenario.names(Section::Workload));
     let [our_s, their_s] = [one, other].map(|scenario| scenario.model().duration_s);
@@ -88,7 +92,8 @@ pub fn changes(before: &Scenario, after: &Scenario) -> Vec<String> {
 }
 
 impl Output {
-    /// How much better `is` is than `was`, in its own unit: negative where it is worse, and 0 where nobody would notice.
+    /// How much better `is` is than `was`, in its own unit: negative where it is worse, and 0 where nobody would
+    /// notice.
     #[doc(hidden)]
     pub fn gain(&self, was: Figure, is: Figure) -> f64 {
         let (sign, least) = match self.measure().row().better {
@@ -105,7 +110,8 @@ impl Output {
     }
 }
 
-/// One output in two runs. It reads as `Mean throughput of local rises from 4,400 TPS to 16,700 TPS (3.8 times)`.
+/// One output in two runs. It reads as `Mean throughput of workload local rises from 4,400 TPS to 16,700 TPS (3.8
+/// times)`.
 #[derive(Clone, Debug)]
 pub(crate) struct Shift {
     pub output: Output,
@@ -130,7 +136,7 @@ impl Shift {
         self.output.gain(self.was, self.is)
     }
 
-    /// Whether it is noticeable, and not a peak of lag that the final lag among `all` tells already.
+    /// Whether it is noticeable, and is not a peak lag that only repeats the final lag among `all`.
     pub(crate) fn is_news_among(&self, all: &[Self]) -> bool {
         let is_alike = |was, is| self.output.gain(was, is) == 0.0;
         let repeats = |other: &Self| {
@@ -144,7 +150,8 @@ impl Shift {
 
 impl std::fmt::Display for Shift {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (label, from, to) = (&self.output.label, self.output.unit.say(self.was), self.output.unit.say(self.is));
+        let (label, from, to) =
+            (self.output.label_with_kind(), self.output.unit.say(self.was), self.output.unit.say(self.is));
         let (Some(was), Some(is)) = (self.was.number(), self.is.number()) else {
             return write!(formatter, "{label} goes from {from} to {to}");
         };

@@ -4,6 +4,7 @@ use pghorizon_sim::Model;
 use pghorizon_sim::output::{Kind, Occurrence, StopCause, Subject};
 use serde::Serialize;
 
+use crate::views::part_name;
 use crate::{Report, path};
 
 /// Something that the servers did at one instant.
@@ -14,7 +15,7 @@ pub struct Event {
     pub kind: &'static str,
     /// Such as `subscription.feed`.
     pub subject: String,
-    /// Which part of a split subscription, counted from 0.
+    /// Which subscription of a split, counted from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<usize>,
     /// The same in words.
@@ -38,12 +39,19 @@ impl Event {
                 ("subscription", &subscription.name, (subscription.split.parts > 1).then_some(part))
             }
         };
-        let who = part.map_or_else(|| name.clone(), |part| format!("part {part} of {name}"));
+        let who = match occurrence.subject {
+            Subject::Node(_) => format!("server {name}"),
+            Subject::Standby(_) => format!("standby {name}"),
+            Subject::Part { subscription, part } => {
+                format!("subscription {}", part_name(&model.subscriptions[subscription], part))
+            }
+        };
         let Occurrence { t_s, kind, .. } = *occurrence;
         Self { t_s, kind: kind.name(), subject: path::of(section, name), part, text: describe(kind, &who) }
     }
 }
 
+/// `who` is the subject with its kind, such as `subscription feed`.
 fn describe(kind: Kind, who: &str) -> String {
     match kind {
         Kind::RetentionStopped => format!("Retention stops for {who}"),
@@ -59,23 +67,23 @@ fn describe(kind: Kind, who: &str) -> String {
                 StopCause::Restarted => "it must restart",
                 StopCause::ApplyError => "a transaction fails",
                 StopCause::SlotInvalidated | StopCause::SlotUnusable => "its slot is lost",
-                StopCause::NoXids => "the subscriber has run out of xids",
+                StopCause::NoXids => "the subscriber has run out of transaction IDs",
             };
             format!("The apply worker of {who} stops: {why}")
         }
         Kind::Starved(pool) => format!("A worker of {who} cannot start: {} is too low", pool.setting()),
         Kind::SyncFinished => format!("All tables of {who} are ready"),
         Kind::SlotLost(_) => format!("The slot of {who} is lost"),
-        Kind::CopySlotLost(_) => format!("The slot of a table's copy for {who} is lost"),
-        Kind::CopyTimedOut(timeout) => format!("{} ends a table's copy for {who}", timeout.setting()),
+        Kind::CopySlotLost(_) => format!("The slot of a table sync worker of {who} is lost"),
+        Kind::CopyTimedOut(timeout) => format!("{} cancels a table copy of {who}", timeout.setting()),
         Kind::SenderTimedOut => format!("wal_sender_timeout ends the walsender of {who}"),
         Kind::DisabledByError => format!("disable_on_error disables {who}"),
         Kind::Skipped => format!("The failing transaction of {who} is skipped"),
-        Kind::XidsRanOut => format!("Xids run out on {who}, and writes stop"),
+        Kind::XidsRanOut => format!("Writes stop on {who} to avoid wraparound"),
         Kind::WritesResumed => format!("Writes resume on {who}"),
         Kind::DiskFull => format!("The disk of {who} is full"),
-        Kind::StandbyConnected => format!("Standby {who} connects"),
-        Kind::StandbyDisconnected => format!("Standby {who} disconnects"),
+        Kind::StandbyConnected => format!("The walreceiver of {who} connects"),
+        Kind::StandbyDisconnected => format!("The walreceiver of {who} disconnects"),
         Kind::QueryCancelled => format!("Replay cancels a query on {who}"),
     }
 }
@@ -88,15 +96,22 @@ pub(crate) fn subscription_of(occurrence: &Occurrence) -> Option<usize> {
     }
 }
 
-/// `The disk of pub fills`, or `The slot of feed is lost`.
+/// `The disk of server pub fills`, or `The slot of subscription feed is lost`.
 pub(crate) fn loss_in_words(model: &Model, loss: &Occurrence) -> String {
     match loss.subject {
-        Subject::Node(node) if loss.kind == Kind::XidsRanOut => format!("Writes on {} stop", model.nodes[node].name),
-        Subject::Part { subscription, .. } if matches!(loss.kind, Kind::CopySlotLost(_)) => {
-            format!("The slot of a table's copy for {} is lost", model.subscriptions[subscription].name)
+        Subject::Node(node) if loss.kind == Kind::XidsRanOut => {
+            format!("Writes on server {} stop", model.nodes[node].name)
         }
-        Subject::Node(node) => format!("The disk of {} fills", model.nodes[node].name),
-        Subject::Standby(standby) => format!("The slot of {} is lost", model.standbys[standby].name),
-        Subject::Part { subscription, .. } => format!("The slot of {} is lost", model.subscriptions[subscription].name),
+        Subject::Part { subscription, .. } if matches!(loss.kind, Kind::CopySlotLost(_)) => {
+            format!(
+                "The slot of a table sync worker of subscription {} is lost",
+                model.subscriptions[subscription].name
+            )
+        }
+        Subject::Node(node) => format!("The disk of server {} fills", model.nodes[node].name),
+        Subject::Standby(standby) => format!("The slot of standby {} is lost", model.standbys[standby].name),
+        Subject::Part { subscription, .. } => {
+            format!("The slot of subscription {} is lost", model.subscriptions[subscription].name)
+        }
     }
 }

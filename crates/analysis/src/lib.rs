@@ -1,4 +1,4 @@
-//! What is asked of a run: its figures, a verdict in words, remedies, and what the servers would show.
+//! The results of a run: its values, a verdict in words, remedies, and what the servers would show.
 //!
 //! ```
 //! use pghorizon_analysis::{Report, State, Verdict};

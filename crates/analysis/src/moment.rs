@@ -114,7 +114,7 @@ impl<'a> Moment<'a> {
         self.run.timelines.parts[subscription].get(part).map_or(self.stall(subscription), |it| it.at(self.t_s).stall())
     }
 
-    /// Whether its stall ends by itself, and soon enough for a look ahead to see what follows.
+    /// Whether its stall ends by itself, and soon enough for a forecast to see what follows.
     pub fn stall_passes(self, subscription: usize) -> bool {
         let outlasts = |event: &Event| match event.action {
             Action::Lock { subscription: own, for_s } | Action::Outage { link: Link::Subscription(own), for_s } => {
@@ -171,7 +171,8 @@ impl<'a> Moment<'a> {
         })
     }
 
-    /// The sessions that are idle in a transaction on a node: since when, and whether each has a snapshot and has written.
+    /// The sessions that are idle in a transaction on a node: since when, and whether each has a snapshot and has
+    /// written.
     pub fn idle_sessions(self, node: usize) -> impl Iterator<Item = (f64, bool, bool)> {
         self.past_events().iter().filter_map(move |event| match event.action {
             Action::IdleTransaction { node: on, for_s, has_snapshot, wrote } if on == node => {
@@ -187,7 +188,8 @@ impl<'a> Moment<'a> {
         self.run.timelines.holders[node].at(self.t_s)
     }
 
-    /// The run has the last word on the present: a forecast does not cut a step short where the run ends.
+    /// The run's own state overrides the forecast for the present, since a forecast does not end a step where the run
+    /// ends.
     pub fn outlook(self, forecast: &Forecast, subscription: usize) -> Outlook {
         let outlook = forecast.outlook(subscription, self.t_s);
         Outlook {

@@ -102,13 +102,13 @@ impl Ranges {
         })
     }
 
-    /// Whether a report's would take no more than a few seconds.
+    /// Whether a report's bands would take no more than a few seconds.
     #[doc(hidden)]
     pub fn is_quick(report: &Report) -> bool {
         DRAWS as u64 * report.run.totals.work <= QUICK_WORK
     }
 
-    /// That of a series, if it is a main one.
+    /// The band of a series, if it has one.
     pub fn band(&self, path: &str) -> Option<&Band> {
         self.series.iter().find(|(own, _)| own == path).map(|(_, band)| band)
     }

@@ -12,7 +12,7 @@ use crate::moment::Moment;
 
 /// Enough readings to see a run's shape, and few enough to cost nothing.
 const TRIAL_READINGS: f64 = 40.0;
-/// A run with more history than this is made again for a look ahead, so that the report stays small.
+/// A run with more history than this is made again for a forecast, so that the report stays small.
 const LARGEST_KEPT_SEQUEL_BYTES: usize = 8 << 20;
 /// A time this little past a reading is that reading's own, however it was added up.
 const SAME_TIME_S: f64 = 1e-9;
@@ -135,7 +135,8 @@ impl Report {
         index_at(&self.run.t_s, t_s)
     }
 
-    /// The earliest and latest first stop of retention, over the phase of its rounds. The first call takes several runs.
+    /// The earliest and latest first stop of retention, over the phase of its rounds. The first call takes several
+    /// runs.
     pub fn stop_range_s(&self, subscription: usize) -> Option<[f64; 2]> {
         finish(self.find_stop_range_s(subscription))
     }

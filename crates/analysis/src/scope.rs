@@ -1,4 +1,4 @@
-//! The parts of a scenario that a verdict or a search for remedies is about.
+//! The servers and subscriptions that a verdict or a search for remedies is about.
 
 use pghorizon_sim::Model;
 use pghorizon_sim::output::Subject;

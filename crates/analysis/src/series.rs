@@ -1,12 +1,12 @@
-//! Every figure over time, by its dotted path.
+//! Every value over time, by its dotted path.
 
 use pghorizon_sim::output::Reading;
 
 use crate::{Report, path};
 
-/// One figure at each of the run's `t_s`.
+/// One value at each of the run's `t_s`.
 pub struct Series<'a> {
-    /// Such as `workload.orders.tps`, or `subscription.feed.part.0.lag_txns` for one part of a split.
+    /// Such as `workload.orders.tps`, or `subscription.feed.part.0.lag_txns` for one subscription of a split.
     pub path: String,
     pub meaning: &'static str,
     len: usize,
@@ -43,7 +43,7 @@ impl Report {
             all.extend(of_part(&prefix, &run.workloads[index]));
             all.extend(self.baseline.iter().map(|baseline| Series {
                 path: format!("{prefix}.baseline_tps"),
-                meaning: "Transactions a second in the same scenario with retention off.",
+                meaning: "Transactions per second in the same scenario with retain_dead_tuples off.",
                 len: run.t_s.len(),
                 get: Box::new(move |at| baseline.workloads[index][at].tps),
             }));

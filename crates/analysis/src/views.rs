@@ -275,7 +275,7 @@ fn xmin_of(now: Moment, node: usize, stepped: f64, age_s: f64) -> f64 {
     if stepped > 0.0 && is_within_step && next_xid - stepped > 2.0 * (next_xid - then) { then } else { stepped }
 }
 
-/// A node's figure at an earlier time, on the line through the two nearest readings.
+/// A node's value at an earlier time, on the line through the two nearest readings.
 fn level_at(now: Moment, node: usize, t_s: f64, level: fn(&pghorizon_sim::output::NodeReading) -> f64) -> f64 {
     let (times, readings) = (&now.run.t_s, &now.run.nodes[node]);
     let after = times.partition_point(|&time_s| time_s < t_s).max(1);

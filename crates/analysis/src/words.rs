@@ -1,4 +1,4 @@
-//! Figures as a person would say them: rounded to what a model can claim, with their units.
+//! Numbers as a person would say them: rounded to what a model can claim, with their units.
 
 use pghorizon_scenario::doubt::Assumption;
 use pghorizon_scenario::units::show_whole;
@@ -67,17 +67,17 @@ pub fn more(margin: Margin) -> String {
     }
 }
 
-/// Such as `the load of orders`.
+/// Such as `the load of workload orders`.
 #[doc(hidden)]
 pub fn assumed_input(assumption: Assumption, model: &Model) -> String {
-    let (what, whose) = match assumption {
-        Assumption::Health => ("health", "the servers"),
-        Assumption::Machine => ("speed", "the machine"),
-        Assumption::Storage(at) => ("storage", model.nodes[at].name.as_str()),
-        Assumption::Rate(at) | Assumption::MeasuredTps(at) => ("load", model.workloads[at].name.as_str()),
-        Assumption::ApplyTps(at) => ("throughput", model.subscriptions[at].name.as_str()),
-        Assumption::Backlog(at) => ("backlog", model.subscriptions[at].name.as_str()),
-        Assumption::CopyRate(at) => ("copy rate", model.subscriptions[at].name.as_str()),
+    let (what, name) = match assumption {
+        Assumption::Health => return "the health of the servers".into(),
+        Assumption::Machine => return "the speed of the machine".into(),
+        Assumption::Storage(at) => ("storage of server", &model.nodes[at].name),
+        Assumption::Rate(at) | Assumption::MeasuredTps(at) => ("load of workload", &model.workloads[at].name),
+        Assumption::ApplyTps(at) => ("throughput of subscription", &model.subscriptions[at].name),
+        Assumption::Backlog(at) => ("backlog of subscription", &model.subscriptions[at].name),
+        Assumption::CopyRate(at) => ("copy rate of subscription", &model.subscriptions[at].name),
     };
-    format!("the {what} of {whose}")
+    format!("the {what} {name}")
 }

@@ -59,7 +59,8 @@ impl Axis {
             ));
         }
         let read = |value: &String| quantity?.parse(value).ok();
-        // A slip is refused before any work is done. The scenario has the last word, as it takes `none` and `on` too.
+        // A mistyped value is refused before any work is done. The scenario decides, since it also accepts `none` and
+        // `on`.
         let is_odd = |value: &&String| match field.kind {
             Kind::Number(_) => read(value).is_none(),
             Kind::Choice(choices) => !choices.contains(&value.as_str()),
@@ -137,7 +138,7 @@ fn range(quantity: Quantity, from: &str, rest: &str) -> Result<Vec<String>, Stri
             (_, Ok(count)) if count >= 2.0 && count.fract() == 0.0 => steps = count as usize,
             _ => {
                 return Err(format!(
-                    "after a range comes `log` or a number of steps from 2 up, not `{}`",
+                    "a range may be followed by `:log` or by a number of steps from 2 up, not by `{}`",
                     printable(piece)
                 ));
             }

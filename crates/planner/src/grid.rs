@@ -55,7 +55,7 @@ impl Grid {
         across.chain(up).filter(divides).collect()
     }
 
-    /// The least and the greatest figure of an output.
+    /// The least and the greatest value of an output.
     pub fn extent(&self, output: usize) -> Option<[f64; 2]> {
         let figures = (0..self.cells.len()).filter_map(|cell| self.cell(cell)?.figures[output].number());
         figures.map(|figure| [figure; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
@@ -70,7 +70,10 @@ impl Grid {
             (0..count).filter(|&cell| self.cell(cell).is_some_and(|it| it.figures[output] == Figure::Never)).count();
         let (every, rest) = match nevers {
             0 => ("every run", String::new()),
-            _ => ("the runs that have one", format!(" In {nevers} of {count} runs it does not come before the end.")),
+            _ => (
+                "the runs in which it happens",
+                format!(" In {nevers} of {count} runs it does not happen before the end."),
+            ),
         };
         let mut findings = vec![match self.extent(output).map(|extent| extent.map(say)) {
             Some([least, most]) if least == most => format!("{} is {least} in {every}.{rest}", described.label),
@@ -86,7 +89,7 @@ impl Grid {
                 let (safe, lost) = if self.is_over_cliff(high) == Some(true) { (low, high) } else { (high, low) };
                 let values = &sweep.x.values;
                 format!(
-                    "The cliff: replication keeps up or catches up at {}, and stays behind at {}.",
+                    "Replication keeps up or catches up at {}, and stays behind at {}. The cliff lies between them.",
                     values[safe], values[lost]
                 )
             })),
@@ -97,7 +100,11 @@ impl Grid {
             false => format!("{} does not change it.", axis.path),
         }));
         let refusals: Vec<_> = self.refusals().collect();
-        findings.extend(refusals.first().map(|first| format!("{} could not run. The first: {first}", refusals.len())));
+        findings.extend(
+            refusals
+                .first()
+                .map(|first| format!("{} of the runs could not be made. The first reason: {first}", refusals.len())),
+        );
         findings
     }
 

@@ -9,26 +9,26 @@ use pghorizon_scenario::doubt::Assumption;
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Scenario, Section};
 
-/// A key, what it is, and how its value is told.
+/// A key, what it is, and how its value is shown.
 type Input = (Section, &'static str, &'static str, fn(f64) -> String);
 
 /// A scenario takes these as measurements, unless it marks them as assumed.
 const MEASURED: [Input; 5] = [
-    (Section::Workload, "measured_tps", "Throughput", tps),
-    (Section::Workload, "measured_wal", "WAL per transaction", size),
-    (Section::Subscription, "apply_tps", "Throughput", tps),
-    (Section::Subscription, "apply_wal_per_hour", "Throughput", wal_an_hour),
-    (Section::Subscription, "copy_rate", "Copy rate", per_hour),
+    (Section::Workload, "measured_tps", "Throughput of workload", tps),
+    (Section::Workload, "measured_wal", "WAL per transaction of workload", size),
+    (Section::Subscription, "apply_tps", "Throughput of subscription", tps),
+    (Section::Subscription, "apply_wal_per_hour", "Throughput of subscription", wal_an_hour),
+    (Section::Subscription, "copy_rate", "Copy rate of subscription", per_hour),
 ];
 /// A file does not say whether these were imported or typed.
 const GIVEN: [Input; 5] = [
-    (Section::Workload, "rate", "Load", tps),
-    (Section::Workload, "wal_per_hour", "Load", wal_an_hour),
-    (Section::Workload, "clients", "Clients", count),
-    (Section::Subscription, "backlog", "Backlog", size),
-    (Section::Node, "disk_free", "Free disk", size),
+    (Section::Workload, "rate", "Load of workload", tps),
+    (Section::Workload, "wal_per_hour", "Load of workload", wal_an_hour),
+    (Section::Workload, "clients", "Clients of workload", count),
+    (Section::Subscription, "backlog", "Backlog of subscription", size),
+    (Section::Node, "disk_free", "Free disk of server", size),
 ];
-/// So many fit in a column.
+/// The most that fit in a column.
 const MOST_LINES: usize = 6;
 
 pub(crate) fn section(scenario: &Scenario, verdict: &Verdict) -> Markup {
@@ -44,7 +44,7 @@ pub(crate) fn section(scenario: &Scenario, verdict: &Verdict) -> Markup {
     let doubts = [WarningKind::Extrapolation, WarningKind::UnreleasedPatch];
     html! {
         section {
-            h2 { "What this rests on" }
+            h2 { "What these results rest on" }
             .basis.small {
                 @for (heading, lines) in &columns {
                     div {
@@ -71,7 +71,7 @@ fn values(scenario: &Scenario, inputs: &[Input]) -> Vec<String> {
             };
             let is_stated = scenario.is_set(&part.field(key)) && !scenario.is_assumed(&part.field(marked));
             let value = scenario.get(&part.field(key))?.number().filter(|_| is_stated)?;
-            Some(format!("{what} of {name}: {}.", tell(value)))
+            Some(format!("{what} {name}: {}.", tell(value)))
         })
     };
     inputs.iter().flat_map(of_parts).collect()
@@ -83,8 +83,8 @@ fn wal_an_hour(bytes: f64) -> String {
 
 fn assumed(scenario: &Scenario) -> Vec<String> {
     let (model, marked) = (scenario.model(), scenario.assumptions());
-    let guesses = marked.into_iter().filter(|it| *it != Assumption::Machine).map(|it| assumed_input(it, model));
-    let mut lines: Vec<_> = guesses.map(|input| input.replacen('t', "T", 1) + ".").collect();
+    let inputs = marked.into_iter().filter(|it| *it != Assumption::Machine).map(|it| assumed_input(it, model));
+    let mut lines: Vec<_> = inputs.map(|input| input.replacen('t', "T", 1) + ".").collect();
     lines.dedup();
     let profile = scenario.spelled("machine.base").unwrap_or_default();
     let is_own = |path: &String| path.starts_with("machine.") && path != "machine.base" && scenario.is_set(path);
@@ -93,6 +93,6 @@ fn assumed(scenario: &Scenario) -> Vec<String> {
         false => format!("Other speeds are those of the machine profile {profile}, and not of your servers."),
     });
     let in_memory = list(model.nodes.iter().filter(|it| it.settings.storage.cache_bytes.is_none()).map(|it| &it.name));
-    lines.extend((!in_memory.is_empty()).then(|| format!("All data on {in_memory} is in memory.")));
+    lines.extend((!in_memory.is_empty()).then(|| format!("All data on {in_memory} fits in memory.")));
     lines
 }

@@ -50,7 +50,7 @@ pub fn chart(mut plot: Plot, marked: Option<(f64, &str)>) -> Markup {
                 h2 { (plot.title) }
                 span.muted.small {
                     "Modelled"
-                    @if plot.lines.iter().any(|line| line.band.is_some()) { "; eight runs of ten fall in the shaded band" }
+                    @if plot.lines.iter().any(|line| line.band.is_some()) { "; eight runs in ten fall in the shaded band" }
                     @if count > MOST_LINES { "; the highest " (MOST_LINES) " of " (count) " lines" }
                 }
             }

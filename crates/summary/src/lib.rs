@@ -15,7 +15,7 @@ use pghorizon_scenario::Scenario;
 
 pub use self::chart::chart;
 
-/// So many fit on the page.
+/// The most that fit on the page.
 const MOST_OPTIONS: usize = 5;
 const MOST_WARNINGS: usize = 3;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -106,18 +106,18 @@ fn options(advice: &Advice, worst: &Verdict) -> Markup {
             @if advice.remedies.is_empty() {
                 p { (match Tone::of(worst) {
                     Tone::Good => "Nothing needs to change.",
-                    _ if worst.is_unknown() => "Measure what is assumed below, before you decide anything.",
+                    _ if worst.is_unknown() => "Measure the assumed values listed below before you decide anything.",
                     _ => "None of the remedies that were simulated would gain much.",
                 }) }
             } @else {
                 table.options {
-                    tr { @for column in ["Each simulated alone", "Gain", "Price"] { th scope="col" { (column) } } }
+                    tr { @for column in ["Change (each simulated alone)", "Gain", "Price"] { th scope="col" { (column) } } }
                     @for remedy in advice.remedies.iter().take(MOST_OPTIONS) {
                         tr { th scope="row" { (remedy.title) } td { (remedy.gain) } td { (remedy.price) } }
                     }
                 }
             }
-            @if more > 0 { p.muted.small { "pghorizon why lists " (plural(more as f64, "more option")) "." } }
+            @if more > 0 { p.muted.small { "The command pghorizon why lists " (plural(more as f64, "more option")) "." } }
             @if let Some(caveat) = advice.caveat() { p.muted.small { (caveat) } }
         }
     }

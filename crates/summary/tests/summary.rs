@@ -50,13 +50,13 @@ fn the_verdict_is_that_of_the_worst_hour() {
 }
 
 #[test]
-fn a_guess_is_listed_as_one_and_gives_no_all_clear() {
+fn an_assumed_value_is_listed_as_one_and_gives_no_all_clear() {
     let day = Scenario::parse(DAY).unwrap();
-    assert!(column(&page(&day), "Measured").contains("Throughput of feed: 2,000 TPS."));
+    assert!(column(&page(&day), "Measured").contains("Throughput of subscription feed: 2,000 TPS."));
 
     let guessed = page(&day.with("subscription.feed.assumed", "apply_tps").unwrap());
     assert!(column(&guessed, "Measured").contains("Nothing."));
-    assert!(column(&guessed, "Assumed").contains("The throughput of feed."));
+    assert!(column(&guessed, "Assumed").contains("The throughput of subscription feed."));
     assert_says(&guessed, "<strong>Unknown.</strong>");
     assert!(!guessed.contains("Nothing needs to change"));
 }

@@ -11,9 +11,9 @@ use super::PHASES_S;
 use super::hypercube::hypercube;
 use super::variant::{each_node, each_standby, each_subscription, each_workload, slow_down};
 
-/// The fewest that leave one beyond each edge of a band which holds eight in ten.
+/// The number of draws: the fewest that leave one beyond each edge of a band that holds eight runs in ten.
 pub const DRAWS: usize = 20;
-/// Eight in ten guesses lie within a factor of 1.7 of the truth, and eight in ten measurements within 4%.
+/// Eight in ten assumed values lie within a factor of 1.7 of the truth, and eight in ten measurements within 4%.
 const ASSUMED_SPREAD: f64 = 0.4;
 const MEASURED_SPREAD: f64 = 0.03;
 /// The columns of the hypercube before those of the constants.

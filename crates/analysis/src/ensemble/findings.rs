@@ -62,7 +62,7 @@ pub(crate) struct Unheld {
 
 /// All that a verdict needs besides the run itself.
 pub(crate) struct Findings<'a> {
-    /// The inputs that the scenario marks as guesses.
+    /// The inputs that the scenario marks as assumed.
     pub assumed: Vec<Assumption>,
     pub forecast: &'a Forecast,
     /// By workload, for those that dead versions slow.

@@ -9,21 +9,22 @@ use super::{Ensemble, MS_OF_WORK};
 use crate::events::subscription_of;
 use crate::moment::length_s;
 
-/// Nothing is foretold beyond a year.
+/// Nothing is forecast beyond a year.
 pub(crate) const FURTHEST_S: f64 = 365.0 * 86_400.0;
 /// A subscription is watched for this many lengths of the run, and of a load cycle, to see that it stays caught up.
 const WATCHED_LENGTHS: f64 = 2.0;
-/// The most that one look ahead may cost. It may always cost as much as its run did.
+/// The most that one forecast may cost. It may always cost as much as its run did.
 const PATIENT_WORK: u64 = 25 * MS_OF_WORK;
 const HASTY_WORK: u64 = 4 * MS_OF_WORK;
-/// What is foretold within this time is run again in exact steps, for so many times its wait. Further off, exact steps
-/// would not get there within their allowance.
+/// Whatever is forecast within this time is simulated again in exact steps, up to a multiple of the time until it
+/// happens. Exact steps could not reach anything later within their budget.
 const FURTHEST_EXACT_S: f64 = 7.0 * 86_400.0;
 const EXACT_LENGTHS: f64 = 2.0;
-/// Under a load cycle, a hasty look gives up on a backlog that has set a record in so many doublings of its time.
+/// Under a load cycle, a hasty forecast gives up on a backlog that has reached a new peak in this many doublings of the
+/// time simulated.
 const MOST_RECORDS: u32 = 2;
 
-/// What a look ahead is for.
+/// What a forecast must find out.
 #[derive(Clone, Debug)]
 pub struct Aim {
     /// It goes on until it knows whether these catch up, and stay so.
@@ -35,7 +36,7 @@ pub struct Aim {
 }
 
 impl Aim {
-    /// All that a verdict foretells.
+    /// All that a verdict forecasts.
     pub fn everything(model: &Model) -> Self {
         Self { subscriptions: (0..model.subscriptions.len()).collect(), losses: true, is_hasty: false }
     }
@@ -77,7 +78,7 @@ pub struct Peak {
 
 #[derive(Clone, Debug)]
 pub struct Forecast {
-    /// The end of the run, of the watch for a relapse, and of the look ahead.
+    /// The end of the run, of the watch for a relapse, and of the forecast.
     from_s: f64,
     watched_to_s: f64,
     seen_to_s: f64,
@@ -87,7 +88,7 @@ pub struct Forecast {
     own_cycles_s: Vec<Option<f64>>,
     /// Whether a disk can fill or a slot be lost.
     has_disk_limits: bool,
-    /// By subscription: whether it was so far behind, and no better placed, that its publisher ran out of xids.
+    /// By subscription: whether it was furthest behind, and not catching up, when its publisher ran out of xids.
     is_sunk: Vec<bool>,
     /// From the start of the run.
     workers: Vec<Timeline<WorkerState>>,
@@ -205,8 +206,8 @@ impl Forecast {
         self.occurrences.iter().filter(is_own).nth(parts as usize - 1).map(|last| (last.t_s - now_s).max(0.0))
     }
 
-    /// The disks that fill, the xids that run out and the slots that are lost from a time on, in order. The parts of a split lose their slots
-    /// one after another, and the first stands for all as part 0.
+    /// The disks that fill, the xids that run out and the slots that are lost from a time on, in order. The parts of a
+    /// split lose their slots one after another, and the first stands for all as part 0.
     pub(crate) fn losses(&self, now_s: f64) -> Vec<Occurrence> {
         let mut losses: Vec<Occurrence> = Vec::new();
         for loss in self.occurrences.iter().filter(|it| it.t_s >= now_s && it.kind != Kind::SyncFinished) {
@@ -275,7 +276,7 @@ impl Forecast {
         }
     }
 
-    /// How long after the run each foretold thing happens.
+    /// How long after the run each forecast event happens.
     fn waits_s(&self) -> impl Iterator<Item = f64> {
         let outlooks = (0..self.workers.len()).map(|index| self.outlook(index, self.from_s));
         let of_backlogs = outlooks.flat_map(|it| [it.catches_up_in_s, it.falls_behind_in_s]).flatten();
@@ -284,8 +285,8 @@ impl Forecast {
             .chain(self.occurrences.iter().filter(|it| it.kind != Kind::XidsRanOut).map(|it| it.t_s - self.from_s))
     }
 
-    /// Looks at the occurrences after the first `seen`. Once xids have run out, the publisher writes only as fast as the
-    /// subscription that is furthest behind frees them. That one stays behind, and the others may well catch up.
+    /// Looks at the occurrences after the first `seen`. Once xids have run out, the publisher writes only as fast as
+    /// the subscription that is furthest behind frees them. That one stays behind, and the others may well catch up.
     fn note_wraparounds(&mut self, sequel: &Sequel, seen: usize, model: &Model) {
         for stop in
             sequel.occurrences()[seen..].iter().filter(|it| it.kind == Kind::XidsRanOut && it.t_s >= self.from_s)
@@ -348,7 +349,7 @@ fn may_have_resumed(sequel: &Sequel, from_s: f64, seen: usize) -> bool {
         || sequel.timelines().workers.iter().enumerate().any(|(index, worker)| drains(worker) && is_stopped(index))
 }
 
-/// A backlog that a look ahead is waiting for.
+/// A backlog that a forecast is waiting for.
 struct Backlog {
     subscription: usize,
     most_txns: f64,

@@ -1,4 +1,4 @@
-//! Every run beyond a scenario's own: looks ahead, other phases and loads, and the runs that ask "what if we are wrong".
+//! Every run beyond a scenario's own: forecasts, other phases and loads, and the runs that ask "what if we are wrong".
 //!
 //! All of them go through an [`Ensemble`], which pauses between slices and counts their work against a budget. Work is
 //! counted in steps and not in time, so an answer is the same on every machine.
@@ -30,8 +30,9 @@ use crate::job::{Progress, pause};
 /// A millisecond or two, in units of `Totals::work`.
 pub const MS_OF_WORK: u64 = 8_000;
 
-/// How late the first slow round of retention comes. On a server that is chance, and it shifts every later stair of
-/// xmin. Rounds grow by a factor, so these do too: they are every fourth of the phases of [`Ensemble::stop_range_s`].
+/// How late the first slow round of retention comes. This is called the phase. On a real server it is chance, and it
+/// shifts every later advance of xmin. Each round is longer than the last by a factor, so the phases are spaced by a
+/// factor too. These are every fourth of the phases of [`Ensemble::stop_range_s`].
 pub const PHASES_S: [f64; 8] = [0.0, 0.04, 0.1, 0.18, 0.3, 0.47, 0.7, 1.03];
 /// Half a second in the first round can move a stop by a minute, so its range takes finer phases.
 const STOP_PHASES: u32 = 32;

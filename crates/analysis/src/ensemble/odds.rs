@@ -11,7 +11,7 @@ use super::{Aim, Ensemble};
 pub(crate) struct Odds {
     /// Of the [`DRAWS`].
     pub behind: usize,
-    /// The input that has most say in that.
+    /// The input that affects that most.
     pub to_measure: Option<Unknown>,
 }
 
@@ -47,7 +47,7 @@ impl Ensemble {
     }
 }
 
-/// `None` for an input that has no say in this subscription, or that no one measurement gives.
+/// `None` for an input that does not affect this subscription, or that no one measurement gives.
 fn unknown(input: Input, model: &Model, index: usize) -> Option<Unknown> {
     let subscription = &model.subscriptions[index];
     let is_fed = |workload: usize| subscription.is_fed_by(&model.workloads[workload]);

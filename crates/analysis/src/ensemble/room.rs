@@ -29,9 +29,10 @@ impl Raise {
         raises.collect()
     }
 
-    /// Such as `max_wal_senders = 12 on pub`.
+    /// Such as `max_wal_senders = 12 on server pub`.
     pub fn say(raises: &[Self]) -> String {
-        let said: Vec<_> = raises.iter().map(|it| format!("{} = {} on {}", it.setting, it.size, it.node)).collect();
+        let said: Vec<_> =
+            raises.iter().map(|it| format!("{} = {} on server {}", it.setting, it.size, it.node)).collect();
         crate::words::list(&said)
     }
 }

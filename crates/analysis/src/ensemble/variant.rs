@@ -7,10 +7,11 @@ use pghorizon_sim::{Machine, Model};
 
 use crate::moment::Moment;
 
-/// An error in the speed of replication that the model may well have: its bound against the published benchmarks.
-pub const LIKELY_ERROR: f64 = 0.1;
+/// A likely error in the model's speed of replication. It is the bound that the model meets against the published
+/// benchmarks.
+pub(crate) const LIKELY_ERROR: f64 = 0.1;
 /// The cost of a dead version is less certain than that. It may be this many times as much, or as little.
-pub const VERSION_COST_ERROR: f64 = 1.5;
+const VERSION_COST_ERROR: f64 = 1.5;
 /// What a plan should allow for: the user's machine is not the one that the constants were fitted on.
 pub const PLANNING_ERROR: f64 = 0.2;
 
@@ -67,7 +68,7 @@ pub fn with_apply_speed(model: &Model, speed: f64) -> Model {
     model
 }
 
-/// The same with every stage of replication out by [`LIKELY_ERROR`], for better or for worse.
+/// The same with every stage of replication out by `LIKELY_ERROR`, for better or for worse.
 pub(crate) fn with_likely_error(original: &Model, for_better: bool) -> Model {
     let (speed, version_cost) = match for_better {
         true => (1.0 + LIKELY_ERROR, 1.0 / VERSION_COST_ERROR),

@@ -10,18 +10,19 @@ use crate::moment::Moment;
 use crate::words::{duration, list, round_down, significant, size, tps};
 
 const COUNTS: [u32; 4] = [2, 4, 8, 16];
-/// Of the most that a subscription could take from a clean start. A backlog or an outage needs some to spare.
+/// Loads to try, as shares of the most that a subscription could take from a clean start. A backlog or an outage needs
+/// some to spare.
 const LOAD_SHARES: [f64; 4] = [0.85, 0.6, 0.4, 0.2];
-/// Of the disk that is left, for slots. Growing tables and checkpoints need the rest.
+/// Limits to try for slots, as shares of the disk that is left. Growing tables and checkpoints need the rest.
 const ROOM_SHARES: [f64; 2] = [0.5, 0.15];
 const RETENTION_LIMITS_S: [f64; 3] = [60.0, 10.0, 1.0];
 /// A retention limit must fit this many times into the run for its effect to show.
 const LIMITS_PER_RUN: f64 = 5.0;
-/// A query, or a spell of being disabled, is cut to this fraction of its length.
+/// A query, or the time for which a subscription is disabled, is shortened to this fraction of its length.
 pub(super) const SHORTENED: f64 = 0.1;
 pub(super) const MB: f64 = 1024.0 * 1024.0;
 pub(super) const SPLIT_PRICE: &str =
-    "Transactions that span parts are no longer atomic, and each part's walsender decodes all WAL.";
+    "Transactions that span subscriptions are no longer atomic, and each subscription's walsender decodes all WAL.";
 
 pub(super) struct Ladder {
     pub kind: RemedyKind,
@@ -134,7 +135,7 @@ impl Replication<'_> {
         let rungs = [1].into_iter().chain(COUNTS).filter(|&parts| parts < present).map(|parts| {
             let title = match parts {
                 1 => format!("No split{}", naming(self.now, " for ", &[self.index])),
-                _ => format!("Split{name} in {parts}, not {present}"),
+                _ => format!("Split{name} into {parts}, not {present}"),
             };
             rung(title, vec![set(&self.path(), "split", parts)])
         });
@@ -169,7 +170,12 @@ impl Replication<'_> {
         } else {
             rung(format!("Enable {name}"), vec![set(&self.path(), "enabled", true)])
         };
-        Some(ladder(RemedyKind::Enable, "enabling it", "It has all that was written meanwhile to apply.", [only]))
+        Some(ladder(
+            RemedyKind::Enable,
+            "enabling it",
+            "It must apply everything that was written while it was disabled.",
+            [only],
+        ))
     }
 
     /// It edits nothing itself: every remedy gets the limits that its workers need.
@@ -196,7 +202,8 @@ impl Replication<'_> {
                 ));
             }
         }
-        let price = "The subscriber has one more index to keep. The publisher still logs each old row whole.";
+        let price =
+            "The subscriber has one more index to maintain. The publisher still writes each old row to WAL in full.";
         let title = format!("Add an index{}", self.on_subscriber());
         (!edits.is_empty()).then(|| ladder(RemedyKind::Index, "an index", price, [rung(title, edits)]))
     }
@@ -215,7 +222,7 @@ impl Replication<'_> {
 
     fn sync_workers(&self) -> Option<Ladder> {
         let workers = 2 * self.now.node_settings(self.subscription().to).max_sync_workers_per_subscription.max(1);
-        let price = "Each takes a slot and a walsender on the publisher, and a share of its disks.";
+        let price = "Each worker takes a slot and a walsender on the publisher, and adds to its disk load.";
         let edit =
             set(&Path::of(Section::Node, self.subscriber()), "settings.max_sync_workers_per_subscription", workers);
         let only = rung(format!("{workers} sync workers{}", self.on_subscriber()), vec![edit]);
@@ -257,11 +264,11 @@ impl Replication<'_> {
                 Some(at_s) => Edit::SetAt(at_s, path, rate.to_string()),
                 None => Edit::Set(path, rate.to_string()),
             };
-            rung(format!("Ease {name} to {}", tps(rate)), vec![edit])
+            rung(format!("Reduce {name} to {}", tps(rate)), vec![edit])
         });
         Some(Ladder {
             wants_mildest: true,
-            ..ladder(RemedyKind::EaseLoad, "a lower rate", "Less work gets done.", rungs)
+            ..ladder(RemedyKind::EaseLoad, "a lower load", "Less work gets done.", rungs)
         })
     }
 }
@@ -275,7 +282,7 @@ fn split(now: Moment, subscriptions: &[usize]) -> Ladder {
     let present = subscriptions.iter().map(|&index| now.model.subscriptions[index].split.parts).max().unwrap_or(1);
     let rungs = COUNTS.into_iter().filter(|&parts| parts > present).map(|parts| {
         let edits = subscriptions.iter().map(|&index| set(&path_of(now, index), "split", parts));
-        rung(format!("Split{} in {parts}", naming(now, " ", subscriptions)), edits.collect())
+        rung(format!("Split{} into {parts} subscriptions", naming(now, " ", subscriptions)), edits.collect())
     });
     ladder(RemedyKind::Split, "a split", SPLIT_PRICE, rungs)
 }
@@ -322,15 +329,21 @@ pub(super) fn feedback(now: Moment, standby: usize) -> Vec<Ladder> {
     };
     let (is_delayed, is_seldom) =
         (settings.recovery_min_apply_delay_s > 0.0, settings.wal_receiver_status_interval_s != 1.0);
-    let unguarded = "The standby no longer guards against mistakes.";
+    let unguarded = "The standby no longer lags on purpose, so it cannot be used to recover from a mistake.";
     vec![
-        option(is_seldom, "Feedback every second", "A few more messages.", "wal_receiver_status_interval", "1s"),
+        option(
+            is_seldom,
+            "Feedback every second",
+            "The standby sends a few more messages.",
+            "wal_receiver_status_interval",
+            "1s",
+        ),
         option(is_delayed, "No apply delay", unguarded, "recovery_min_apply_delay", "0"),
         option(true, "Feedback off", "Replay may cancel long queries on the standby.", "hot_standby_feedback", "false"),
     ]
 }
 
-/// Cuts short each snapshot and transaction that holds a node's horizon now. A standby reports the end of its query
+/// Shortens each snapshot and transaction that holds a node's horizon now. A standby reports the end of its query
 /// late, so one that has just ended counts too.
 pub(super) fn shorter_queries(scenario: &Scenario, now: Moment, node: usize) -> Option<Ladder> {
     let is_under = |server: Server, name: &str| match server {
@@ -358,11 +371,13 @@ pub(super) fn shorter_queries(scenario: &Scenario, now: Moment, node: usize) -> 
             }
         }
     }
-    let (title, price) = (format!("End the {what} after {}", duration(longest_s)), "One that needs longer fails.");
+    let (title, price) =
+        (format!("End the {what} after {}", duration(longest_s)), "A query or transaction that needs longer fails.");
     (!edits.is_empty()).then(|| ladder(RemedyKind::ShorterQuery, "a shorter query", price, [rung(title, edits)]))
 }
 
-/// Between what the slots keep `now`, below which one would be lost at the next checkpoint, and what the disk holds.
+/// Values of `max_slot_wal_keep_size` between what the slots keep `now` and what the disk holds. With less, a slot
+/// would be lost at the next checkpoint.
 pub(super) fn slot_limit(now: Moment, node: usize) -> Option<Ladder> {
     let (kept_bytes, name) = (now.node(node).retained_wal_bytes, &now.model.nodes[node].name);
     let fitting_bytes = now.node_settings(node).disk_free_bytes? + now.run.nodes[node].first()?.retained_wal_bytes;
@@ -371,6 +386,6 @@ pub(super) fn slot_limit(now: Moment, node: usize) -> Option<Ladder> {
         let edit = set(&Path::of(Section::Node, name), "settings.max_slot_wal_keep_size", format!("{keep_mb}MB"));
         (keep_mb * MB > kept_bytes).then(|| rung(format!("Cap slots on {name} at {}", size(keep_mb * MB)), vec![edit]))
     };
-    let price = "A slot that falls further behind is lost, and its subscriber must be copied afresh.";
+    let price = "A slot that falls further behind is lost, and its subscriber must be copied again from scratch.";
     Some(ladder(RemedyKind::SlotLimit, "max_slot_wal_keep_size", price, ROOM_SHARES.into_iter().filter_map(cap)))
 }

@@ -11,7 +11,8 @@ use pghorizon_scenario::Scenario;
 use self::search::Search;
 use crate::{Figure, Job, Measure, Output, Progress, Report, Scope, finish};
 
-/// What a remedy does, broadly. A remedy that is none of these takes the nearest, and [`Remedy::price_tag`] tells it apart.
+/// What a remedy does, broadly. A remedy that is none of these takes the nearest, and [`Remedy::price_tag`] tells it
+/// apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemedyKind {
     Enable,
@@ -50,7 +51,7 @@ impl RemedyKind {
             Self::EaseLoad => "less work done",
             Self::Feedback => "changes the standby",
             Self::DropSlot | Self::SlotLimit => "may need a new copy",
-            Self::ShorterQuery => "the query is cut",
+            Self::ShorterQuery => "query cancelled",
         }
     }
 }
@@ -59,13 +60,13 @@ impl RemedyKind {
 #[derive(Clone, Debug)]
 pub struct Remedy {
     pub kind: RemedyKind,
-    /// Short enough for a button: `Split in 8`.
+    /// Short enough for a button: `Split into 8 subscriptions`.
     pub title: String,
     /// All that it changes, as `PATH=VALUE`.
     pub changes: Vec<String>,
     /// Running this gives exactly `after`.
     pub scenario: Scenario,
-    /// The figure that it is meant to improve.
+    /// The output that it is meant to improve.
     pub output: Output,
     pub before: Figure,
     pub after: Figure,
@@ -77,7 +78,7 @@ pub struct Remedy {
 }
 
 impl Remedy {
-    /// Whether it tears transactions apart, as a new or wider split does and a smaller one does not.
+    /// Whether transactions are no longer atomic, as after a new or wider split but not a smaller one.
     pub fn splits_transactions(&self) -> bool {
         self.price.starts_with(candidates::SPLIT_PRICE)
     }
@@ -86,7 +87,7 @@ impl Remedy {
     pub fn price_tag(&self) -> &'static str {
         // Programs build this struct themselves, so it can gain no field that names its idea.
         if self.kind == RemedyKind::Split && !self.splits_transactions() {
-            "less to spare"
+            "less headroom"
         } else {
             let own = production::IDEAS.iter().find(|idea| self.price.starts_with(idea.price));
             own.map_or(self.kind.price_tag(), |idea| idea.tag)
@@ -134,7 +135,7 @@ impl Advice {
         Self::within(report, &Scope::whole(report.model()), from_s, progress).await
     }
 
-    /// The same for the troubles of some parts alone.
+    /// The same for the troubles within a scope.
     #[doc(hidden)]
     pub async fn within(report: &Report, scope: &Scope, from_s: Option<f64>, progress: Progress) -> Self {
         Search::new(report, from_s).await.advise(troubles::all(report, scope, from_s).await, progress).await
@@ -143,7 +144,8 @@ impl Advice {
     /// A sentence on what was left untried, if anything was.
     pub fn caveat(&self) -> Option<String> {
         let untried = crate::words::list(&self.untried);
-        (!untried.is_empty()).then(|| format!("This scenario takes long to run, so these were not tried: {untried}."))
+        (!untried.is_empty())
+            .then(|| format!("This scenario is slow to simulate, so these remedies were not tried: {untried}."))
     }
 }
 

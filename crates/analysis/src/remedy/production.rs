@@ -1,4 +1,4 @@
-//! What an expert would try for errors, timeouts, disks, synchronous commits and slots that stand.
+//! What an expert would try for errors, timeouts, disks, synchronous commits and slots that do not advance.
 
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{Scenario, Section};
@@ -31,21 +31,21 @@ macro_rules! ideas {
 }
 
 ideas! {
-    MEND = Enable, "mending the error", "work by hand", "Somebody must find the row or the object, and put it right.";
+    FIX = Enable, "fixing the error", "manual work", "Somebody must find the row or object that causes the error, and fix it.";
     SKIP = Enable, "SKIP", "loses changes", "All changes of that transaction are lost, and the two sides differ from then on.";
-    UNLOCK = ShorterQuery, "a shorter lock", "the lock is cut", "What needed the lock for longer fails.";
-    SENDER_TIMEOUT = RaiseLimits, "wal_sender_timeout", "slower to notice", "A dead subscriber keeps its walsender for that long.";
+    UNLOCK = ShorterQuery, "a shorter lock", "lock holder fails", "A transaction that needs the lock for longer fails.";
+    SENDER_TIMEOUT = RaiseLimits, "wal_sender_timeout", "slower to notice", "The walsender of a subscriber that has died keeps running for that long.";
     STREAM = Streaming, "streaming = on", "more disk", "A large transaction waits in a file on the subscriber.";
     COPY_TIMEOUT = RaiseLimits, "no timeout for copies", "no limit", "Set it for the replication role alone, or other statements lose their limit too.";
     INDEX_LATER = Index, "indexes after the copy", "no indexes meanwhile", "Queries on the subscriber have no indexes until those are built.";
     MORE_CACHE = RaiseLimits, "more cache", "more memory", "The subscriber needs that much memory.";
-    FEWER_INDEXES = Index, "fewer indexes", "slower queries", "Queries that used them get slower. The model drops them on every server.";
+    FEWER_INDEXES = Index, "fewer indexes", "slower queries", "Queries that used those indexes get slower. The model drops them on every server.";
     ASYNC_APPLY = Feedback, "the subscription's synchronous_commit", "later flushes", "Commits that wait for this subscription's flush then wait for its WAL writer.";
-    FLUSH_AT_ONCE = Feedback, "the subscription's synchronous_commit", "a flush a commit", "Apply waits for one flush for each commit, which limits its throughput.";
-    NO_WAIT = Feedback, "asynchronous replication", "commits may be lost", "A commit may be lost with this server, since no other need have it.";
+    FLUSH_AT_ONCE = Feedback, "the subscription's synchronous_commit", "flush per commit", "Apply waits for a flush at each commit, which limits its throughput.";
+    NO_WAIT = Feedback, "asynchronous replication", "commits may be lost", "If this server fails, commits that no other server has received are lost.";
     HEARTBEAT = Feedback, "a heartbeat", "one more table", "The consumer must write to a published table of its own.";
     CHECKPOINTS = RaiseLimits, "longer checkpoints", "longer recovery", "Crash recovery takes longer, and pg_wal needs room for max_wal_size.";
-    DROP = DropSlot, "dropping the subscription", "needs a new copy", "Its subscriber must be copied afresh if it is ever wanted again.";
+    DROP = DropSlot, "dropping the subscription", "needs a new copy", "Its subscriber must be copied from scratch if it is needed again.";
 }
 
 impl Idea {
@@ -135,8 +135,11 @@ fn for_error(scenario: &Scenario, now: Moment, index: usize) -> Vec<Ladder> {
         [edit].into_iter().chain((now.stall(index) == Some(Stall::DisabledByError)).then_some(enable)).collect()
     };
     vec![
-        MEND.only(format!("Mend the error after {wait}"), with_enable(Edit::End { action, at_s, for_s })),
-        SKIP.only(format!("SKIP it after {wait}"), with_enable(Edit::Do(at_s + for_s, "skip", name.clone()))),
+        FIX.only(format!("Fix the error after {wait}"), with_enable(Edit::End { action, at_s, for_s })),
+        SKIP.only(
+            format!("SKIP the transaction after {wait}"),
+            with_enable(Edit::Do(at_s + for_s, "skip", name.clone())),
+        ),
     ]
 }
 
@@ -161,13 +164,13 @@ pub(super) fn for_commits(now: Moment, node: usize, wait: Option<Wait>) -> Vec<L
         }
         Link::Standby(_) => None,
     });
-    let title = format!("Stop waiting on {}", now.model.nodes[node].name);
+    let title = format!("No synchronous replication on {}", now.model.nodes[node].name);
     let waits = now.node_settings(node).synchronous_commit > CommitLevel::Local;
     let no_wait = waits.then(|| NO_WAIT.only(title, vec![set(&settings_of(now, node), "synchronous_commit", "local")]));
     flush.into_iter().chain(no_wait).collect()
 }
 
-/// For a slot that stands although its subscription applies.
+/// For a slot that does not advance although its subscription applies.
 pub(super) fn for_pin(now: Moment, index: usize) -> Option<Ladder> {
     let publisher = settings_of(now, now.model.subscriptions[index].from);
     match now.pin(index)? {

@@ -78,7 +78,7 @@ struct Step {
     remedy: Remedy,
     standing: Standing,
     gain: f64,
-    /// Whether its subscriptions never lag, so that a stronger rung has nothing left to mend.
+    /// Whether its subscriptions never lag, so that a stronger rung has nothing left to fix.
     is_complete: bool,
 }
 
@@ -99,7 +99,7 @@ impl Search {
         let mut ladders: Vec<_> =
             troubles.iter().flat_map(|it| it.ladders.iter().map(move |ladder| (it, ladder))).collect();
         ladders.retain(|(_, ladder)| !ladder.rungs.is_empty());
-        // Where the budget runs out, it does so on the ideas that take most runs, and on what nobody can use yet.
+        // Ideas that take most runs, or need an unreleased patch, go last, in case the budget runs out.
         let mut order: Vec<_> = (0..ladders.len()).collect();
         sort_by_key(&mut order, |&place| (ladders[place].1.kind.is_unreleased(), ladders[place].1.rungs.len() > 1));
 
@@ -225,7 +225,7 @@ impl Search {
         Ok(Some(Tried { report: Report::of_run(scenario, probe.run), forecast: probe.forecast, raises }))
     }
 
-    /// Where the budget runs out first, its own run has the say.
+    /// If the budget runs out before all phases are tried, its own run decides.
     async fn holds_at_other_phases(&self, tried: &Tried, subjects: &[usize]) -> bool {
         let (model, others) = (tried.report.model(), PHASES_S.into_iter().skip(1));
         let work = tried.report.run.totals.work * others.len() as u64;

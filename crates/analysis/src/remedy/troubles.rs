@@ -1,4 +1,4 @@
-//! What there is to mend in a run, and the one value by which each trouble is measured.
+//! What there is to fix in a run, and the one value by which each trouble is measured.
 
 use pghorizon_sim::order::sort_by;
 use pghorizon_sim::output::{Awaited, Holder, Kind, Occurrence, Stall, Subject, WorkerState};
@@ -138,7 +138,7 @@ async fn held_horizon(report: &Report, node: usize, is_troubled: impl Fn(usize) 
     Some(Trouble { subscriptions: Vec::new(), goal, ladders })
 }
 
-/// A disk that fills, a slot that is lost, or one that stands for no lag of its own.
+/// A disk that fills, a slot that is lost, or a slot that does not advance although its subscription has no lag.
 async fn kept_wal(report: &Report, node: usize, from_s: Option<f64>) -> Option<Trouble> {
     let (last, model) = (Moment::last(report), report.model());
     let losses = report.forecast(last).await.losses(0.0);

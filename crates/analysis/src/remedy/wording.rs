@@ -38,7 +38,7 @@ pub(super) fn gain(shift: &Shift, subjects: &[usize], before: &Tried, after: &Tr
     let outcome = outcome(subjects, before, after);
     let first = match (shift.gain() > 0.0, outcome) {
         (true, Some((joint, outcome))) => format!("{shift}, {joint} {outcome}."),
-        (false, Some((_, outcome))) => format!("With it, {outcome}."),
+        (false, Some((_, outcome))) => format!("With this change, {outcome}."),
         (false, None) if saves_disk(&shift.output, before, after) => disk(&shift.output, before, after),
         (_, None) => format!("{shift}."),
     };
@@ -58,12 +58,12 @@ fn disk(goal: &Output, before: &Tried, after: &Tried) -> String {
         (None, Some(seen_s)) => format!("does not fill {}", within(seen_s)),
         (None, None) => "does not fill within a year".to_owned(),
     };
-    format!("The disk, which would fill {was} after the run ends, {is}.")
+    format!("The disk would fill {was} after the run ends. With this change it {is}.")
 }
 
 /// What becomes of subscriptions that did not catch up before, after `and` or `but`.
 fn outcome(subjects: &[usize], before: &Tried, after: &Tried) -> Option<(&'static str, String)> {
-    let name = |index: usize| after.report.model().subscriptions[index].name.clone();
+    let name = |index: usize| format!("subscription {}", after.report.model().subscriptions[index].name);
     let was_behind: Vec<_> = before.subscriptions().filter(|&index| !before.outlook(index).holds()).collect();
     let (cured, behind): (Vec<usize>, Vec<usize>) = was_behind.iter().partition(|&&index| after.outlook(index).holds());
     let still =
@@ -101,7 +101,7 @@ pub(super) fn price(ladder: &Ladder, standing: Standing, before: &Tried, after: 
     let mut sentences = vec![ladder.price.to_owned()];
     sentences.push(match ladder.kind {
         _ if raises.is_empty() => String::new(),
-        RemedyKind::RaiseLimits => format!("It takes a restart, to set {raises}."),
+        RemedyKind::RaiseLimits => format!("It needs {raises}, which takes a restart."),
         _ => format!("It also needs {raises}, which takes a restart."),
     });
     if standing == Standing::Lucky {

@@ -56,13 +56,13 @@ macro_rules! measures {
 measures! {
     Workload {
         MeanTps = "mean_tps" { label: "Mean throughput", unit: Tps, better: More(0.01),
-            meaning: "Transactions a second over the whole run.",
+            meaning: "Transactions per second over the whole run.",
             read: |r, i| Number(r.run.totals.txns[i] / r.model().duration_s) }
         BaselineMeanTps = "baseline_mean_tps" { label: "Retention-off throughput", unit: Tps, better: Neither,
-            meaning: "The same with retain_dead_tuples off.",
+            meaning: "Mean TPS in the same scenario with retain_dead_tuples off.",
             read: |r, i| Number(baseline_txns(r, i) / r.model().duration_s) }
         Loss = "loss_pct" { label: "Throughput loss", unit: Percent, better: Neither,
-            meaning: "How much of that it loses to retention; 0 if it gains.",
+            meaning: "The share of its retention-off throughput that it loses to retention; 0 if it gains.",
             read: |r, i| Number(100.0 * shortfall(r.run.totals.txns[i], baseline_txns(r, i))) }
         Txns = "txns" { label: "Transactions", unit: Count, better: Neither,
             meaning: "Transactions in the whole run.",
@@ -76,34 +76,34 @@ measures! {
             meaning: "Publisher transactions not applied at the end.",
             read: |r, i| Number(last(r, i).lag_txns) }
         FinalLagBytes = "final_lag_bytes" { label: "Final WAL lag", unit: Bytes, better: Less(WAL_SEGMENT_BYTES),
-            meaning: "The same in WAL.",
+            meaning: "Publisher WAL not applied at the end.",
             read: |r, i| Number(last(r, i).lag_bytes) }
         FinalLag = "final_lag_s" { label: "Final lag", unit: Seconds, better: Less(1.0),
             meaning: "The age of the oldest change not applied at the end.",
             read: |r, i| Number(last(r, i).lag_s) }
         PeakLagTxns = "peak_lag_txns" { label: "Peak backlog", unit: Count, better: Neither,
-            meaning: "The most transactions that waited.",
+            meaning: "The most transactions that were waiting to be applied at once.",
             read: |r, i| Number(r.run.totals.peak_lag_txns[i]) }
         PeakLag = "peak_lag_s" { label: "Peak lag", unit: Seconds, better: Less(1.0),
-            meaning: "The longest that a change waited.",
+            meaning: "The longest that a change waited to be applied.",
             read: |r, i| Number(r.run.totals.peak_lag_s[i]) }
         FinalCapacity = "final_capacity_tps" { label: "Final capacity", unit: Tps, better: Neither,
-            meaning: "Publisher transactions that it could take a second at the end.",
+            meaning: "Publisher transactions that it could apply per second at the end.",
             read: |r, i| Number(last(r, i).capacity_tps) }
         Commits = "commits" { label: "Local commits", unit: Count, better: Neither,
-            meaning: "Commits on the subscriber, over all parts.",
+            meaning: "Commits on the subscriber, summed over a split.",
             read: |r, i| Number(r.run.totals.commits[i]) }
         CaughtUp = "caught_up_s" { label: "Catch-up time", unit: Seconds, better: Less(1.0),
-            meaning: "When its last backlog ran out; 0 if it never had one.",
+            meaning: "When it cleared its last backlog; 0 if it never had one.",
             read: |r, i| time(r.run.totals.caught_up_s[i].or(Moment::last(r).is_caught_up(i).then_some(0.0))) }
         Stops = "stops" { label: "Retention stops", unit: Count, better: Neither,
-            meaning: "How often retention stopped, over all parts.",
+            meaning: "How often retention stopped, summed over a split.",
             read: |r, i| Number(times(r, Kind::RetentionStopped, |o| subscription_of(o) == Some(i)).count() as f64) }
         Stop = "stop_s" { label: "First retention stop", unit: Seconds, better: More(1.0),
             meaning: "When retention first stopped in this run.",
             read: |r, i| time(times(r, Kind::RetentionStopped, |o| subscription_of(o) == Some(i)).next()) }
-        StopRange = "stop_range_s" { label: "Stop range", unit: Seconds, better: Neither,
-            meaning: "The earliest and latest first stop, over the phase of its rounds.",
+        StopRange = "stop_range_s" { label: "Retention stop range", unit: Seconds, better: Neither,
+            meaning: "The earliest and latest time at which retention could first stop, depending on chance timing.",
             read: |r, i| r.stop_range_s(i).map_or(Figure::Never, Figure::Range) }
         Resume = "resume_s" { label: "First retention resume", unit: Seconds, better: Neither,
             meaning: "When retention first resumed.",
@@ -123,14 +123,14 @@ measures! {
             read: |r, i| Number(times(r, Kind::Skipped, |o| subscription_of(o) == Some(i)).count() as f64) }
     }
     Node {
-        PeakHorizonAge = "peak_horizon_age_s" { label: "Peak horizon age", unit: Seconds, better: Less(1.0),
+        PeakHorizonAge = "peak_horizon_age_s" { label: "Peak xmin horizon age", unit: Seconds, better: Less(1.0),
             meaning: "The furthest back that its xmin horizon was held.",
             read: |r, i| Number(r.run.totals.peak_horizon_age_s[i]) }
-        FinalHorizonAge = "final_horizon_age_s" { label: "Final horizon age", unit: Seconds, better: Neither,
-            meaning: "How far back it is held at the end.",
+        FinalHorizonAge = "final_horizon_age_s" { label: "Final xmin horizon age", unit: Seconds, better: Neither,
+            meaning: "How far back its xmin horizon is held at the end.",
             read: |r, i| Number(Moment::last(r).node(i).horizon_age_s) }
-        PeakDeadVersions = "peak_dead_versions" { label: "Peak dead versions", unit: Count, better: Neither,
-            meaning: "The most row versions that were dead but not removable.",
+        PeakDeadVersions = "peak_dead_versions" { label: "Peak dead rows", unit: Count, better: Neither,
+            meaning: "The most rows that were dead but not yet removable.",
             read: |r, i| Number(r.run.totals.peak_dead_versions[i]) }
         PeakRetainedWal = "peak_retained_wal_bytes" { label: "Peak retained WAL", unit: Bytes, better: Less(WAL_SEGMENT_BYTES),
             meaning: "The most WAL that its slots kept.",
@@ -142,7 +142,7 @@ measures! {
             meaning: "When its disk filled.",
             read: |r, i| time(times(r, Kind::DiskFull, |o| o.subject == Subject::Node(i)).next()) }
         FinalXidAge = "final_xid_age" { label: "Final xid age", unit: Count, better: Less(1e6),
-            meaning: "Xids handed out since its oldest xmin or catalog_xmin, at the end.",
+            meaning: "Xids assigned since its oldest xmin or catalog_xmin, at the end.",
             read: |r, i| Number(Moment::last(r).node(i).xid_age) }
         XidsOut = "xids_out_s" { label: "Wraparound stop time", unit: Seconds, better: More(1.0),
             meaning: "When it ran out of xids, and writes stopped.",

@@ -1,4 +1,4 @@
-//! The figures that sum up a run. Each comes from the run's totals, its events or its last instant, so the output
+//! The values that sum up a run. Each comes from the run's totals, its events or its last instant, so the output
 //! interval cannot change it.
 
 mod measures;
@@ -52,7 +52,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// A figure in words: `18,300 TPS`, `70 to 125 s`, `never`.
+    /// A value in words: `18,300 TPS`, `70 to 125 s`, `never`.
     pub fn say(self, figure: Figure) -> String {
         match (figure, self) {
             (Figure::Never, _) => "never".into(),
@@ -68,7 +68,7 @@ impl Unit {
     }
 }
 
-/// One figure of the summary, such as `workload.orders.mean_tps`. It can be read from any scenario with the same parts.
+/// One value of the summary, such as `workload.orders.mean_tps`. It can be read from any scenario with the same parts.
 #[derive(Clone, Debug)]
 pub struct Output {
     pub path: String,
@@ -141,6 +141,17 @@ impl Output {
         self.read(report)
     }
 
+    /// Its label for a sentence, such as `Mean throughput of workload orders`.
+    pub(crate) fn label_with_kind(&self) -> String {
+        let kind = match self.measure.row().section {
+            Section::Workload => " of workload ",
+            Section::Subscription => " of subscription ",
+            Section::Standby => " of standby ",
+            _ => " of server ",
+        };
+        self.label.replacen(" of ", kind, 1)
+    }
+
     /// Whether reading it takes more runs than one.
     pub fn is_costly(&self) -> bool {
         self.needs_baseline() || self.measure == Measure::StopRange
@@ -163,7 +174,7 @@ fn names(model: &Model, section: Section) -> Vec<&str> {
 }
 
 impl Report {
-    /// Every output with its figure, leaving out the times of what never happens.
+    /// Every output with its value, leaving out the times of what never happens.
     pub fn summary(&self) -> Vec<(Output, Figure)> {
         let has_baseline = self.baseline.is_some() || !variant::retains(self.model());
         let outputs = Output::all(self.model()).into_iter().filter(|output| has_baseline || !output.needs_baseline());
@@ -171,7 +182,7 @@ impl Report {
         figures.filter(|(figure, _)| *figure != Figure::Never).map(|(figure, output)| (output, figure)).collect()
     }
 
-    /// One figure of the summary.
+    /// One value of the summary.
     pub fn figure(&self, path: &str) -> Result<Figure, UnknownOutput> {
         Output::find(self.model(), path).map(|output| output.read(self))
     }

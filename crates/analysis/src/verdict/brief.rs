@@ -4,7 +4,7 @@ use pghorizon_scenario::units::Precision::Readout;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::{Stall, SubscriptionReading};
 
-use super::guesses::Guesses;
+use super::assumed::AssumedInputs;
 use super::headline::{
     NO_CLIENTS, caveat, copy_effect, disk_full, is_bound_by_reads, most_held, no_catch_up, why_stalled,
 };
@@ -14,7 +14,7 @@ use crate::moment::Moment;
 use crate::words::{duration, more, percent, plural};
 use crate::{Report, Scope};
 
-/// How a lag is told.
+/// The unit in which a lag is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LagUnit {
     Time,
@@ -38,7 +38,7 @@ impl LagUnit {
     }
 }
 
-/// The verdict on some parts of a scenario.
+/// The verdict on a [`Scope`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Brief {
     /// A few plain sentences. Their lags, ages and sizes have the digits of a chart's label.
@@ -56,7 +56,7 @@ impl Brief {
         let findings = Findings::full(report, now).await;
         let [verdict, whole] = [scope, &Scope::whole(now.model)].map(|scope| Verdict::judge(now, &findings, scope));
         let sentences = Teller { verdict: &verdict, now, scope, lag_unit: LagUnit::of(report) }.sentences();
-        let text = Guesses::on(verdict.state, &findings.assumed, now, scope).qualify(sentences.join(". ") + ".");
+        let text = AssumedInputs::on(verdict.state, &findings.assumed, now, scope).qualify(sentences.join(". ") + ".");
         Self { text, verdict, whole }
     }
 }
@@ -202,9 +202,11 @@ impl Teller<'_> {
                 return format!("{state}, and {}", copy_effect(feed, self.now));
             }
             None if self.now.stall_passes(feed.index) => format!("Even once that ends, it {}", no_catch_up(feed)),
-            None if feed.stall == Some(Stall::SlotLost) => "It must be set up and copied afresh".into(),
+            None if feed.stall == Some(Stall::SlotLost) => "It must be created and copied again from scratch".into(),
             None if !self.verdict.slowdowns.is_empty() => return state,
-            None => format!("Slots keep {} of WAL on {}", Readout.size(publisher.retained_wal_bytes), publisher.node),
+            None => {
+                format!("Slots keep {} of WAL on server {}", Readout.size(publisher.retained_wal_bytes), publisher.node)
+            }
         };
         format!("{state}. {effect}")
     }
@@ -218,6 +220,6 @@ impl Teller<'_> {
             Holder::InitialCopy => "an initial copy may still need them".into(),
         };
         let age = Readout.duration(horizon.age_s);
-        Some(format!("On {}, the dead rows of the last {age} cannot be cleaned up: {who}", horizon.node))
+        Some(format!("On server {}, the dead rows of the last {age} cannot be cleaned up: {who}", horizon.node))
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn chain(verdict: &Verdict, now: Moment, scope: &Scope) -> Vec<Cause>
     let feed = verdict.worst_feed();
     let mut chain = Vec::new();
     if let Some(feed) = feed {
-        chain.extend([input(feed, now), pace(feed, now)]);
+        chain.extend([input(feed, now), capacity(feed, now)]);
         chain.extend(copy(feed, now));
         chain.extend(backlog(feed, now));
         chain.extend(waits::spill(feed, now));
@@ -47,8 +47,11 @@ pub(super) fn chain(verdict: &Verdict, now: Moment, scope: &Scope) -> Vec<Cause>
 fn input(feed: &Feed, now: Moment) -> Cause {
     let publisher = now.model.subscriptions[feed.index].from;
     let (name, wal) = (&now.model.nodes[publisher].name, per_hour(now.node(publisher).wal_bytes_per_s_now));
-    let mut text =
-        format!("Publisher {name} commits {} for {}, and writes {wal} of WAL.", tps(feed.input_tps), feed.name);
+    let mut text = format!(
+        "Publisher {name} commits {} for subscription {}, and writes {wal} of WAL.",
+        tps(feed.input_tps),
+        feed.name
+    );
     let reading = now.node(publisher);
     let image_share = reading.image_bytes_per_s / reading.wal_bytes_per_s_now;
     if image_share >= waits::MAIN_SHARE {
@@ -56,7 +59,7 @@ fn input(feed: &Feed, now: Moment) -> Cause {
         let (limit, interval) =
             (if is_early { "max_wal_size" } else { "checkpoint_timeout" }, duration(reading.checkpoint_interval_s));
         text += &format!(
-            " Page images are {} of that: {limit} brings a checkpoint every {interval}.",
+            " Full-page images are {} of that, because {limit} triggers a checkpoint every {interval}.",
             percent(image_share)
         );
     }
@@ -74,14 +77,16 @@ fn skipped(feed: &Feed, now: Moment) -> Option<Cause> {
     Some(Cause { topic: "Skipped", figure: count(skips), text })
 }
 
-fn pace(feed: &Feed, now: Moment) -> Cause {
+fn capacity(feed: &Feed, now: Moment) -> Cause {
     let (subscription, reading) = (&now.model.subscriptions[feed.index], now.subscription(feed.index));
     if feed.stall.is_some() {
         let further = match feed.stall {
             Some(Stall::Failing | Stall::FailingForGood | Stall::DisabledByError) => {
-                " All that follows waits. Mend the cause, or SKIP the transaction and lose all of its changes."
+                " All later transactions wait. Fix the cause, or SKIP the transaction and lose all of its changes."
             }
-            Some(Stall::TimingOut) => " It is not streamed, and the walsender's keepalive waits behind its rows.",
+            Some(Stall::TimingOut) => {
+                " The transaction is not streamed, and the walsender's keepalive waits behind its rows."
+            }
             _ => "",
         };
         let text = format!("Subscription {} {}.{further}", feed.name, why_stalled(feed, now));
@@ -94,14 +99,14 @@ fn pace(feed: &Feed, now: Moment) -> Cause {
         Bottleneck::Network => ("Network", "The network".into()),
         Bottleneck::Apply if now.model.nodes[subscription.to].is_consumer => ("Apply", "The consumer".into()),
         Bottleneck::Apply if subscription.split.parts > 1 => {
-            ("Apply", format!("The slowest of {} parts", subscription.split.parts))
+            ("Apply", format!("The slowest of the split's {} subscriptions", subscription.split.parts))
         }
         Bottleneck::Apply if reading.parallel_workers > 0.0 => {
             ("Apply", format!("A leader with {}", plural(reading.parallel_workers, "parallel worker")))
         }
         Bottleneck::Apply => ("Apply", "One apply worker".into()),
     };
-    let mut text = format!("{who} can get through {}", tps(feed.capacity_tps));
+    let mut text = format!("{who} can handle {}", tps(feed.capacity_tps));
     text += &match feed.state {
         State::KeepsUp | State::Copying | State::Stalled => format!(", so it is {} busy.", percent(feed.load.min(1.0))),
         _ => format!(" and is 100% busy: the bottleneck is {}.", feed.bottleneck.label()),
@@ -109,7 +114,8 @@ fn pace(feed: &Feed, now: Moment) -> Cause {
     if is_bound_by_reads(feed, now) {
         let (share, reads) = (percent(reading.read_wait_share), count(now.node(subscription.to).reads_per_s));
         text += &format!(
-            " It spends {share} of its time waiting for pages, one at a time, so the CPU looks idle and the disks do {reads} reads a second."
+            " It spends {share} of its time reading pages from disk one at a time, so the CPU looks idle and the disks \
+             do {reads} reads a second."
         );
     } else if reading.commit_wait_share >= waits::MAIN_SHARE {
         text += &format!(
@@ -138,7 +144,10 @@ fn copy(feed: &Feed, now: Moment) -> Option<Cause> {
         let workers = plural(reading.sync_workers, "sync worker");
         let text = match now.only_copy_fails(feed.index) {
             true => format!("Subscription {} {}.", feed.name, why_stalled(feed, now)),
-            false => format!("The copy has {workers}{rate}. A table's slot keeps all WAL from the start of its copy until it has caught up."),
+            false => format!(
+                "The copy has {workers}{rate}. Each worker's slot keeps all WAL from the start of its table's copy \
+                 until the table has caught up."
+            ),
         };
         Cause { topic: "Copy", figure: format!("{} left", plural(reading.tables_pending, "table")), text }
     })
@@ -151,7 +160,7 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
     }
     let growth_tps = reading.published_tps_now - reading.applied_tps_now;
     let mut text = format!(
-        "{} transactions wait, the oldest for {}, and their number {} by {} a second.",
+        "{} transactions are waiting to be applied, the oldest for {}. Their number {} by {} a second.",
         count(reading.lag_txns.round()),
         duration(reading.lag_s),
         if growth_tps >= 0.0 { "grows" } else { "falls" },
@@ -182,14 +191,16 @@ fn slot(verdict: &Verdict, feed: &Feed, now: Moment) -> Option<Cause> {
     let pin = waits::pin(now, feed.index);
     let matters = matches!(feed.state, State::Copying | State::Stalled | State::NeverCatchesUp) || pin.is_some();
     (matters && publisher.retained_wal_bytes >= 1.0).then(|| {
-        let mut text = format!("A slot keeps all WAL of {}, however little of it is published.", publisher.node);
+        let mut text = format!("A slot keeps all WAL of server {}, however little of it is published.", publisher.node);
         if let Some(why) = pin {
-            text += &format!(" This one stands because {why}.");
+            text += &format!(" This one is held back because {why}.");
             text += if feed.state == State::KeepsUp { " A faster subscriber would not help." } else { "" };
         }
         if publisher.catalog_age_s > publisher.age_s + 1.0 {
             let age = duration(publisher.catalog_age_s);
-            text += &format!(" Its catalog_xmin holds the catalogs {age} back, but no user table.");
+            text += &format!(
+                " Its catalog_xmin holds back cleanup of the system catalogs by {age}, but not of user tables."
+            );
         }
         Cause { topic: "Kept WAL", figure: size(publisher.retained_wal_bytes), text }
     })
@@ -199,29 +210,38 @@ fn holder(horizon: &Horizon, node: usize, now: Moment) -> Option<Cause> {
     let name = &horizon.node;
     let subscription = |id: SubscriptionId| &now.model.subscriptions[id.0].name;
     let through_feedback = |id: StandbyId, why: &str| {
-        format!("Standby {} holds xmin on {name} through hot_standby_feedback{why}.", now.model.standbys[id.0].name)
+        format!(
+            "Standby {} holds back the xmin horizon of server {name} through hot_standby_feedback{why}.",
+            now.model.standbys[id.0].name
+        )
     };
     let how = match now.holder(node)? {
         output::Holder::FrozenConflictSlot(id) => {
-            format!("pg_conflict_detection is frozen on {name} while {} has no worker to move it.", subscription(id))
+            format!(
+                "The xmin of pg_conflict_detection on server {name} cannot advance while subscription {} has no \
+                 worker.",
+                subscription(id)
+            )
         }
         output::Holder::ConflictSlot(id) => format!(
-            "pg_conflict_detection moves xmin on {name} only once {} has applied what the publisher had committed by \
-             then.",
+            "The slot pg_conflict_detection on server {name} keeps each dead row until subscription {} has applied \
+             everything that the publisher had committed when the row died.",
             subscription(id)
         ),
         output::Holder::Feedback(id) => through_feedback(id, &feedback(id.0, now)),
         output::Holder::StandbyQuery(id) => through_feedback(id, ", for a query that runs on it"),
         output::Holder::Snapshot => {
-            format!("A long query, or a transaction that keeps its snapshot, on {name} may still need old versions.")
+            format!("On server {name}, a long query or a transaction that keeps its snapshot may still need old rows.")
         }
-        output::Holder::OpenTransaction => format!("A transaction that has written is still open on {name}."),
+        output::Holder::OpenTransaction => format!("A transaction that has written is still open on server {name}."),
         output::Holder::Apply(id) => {
-            format!("Subscription {} is applying one big transaction on {name}.", subscription(id))
+            format!("Subscription {} is applying one big transaction on server {name}.", subscription(id))
         }
-        output::Holder::Copy(_) => format!("An initial copy holds xmin on {name} until its table is copied."),
+        output::Holder::Copy(_) => {
+            format!("An initial copy holds back the xmin horizon of server {name} until its table is copied.")
+        }
     };
-    let text = format!("{how} {} row versions are dead but not yet removable.", count(horizon.dead_versions.round()));
+    let text = format!("{how} {} rows are dead but not yet removable.", count(horizon.dead_versions.round()));
     (now.node(node).running > 0.0).then(|| Cause { topic: "Horizon", figure: duration(horizon.age_s), text })
 }
 
@@ -244,11 +264,11 @@ fn clients(slowdown: &Slowdown, now: Moment) -> Cause {
     let tables = &now.model.table_sets[now.model.workloads[slowdown.index].table_set].tables;
     let costliest = now.run.timelines.costliest_tables[slowdown.index].at(now.t_s);
     let hottest = costliest.map(|table| &tables[table]).map_or_else(String::new, |table| match table.is_queue {
-        true => format!(", mostly at the head of the queue {}", table.name),
-        false => format!(", mostly on the {} of {}", plural(table.target_rows(), "hot row"), table.name),
+        true => format!(", mostly at the head of queue table {}", table.name),
+        false => format!(", mostly on the {} of table {}", plural(table.target_rows(), "hot row"), table.name),
     });
     let text = format!(
-        "Workload {} spends {} of each transaction stepping over them{hottest}, and does {} instead of {}.",
+        "Workload {} spends {} of each transaction stepping over dead rows{hottest}, and runs at {} instead of {}.",
         slowdown.workload,
         percent(reading.version_cost_s / reading.latency_s),
         tps(slowdown.tps),
@@ -261,15 +281,15 @@ fn feedback_loop(feed: &Feed, now: Moment) -> Option<Cause> {
     let reading = now.subscription(feed.index);
     (reading.version_cost_share >= NOTABLE_SHARE && feed.stall.is_none()).then(|| {
         let share = percent(reading.version_cost_share);
-        let mut text = format!("Apply spends {share} of its time on dead versions");
+        let mut text = format!("Apply spends {share} of its time stepping over dead rows");
         text += match feed.state {
-            State::Collapsed => ", which adds lag, which holds the horizon longer.",
+            State::Collapsed => ". That adds lag, and more lag keeps more dead rows.",
             _ => ".",
         };
         let clean_tps = reading.clean_capacity_tps_now;
         if feed.state != State::KeepsUp && clean_tps > feed.capacity_tps {
-            let enough = if clean_tps > feed.input_tps { "enough" } else { "still too few" };
-            text += &format!(" Without them it could take {}, which is {enough}.", tps(clean_tps));
+            let enough = if clean_tps > feed.input_tps { "enough" } else { "still not enough" };
+            text += &format!(" Without dead rows it could handle {}, which is {enough}.", tps(clean_tps));
         }
         Cause { topic: "Loop", figure: share, text }
     })

@@ -6,7 +6,7 @@ use pghorizon_sim::model::{Action, Script, TableSet};
 use crate::ensemble::variant::retains;
 use crate::words::list;
 
-/// The drain of the parallel-apply study, with its load.
+/// The longest measured run: the parallel-apply study's load and the drain that follows it.
 const LONGEST_S: f64 = 7_200.0;
 const MOST_CLIENTS: u32 = 40;
 const MOST_PARTS: u32 = 15;
@@ -38,8 +38,11 @@ pub(super) fn note(model: &Model) -> Option<String> {
             format!("over {MOST_CLIENTS} clients"),
         ),
         (has_own_changes, "dead rows in tables other than pgbench's".into()),
-        (scales.iter().flatten().any(|&scale| scale > LARGEST_SCALE), format!("a scale over {LARGEST_SCALE}")),
-        (subscriptions.iter().any(|s| s.split.parts > MOST_PARTS), format!("a split in over {MOST_PARTS}")),
+        (scales.iter().flatten().any(|&scale| scale > LARGEST_SCALE), format!("a pgbench scale over {LARGEST_SCALE}")),
+        (
+            subscriptions.iter().any(|s| s.split.parts > MOST_PARTS),
+            format!("a split into over {MOST_PARTS} subscriptions"),
+        ),
         (
             nodes.iter().map(|node| &node.settings).any(|settings| {
                 settings.patches.parallel_apply.is_some()

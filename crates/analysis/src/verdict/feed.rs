@@ -30,7 +30,7 @@ impl Bottleneck {
     }
 }
 
-/// The verdict on one subscription. A split one is judged by its slowest part.
+/// The verdict on one subscription. A split is judged by its slowest subscription.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Feed {
     #[serde(skip)]
@@ -38,10 +38,10 @@ pub struct Feed {
     pub name: String,
     #[serde(skip)]
     pub state: State,
-    /// The same, unless it is an all-clear that rests on an assumed input.
-    #[serde(rename = "state", serialize_with = "super::guesses::or_unknown")]
+    /// The same, unless it is healthy and depends on an assumed input.
+    #[serde(rename = "state", serialize_with = "super::assumed::or_unknown")]
     pub(super) known_state: Option<State>,
-    /// This subscription's verdict in one sentence.
+    /// The headline for this subscription alone.
     pub headline: String,
     /// How long until it has no backlog: 0 if it has none, and absent if it is not seen to get there.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,9 +58,9 @@ pub struct Feed {
     /// The slowest stage, whether or not it is too slow.
     pub bottleneck: Bottleneck,
     pub input_tps: f64,
-    /// What it can take now, dead versions and all.
+    /// What it can apply now, allowing for dead rows.
     pub capacity_tps: f64,
-    /// Input over capacity; above 1 it falls behind.
+    /// Input divided by capacity; above 1 it falls behind.
     pub load: f64,
     /// The highest input that it would keep up with, starting with no backlog.
     pub highest_input_tps: f64,
@@ -95,7 +95,7 @@ impl Feed {
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
         match self.state {
-            _ if self.is_unknown() => super::guesses::UNKNOWN,
+            _ if self.is_unknown() => super::assumed::UNKNOWN,
             State::NeverCatchesUp if self.looked_ahead_s.is_some() => "Stays behind",
             State::KeepsUp if self.falls_behind_in_s.is_some() => "Keeps up for now",
             state => state.label(),

@@ -1,4 +1,4 @@
-//! A verdict in one sentence.
+//! A verdict's headline: the state and its main cause, in a few sentences.
 
 use pghorizon_sim::output::{CopyFault, Stall};
 
@@ -9,7 +9,7 @@ use crate::words::{count, duration, list, more, per_hour, percent, plural, size,
 
 /// The headline names this many further subscriptions that are in trouble, and counts the rest.
 const MOST_OTHERS: usize = 3;
-/// A cycle's worst moment is news if its load is this many times the present.
+/// A cycle's worst moment is mentioned if its load is this many times the present.
 const NOTABLE_PEAK: f64 = 1.05;
 
 pub(super) const NO_CLIENTS: &str = "No clients run in this scenario, so there is nothing to judge";
@@ -31,18 +31,18 @@ pub(super) fn of_all(verdict: &Verdict, now: Moment, scope: &Scope) -> String {
     let mut others: Vec<_> = verdict.subscriptions.iter().filter(is_other).filter_map(in_brief).collect();
     if others.len() > MOST_OTHERS + 1 {
         let rest = others.split_off(MOST_OTHERS);
-        others.push(format!("{} more need a look", rest.len()));
+        others.push(format!("{} more need attention", rest.len()));
     }
-    let others = if others.is_empty() { String::new() } else { format!("; meanwhile {}", list(&others)) };
-    format!("{sentence}{}{others}.", named.map_or_else(String::new, caveat))
+    let others = if others.is_empty() { String::new() } else { format!(". Meanwhile, {}", list(&others)) };
+    format!("{sentence}{others}.")
 }
 
 pub(super) fn of_one(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
-    format!("{}{}.", about(verdict, feed, now), caveat(feed))
+    about(verdict, feed, now) + "."
 }
 
 fn about(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
-    match feed.state {
+    let state = match feed.state {
         State::Copying => copying(feed, now),
         State::CatchesUp => catches_up(feed, now),
         State::Stalled => stalled(verdict, feed, now),
@@ -51,13 +51,15 @@ fn about(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
         State::Steady | State::KeepsUp | State::HorizonHeld | State::Slowed | State::DiskFull => {
             format!("Subscription {} {}", feed.name, input_and_room(feed, "keeps up with"))
         }
-    }
+    };
+    state + &caveat(feed)
 }
 
+/// Follows a sentence about the subscription, in place of its full stop.
 pub(super) fn caveat(feed: &Feed) -> String {
     match feed.falls_behind_in_s {
         Some(wait_s) => format!(", but in {} it falls behind and {}", duration(wait_s), no_catch_up(feed)),
-        None if feed.near_cliff => ", but this is near the cliff and could go either way".into(),
+        None if feed.near_cliff => ". This is a close call, and could go either way".into(),
         None => String::new(),
     }
 }
@@ -69,10 +71,10 @@ fn in_brief(feed: &Feed) -> Option<String> {
         (State::NeverCatchesUp, _) => no_catch_up(feed),
         (State::Stalled, _) => "is stalled".into(),
         (_, Some(wait_s)) => format!("will fall behind in {}", duration(wait_s)),
-        _ if feed.near_cliff => "is near the cliff".into(),
+        _ if feed.near_cliff => "could go either way".into(),
         _ => return None,
     };
-    Some(format!("{} {trouble}", feed.name))
+    Some(format!("subscription {} {trouble}", feed.name))
 }
 
 /// "Never" is said only where it is known.
@@ -88,12 +90,12 @@ pub(super) fn disk_full(verdict: &Verdict, now: Moment, scope: &Scope) -> String
     } else {
         format!("its tables have grown to {}", size(now.node(full).table_bytes))
     };
-    format!("The disk of {node} is full and the server has stopped: {cause}")
+    format!("Server {node} has stopped because its disk is full: {cause}")
 }
 
 fn slowed(verdict: &Verdict, now: Moment, scope: &Scope) -> String {
     match verdict.slowdowns.first() {
-        Some(slowdown) => format!("{}: {}", loses(slowdown), holds(&verdict.horizons[slowdown.node])),
+        Some(slowdown) => format!("{}, because {}", loses(slowdown), holds(&verdict.horizons[slowdown.node])),
         None => slowing_wait(now, scope).map(|wait| wait.sentence(now)).unwrap_or_default(),
     }
 }
@@ -102,9 +104,9 @@ fn no_feed(verdict: &Verdict) -> String {
     match most_held(verdict) {
         Some(horizon) => {
             let dead = count(horizon.dead_versions.round());
-            format!("Clients keep their speed, but {}, so {dead} dead rows cannot be removed", holds(horizon))
+            format!("Clients keep their throughput, but {}, so {dead} dead rows cannot be removed", holds(horizon))
         }
-        None => "Nothing holds a horizon back, and clients run at full speed".into(),
+        None => "Nothing holds back the xmin horizon, and clients run at full speed".into(),
     }
 }
 
@@ -114,14 +116,16 @@ fn all_keep_up(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
         2 => (format!("Both subscriptions keep up; the busier, {},", feed.name), "gets"),
         all => (format!("All {all} subscriptions keep up; the busiest, {},", feed.name), "gets"),
     };
-    let pinned = waits::kept_wal(&verdict.subscriptions, now, size).map(|kept| format!(", but the {kept}"));
-    let held = pinned.or(most_held(verdict).map(|horizon| format!(", while {}", holds(horizon)))).unwrap_or_default();
-    format!("{who} {}{held}", input_and_room(feed, verb))
+    let pinned = waits::kept_wal(&verdict.subscriptions, now, size).map(|kept| format!(". However, the {kept}"));
+    let held = pinned
+        .or(most_held(verdict).map(|horizon| format!(". At the same time, {}", holds(horizon))))
+        .unwrap_or_default();
+    format!("{who} {}{}{held}", input_and_room(feed, verb), caveat(feed))
 }
 
 fn input_and_room(feed: &Feed, verb: &str) -> String {
     let input = match feed.input_tps {
-        0.0 => "has no backlog and no input".into(),
+        0.0 => "has nothing to apply".into(),
         input_tps => format!("{verb} {}", tps(input_tps)),
     };
     let room = feed.margin.map_or_else(String::new, |margin| format!(" and could take {}", more(margin)));
@@ -134,7 +138,7 @@ fn input_and_room(feed: &Feed, verb: &str) -> String {
             };
             let (when, peak_tps) = (duration(peak.at_s), tps(peak.input_tps));
             let and = if room.is_empty() { " and" } else { "," };
-            format!("{input} now; at the peak, {when} into each cycle, it gets {peak_tps}{and} {strain}{room}")
+            format!("{input} now. At the peak, {when} into each load cycle, it gets {peak_tps}{and} {strain}{room}")
         }
     }
 }
@@ -143,7 +147,7 @@ fn copying(feed: &Feed, now: Moment) -> String {
     let pending = plural(now.subscription(feed.index).tables_pending, "table");
     let end = match (feed.synced_in_s, feed.copes()) {
         (Some(wait_s), true) => format!(" and is done in {}", duration(wait_s)),
-        (Some(wait_s), false) => format!(" and is done in {}, yet {}", duration(wait_s), no_catch_up(feed)),
+        (Some(wait_s), false) => format!(" and is done in {}. After that it {}", duration(wait_s), no_catch_up(feed)),
         (None, _) => String::new(),
     };
     format!("Subscription {} has {pending} left to copy{end}", feed.name)
@@ -161,21 +165,21 @@ fn stalled(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
         None if now.only_copy_fails(feed.index) => copy_effect(feed, now),
         Some(wait_s) => format!("it catches up in {}", duration(wait_s)),
         None if now.stall_passes(feed.index) => format!("even once that ends it {}", no_catch_up(feed)),
-        None if feed.stall == Some(Stall::SlotLost) => "it must be set up and copied afresh".into(),
+        None if feed.stall == Some(Stall::SlotLost) => "must be created and copied again from scratch".into(),
         None if subscriber.is_held() && now.subscription(feed.index).retaining > 0.0 => holds(subscriber),
-        None => format!("its slot keeps {} of WAL on {}", size(kept), now.model.nodes[subscription.from].name),
+        None => format!("its slot keeps {} of WAL on server {}", size(kept), now.model.nodes[subscription.from].name),
     };
     format!("Subscription {} {}, and {effect}", feed.name, why_stalled(feed, now))
 }
 
-/// What comes of a copy that cannot end.
+/// The consequence of a table copy that cannot finish. It follows "and".
 pub(super) fn copy_effect(feed: &Feed, now: Moment) -> String {
     let subscriber = now.model.subscriptions[feed.index].to;
     match now.copy_fault(feed.index) {
-        Some(CopyFault::SlotLost) => "that table must be taken out of it, emptied and added again".into(),
+        Some(CopyFault::SlotLost) => "that table must be removed from the subscription, emptied and added again".into(),
         _ => {
             let (name, bytes) = (&now.model.nodes[subscriber].name, size(now.node(subscriber).table_bytes));
-            format!("each try leaves its rows dead on {name}, whose tables have grown to {bytes}")
+            format!("each attempt leaves dead rows on server {name}, whose tables have grown to {bytes}")
         }
     }
 }
@@ -186,21 +190,26 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
     let idle = parts - now.subscription(feed.index).leaders;
     match feed.stall {
         Some(Stall::Dropped) => "has been dropped".into(),
-        Some(Stall::DiskFull(node)) => format!("has stopped with {}, whose disk is full", now.model.nodes[node.0].name),
+        Some(Stall::DiskFull(node)) => {
+            format!("has stopped because the disk of server {} is full", now.model.nodes[node.0].name)
+        }
         Some(Stall::SlotLost) => "has lost its slot".into(),
         Some(Stall::Disabled) => "is disabled".into(),
         Some(Stall::DisabledByError) => "has been disabled by an error".into(),
         Some(Stall::Failing | Stall::FailingForGood) => "fails on the same transaction at every restart".into(),
         Some(Stall::TimingOut) => {
-            "starts one large transaction again and again, as wal_sender_timeout ends each try".into()
+            "keeps restarting one large transaction, because wal_sender_timeout ends each attempt".into()
         }
         Some(Stall::Locked) => "waits for a lock on the subscriber".into(),
         Some(Stall::CommitHangs) => "waits for the subscriber's own synchronous standby".into(),
-        Some(Stall::NoXids) => "cannot apply, since the subscriber has run out of xids".into(),
+        Some(Stall::NoXids) => "cannot apply changes, because the subscriber has run out of transaction IDs".into(),
         Some(Stall::Outage) => "cannot reach its publisher for now".into(),
         Some(Stall::Crashed) => "has a worker that keeps failing for now".into(),
         Some(Stall::Starved(pool)) if parts > 1.0 => {
-            format!("is split in {parts} and has no worker for {idle} of them because {} is too low", pool.setting())
+            format!(
+                "has no worker for {idle} of the {parts} subscriptions of its split, because {} is too low",
+                pool.setting()
+            )
         }
         Some(Stall::Starved(pool)) => format!("has no worker because {} is too low", pool.setting()),
         Some(Stall::Restarting) => "waits for its worker to start".into(),
@@ -208,7 +217,7 @@ pub(super) fn why_stalled(feed: &Feed, now: Moment) -> String {
             (Some(CopyFault::TimesOut(timeout)), _) => {
                 format!("cannot copy a table within the publisher's {}", timeout.setting())
             }
-            (Some(CopyFault::SlotLost), _) => "has lost the slot of a table's copy".into(),
+            (Some(CopyFault::SlotLost), _) => "has lost the slot of a table sync worker".into(),
             (None, Some(pool)) => format!("cannot copy its tables because {} is too low", pool.setting()),
             (None, None) => "has no worker to copy its tables".into(),
         },
@@ -221,8 +230,12 @@ fn never(feed: &Feed, now: Moment) -> String {
     }
     let (most, most_wal) = (tps(feed.highest_input_tps), per_hour(feed.highest_input_bytes_per_s));
     let is_the_cause = feed.highest_input_tps > 0.0 && feed.highest_input_tps < feed.input_tps;
-    let limit = if is_the_cause { format!(", so input must stay under {most} ({most_wal})") } else { String::new() };
-    let reads = if is_bound_by_reads(feed, now) { " as it waits for one page at a time" } else { "" };
+    let limit = if is_the_cause {
+        format!(". To keep up, the load must stay under {most} ({most_wal} of WAL)")
+    } else {
+        String::new()
+    };
+    let reads = if is_bound_by_reads(feed, now) { ", because it reads from disk one page at a time" } else { "" };
     format!("Subscription {} {}: {}{reads}{limit}", feed.name, no_catch_up(feed), manages(feed))
 }
 
@@ -234,32 +247,43 @@ fn collapsed(verdict: &Verdict, feed: &Feed, now: Moment) -> String {
     let subscriber = now.model.subscriptions[feed.index].to;
     let held = holds(&verdict.horizons[subscriber]);
     match verdict.slowdowns.iter().find(|slowdown| slowdown.node == subscriber) {
-        Some(slowdown) if verdict.subscriptions.len() == 1 => {
-            format!("{}: {}, so {held}", loses(slowdown), manages(feed))
+        Some(slowdown) => {
+            format!("{}. Subscription {} is behind: {}. As a result, {held}", loses(slowdown), feed.name, manages(feed))
         }
-        Some(slowdown) => format!("{}: for {}, {}, so {held}", loses(slowdown), feed.name, manages(feed)),
         None => {
-            format!("Subscription {} has collapsed: {held}, and among the dead versions {}", feed.name, manages(feed))
+            format!("Subscription {} has collapsed: {held}. Slowed by the dead rows, {}", feed.name, manages(feed))
         }
     }
 }
 
 fn loses(slowdown: &Slowdown) -> String {
-    format!("Workload {} loses {} of its throughput", slowdown.workload, percent(slowdown.loss))
+    format!("Workload {} loses {} of its throughput to dead rows", slowdown.workload, percent(slowdown.loss))
 }
 
 fn manages(feed: &Feed) -> String {
     if feed.load < 1.0 {
-        let (capacity, input) = (tps(feed.capacity_tps), count(feed.input_tps));
-        return format!("apply is down to {capacity} against an input of {input}, and {}", no_catch_up(feed));
+        let (capacity, input) = (tps(feed.capacity_tps), tps(feed.input_tps));
+        return format!("apply is down to {capacity} with {input} published, and {}", no_catch_up(feed));
     }
-    format!("{} manages {} of {}", feed.bottleneck.label(), count(feed.capacity_tps), tps(feed.input_tps))
+    format!(
+        "{} can handle only {} of the {} published",
+        feed.bottleneck.label(),
+        count(feed.capacity_tps),
+        tps(feed.input_tps)
+    )
 }
 
 fn holds(horizon: &Horizon) -> String {
     match &horizon.holder {
-        Some(holder) => format!("{} holds xmin on {} {} back", holder.label(), horizon.node, duration(horizon.age_s)),
-        None => format!("dead versions pile up on {}", horizon.node),
+        Some(holder) => {
+            format!(
+                "{} holds back the xmin horizon of server {} by {}",
+                holder.label(),
+                horizon.node,
+                duration(horizon.age_s)
+            )
+        }
+        None => format!("dead rows pile up on server {}", horizon.node),
     }
 }
 

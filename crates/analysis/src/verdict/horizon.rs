@@ -11,7 +11,7 @@ use crate::summary::shortfall;
 
 /// Healthy rounds of retention leave a horizon younger than this, unless the link is very slow.
 const HEALTHY_AGE_S: f64 = 1.5;
-/// A loss below this is within the run-to-run noise of a benchmark, twice over.
+/// A loss below this is less than twice the run-to-run noise of a benchmark.
 const NOTICEABLE_LOSS: f64 = 0.1;
 
 /// What keeps a node's xmin horizon back.
@@ -47,7 +47,7 @@ impl Holder {
     }
 }
 
-/// The three things that a node can be made to keep.
+/// What a server is made to keep: dead rows, old catalog rows and WAL.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Horizon {
     pub node: String,
@@ -56,7 +56,7 @@ pub struct Horizon {
     pub holder: Option<Holder>,
     pub age_s: f64,
     pub dead_versions: f64,
-    /// Logical slots hold this one too.
+    /// The age of the system catalogs' horizon, which logical slots also hold back.
     pub catalog_age_s: f64,
     pub retained_wal_bytes: f64,
 }

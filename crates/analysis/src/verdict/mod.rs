@@ -1,10 +1,10 @@
 //! What is happening at one moment of a run, why, and where it leads.
 
+mod assumed;
 mod brief;
 mod causes;
 mod extrapolation;
 mod feed;
-mod guesses;
 mod headline;
 mod horizon;
 mod waits;
@@ -21,7 +21,7 @@ use crate::ensemble::Findings;
 use crate::moment::Moment;
 use crate::{Report, Scope, finish};
 
-/// Horizons younger than this are everyday life, unless they slow somebody.
+/// A horizon younger than this is normal, unless it slows a workload.
 pub(crate) const HARMLESS_AGE_S: f64 = 120.0;
 
 /// From best to worst.
@@ -39,7 +39,7 @@ pub enum State {
     CatchesUp,
     /// Replication keeps up, but a held horizon or a synchronous standby slows clients.
     Slowed,
-    /// A subscription, or a part of one, applies nothing; or a server takes no writes.
+    /// A subscription, or one subscription of a split, applies nothing; or a server takes no writes.
     Stalled,
     /// The backlog does not drain: never, or as far ahead as [`Feed::looked_ahead_s`].
     NeverCatchesUp,
@@ -70,7 +70,7 @@ impl State {
 pub struct Cause {
     /// Such as `Backlog`.
     pub topic: &'static str,
-    /// Its main figure, such as `4.1 GB`.
+    /// Its main value, such as `4.1 GB`.
     pub figure: String,
     pub text: String,
 }
@@ -79,7 +79,8 @@ pub struct Cause {
 pub struct Warning {
     pub kind: WarningKind,
     pub text: String,
-    /// How long until it happens, for a disk that will fill, xids that will run out, a slot that will be lost or a backlog that will stay.
+    /// How long until it happens, for a disk that will fill, xids that will run out, a slot that will be lost or a
+    /// backlog that will stay.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub in_s: Option<f64>,
 }
@@ -111,13 +112,13 @@ impl WarningKind {
     }
 }
 
-/// The judgement of a run at one moment. What it foretells holds if the scenario's later events are left out.
+/// The judgement of a run at one moment. Its forecasts leave out the scenario's later events.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub t_s: f64,
-    /// The worst of all parts.
+    /// The worst state among all servers, workloads and subscriptions.
     pub state: State,
-    /// One plain sentence, and another where it rests on assumed inputs.
+    /// The state and its main cause in a few plain sentences, with any assumed inputs that it depends on.
     pub headline: String,
     /// Each leads to the next.
     pub causes: Vec<Cause>,
@@ -197,7 +198,7 @@ impl Verdict {
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
         if self.is_unknown() {
-            return guesses::UNKNOWN;
+            return assumed::UNKNOWN;
         }
         self.worst_feed().filter(|feed| feed.state == self.state).map_or(self.state.label(), Feed::label)
     }
@@ -207,8 +208,8 @@ impl Verdict {
         Self::at(report, f64::INFINITY)
     }
 
-    /// The subscription in the worst state. Of those it is one that will fall behind, the last to finish its copy, or the
-    /// busiest at its peak.
+    /// The subscription in the worst state. Of those it is one that will fall behind, the last to finish its copy, or
+    /// the busiest at its peak.
     pub fn worst_feed(&self) -> Option<&Feed> {
         let rank = |feed: &Feed| (feed.state, feed.falls_behind_in_s.is_some());
         let strain = |feed: &Feed| feed.synced_in_s.unwrap_or(feed.peak.map_or(feed.load, |peak| peak.load));

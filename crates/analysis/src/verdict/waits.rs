@@ -20,15 +20,17 @@ pub(super) fn halt(now: Moment, scope: &Scope) -> Option<String> {
     nodes.find_map(|node| {
         let (name, reading) = (&now.model.nodes[node].name, now.node(node));
         if reading.accepts_writes == 0.0 {
-            let of_tables = Horizon::of(now, node).holder.filter(|_| reading.horizon_age_s >= reading.catalog_horizon_age_s);
+            let of_tables =
+                Horizon::of(now, node).holder.filter(|_| reading.horizon_age_s >= reading.catalog_horizon_age_s);
             let holder = of_tables.map_or("a slot".into(), |holder| holder.label());
             let age = count(reading.xid_age);
             return Some(format!(
-                "Writes on {name} have stopped to avoid wraparound: {holder} has held VACUUM back for {age} transactions"
+                "Writes on server {name} have stopped to avoid wraparound: {holder} has held VACUUM back for {age} \
+                 transactions"
             ));
         }
         (now.awaited(node) == Some(Awaited::Nobody))
-            .then(|| format!("Commits on {name} hang: too few of its synchronous standbys can answer"))
+            .then(|| format!("Commits on server {name} hang: too few of its synchronous standbys can answer"))
     })
 }
 
@@ -74,7 +76,7 @@ impl Wait {
         };
         let (wait, name) = (duration(reading.remote_wait_s), &model.nodes[self.node].name);
         format!(
-            "Commits on {name} wait for {whom}, which adds {wait} to each transaction, and {} does {}",
+            "Commits on server {name} wait for {whom}, which adds {wait} to each transaction. Workload {} runs at {}",
             model.workloads[self.workload].name,
             tps(reading.tps_now)
         )
@@ -89,9 +91,10 @@ impl Wait {
 
     pub(super) fn cause(self, now: Moment) -> Cause {
         let why = match self.link {
-            _ if self.is_queue => " Apply has all that it can take, so commits queue for it.",
+            _ if self.is_queue => " Apply is at full capacity, so commits queue for it.",
             _ if self.is_for_wal_writer(now) => {
-                " The subscription's own synchronous_commit is off, so the flush that they wait for comes only when the subscriber's WAL writer next wakes."
+                " The subscription's own synchronous_commit is off, so each commit waits until the subscriber's WAL \
+                 writer next wakes and flushes."
             }
             _ => "",
         };
@@ -100,13 +103,13 @@ impl Wait {
     }
 }
 
-/// Why a subscription's slot has stood for minutes, apart from any lag. It follows "because".
+/// Why a subscription's slot has not advanced for minutes, apart from any lag. It follows "because".
 pub(super) fn pin(now: Moment, subscription: usize) -> Option<String> {
     let publisher = &now.model.nodes[now.model.subscriptions[subscription].from].name;
     Some(
         match now.pin(subscription).filter(|_| now.subscription(subscription).catalog_xmin_age_s > HARMLESS_AGE_S)? {
             Pin::OpenWriter => {
-                format!("an open transaction on {publisher} has written, and restart_lsn cannot pass it")
+                format!("restart_lsn cannot pass an open transaction that has written on server {publisher}")
             }
             Pin::NoChanges => "its consumer confirms only the changes that it gets, and its tables are quiet".into(),
             Pin::NoKeepalives => "a worker that is behind confirms nothing while wal_sender_timeout is 0".into(),
@@ -119,7 +122,7 @@ pub(super) fn kept_wal(feeds: &[Feed], now: Moment, show: fn(f64) -> String) -> 
     let kept_bytes = |feed: &Feed| now.subscription(feed.index).restart_lag_bytes;
     let pinned = feeds.iter().filter_map(|feed| Some((feed, pin(now, feed.index)?)));
     let (feed, why) = pinned.max_by(|a, b| kept_bytes(a.0).total_cmp(&kept_bytes(b.0)))?;
-    Some(format!("slot of {} keeps {} of WAL, because {why}", feed.name, show(kept_bytes(feed))))
+    Some(format!("slot of subscription {} keeps {} of WAL, because {why}", feed.name, show(kept_bytes(feed))))
 }
 
 /// The clients of a node that spend most of their time waiting for its disks.
@@ -129,7 +132,7 @@ pub(super) fn disk_waits(now: Moment, node: usize) -> Option<Cause> {
     let workload = own.max_by(|&a, &b| share(a).total_cmp(&share(b))).filter(|&it| share(it) >= MAIN_SHARE)?;
     let (name, figure) = (&now.model.workloads[workload].name, percent(share(workload)));
     let text = format!(
-        "Workload {name} spends {figure} of each transaction waiting for the disks of {}.",
+        "Workload {name} spends {figure} of each transaction waiting for the disks of server {}.",
         now.model.nodes[node].name
     );
     Some(Cause { topic: "Disk", figure, text })
@@ -144,7 +147,7 @@ pub(super) fn spill(feed: &Feed, now: Moment) -> Option<Cause> {
     ];
     let (bytes, node, why) = places.into_iter().find(|(bytes, ..)| *bytes >= 1.0)?;
     let text = format!(
-        "A large transaction {why}, so it waits in {} of files on {}.",
+        "A large transaction {why}, so it waits in {} of files on server {}.",
         size(bytes),
         now.model.nodes[node].name
     );
@@ -154,9 +157,9 @@ pub(super) fn spill(feed: &Feed, now: Moment) -> Option<Cause> {
 /// Which of a node's idle sessions hold anything back.
 pub(super) fn idle_sessions(now: Moment, node: usize) -> Option<Cause> {
     let kinds = [
-        ((true, None), "written, which holds the horizon and every slot's restart_lsn"),
-        ((false, Some(true)), "a snapshot, which holds the horizon"),
-        ((false, Some(false)), "only read at READ COMMITTED, which holds nothing"),
+        ((true, None), "written, which holds back the xmin horizon and every slot's restart_lsn"),
+        ((false, Some(true)), "a snapshot, which holds back the xmin horizon"),
+        ((false, Some(false)), "only read at READ COMMITTED, which holds nothing back"),
     ];
     let say = |((has_written, needs_snapshot), what): ((bool, Option<bool>), &str)| {
         let is_one = |&(_, has_snapshot, wrote): &(f64, bool, bool)| {
@@ -167,6 +170,6 @@ pub(super) fn idle_sessions(now: Moment, node: usize) -> Option<Cause> {
     };
     let figure = plural(now.idle_sessions(node).count() as f64, "session");
     let of_kinds: String = kinds.into_iter().filter_map(say).collect();
-    let text = format!("Idle in a transaction on {}: {figure}.{of_kinds}", now.model.nodes[node].name);
+    let text = format!("Server {} has {figure} idle in transaction.{of_kinds}", now.model.nodes[node].name);
     (!of_kinds.is_empty()).then_some(Cause { topic: "Idle", figure, text })
 }

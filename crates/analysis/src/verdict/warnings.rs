@@ -15,6 +15,7 @@ use crate::words::{duration, list, within};
 
 /// Rates that did not converge for less of the time than this leave no mark on a total.
 const NOTABLE_UNCONVERGED_SHARE: f64 = 0.01;
+const MEASURE_FIRST: &str = "Measure before you rely on this";
 
 pub(super) fn all(verdict: &Verdict, now: Moment, findings: &Findings, scope: &Scope) -> Vec<Warning> {
     let forecast = findings.forecast;
@@ -58,9 +59,10 @@ fn coming(loss: &Occurrence, now: Moment) -> Warning {
         Kind::SlotLost(cause) | Kind::CopySlotLost(cause) => {
             (WarningKind::SlotLost, format!(", at the first checkpoint after it passes {}", cause.setting()))
         }
-        Kind::XidsRanOut => {
-            (WarningKind::Starved, ", when the oldest xmin or catalog_xmin is 2.1 billion xids old".into())
-        }
+        Kind::XidsRanOut => (
+            WarningKind::Starved,
+            " to avoid wraparound, when its oldest xmin or catalog_xmin is 2.1 billion transactions old".into(),
+        ),
         _ => (WarningKind::DiskFills, String::new()),
     };
     let text = format!("{} in {}{why}.", loss_in_words(now.model, loss), duration(in_s));
@@ -71,7 +73,7 @@ fn filled_earlier(now: Moment, scope: &Scope) -> Option<String> {
     now.past_occurrences().iter().find_map(|occurrence| match (occurrence.kind, occurrence.subject) {
         (Kind::DiskFull, Subject::Node(node)) if scope.touches(now.model, node) => {
             let (name, when) = (&now.model.nodes[node].name, duration(occurrence.t_s));
-            Some(format!("The disk of {name} filled at {when}, which stopped the server."))
+            Some(format!("The disk of server {name} filled at {when}, which stopped the server."))
         }
         _ => None,
     })
@@ -87,7 +89,8 @@ fn unconverged(now: Moment) -> Option<String> {
     let total_s: f64 = past().map(|[from_s, to_s]| to_s.min(now.t_s) - from_s).sum();
     (total_s > NOTABLE_UNCONVERGED_SHARE * now.t_s || past().any(|[_, to_s]| *to_s >= now.t_s)).then(|| {
         format!(
-            "For {} the model found no steady throughput on a crowded host, so TPS is approximate.",
+            "TPS is approximate: for {} of the run, the model could not find a steady throughput on an overloaded \
+             host.",
             duration(total_s)
         )
     })
@@ -104,22 +107,15 @@ fn near_cliff(feed: &Feed, now: Moment, odds: Option<&Odds>) -> Option<String> {
         return None;
     }
     let (name, retains) = (&feed.name, now.subscription_settings(feed.index).retain_dead_tuples);
+    let near = format!("Subscription {name} is near the cliff, the load above which apply never catches up");
     let Some(Odds { behind, to_measure }) = odds else {
         let result = if feed.copes() { "fall behind" } else { "catch up" };
-        return Some(format!(
-            "Subscription {name} is near the cliff: a likely error in the model would make it {result}. Measure before you rely on this."
-        ));
+        return Some(format!("{near}. A small error in the model would make it {result}. {MEASURE_FIRST}."));
     };
     let does = if retains { "collapses" } else { "stays behind" };
-    let often = match behind {
-        0 => format!(", though it {does} in none"),
-        _ => format!(": it {does} in {behind}"),
-    };
-    let advice = to_measure
-        .map_or("Measure before you rely on this".into(), |it| format!("To settle it, {}", measurement(it, feed, now)));
-    Some(format!(
-        "Subscription {name} is near the cliff{often} of {DRAWS} runs with the inputs varied as far as they are uncertain. {advice}."
-    ))
+    let often = if *behind == 0 { "none".into() } else { behind.to_string() };
+    let advice = to_measure.map_or(MEASURE_FIRST.into(), |it| format!("To find out, {}", measurement(it, feed, now)));
+    Some(format!("{near}. It {does} in {often} of {DRAWS} runs that vary the uncertain inputs. {advice}."))
 }
 
 fn measurement(unknown: Unknown, feed: &Feed, now: Moment) -> String {
@@ -130,20 +126,22 @@ fn measurement(unknown: Unknown, feed: &Feed, now: Moment) -> String {
         | Unknown::Reads
         | Unknown::Decoding
         | Unknown::Assumed(Assumption::ApplyTps(_) | Assumption::Machine | Assumption::Health) => {
-            format!("time how fast {subscriber} drains a backlog with nothing retained, and set apply_tps")
+            format!("time how fast server {subscriber} drains a backlog with retain_dead_tuples off, and set apply_tps")
         }
         Unknown::VersionCost => {
-            format!("record how {subscriber} drains a backlog with retention on, and calibrate on that")
+            format!("record how server {subscriber} drains a backlog with retain_dead_tuples on, and calibrate on that")
         }
-        Unknown::ClientTps => format!("measure the TPS of {publisher} at this load, and set measured_tps"),
+        Unknown::ClientTps => format!("measure the TPS of server {publisher} at this load, and set measured_tps"),
         Unknown::Assumed(Assumption::Rate(workload) | Assumption::MeasuredTps(workload)) => {
-            format!("measure the TPS of {}", model.workloads[workload].name)
+            format!("measure the TPS of workload {}", model.workloads[workload].name)
         }
         Unknown::Assumed(Assumption::Storage(node)) => {
-            format!("measure the latency of the disks of {}", model.nodes[node].name)
+            format!("measure the disk latency of server {}", model.nodes[node].name)
         }
         Unknown::Assumed(Assumption::CopyRate(_)) => "time the copy of one table, and set copy_rate".into(),
-        Unknown::Assumed(Assumption::Backlog(_)) => format!("read its lag from pg_replication_slots on {publisher}"),
+        Unknown::Assumed(Assumption::Backlog(_)) => {
+            format!("read its lag from pg_replication_slots on server {publisher}")
+        }
     }
 }
 
@@ -157,8 +155,8 @@ fn times_out(feed: &Feed, now: Moment) -> Option<String> {
         && now.worker(feed.index) == WorkerState::Overloaded;
     (is_exposed && in_flight_s > timeout_s / 2.0).then(|| {
         format!(
-            "Subscription {} applies too slowly to answer its walsender within wal_sender_timeout. On a server it would \
-             reconnect again and again, and be slower than shown.",
+            "Subscription {} applies too slowly to answer its walsender within wal_sender_timeout. On a real server it \
+             would reconnect again and again, and be slower than shown.",
             feed.name
         )
     })
@@ -170,9 +168,9 @@ fn starved(feed: &Feed, now: Moment) -> Option<String> {
         Some(Stall::Starved(_)) => "is short of apply workers".into(),
         Some(_) => return None,
         None if reading.tables_pending > 0.0 => {
-            format!("could use more sync workers than its {}", reading.sync_workers)
+            format!("could use more sync workers than the {} that it has", reading.sync_workers)
         }
-        None => format!("could use more parallel workers than its {}", reading.parallel_workers),
+        None => format!("could use more parallel workers than the {} that it has", reading.parallel_workers),
     };
     Some(format!("Subscription {} {effect}. Raise {setting}, which takes a restart.", feed.name))
 }
@@ -181,8 +179,8 @@ fn retention_stopped(feed: &Feed, now: Moment) -> Option<String> {
     let stopped = now.parts(feed.index).iter().any(|part| part.retaining == 0.0 && part.leaders > 0.0);
     (now.subscription_settings(feed.index).retain_dead_tuples && stopped).then(|| {
         format!(
-            "Retention has stopped for {}. Until it resumes, an update of a deleted row is reported as update_missing, \
-             not update_deleted.",
+            "Dead-tuple retention has stopped for subscription {}. Until it resumes, an update of a deleted row is \
+             reported as update_missing, not update_deleted.",
             feed.name
         )
     })
@@ -193,7 +191,7 @@ fn limit_not_enforced(feed: &Feed, now: Moment) -> Option<String> {
     (limited && feed.stall.is_some() && feed.state == State::Stalled && now.subscription(feed.index).retaining > 0.0)
         .then(|| {
             format!(
-                "Only a running worker enforces max_retention_duration. Get {} running, drop it, or turn \
+                "Only a running worker enforces max_retention_duration. Get subscription {} running, drop it, or turn \
                  retain_dead_tuples off.",
                 feed.name
             )
@@ -207,8 +205,8 @@ fn idle_parallel_workers(feed: &Feed, now: Moment) -> Option<String> {
     let in_use = now.subscription(feed.index).parallel_workers > 0.0;
     (raised && settings.patches.parallel_apply.is_none() && !streams && !in_use).then(|| {
         format!(
-            "max_parallel_apply_workers_per_subscription does nothing for {}: released PostgreSQL gives parallel \
-             workers only large, streamed transactions. Small ones need an unreleased patch.",
+            "max_parallel_apply_workers_per_subscription does nothing for subscription {}: released PostgreSQL gives \
+             parallel workers only large, streamed transactions. Small ones need an unreleased patch.",
             feed.name
         )
     })
@@ -218,8 +216,8 @@ fn split(feed: &Feed, now: Moment) -> Option<String> {
     let parts = now.model.subscriptions[feed.index].split.parts;
     (parts > 1).then(|| {
         format!(
-            "Each of the {parts} parts of {} has a walsender that decodes all WAL, and a transaction that spans parts is \
-             no longer atomic on the subscriber.",
+            "Subscription {} is split into {parts} subscriptions. Each has a walsender that decodes all WAL, and a \
+             transaction that spans several is no longer atomic on the subscriber.",
             feed.name
         )
     })
@@ -231,12 +229,12 @@ fn patched(node: &str, patches: Patches) -> Option<String> {
             ParallelApply::V1 => "parallel apply v1",
             ParallelApply::V23 => "parallel apply v23",
         }),
-        patches.retention_first_draft.then_some("the first draft of retention"),
+        patches.retention_first_draft.then_some("the first draft of retain_dead_tuples"),
         patches.sync_reuse.map(|patch| match patch {
             SyncReuse::Worker => "sync worker reuse",
             SyncReuse::WorkerAndConnection => "sync connection reuse",
         }),
     ];
     let names: Vec<String> = names.into_iter().flatten().map(String::from).collect();
-    (!names.is_empty()).then(|| format!("Node {node} runs {}, which no released PostgreSQL has.", list(&names)))
+    (!names.is_empty()).then(|| format!("Server {node} runs {}, which no released PostgreSQL has.", list(&names)))
 }

@@ -22,11 +22,11 @@ fn offered(report: &Report, kind: RemedyKind) -> Option<Remedy> {
 
 #[test]
 fn the_highest_input_under_retention_is_a_number() {
-    assert_says(&last(&file("nan-headline")).headline, "input must stay under 1,000 TPS");
+    assert_says(&last(&file("nan-headline")).headline, "the load must stay under 1,000 TPS");
 }
 
 #[test]
-fn a_run_that_ends_in_an_outage_foretells_the_catch_up() {
+fn a_run_that_ends_in_an_outage_forecasts_the_catch_up() {
     let scenario = file("never-mid-outage");
     let wait_s = last(&scenario).subscriptions[0].catches_up_in_s.unwrap();
     assert_near(wait_s, later_s(&scenario, "1h", "subscription.feed.caught_up_s"), 1e-6);
@@ -88,7 +88,7 @@ fn the_holder_is_the_transaction_and_not_a_younger_snapshot() {
     let report = report(&file("wrong-holder"));
     let verdict = Verdict::at(&report, 330.0);
     assert_eq!(verdict.horizons[0].holder, Some(Holder::OpenTransaction));
-    assert_says(&verdict.headline, "an open transaction holds xmin on pub 5.3 min back");
+    assert_says(&verdict.headline, "an open transaction holds back the xmin horizon of server pub by 5.3 min");
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_verdict_is_the_same_at_any_interval() {
 #[test]
 fn a_headline_in_the_trough_names_the_peak_too() {
     let headline = last(&file("daily-peak")).headline;
-    assert_says(&headline, "at the peak, 14 h into each cycle, it gets 1,500 TPS");
+    assert_says(&headline, "At the peak, 14 h into each load cycle, it gets 1,500 TPS");
 }
 
 #[test]
@@ -127,17 +127,20 @@ fn a_split_with_more_parts_than_it_needs_is_narrowed() {
     let [remedy] = &remedies(&report)[..] else { panic!("one remedy is expected") };
     assert_eq!(
         (remedy.title.as_str(), remedy.cures, remedy.splits_transactions()),
-        ("Split in 4, not 15", true, false)
+        ("Split into 4, not 15", true, false)
     );
-    assert_says(&remedy.gain, "Mean throughput of local rises");
-    assert_says(&remedy.gain, "Mean throughput of orders rises");
+    assert_says(&remedy.gain, "Mean throughput of workload local rises");
+    assert_says(&remedy.gain, "Mean throughput of workload orders rises");
     assert!(Verdict::last(&report).subscriptions[0].highest_input_tps < 60_000.0);
 }
 
 #[test]
 fn a_slow_drain_is_measured_by_when_it_ends() {
     let split = offered(&run("backlog-drain", &[]), RemedyKind::Split).unwrap();
-    assert_eq!((split.title.as_str(), split.output.path.as_str()), ("Split in 4", "subscription.feed.caught_up_s"));
+    assert_eq!(
+        (split.title.as_str(), split.output.path.as_str()),
+        ("Split into 4 subscriptions", "subscription.feed.caught_up_s")
+    );
     assert!(split.after.number().unwrap() < 2.0 * HOUR);
 }
 
@@ -156,7 +159,7 @@ fn every_raised_limit_is_stated_and_no_remedy_rides_on_one() {
 #[test]
 fn a_price_names_whatever_gets_worse() {
     let streaming = offered(&run("huge-transaction", &[]), RemedyKind::Streaming).unwrap();
-    assert_says(&streaming.price, "Peak horizon age of sub rises from 11 min to 20 min");
+    assert_says(&streaming.price, "Peak xmin horizon age of server sub rises from 11 min to 20 min");
 }
 
 #[test]
@@ -171,7 +174,7 @@ fn a_loss_is_measured_against_the_run_without_the_holder() {
 fn easing_the_load_lessens_a_starting_backlog_by_either_measure() {
     let before = run("idle-yet-behind", &[]);
     let ease = offered(&before, RemedyKind::EaseLoad).unwrap();
-    assert_says(&ease.gain, "Final WAL lag of feed falls");
+    assert_says(&ease.gain, "Final WAL lag of subscription feed falls");
     let lag_s = |report: &Report| figure(report, "subscription.feed.final_lag_s");
     assert!(lag_s(&report(&ease.scenario)) <= 1.001 * lag_s(&before));
 }
@@ -198,15 +201,15 @@ fn each_of_two_collapsed_pairs_has_its_own_verdict_and_remedies() {
     let verdict = Verdict::last(&report);
     let states: Vec<_> = verdict.subscriptions.iter().map(|feed| (feed.state, feed.near_cliff)).collect();
     assert_eq!(states, [(State::Collapsed, false), (State::Collapsed, true)]);
-    assert_says(&verdict.headline, "meanwhile feed2 has collapsed");
-    assert!(!verdict.headline.contains("cliff") && verdict.subscriptions[1].headline.contains("cliff"));
+    assert_says(&verdict.headline, "Meanwhile, subscription feed2 has collapsed");
+    assert!(!verdict.headline.contains("close call") && verdict.subscriptions[1].headline.contains("close call"));
 
     let advice = Advice::new(&report);
     for (feed, workload) in [("feed", "local"), ("feed2", "local2")] {
         let split =
-            advice.remedies.iter().find(|remedy| remedy.title.starts_with(&format!("Split {feed} in"))).unwrap();
+            advice.remedies.iter().find(|remedy| remedy.title.starts_with(&format!("Split {feed} into"))).unwrap();
         assert_eq!(split.output.path, format!("workload.{workload}.mean_tps"));
-        assert_says(&split.gain, &format!("and {feed} keeps up, but"));
+        assert_says(&split.gain, &format!("and subscription {feed} keeps up, but"));
     }
 }
 
@@ -214,7 +217,7 @@ fn each_of_two_collapsed_pairs_has_its_own_verdict_and_remedies() {
 fn two_backlogs_that_hold_one_subscribers_slot_are_cured_together() {
     let one_subscriber = two_pairs(12_000.0).with("subscription.feed2.to", "sub").unwrap();
     let offers = remedies(&report(&one_subscriber));
-    let together = offers.iter().find(|remedy| remedy.title.starts_with("Split feed and feed2 in")).unwrap();
+    let together = offers.iter().find(|remedy| remedy.title.starts_with("Split feed and feed2 into")).unwrap();
     assert!(together.cures && together.output.path == "workload.local.mean_tps");
 }
 

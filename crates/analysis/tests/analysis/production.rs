@@ -33,7 +33,7 @@ fn an_open_writer_pins_a_slot_that_has_no_lag_however_fast_the_subscriber() {
     );
     let verdict = Verdict::last(&report);
     assert_eq!(verdict.state, State::HorizonHeld);
-    assert_says(&verdict.headline, "an open transaction on pub has written, and restart_lsn cannot pass it");
+    assert_says(&verdict.headline, "restart_lsn cannot pass an open transaction that has written on server pub");
     let slots = View::replication_slots(&report, 0, f64::INFINITY);
     assert!(slots.cell("feed", "restart_lsn") != slots.cell("feed", "confirmed_flush_lsn"));
     let ended = rerun(&remedy(&report, "End the idle transaction").scenario);
@@ -45,21 +45,21 @@ fn an_open_writer_pins_a_slot_that_has_no_lag_however_fast_the_subscriber() {
 }
 
 #[test]
-fn one_failing_transaction_restarts_apply_every_5_s_until_it_is_mended_or_skipped() {
+fn one_failing_transaction_restarts_apply_every_5_s_until_it_is_fixed_or_skipped() {
     let report = run("apply-restarts", &[]);
     assert_eq!(logged(&report, "conflict=insert_exists")[1..4], [1_200.0, 1_205.0, 1_210.0]);
     let stats = other_view(&report, 1, "pg_stat_subscription_stats");
     assert_near(stats.cell("feed", "apply_error_count").unwrap().parse().unwrap(), 1_200.0, 0.01);
     let verdict = Verdict::last(&report);
     assert_eq!((verdict.state, verdict.subscriptions[0].catches_up_in_s), (State::Stalled, None));
-    let (mend, skip) = (remedy(&report, "Mend"), remedy(&report, "SKIP"));
-    assert!(mend.cures && skip.cures && skip.price_tag() == "loses changes");
+    let (fix, skip) = (remedy(&report, "Fix"), remedy(&report, "SKIP"));
+    assert!(fix.cures && skip.cures && skip.price_tag() == "loses changes");
     let skipped = Verdict::last(&rerun(&skip.scenario));
     assert_says(&skipped.causes.iter().find(|it| it.topic == "Skipped").unwrap().text, "skipped 1 whole transaction");
 
     let disabled = run("apply-restarts", &[("subscription.feed.disable_on_error", "true")]);
     assert_eq!(logged(&disabled, "disabled because of an error"), [1_200.0]);
-    assert!(remedy(&disabled, "Mend").cures && remedy(&disabled, "SKIP").cures);
+    assert!(remedy(&disabled, "Fix").cures && remedy(&disabled, "SKIP").cures);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_synchronous_subscription_gives_4_tps_a_client_until_it_flushes_its_own_comm
     );
     assert_near(figure(&local, "workload.orders.mean_tps"), 1.0 / 2e-3, 0.05);
     let gone = Verdict::last(&run("synchronous-subscriber", &[("subscription.feed.enabled", "false")]));
-    assert_says(&gone.headline, "Commits on pub hang");
+    assert_says(&gone.headline, "Commits on server pub hang");
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn apply_that_waits_for_reads_gains_from_cache_fewer_indexes_or_a_split_but_not_
     let capacity =
         |changes: &[(&str, &str)]| figure(&run("waits-for-reads", changes), "subscription.feed.final_capacity_tps");
     assert_near(capacity(&[("node.sub.storage.iops", "100000")]), capacity(&[]), 1e-6);
-    assert!(["32 GB of cache", "Split in 4"].iter().all(|title| remedy(&report, title).cures));
+    assert!(["32 GB of cache", "Split into 4"].iter().all(|title| remedy(&report, title).cures));
     assert!(
         remedy(&report, "Drop half of the indexes").after.number()
             < report.figure("subscription.feed.final_lag_bytes").unwrap().number()
@@ -147,7 +147,7 @@ fn page_images_make_wal_ten_times_the_changes_and_longer_checkpoints_cut_it() {
     let wal_bytes_per_s = |report: &Report| at(report, "node.pub.wal_bytes_per_s", 600.0);
     let of_changes = wal_bytes_per_s(&run("page-images", &[("node.pub.settings.full_page_writes", "off")]));
     assert_near(wal_bytes_per_s(&report), 10.0 * of_changes, 0.35);
-    assert_says(&chain(&Verdict::at(&report, 600.0)), "Page images are");
+    assert_says(&chain(&Verdict::at(&report, 600.0)), "Full-page images are");
     assert!(report.figure("subscription.feed.slot_lost_s").unwrap().number().is_some());
     let longer = remedy(&report, "A checkpoint every 30 min");
     assert!(longer.cures && wal_bytes_per_s(&rerun(&longer.scenario)) < 0.25 * wal_bytes_per_s(&report));
@@ -190,7 +190,7 @@ fn a_forgotten_slot_stops_writes_after_60_hours_and_the_verdict_sees_it_coming()
     let stop_s = figure(&report, "node.pub.xids_out_s");
     assert_near(stop_s, 60.0 * HOUR, 0.01);
     assert_eq!((at(&report, "workload.orders.tps", 61.0 * HOUR), logged(&report, "wraparound")), (0.0, vec![stop_s]));
-    assert_says(&Verdict::last(&report).headline, "Writes on pub have stopped");
+    assert_says(&Verdict::last(&report).headline, "Writes on server pub have stopped");
     let early = Verdict::last(&run("xids-run-out", &[("duration", "1h")]));
     assert_near(HOUR + early.warning(WarningKind::Starved).unwrap().in_s.unwrap(), stop_s, 1e-6);
     assert_eq!(remedy(&report, "Drop feed").after.number(), Some(0.0));
@@ -219,7 +219,7 @@ fn a_queue_under_a_long_query_slows_as_one_hot_row_would() {
     let plain = ("workload.workers.table.jobs.queue", "false");
     assert_near(tps(&[]), tps(&[plain, ("workload.workers.table.jobs.hot_rows", "1")]), 1e-6);
     assert!(tps(&[]) < 0.05 * tps(&[plain]));
-    assert_says(&chain(&Verdict::last(&run("queue-table", &[]))), "at the head of the queue jobs");
+    assert_says(&chain(&Verdict::last(&run("queue-table", &[]))), "at the head of queue table jobs");
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn of_four_idle_sessions_only_the_writer_and_the_one_with_a_snapshot_matter() {
         .map(|row| [2, 3].map(|at| !row[at].is_empty()))
         .collect();
     assert_eq!(holds, [[false, false], [false, false], [false, true], [true, false]]);
-    assert_says(&chain(&Verdict::last(&report)), "2 have only read at READ COMMITTED, which holds nothing");
+    assert_says(&chain(&Verdict::last(&report)), "2 have only read at READ COMMITTED, which holds nothing back");
     let age_without = |events: &[&str]| {
         let rest = events.iter().fold(report.scenario.clone(), |scenario, event| scenario.without(event).unwrap());
         figure(&rerun(&rest), "node.main.final_horizon_age_s") / 60.0
@@ -260,7 +260,7 @@ fn a_synchronous_subscription_at_its_limit_drains_the_backlog_of_its_copy() {
 #[test]
 fn a_cap_that_costs_a_copy_its_slot_says_so() {
     let cap = remedy(&run("big-copy", &[("node.pub.disk_free", "100GB")]), "Cap slots");
-    assert_says(&cap.price, "The slot of a table's copy for feed is lost at ");
+    assert_says(&cap.price, "The slot of a table sync worker of subscription feed is lost at ");
 }
 
 #[test]
@@ -273,8 +273,8 @@ fn a_cap_lies_between_what_is_kept_and_what_fits() {
     let (bytes, cap) = cap_bytes(&run("stalled-slot", &[]));
     assert!((461.0 * GB..800.0 * GB).contains(&bytes), "{}", cap.title);
     assert_eq!(rerun(&cap.scenario).figure("subscription.feed.slot_lost_s").unwrap().number(), None);
-    assert_says(&cap.gain, "The disk, which would fill 4.4 days after the run ends, ");
-    assert_says(&cap.price, "The slot of feed is lost 53 h after the run ends.");
+    assert_says(&cap.gain, "The disk would fill 4.4 days after the run ends. With this change it ");
+    assert_says(&cap.price, "The slot of subscription feed is lost 53 h after the run ends.");
     assert_eq!(cap.promise(), "saves the disk");
 
     // As an import has it: the WAL is kept from the start, and the disk fills during the run.

@@ -71,7 +71,9 @@ pub fn assert_reads_cleanly(report: &Report) {
     let mut said = format!("{:?}", server_log(report)).replace("information", "");
     for &t_s in &report.run.t_s {
         let verdict = Verdict::at(report, t_s);
-        assert!(verdict.headline.ends_with('.') && !verdict.headline.contains(". "), "{}", verdict.headline);
+        let sentences: Vec<_> = verdict.headline.split_inclusive(". ").map(str::trim_end).collect();
+        let is_whole = |it: &&str| it.starts_with(char::is_uppercase) && it.ends_with('.') && !it.ends_with("..");
+        assert!((1..=5).contains(&sentences.len()) && sentences.iter().all(is_whole), "{}", verdict.headline);
         for feed in &verdict.subscriptions {
             let hopeless = matches!(feed.state, State::NeverCatchesUp | State::Collapsed);
             assert!(!(hopeless && feed.copes()) && (feed.state != State::KeepsUp || feed.copes()), "{feed:?}");

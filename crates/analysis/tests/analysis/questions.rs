@@ -47,7 +47,7 @@ fn ten_subscriptions_starve_the_pool_slow_the_publisher_and_tear_transactions() 
     assert_eq!(at(&starved, "subscription.feed.leaders", 600.0), 4.0);
     assert_says(
         &Verdict::last(&starved).headline,
-        "split in 10 and has no worker for 6 of them because max_logical_replication_workers",
+        "has no worker for 6 of the 10 subscriptions of its split, because max_logical_replication_workers",
     );
     assert_eq!(offered(&starved)[0], RemedyKind::RaiseLimits);
 
@@ -190,7 +190,7 @@ fn a_logical_slot_holds_catalogs_and_wal_but_no_user_table() {
     assert_eq!((&publisher.holder, publisher.age_s), (&None, 0.0));
     assert_near(publisher.catalog_age_s, HOUR, 0.01);
     assert_near(publisher.retained_wal_bytes, at(&report, "node.pub.wal_position_bytes", HOUR), 0.01);
-    assert_says(&chain(&verdict), "but no user table");
+    assert_says(&chain(&verdict), "but not of user tables");
     let no_slot = crate::support::report(&scenario("slot-and-bloat", &[]).without("subscription.feed").unwrap());
     assert_near(figure(&report, "node.pub.final_table_bytes"), figure(&no_slot, "node.pub.final_table_bytes"), 0.001);
 }

@@ -24,7 +24,7 @@ fn a_band_lies_round_each_main_curve_and_is_the_same_every_time() {
 }
 
 #[test]
-fn a_measurement_narrows_a_band_and_a_guess_widens_it() {
+fn a_measurement_narrows_a_band_and_an_assumed_value_widens_it() {
     let path = "workload.orders.mean_tps";
     let measured = ("workload.orders.measured_tps", "17000");
     let [modelled, measured, guessed] =
@@ -34,7 +34,7 @@ fn a_measurement_narrows_a_band_and_a_guess_widens_it() {
 }
 
 #[test]
-fn each_input_that_can_be_marked_as_a_guess_widens_what_follows_from_it() {
+fn each_input_that_can_be_marked_as_assumed_widens_what_follows_from_it() {
     for (preset, part, input, path) in [
         ("collapse", "assumed", "machine", "workload.orders.mean_tps"),
         ("waits-for-reads", "node.sub.assumed", "storage", "subscription.feed.final_lag_s"),
@@ -63,7 +63,7 @@ fn near_the_cliff_the_verdict_counts_the_runs_and_names_what_to_measure() {
     assert_eq!(warning(&[RETENTION_OFF, rate, apply]), "");
     assert_says(
         &warning(&[RETENTION_OFF, rate, apply, ("workload.orders.assumed", "rate")]),
-        "measure the TPS of orders",
+        "measure the TPS of workload orders",
     );
 }
 

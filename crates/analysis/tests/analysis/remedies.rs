@@ -27,7 +27,7 @@ fn each_remedy_for_the_collapse_names_its_price() {
     for (kind, cures, price) in [
         (RemedyKind::ParallelWorkers, true, "not released"),
         (RemedyKind::Split, true, "no longer atomic"),
-        (RemedyKind::EaseLoad, true, "Mean throughput of orders falls"),
+        (RemedyKind::EaseLoad, true, "Mean throughput of workload orders falls"),
         (RemedyKind::RetentionLimit, false, "conflicts are not detected"),
         (RemedyKind::RetentionOff, false, "never detected"),
     ] {

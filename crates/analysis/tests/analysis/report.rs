@@ -140,8 +140,8 @@ fn checks_take_units_ranges_and_what_never_happens() {
 fn a_bad_check_says_what_is_wrong() {
     let scenario = scenario("collapse", &[]);
     for (text, why) in [
-        ("workload.local.mean_tps", "a path, a sign and a value"),
-        ("workload.local.mean_tps=>5", "the sign must be"),
+        ("workload.local.mean_tps", "a path, an operator and a value"),
+        ("workload.local.mean_tps=>5", "the operator must be"),
         ("workload.local.mean_tps>=fast", "not a number"),
         ("workload.local.mean_tps>=NaN", "not a number"),
         ("workload.local.maen_tps>=5", "did you mean"),
@@ -155,8 +155,8 @@ fn two_runs_are_compared_in_words() {
     let (collapse, cured) = (run("collapse", &[]), run("parallel-4", &[]));
     let said = compare(&collapse, &cured).join(" ");
     assert_says(&said, "feed goes from “collapsed” to “keeps up”");
-    assert_says(&said, "Mean throughput of local rises from");
-    assert_says(&compare(&cured, &collapse).join(" "), "Mean throughput of local falls from");
+    assert_says(&said, "Mean throughput of workload local rises from");
+    assert_says(&compare(&cured, &collapse).join(" "), "Mean throughput of workload local falls from");
     assert_eq!(compare(&collapse, &collapse), ["The two runs differ by less than 2%."]);
     let empty = report(&Scenario::parse("format = 1\nduration = 10").unwrap());
     assert_says(&compare(&collapse, &empty)[0], "cannot be compared: they have no workload of the same name");

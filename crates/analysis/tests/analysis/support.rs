@@ -19,7 +19,7 @@ pub fn report(scenario: &Scenario) -> Report {
     Report::new(scenario, None).unwrap()
 }
 
-/// The collapse's servers with a measured apply pace of 5,000 TPS, so that no fitted constant decides a test.
+/// The collapse's servers with a measured apply throughput of 5,000 TPS, so that no fitted constant decides a test.
 pub fn paced(rate_tps: f64, changes: &[(&str, &str)]) -> Scenario {
     let paced = [("workload.orders.rate", rate_tps.to_string()), ("subscription.feed.apply_tps", "5000".into())];
     scenario("collapse", changes).with_all(paced).unwrap()

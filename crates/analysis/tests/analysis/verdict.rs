@@ -12,12 +12,12 @@ fn the_collapse_is_explained_from_input_to_clients() {
     let verdict = last(&scenario("collapse", &[]));
     assert_eq!(verdict.state, State::Collapsed);
     assert_says(&verdict.headline, "Workload local loses");
-    assert_says(&verdict.headline, "pg_conflict_detection holds xmin on sub");
+    assert_says(&verdict.headline, "pg_conflict_detection holds back the xmin horizon of server sub");
     let topics: Vec<_> = verdict.causes.iter().map(|cause| cause.topic).collect();
     assert_eq!(topics, ["Input", "Apply", "Backlog", "Horizon", "Clients", "Loop"]);
     assert!(matches!(verdict.horizons[1].holder, Some(Holder::ConflictSlot { .. })));
-    let warnings: Vec<_> = verdict.warnings.iter().map(|warning| &warning.text[..21]).collect();
-    assert_eq!(warnings, ["Writes on pub stop in"]);
+    let warnings: Vec<_> = verdict.warnings.iter().map(|warning| &warning.text[..28]).collect();
+    assert_eq!(warnings, ["Writes on server pub stop in"]);
 }
 
 #[test]
@@ -52,13 +52,13 @@ fn either_side_of_the_cliff_says_that_it_is_near() {
     for (rate_tps, state) in [(4_800.0, State::KeepsUp), (5_200.0, State::NeverCatchesUp)] {
         let verdict = last(&paced(rate_tps, &[RETENTION_OFF]));
         assert_eq!(verdict.state, state);
-        assert_says(&verdict.headline, "near the cliff");
+        assert_says(&verdict.headline, "a close call");
         assert!(verdict.warning(WarningKind::NearCliff).is_some());
     }
 }
 
 #[test]
-fn an_outage_that_only_just_heals_is_near_the_cliff_too() {
+fn an_outage_that_is_only_just_survived_is_near_the_cliff_too() {
     let after =
         |for_s| last(&with_outage(&paced(2_500.0, &[("duration", "30min")]), 30.0, for_s)).subscriptions.remove(0);
     let feeds: Vec<_> = (1..=30).map(|step| after(5.0 * f64::from(step))).collect();
@@ -80,12 +80,12 @@ fn the_recorded_collapse_is_near_the_cliff_and_the_headline_collapse_is_not() {
     ];
     let verdict = last(&with_outage(&scenario("collapse", &recorded), 8.0, 30.0));
     assert_eq!(verdict.state, State::Collapsed);
-    assert_says(&verdict.headline, "near the cliff");
+    assert_says(&verdict.headline, "a close call");
     assert!(!last(&scenario("collapse", &[])).subscriptions[0].near_cliff);
 }
 
 #[test]
-fn what_is_foretold_beyond_the_end_is_what_a_longer_run_does() {
+fn what_is_forecast_beyond_the_end_is_what_a_longer_run_does() {
     let healing = with_outage(&paced(2_000.0, &[]), 10.0, 20.0);
     let short = last(&healing.with("duration", "35s").unwrap());
     assert_eq!(short.state.max(State::Slowed), State::Slowed);
@@ -94,7 +94,7 @@ fn what_is_foretold_beyond_the_end_is_what_a_longer_run_does() {
 }
 
 #[test]
-fn whether_an_outage_heals_is_foretold_as_a_run_of_a_day_finds() {
+fn recovery_from_an_outage_is_forecast_as_a_run_of_a_day_finds() {
     let mut healed = 0;
     for (rate_tps, for_s) in
         [300.0, 1_000.0, 3_000.0].into_iter().flat_map(|rate| [10.0, 100.0, 400.0, 1_500.0].map(|for_s| (rate, for_s)))
@@ -110,7 +110,7 @@ fn whether_an_outage_heals_is_foretold_as_a_run_of_a_day_finds() {
 }
 
 #[test]
-fn later_events_are_left_out_of_what_is_foretold() {
+fn later_events_are_left_out_of_what_is_forecast() {
     let rescued = paced(8_000.0, &[RETENTION_OFF]).with_all_at(100.0, &[("workload.orders.rate", "3000")]).unwrap();
     let report = report(&rescued);
     let states = [50.0, 150.0, 400.0].map(|t_s| Verdict::at(&report, t_s).state);
@@ -156,7 +156,10 @@ fn a_stopped_retention_and_a_patch_are_pointed_out() {
 #[test]
 fn a_scenario_beyond_the_evidence_says_so() {
     let verdict = last(&scenario("collapse", &[("duration", "3h"), ("subscription.feed.split", "20")]));
-    assert_says(&verdict.warning(WarningKind::Extrapolation).unwrap().text, "over two hours and a split in over 15");
+    assert_says(
+        &verdict.warning(WarningKind::Extrapolation).unwrap().text,
+        "over two hours and a split into over 15 subscriptions",
+    );
 }
 
 #[test]

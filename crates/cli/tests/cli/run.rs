@@ -68,7 +68,7 @@ fn every_error_of_a_file_comes_at_once_with_its_line_and_fix() {
     let message = folder.run(&["run", "bad.toml"]).refused();
     assert_eq!(
         message,
-        "error: bad.toml, line 2: duration: `m` in `10m` is not a unit of this value
+        "error: bad.toml, line 2: duration: `m` in `10m` is not a valid unit here
     2 | duration = \"10m\"
   fix: write \"10min\"
 error: bad.toml, line 5: workload.w.node: there is no node or standby named `pubb`
@@ -104,7 +104,7 @@ fn an_interval_is_held_to_the_limit_of_output_points() {
 #[test]
 fn a_drafts_name_runs_with_a_note() {
     let outcome = pghorizon(&["run", "baseline", "--set", "subscription.feed.retain_conflict_info=on"]);
-    assert!(outcome.stderr.contains("a draft's name"), "{outcome:?}");
+    assert!(outcome.stderr.contains("a pre-release name"), "{outcome:?}");
     assert!(outcome.ok().contains("Collapsed."));
 }
 
@@ -128,6 +128,6 @@ fn ranges_hold_the_runs_own_figures_and_are_given_only_when_asked_for() {
     assert!(low.as_f64() < own.as_f64() && own.as_f64() < high.as_f64(), "{low}, {own}, {high}");
     let length = |list: &serde_json::Value| list.as_array().unwrap().len();
     assert_eq!(length(&ranges["series"]["workload.local.tps"]["low"]), length(&all["series"]["t_s"]));
-    assert!(folder.run(&["run", "collapse", "--ranges"]).ok().contains("Error bands: eight in ten of 20 runs"));
+    assert!(folder.run(&["run", "collapse", "--ranges"]).ok().contains("Error bands, each holding 80% of 20 runs"));
     assert!(folder.run(&["run", "collapse", "--ranges", "--format", "csv"]).refused().contains("text or json"));
 }

@@ -14,7 +14,7 @@ fn the_saved_answer_keeps_up_and_one_part_fewer_does_not() {
 fn the_text_gives_the_margin_and_the_effect_of_apply_s_speed() {
     let text = pghorizon(&["solve", "collapse", "workers"]).ok();
     for words in
-        ["parallel workers to keep up", "more input", "With apply 20% slower", "not released", "parallel-apply-v1"]
+        ["parallel workers to keep up", "more load", "With apply 20% slower", "not released", "parallel-apply-v1"]
     {
         assert!(text.contains(words), "{text}");
     }
@@ -23,7 +23,7 @@ fn the_text_gives_the_margin_and_the_effect_of_apply_s_speed() {
 #[test]
 fn no_answer_exits_1() {
     let outcome = pghorizon(&["solve", "collapse", "limit", "--floor", "1000000"]);
-    assert!(outcome.status == 1 && outcome.stdout.starts_with("No limit"), "{outcome:?}");
+    assert!(outcome.status == 1 && outcome.stdout.starts_with("No max_retention_duration"), "{outcome:?}");
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn bad_input_is_refused_with_its_cause() {
         refusal(&["-x", "workload.orders.rate=1..9:300", "-y", "workload.local.rate=1..9:300"])
             .contains("65,536 cells")
     );
-    assert!(refusal(&["-x", "node.sub.version=18"]).contains("no cell could run"));
+    assert!(refusal(&["-x", "node.sub.version=18"]).contains("none of the values could be run"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::support::pghorizon;
 fn a_remedy_s_settings_give_its_figure() {
     let text = pghorizon(&["why", "collapse"]).ok();
     assert!(text.starts_with("Collapsed at 10 min.") && text.contains("\nHorizon "), "{text}");
-    let remedy = text.split("Try: ").find(|remedy| remedy.starts_with("Split in")).unwrap();
+    let remedy = text.split("Try: ").find(|remedy| remedy.starts_with("Split into")).unwrap();
     let set = remedy.lines().find_map(|line| line.trim().strip_prefix("Edit")).unwrap().trim();
     let promised = remedy.split(" TPS to ").nth(1).unwrap().split(' ').next().unwrap();
     let run = pghorizon(&["run", "collapse", "--set", set]).ok();

@@ -36,17 +36,17 @@ fn check(scenario: &Scenario, findings: &mut Findings) {
         verdict.subscriptions.iter().flat_map(|it| [it.catches_up_in_s, it.synced_in_s, it.falls_behind_in_s]);
     let furthest_s = waits_s.chain(verdict.warnings.iter().map(|it| it.in_s)).flatten().fold(30.0 * end_s, f64::max);
     let (run, reached_s) = longer(scenario, end_s + 1.2 * furthest_s);
-    let mut compare = |what: &str, foretold_s: Option<f64>, seen_s: Option<f64>, unknown_after_s: Option<f64>| {
+    let mut compare = |what: &str, forecast_s: Option<f64>, seen_s: Option<f64>, unknown_after_s: Option<f64>| {
         let (true_s, checked_s) = (seen_s.map(|t_s| t_s - end_s), reached_s - end_s);
-        let holds = match (foretold_s, true_s) {
-            (Some(foretold_s), Some(true_s)) => (foretold_s - true_s).abs() <= 0.1 * true_s.abs() + 0.1,
-            (Some(foretold_s), None) if 1.1 * foretold_s > checked_s => return,
+        let holds = match (forecast_s, true_s) {
+            (Some(forecast_s), Some(true_s)) => (forecast_s - true_s).abs() <= 0.1 * true_s.abs() + 0.1,
+            (Some(forecast_s), None) if 1.1 * forecast_s > checked_s => return,
             (Some(_), None) => false,
             (None, Some(true_s)) => unknown_after_s.is_some_and(|after_s| true_s > 0.9 * after_s),
             (None, None) => true,
         };
         findings
-            .check(holds, || format!("{what} in {foretold_s:?} s (seen to {unknown_after_s:?}), but in {true_s:?} s"));
+            .check(holds, || format!("{what} in {forecast_s:?} s (seen to {unknown_after_s:?}), but in {true_s:?} s"));
     };
     let coming = |kind, is_its: &dyn Fn(Subject) -> bool| {
         let all = run.occurrences.iter().filter(|it| it.kind == kind && it.t_s >= end_s && is_its(it.subject));
@@ -81,18 +81,18 @@ fn check(scenario: &Scenario, findings: &mut Findings) {
     for (kind, warning) in
         [(Kind::DiskFull, WarningKind::DiskFills), (Kind::SlotLost(Invalidation::WalRemoved), WarningKind::SlotLost)]
     {
-        let foretold_s = verdict.warnings.iter().filter(|it| it.kind == warning).find_map(|it| it.in_s);
-        compare(kind.name(), foretold_s, coming(kind, &|_| true).first().copied(), unknown_after_s);
+        let forecast_s = verdict.warnings.iter().filter(|it| it.kind == warning).find_map(|it| it.in_s);
+        compare(kind.name(), forecast_s, coming(kind, &|_| true).first().copied(), unknown_after_s);
     }
 }
 
 #[test]
-fn each_foretold_time_is_within_a_tenth_of_a_longer_runs() {
+fn each_forecast_time_is_within_a_tenth_of_a_longer_runs() {
     for_seeds(60, |generated, findings| check(&generated.scenario(), findings));
 }
 
 #[test]
-fn so_is_each_that_is_foretold_in_the_middle_of_an_outage() {
+fn so_is_each_that_is_forecast_in_the_middle_of_an_outage() {
     for_seeds(30, check_in_an_outage);
 }
 

@@ -1,4 +1,4 @@
-//! A solver's result, in figures and in words.
+//! A solver's result, in numbers and in words.
 
 use pghorizon_analysis::changes;
 use pghorizon_analysis::ensemble::{Ensemble, MS_OF_WORK, PHASES_S, Probe, Raise, with_raises};
@@ -18,7 +18,8 @@ const MARGIN_WORK: u64 = 400 * MS_OF_WORK;
 /// The version of the JSON.
 const FORMAT: u32 = 1;
 
-/// Values are workers, parts, TPS or seconds, by the question. `None` means that no value tried passes.
+/// Values are workers, subscriptions, TPS or seconds, depending on the question. `None` means that no value tried
+/// passes.
 #[derive(Clone, Debug, Serialize)]
 pub struct Answer {
     format: u32,
@@ -26,8 +27,8 @@ pub struct Answer {
     pub value: Option<f64>,
     /// The value is the greatest tried, so greater ones may pass too.
     pub open_ended: bool,
-    /// As a fraction: how much more load the whole scenario can take, for workers and parts; how far the answer lies above the
-    /// scenario's own load or outage; how far throughput stays above the floor.
+    /// As a fraction: how much more load the whole scenario can take, for workers and parts; how far the answer lies
+    /// above the scenario's own load or outage; how far throughput stays above the floor.
     pub margin: Option<f64>,
     pub margin_text: String,
     /// The answer with apply 20% slower, and 20% faster.
@@ -85,11 +86,11 @@ impl Answer {
             answer.scenario = Some(scenario);
         }
         let original = &knob.original;
-        let mut guesses: Vec<_> =
+        let mut assumed: Vec<_> =
             original.assumptions().iter().map(|&it| assumed_input(it, original.model())).collect();
-        guesses.dedup();
-        if !guesses.is_empty() {
-            answer.headline += &format!(" That rests on a guess at {}.", list(&guesses));
+        assumed.dedup();
+        if !assumed.is_empty() {
+            answer.headline += &format!(" That depends on what is assumed for {}.", list(&assumed));
         }
         answer.notes.extend(knob.notes.clone());
         Ok(answer)
@@ -134,7 +135,7 @@ fn caveat(knob: &Knob, value: f64, scenario: &Scenario) -> Option<String> {
             Some("Parallel apply of small transactions needs a patch that is not released.".into())
         }
         Question::Parts if value > 1.0 => {
-            Some("A transaction that spans parts is no longer atomic on the subscriber.".into())
+            Some("A transaction that spans subscriptions is no longer atomic on the subscriber.".into())
         }
         Question::Outage => {
             let is_own = |action: &Action| matches!(action, Action::Outage { link, .. } if *link == Link::Subscription(knob.subscription));
@@ -142,8 +143,8 @@ fn caveat(knob: &Knob, value: f64, scenario: &Scenario) -> Option<String> {
             let worst = if knob.outage_starts_s.len() > 1 { ", the worst time of the load cycle" } else { "" };
             let instead = if knob.present.is_some() { ", in place of the scenario's own" } else { "" };
             Some(format!(
-                "The outage starts at {start}{worst}{instead}. The worker is back at its next retry, and it heals if the \
-                 backlog runs out."
+                "The outage starts at {start}{worst}{instead}. The worker reconnects at its first retry after the \
+                 outage, and counts as recovered if it clears the backlog."
             ))
         }
         _ => None,
@@ -153,7 +154,7 @@ fn caveat(knob: &Knob, value: f64, scenario: &Scenario) -> Option<String> {
 fn say(knob: &Knob, value: f64) -> String {
     match knob.question {
         Question::Workers => plural(value, "worker"),
-        Question::Parts => plural(value, "part"),
+        Question::Parts => plural(value, "subscription"),
         Question::Load => tps(value),
         // Exact, or rounded down: rounding up could name a value that fails.
         Question::Outage | Question::RetentionLimit { .. } => match value {
@@ -178,24 +179,28 @@ fn found(knob: &Knob, value: f64, open_ended: bool, probe: &Probe) -> String {
             format!("Subscription {name} needs {} to {verb} up{when}.", plural(value, "parallel worker"))
         }
         Question::Parts if value == 1.0 => format!("Subscription {name} {does} up without a split{when}."),
-        Question::Parts => format!("Subscription {name} needs {said} to {verb} up{when}."),
+        Question::Parts => format!("Subscription {name} needs a split into {said} to {verb} up{when}."),
         Question::Load if open_ended => {
-            format!("Subscription {name} keeps up with all that {} can send, {said} ({}).", workload(), wal())
+            format!("Subscription {name} keeps up with all that workload {} can send, {said} ({}).", workload(), wal())
         }
-        Question::Load => format!("The highest safe load of {} is {said} ({} of WAL).", workload(), wal()),
+        Question::Load => format!("The highest safe load of workload {} is {said} ({} of WAL).", workload(), wal()),
         Question::Outage if open_ended => {
-            format!("Subscription {name} heals after an outage of {said}, the longest tried.")
+            format!("Subscription {name} recovers from an outage of {said}, the longest tried.")
         }
-        Question::Outage => format!("The longest outage that {name} heals from is {said}."),
+        Question::Outage => format!("The longest outage that subscription {name} recovers from is {said}."),
         Question::RetentionLimit { .. } if open_ended => {
             format!(
-                "Workload {} stays above {} with no limit that this run could reach.",
+                "Workload {} stays above {} even with a max_retention_duration too long for this run to reach.",
                 workload(),
                 tps(knob.floor_tps)
             )
         }
         Question::RetentionLimit { .. } => {
-            format!("The longest limit that keeps {} above {} is {said}.", workload(), tps(knob.floor_tps))
+            format!(
+                "The longest max_retention_duration that keeps workload {} above {} is {said}.",
+                workload(),
+                tps(knob.floor_tps)
+            )
         }
     }
 }
@@ -203,13 +208,18 @@ fn found(knob: &Knob, value: f64, open_ended: bool, probe: &Probe) -> String {
 fn not_found(knob: &Knob, [least, most]: [f64; 2]) -> String {
     let name = &knob.model().subscriptions[knob.subscription].name;
     match knob.question {
-        Question::Workers => format!("No number of parallel workers up to {most} lets {name} keep up."),
-        Question::Parts => format!("No split in up to {most} parts lets {name} keep up."),
+        Question::Workers => format!("No number of parallel workers up to {most} lets subscription {name} keep up."),
+        Question::Parts => {
+            format!("Subscription {name} does not keep up with any split into up to {most} subscriptions.")
+        }
         Question::Load => format!("Subscription {name} does not keep up even at {}.", tps(least)),
-        Question::Outage => format!("Subscription {name} does not heal even after an outage of {least} s."),
+        Question::Outage => format!("Subscription {name} does not recover even from an outage of {least} s."),
         Question::RetentionLimit { .. } => {
             let (workload, floor) = (&knob.model().workloads[knob.workload].name, tps(knob.floor_tps));
-            format!("No limit from {least} s to {} keeps {workload} above {floor}.", duration(most))
+            format!(
+                "No max_retention_duration from {least} s to {} keeps workload {workload} above {floor}.",
+                duration(most)
+            )
         }
     }
 }
@@ -228,9 +238,9 @@ async fn margin(knob: &Knob, value: f64, scenario: &Scenario, probe: &Probe) -> 
             match Ensemble::with_budget(MARGIN_WORK).margin(scenario.model(), knob.subscription).await {
                 Some(margin) => (
                     Some(round_down(margin.share, 2)),
-                    format!("It could then take {} input throughout the scenario.", more(margin)),
+                    format!("It could then take {} load throughout the scenario.", more(margin)),
                 ),
-                None => (None, "How much more input it could then take is not known.".into()),
+                None => (None, "How much more load it could then take is not known.".into()),
             }
         }
         (Question::Load, Some(present)) => against(present, "load"),
@@ -240,17 +250,20 @@ async fn margin(knob: &Knob, value: f64, scenario: &Scenario, probe: &Probe) -> 
             let wait_s = probe.outlook(knob.subscription).catches_up_in_s.unwrap_or_default();
             let caught_up_s =
                 probe.run.totals.caught_up_s[knob.subscription].unwrap_or(probe.forecast.from_s() + wait_s);
-            (None, format!("After such an outage it has caught up by {}.", duration(caught_up_s)))
+            (None, format!("After such an outage it has caught up {} into the run.", duration(caught_up_s)))
         }
         (Question::RetentionLimit { .. }, _) => {
             let margin = knob.mean_tps(probe) / knob.floor_tps - 1.0;
             let above = if margin < 0.005 { "just".into() } else { percent(margin) };
-            (Some(margin), format!("It then does {}, {above} above the floor.", tps(knob.mean_tps(probe))))
+            (
+                Some(margin),
+                format!("The workload then runs at {}, {above} above that floor.", tps(knob.mean_tps(probe))),
+            )
         }
     }
 }
 
-/// The values that do not do as the answer would lead one to expect.
+/// Notes on values that fail on the safe side of the answer, or pass beyond it.
 fn gaps(knob: &Knob, search: &Search) -> Vec<String> {
     let Some(best) = search.best() else { return Vec::new() };
     let sentence = |lead: &str, ranges: Vec<[f64; 2]>, is_above: bool| {
@@ -262,7 +275,7 @@ fn gaps(knob: &Knob, search: &Search) -> Vec<String> {
     let sentences = match knob.wants_most() {
         true => [
             sentence("Less is not always safer: it fails with", search.ranges(false), false),
-            sentence("Beyond values that fail, it passes again with", search.ranges(true), true),
+            sentence("Although some lower values fail, it also works with", search.ranges(true), true),
         ],
         false => [sentence("More is not always better: it fails with", search.ranges(false), true), None],
     };

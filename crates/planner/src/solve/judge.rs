@@ -20,12 +20,12 @@ const ROUGH_EDGE_RATIO: f64 = 1.15;
 /// A longer outage makes a longer run. The ladder ends where one run costs this much more than that of its first rung,
 /// since the answer takes dozens to confirm.
 const MOST_FURTHER_WORK: u64 = 10 * MS_OF_WORK;
-/// The stairs of xmin make an edge ragged, so these fractions of an answer must pass too.
+/// Xmin advances in jumps, which makes an edge ragged, so these fractions of an answer must pass too.
 const JUST_BELOW: [f64; 4] = [0.98, 0.95, 0.9, 0.8];
 /// Retention stops when a round outlasts its limit, so a slightly longer limit is as good as a slightly shorter round:
 /// it stands for the chance in the rounds that follow an outage, which have no phase.
 const LIKE_LIMITS: [f64; 2] = [1.02, 1.05];
-/// A horizon this old has been climbing stairs, and an answer then deserves only so many digits.
+/// A horizon this old has advanced in jumps, so the answer is then given with few digits.
 const STAIRCASE_AGE_S: f64 = 2.0;
 const STAIRCASE_DIGITS: usize = 2;
 

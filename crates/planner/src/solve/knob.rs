@@ -16,7 +16,7 @@ const MOST_WORKERS: u32 = 32;
 const MOST_PARTS: u32 = 32;
 const MOST_CLIENTS: u32 = 1024;
 const LONGEST_OUTAGE_S: f64 = 86_400.0;
-/// The most that `max_retention_duration` takes, in round figures.
+/// The most that `max_retention_duration` takes, rounded.
 const LONGEST_LIMIT_S: f64 = 2e6;
 /// An outage is tried at each hour of a load cycle, within these bounds on the number of times.
 const STARTS_PER_CYCLE: [u32; 2] = [4, 24];
@@ -151,7 +151,7 @@ impl Knob {
             clients = if load > PLAIN_OVERLOAD { u32::MAX } else { 2 * clients };
         }
         if most_tps <= 0.0 {
-            return Err("the workload does nothing in this scenario, at any rate".into());
+            return Err("the workload runs no transactions in this scenario, whatever its rate".into());
         }
         let clients = self.model().workloads[self.workload].settings.clients;
         if clients != settings.clients {
@@ -206,7 +206,10 @@ impl Knob {
     async fn prepare_limit(&mut self, name: Option<&str>, floor_tps: Option<f64>) -> Result<(), String> {
         let (model, feed) = (self.model(), &self.model().subscriptions[self.subscription]);
         if !feed.settings.retain_dead_tuples {
-            return Err(format!("a limit does nothing for {}, which has retain_dead_tuples off", feed.name));
+            return Err(format!(
+                "max_retention_duration does nothing for subscription {}, which has retain_dead_tuples off",
+                feed.name
+            ));
         }
         if floor_tps.is_some_and(|floor| !(floor.is_finite() && floor > 0.0)) {
             return Err("the floor must be a number of TPS above 0".into());
@@ -219,7 +222,8 @@ impl Knob {
             choose_workload(model, name, "runs on its subscriber", |workload| workload.server == subscriber)?;
         self.domain = domain;
         self.notes.push(
-            "A stop comes at the end of a round, and each round outlasts the last, so the answer moves in jumps."
+            "The answer moves in jumps. Retention stops when one advance of the conflict slot's xmin takes longer than \
+             the limit, and each advance takes longer than the one before."
                 .into(),
         );
         self.floor_tps = match floor_tps {
@@ -227,7 +231,7 @@ impl Knob {
             None => {
                 let report = run_with_baseline(&self.base).await?;
                 let txns = report.baseline.as_ref().unwrap_or(&report.run).totals.txns[self.workload];
-                self.notes.push("The floor is 80% of the workload's throughput with retention off.".into());
+                self.notes.push("The floor is 80% of the workload's throughput with retain_dead_tuples off.".into());
                 significant(DEFAULT_FLOOR * txns / self.model().duration_s, 3)
             }
         };

@@ -17,11 +17,11 @@ use self::knob::Knob;
 pub enum Question {
     /// The fewest parallel apply workers that keep up.
     Workers,
-    /// The fewest parts of a split that keep up.
+    /// The fewest subscriptions that a split needs to keep up.
     Parts,
-    /// The highest rate of a workload that is kept up with.
+    /// The highest rate of a workload at which the subscription keeps up.
     Load,
-    /// The longest outage that still heals.
+    /// The longest outage from which the subscription recovers.
     Outage,
     /// The longest `max_retention_duration` that keeps a workload's mean TPS at or above a floor. Without one, the
     /// floor is four fifths of its TPS with retention off.

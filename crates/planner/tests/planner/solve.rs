@@ -52,11 +52,11 @@ fn the_fewest_parts_agree_with_exhaustive_search_where_more_can_be_worse() {
     assert_eq!(exhaustive[..2], [2, 4]);
     let answer = solve(&scenario, Question::Parts);
     assert_eq!((passing(&answer), answer.value), (exhaustive, Some(2.0)));
-    assert_eq!(answer.notes[0], "More is not always better: it fails with 3 parts.");
+    assert_eq!(answer.notes[0], "More is not always better: it fails with 3 subscriptions.");
 }
 
 #[test]
-fn the_highest_load_is_apply_s_pace_and_moves_with_it() {
+fn the_highest_load_is_apply_s_throughput_and_moves_with_it() {
     let scenario = collapse(&[
         ("subscription.feed.apply_tps", "5000"),
         ("workload.orders.rate", "2500"),
@@ -89,7 +89,7 @@ fn the_longest_outage_agrees_with_exhaustive_search() {
 }
 
 #[test]
-fn without_retention_any_outage_heals() {
+fn without_retention_it_recovers_from_any_outage() {
     let scenario = collapse(&[("workload.orders.rate", "1000"), ("subscription.feed.retain_dead_tuples", "false")]);
     let answer = solve(&scenario, Question::Outage);
     assert!(answer.open_ended && answer.headline.contains("the longest tried"));
@@ -135,7 +135,7 @@ fn the_margin_of_workers_and_parts_is_that_of_the_whole_run() {
 }
 
 #[test]
-fn an_outage_must_heal_at_the_worst_time_of_day() {
+fn it_must_recover_from_an_outage_at_the_worst_time_of_day() {
     let scenario = Scenario::parse(include_str!("../../../analysis/tests/scenarios/daily-peak.toml")).unwrap();
     let answer = Solver { subscription: Some("e2w".into()), ..Solver::new(scenario.clone(), Question::Outage) };
     let answer = answer.solve().unwrap();
@@ -154,7 +154,7 @@ fn an_outage_must_heal_at_the_worst_time_of_day() {
 fn a_limit_that_is_in_the_way_is_raised_and_named() {
     let answer = solve(&collapse(&[("node.sub.settings.max_logical_replication_workers", "2")]), Question::Parts);
     assert_eq!(answer.changes, ["node.sub.settings.max_logical_replication_workers=3", "subscription.feed.split=3"]);
-    assert!(answer.notes[0].contains("max_logical_replication_workers = 3 on sub"), "{:?}", answer.notes);
+    assert!(answer.notes[0].contains("max_logical_replication_workers = 3 on server sub"), "{:?}", answer.notes);
     assert!(copes(&answer.scenario.unwrap()));
 }
 
@@ -163,7 +163,7 @@ fn where_nothing_works_the_answer_says_so() {
     let answer = solve(&collapse(&[("subscription.feed.bandwidth", "10kB/s")]), Question::Workers);
     assert_eq!(
         (answer.value, answer.headline.as_str()),
-        (None, "No number of parallel workers up to 32 lets feed keep up.")
+        (None, "No number of parallel workers up to 32 lets subscription feed keep up.")
     );
 }
 
@@ -183,8 +183,8 @@ fn a_question_that_does_not_fit_the_scenario_is_refused() {
 }
 
 #[test]
-fn an_answer_names_the_guesses_that_it_rests_on() {
+fn an_answer_names_the_assumed_values_that_it_depends_on() {
     let guessed = collapse(&[]).with("workload.orders.rate", "500").unwrap().with("workload.orders.assumed", "rate");
     let headline = solve(&guessed.unwrap(), Question::Parts).headline;
-    assert!(headline.ends_with("That rests on a guess at the load of orders."), "{headline}");
+    assert!(headline.ends_with("That depends on what is assumed for the load of workload orders."), "{headline}");
 }

@@ -111,7 +111,10 @@ fn the_cliff_is_where_input_passes_capacity() {
     let grid = fill(sweep(&scenario, "workload.orders.rate=1000,4900,5100", None, TPS).unwrap());
     let outcomes = [0, 1, 2].map(|cell| grid.cell(cell).unwrap().outcome);
     assert_eq!(outcomes, [Outcome::KeepsUp, Outcome::CatchesUp, Outcome::FallsBehind]);
-    assert_eq!(grid.findings(0)[1], "The cliff: replication keeps up or catches up at 4900, and stays behind at 5100.");
+    assert_eq!(
+        grid.findings(0)[1],
+        "Replication keeps up or catches up at 4900, and stays behind at 5100. The cliff lies between them."
+    );
 }
 
 #[test]
@@ -119,7 +122,7 @@ fn a_time_that_does_not_come_in_some_runs_is_not_said_to_be_the_same_in_all() {
     let scenario = collapse(&[]);
     let grid = fill(sweep(&scenario, "workload.orders.clients=1,2,15", None, "subscription.feed.caught_up_s").unwrap());
     let finding = &grid.findings(0)[0];
-    assert!(finding.ends_with("In 1 of 3 runs it does not come before the end."), "{finding}");
+    assert!(finding.ends_with("In 1 of 3 runs it does not happen before the end."), "{finding}");
     assert!(!finding.contains("every run"), "{finding}");
 }
 

@@ -57,7 +57,7 @@ fn a_split_by_range_sends_all_new_keys_to_its_last_part() {
 }
 
 #[test]
-fn the_slowest_of_decoding_network_and_apply_sets_the_pace() {
+fn the_slowest_of_decoding_network_and_apply_sets_the_throughput() {
     // Four rows and a commit are each decoded, and then sent.
     assert_near(capacity_tps(|model| model.machine.decode_row_us = 1000.0), 100.0, 1e-3);
     let mut model = pair(10.0, 4000.0);

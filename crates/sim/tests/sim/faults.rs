@@ -13,7 +13,7 @@ fn stall(run: &Run) -> Option<Stall> {
 }
 
 #[test]
-fn a_worker_fails_only_once_it_reaches_the_transaction_and_not_at_all_if_that_is_mended_first() {
+fn a_worker_fails_only_once_it_reaches_the_transaction_and_not_at_all_if_that_is_fixed_first() {
     let first_failure_s = |for_s| {
         let mut model = pair(200.0, 10_000.0);
         at(&mut model, 20.0, Action::ApplyError { subscription: 0, for_s });

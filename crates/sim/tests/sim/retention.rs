@@ -32,7 +32,7 @@ fn each_round_is_longer_by_the_factor_that_apply_is_too_slow() {
 }
 
 #[test]
-fn retention_stops_at_the_limit_and_resumes_after_the_load_eases() {
+fn retention_stops_at_the_limit_and_resumes_after_the_load_falls() {
     let mut model = retaining(900.0, 10_000.0);
     model.subscriptions[0].settings.max_retention_duration_s = 30.0;
     at(&mut model, 100.0, Action::SetWorkload(0, load(500.0)));

@@ -8,7 +8,7 @@ pub const PUB: usize = 0;
 pub const SUB: usize = 1;
 pub const MB: f64 = 1024.0 * 1024.0;
 
-/// Round figures, so that a test can work out its answer: a pgbench transaction takes a client 0.7 ms and apply 0.2 ms.
+/// Round numbers, so that a test can work out its answer: a pgbench transaction takes a client 0.7 ms and apply 0.2 ms.
 pub fn machine() -> Machine {
     Machine {
         cores: 64.0,

@@ -1,4 +1,5 @@
-//! What the inputs that a scenario marks as assumed do to its verdict. No all-clear rests on one.
+//! How the inputs that a scenario marks as assumed qualify its verdict. A healthy verdict that depends on one is
+//! reported as unknown.
 
 use pghorizon_scenario::doubt::Assumption;
 use serde::{Serialize, Serializer};
@@ -9,26 +10,26 @@ use crate::moment::Moment;
 use crate::words::{assumed_input, list};
 
 pub(super) const UNKNOWN: &str = "Unknown";
-/// Of the cause that holds what would be said if the guesses were right.
+/// The topic of the cause that gives the verdict as it would be if the assumed values were right.
 pub(super) const TOPIC: &str = "Assumed";
-const TO_SETTLE: &str = "Two samples of the collecting query from each server would settle it";
+const TO_SETTLE: &str = "To find out, run the collecting query twice on each server and import the results";
 
-/// The assumed inputs that bear on some parts of a scenario.
-pub(super) struct Guesses {
-    /// Such as `the load of orders`.
+/// The assumed inputs that affect the verdict on a scope.
+pub(super) struct AssumedInputs {
+    /// Such as `the load of workload orders`.
     inputs: Vec<String>,
-    /// Whether the state is an all-clear, and rests on them.
+    /// Whether the state is healthy, and depends on them.
     pub leave_unknown: bool,
 }
 
-impl Guesses {
+impl AssumedInputs {
     pub(super) fn on(state: State, assumed: &[Assumption], now: Moment, scope: &Scope) -> Self {
         let model = now.model;
         let (mut inputs, mut decisive) = (Vec::new(), Vec::new());
         for assumption in assumed {
             let (matters, is_decisive) = match *assumption {
                 Assumption::Health => (true, true),
-                // A load that is seen to be kept up with needs no model. How soon a backlog drains does.
+                // Real servers show that apply keeps up, whatever the machine. How soon a backlog drains depends on it.
                 Assumption::Machine => (true, state == State::CatchesUp),
                 Assumption::Storage(at) => (scope.touches(model, at), true),
                 Assumption::Rate(at) | Assumption::MeasuredTps(at) => (scope.touches(model, now.node_of(at)), true),
@@ -46,14 +47,14 @@ impl Guesses {
         Self { inputs: if leave_unknown { decisive } else { inputs }, leave_unknown }
     }
 
-    /// What to say in place of some sentences about the same parts.
+    /// Adds the assumptions to `text`, or replaces it where they leave the verdict unknown.
     pub(super) fn qualify(&self, text: String) -> String {
         let verb = if self.inputs.len() == 1 { "is" } else { "are" };
-        let guessed = || format!("{} {verb} assumed", list(&self.inputs));
+        let assumed = || format!("{} {verb} assumed", list(&self.inputs));
         match (self.inputs.is_empty(), self.leave_unknown) {
             (true, _) => text,
-            (_, true) => format!("Whether all is well is unknown, since {}. {TO_SETTLE}.", guessed()),
-            (_, false) => format!("{text} {}.", guessed().replacen('t', "T", 1)),
+            (_, true) => format!("It is not known whether all is well, because {}. {TO_SETTLE}.", assumed()),
+            (_, false) => format!("{text} {}.", assumed().replacen('t', "T", 1)),
         }
     }
 }
@@ -73,22 +74,22 @@ impl Feed {
 }
 
 impl Verdict {
-    /// Whether it would be an all-clear but rests on an assumed input. Its `state` is then that of the guess.
+    /// Whether it would be healthy but depends on an assumed input. Its `state` is then what the assumed values give.
     pub fn is_unknown(&self) -> bool {
         self.causes.iter().any(|cause| cause.topic == TOPIC)
     }
 
     pub(super) fn allow_for(&mut self, assumed: &[Assumption], now: Moment, scope: &Scope) {
         for feed in &mut self.subscriptions {
-            let guesses = Guesses::on(feed.state, assumed, now, &Scope::of_subscription(now.model, feed.index));
-            feed.known_state = (!guesses.leave_unknown).then_some(feed.state);
-            feed.headline = guesses.qualify(std::mem::take(&mut feed.headline));
+            let inputs = AssumedInputs::on(feed.state, assumed, now, &Scope::of_subscription(now.model, feed.index));
+            feed.known_state = (!inputs.leave_unknown).then_some(feed.state);
+            feed.headline = inputs.qualify(std::mem::take(&mut feed.headline));
         }
-        let guesses = Guesses::on(self.state, assumed, now, scope);
-        if guesses.leave_unknown {
-            let text = format!("If the guesses are right: {}", self.headline);
+        let inputs = AssumedInputs::on(self.state, assumed, now, scope);
+        if inputs.leave_unknown {
+            let text = format!("If the assumed values are right: {}", self.headline);
             self.causes.insert(0, Cause { topic: TOPIC, figure: self.state.label().into(), text });
         }
-        self.headline = guesses.qualify(std::mem::take(&mut self.headline));
+        self.headline = inputs.qualify(std::mem::take(&mut self.headline));
     }
 }
