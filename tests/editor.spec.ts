@@ -27,7 +27,7 @@ function leaves(schema: Schema, keys: string[] = []): [string, Schema][] {
   if (schema.anyOf) return schema.anyOf.flatMap((option) => leaves(option, keys));
   if (schema.items?.properties) return leaves(schema.items, [...keys, "*"]);
   if (schema.type !== "object") {
-    const own = (schema.type ?? schema.enum) && keys.at(-1) !== "format" && !schema.description?.startsWith("A draft's");
+    const own = (schema.type ?? schema.enum) && keys.at(-1) !== "format" && !schema.description?.startsWith("The pre-release name");
     return own ? [[keys.join("."), schema]] : [];
   }
   const named = schema.additionalProperties ? leaves(schema.additionalProperties, [...keys, "*"]) : [];
@@ -142,7 +142,7 @@ test("a wrong value is explained at its field, and the last good run stays", asy
 
   await inspect(page, "node.pub");
   await enter(inspector.getByLabel("version", { exact: true }), "18");
-  await expect(inspector.getByRole("alert")).toContainText("needs a publisher on 19");
+  await expect(inspector.getByRole("alert")).toContainText("needs a publisher on PostgreSQL 19");
 });
 
 test("a new name follows its part everywhere, and removing a part takes its dependents", async ({ page }) => {

@@ -31,13 +31,13 @@ test("the worked example goes from paste to a runbook", async ({ page }) => {
 
   await go(page, "planner");
   await button(page, "Smallest split").click();
-  await expect(page.getByRole("main")).toContainText("needs 2 parts");
+  await expect(page.getByRole("main")).toContainText("needs a split into 2 subscriptions");
   await button(page, /^Open/).first().click();
   await settled(page);
 
   await go(page, "servers/export");
   const steps = section(page, "Runbook for live servers").getByRole("listitem");
-  await expect(steps.nth(4)).toContainText("By the model it takes about");
+  await expect(steps.nth(4)).toContainText("The model predicts that it takes about");
   await expect(steps.nth(5)).toContainText("point of no return");
   await expect(section(page, "The way back").getByRole("listitem")).toHaveCount(2);
   await expect(section(page, "Warnings")).toContainText("no longer atomic");
@@ -75,7 +75,7 @@ test("an upgrade goes from four answers to the Playground and to its runbook", a
   await go(page, "servers/upgrade");
   await button(page, "Write the runbook").click();
   await enter(field(page, "Connection to old"), "host=db1 password=hunter2");
-  await expect(section(page, "Warnings")).toContainText("The password for old is not written");
+  await expect(section(page, "Warnings")).toContainText("The password for server old is left out of the SQL");
   await expect(section(page, "Runbook for an upgrade").getByRole("listitem")).toHaveCount(16);
   expect((await saved(button(page, "Save step 7"))).toString()).toContain("CONNECTION 'host=db1'");
 });
@@ -143,7 +143,7 @@ test("a set-up with no load is unknown, and its assumed rate is marked in the Pl
   await expect(section(page, "Findings").getByRole("heading")).toHaveText("Unknown");
   await button(page, "Open in the Playground").click();
   await settled(page);
-  await expect(page.getByRole("main")).toContainText("Whether all is well is unknown");
+  await expect(page.getByRole("main")).toContainText("It is not known whether all is well");
   await expect(page.locator('[data-path$=".rate"]').first()).toContainText("assumed, not measured");
 });
 
@@ -174,7 +174,7 @@ test("a password is neither shown nor stored, and a name stays text", async ({ p
 test("a fit says what it did not determine, and goes into the scenario", async ({ page }) => {
   await visit(page, "servers/calibrate");
   await box(page).fill(await sample("pgbench-19-throttled.txt"));
-  await expect(page.getByRole("alert").filter({ hasText: "No fit" })).toContainText("a load, not a capacity");
+  await expect(page.getByRole("alert").filter({ hasText: "No fit" })).toContainText("shows the load, not the server's capacity");
   await box(page).fill((await sample("pgbench-15-summary.txt")) + (await sample("pgbench-19-select-only.txt")));
   await enter(field(page, "Cores of the machine"), "2");
   await expect(page.getByRole("row", { name: /^cores/ })).toContainText("given");

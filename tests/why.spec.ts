@@ -19,7 +19,7 @@ async function exportedMean(page: Page, path: string): Promise<number> {
 test("each remedy gives the TPS that it promised", async ({ page }) => {
   await page.setViewportSize({ width: 1920, height: 1080 });
   await visit(page, "playground?preset=collapse&t=600");
-  for (const title of [/Split in/, /Ease orders/, /Stop retaining/, /Retention off/, /parallel workers/]) {
+  for (const title of [/Split into/, /Reduce orders/, /Stop retaining/, /Retention off/, /parallel workers/]) {
     const offer = why(page).getByRole("button", { name: title });
     await expect(offer).toBeEnabled({ timeout: 30_000 });
     await expect(offer.locator("b")).toHaveText(/^mean /);
