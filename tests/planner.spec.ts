@@ -76,7 +76,7 @@ test("the solver's answer opens a run that keeps up", async ({ page }) => {
   await expect(solve.getByRole("definition")).toHaveCount(3);
 
   await button(solve, "Retention limit").click();
-  await field(solve, "Minimum TPS").fill("1000000");
+  await field(solve, "Floor (minimum TPS)").fill("1000000");
   await page.keyboard.press("Enter");
   await expect(solve).toContainText("keeps workload local above 1 million TPS", { timeout: 60_000 });
   await expect(button(solve, "Open this run")).toBeHidden();

@@ -77,7 +77,7 @@ pub fn Solve() -> Html {
                         onchange={name_workload} />
                 }
                 if is_limit {
-                    <TextField label="Minimum TPS" wide=true placeholder="80% of its TPS with retention off"
+                    <TextField label="Floor (minimum TPS)" wide=true placeholder="80% of its TPS with retention off"
                         value={asked.floor_tps.map(|floor| floor.to_string()).unwrap_or_default()} onchange={set_floor} />
                 }
             </div>
