@@ -15,6 +15,8 @@ export default defineConfig({
   },
   projects: [
     { name: "page", testMatch: "*.spec.ts" },
+    { name: "firefox", testMatch: "journeys/firefox.ts" },
+    { name: "trunk", testMatch: "journeys/trunk.ts", timeout: 600_000 },
     { name: "bench", testMatch: "tools/bench.ts", timeout: 600_000 },
     { name: "shots", testMatch: "tools/shots.ts", timeout: 600_000 },
   ],

@@ -22,7 +22,7 @@ jobs:
           path: |
             ~/.cache/pghorizon
             ~/.cargo/registry
-          key: tools-${{ runner.os }}-${{ hashFiles('crates/xtask/src/tools.rs', 'web/Cargo.toml') }}
+          key: tools-${{ runner.os }}-${{ hashFiles('crates/xtask/src/tools.rs', 'crates/bindgen/**', 'web/Cargo.toml') }}
       - run: cargo xtask site
       - uses: actions/upload-pages-artifact@v4
         with:

@@ -1,5 +1,8 @@
 //! `cargo xtask`: sets up, serves, tests and packages the project.
 
+mod browsers;
+mod install;
+mod serve;
 mod shell;
 mod site;
 mod tasks;
@@ -12,19 +15,20 @@ use anyhow::Result;
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  serve [--quick] [--port N]  Build the page, serve it on loopback and rebuild it when a file changes
-  test                        Run the native, wasm, Node and browser tests
-  lint                        Run rustfmt, clippy, eslint, tsc and actionlint
-  dist                        Leave the site in dist/ and the program in target/release/
-  site [--quick]              Build the site alone, in dist/ or, unoptimised, in target/site/
-  fit                         Fit the machine profiles to the evidence, and write them
-  bench [native|browser]      Run the benchmarks
-  browser [--quick] [ARGS]    Build the site and run Playwright with ARGS, such as the name of one spec
-  shots [--quick] [FRAGMENT]  Build the site and picture it in target/shots/: three widths, light and dark
-  wasm COMMAND [ARGS]         Run a cargo command on the page's crate, such as `wasm clippy`
+  serve [--release] [--port N]  Build the page, serve it on 127.0.0.1 and rebuild it when a file changes
+  test                          Run the native, wasm, Node, Chromium and Firefox tests
+  lint                          Run rustfmt, clippy, eslint, tsc and actionlint
+  dist                          Build the site into dist/ and the program into target/release/
+  site [--quick]                Build the site alone, into dist/ or, with --quick, into target/site/
+  fit                           Fit the machine profiles to the evidence, and write them
+  bench [native|browser]        Run the benchmarks
+  browser [--quick] [ARGS]      Build the site and run Playwright with ARGS, such as the name of one spec
+  firefox                       Build the site, and run the wasm tests and a short journey in Firefox
+  shots [--quick] [FRAGMENT]    Build the site and save screenshots in target/shots/: three widths, light and dark
+  wasm COMMAND [ARGS]           Run a cargo command on the page's crate, such as `wasm clippy`
 
---quick skips optimisation. Each task installs the tools that it lacks, in PGHORIZON_CACHE if that is set and
-otherwise in the user's cache folder.";
+--quick builds sooner, by optimising only the simulator. `serve` does that unless it is given --release.
+Each task installs the tools that it lacks, in PGHORIZON_CACHE if that is set and otherwise in your cache folder.";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -46,8 +50,14 @@ fn main() -> ExitCode {
 /// `None` where the words name no task.
 fn dispatch(words: &[&str], build: site::Build) -> Option<Result<()>> {
     Some(match words {
-        ["serve"] => tasks::serve(build, "8080"),
-        ["serve", "--port", port] => tasks::serve(build, port),
+        ["serve", options @ ..] => {
+            let port = match options.iter().filter(|&&word| word != "--release").collect::<Vec<_>>()[..] {
+                [] => "8080",
+                [&"--port", port] => port,
+                _ => return None,
+            };
+            serve::serve(options.contains(&"--release"), port)
+        }
         ["test"] => tasks::test(),
         ["lint"] => tasks::lint(),
         ["dist"] => tasks::dist(),
@@ -57,6 +67,7 @@ fn dispatch(words: &[&str], build: site::Build) -> Option<Result<()>> {
         ["bench", "native"] => tasks::bench_native(),
         ["bench", "browser"] => tasks::bench_browser(),
         ["browser", rest @ ..] => tasks::browser(build, rest),
+        ["firefox"] => tasks::firefox(),
         ["shots", fragments @ ..] => tasks::shots(build, fragments),
         ["wasm", command, rest @ ..] => tasks::wasm(command, rest),
         ["help" | "--help" | "-h"] => {

@@ -1,7 +1,7 @@
 //! Finding and running other programs.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -30,6 +30,12 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 pub fn which(program: &str) -> Option<PathBuf> {
     let file = format!("{program}{}", env::consts::EXE_SUFFIX);
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file())
+}
+
+/// PATH, with `folders` searched first.
+pub fn path_with(folders: impl IntoIterator<Item = PathBuf>) -> OsString {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    env::join_paths(folders.into_iter().chain(env::split_paths(&inherited))).unwrap_or(inherited.clone())
 }
 
 pub fn is_root() -> bool {

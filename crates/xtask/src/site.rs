@@ -13,7 +13,7 @@ use crate::tools::{Tools, WASM};
 pub const PAGE: &str = "pghorizon-web";
 pub const MODULE: &str = "pghorizon-esm";
 
-const BINDGEN_FLAGS: [&str; 4] = ["--target", "web", "--omit-default-module-path", "--no-typescript"];
+const BINDGEN_FLAGS: [&str; 3] = ["--target=web", "--omit-default-module-path", "--no-typescript"];
 /// What rustc may use, and every browser since 2021 has.
 const FEATURES: [&str; 4] =
     ["--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--enable-reference-types", "--enable-multivalue"];
@@ -34,22 +34,22 @@ impl Build {
 
     pub fn tools(self) -> Vec<Tool> {
         match self {
-            Self::Quick => vec![WasmTarget, WasmBindgen, Node, Trunk],
+            Self::Quick => vec![Trunk, Node, WasmBindgen, WasmTarget],
             Self::Release => vec![WasmTarget, WasmBindgen, Node, WasmSplit, WasmOpt],
         }
     }
 
     pub fn run(self, tools: &Tools) -> Result<()> {
         match self {
-            Self::Quick => trunk(tools, "build").run(),
+            Self::Quick => trunk(tools, "build", &self.folder()).run(),
             Self::Release => release(tools),
         }
     }
 }
 
-pub fn trunk(tools: &Tools, action: &str) -> Command {
+pub fn trunk(tools: &Tools, action: &str, folder: &Path) -> Command {
     let mut trunk = tools.wasm_command("trunk");
-    trunk.arg(action).arg("--dist").arg(Build::Quick.folder());
+    trunk.arg(action).arg("--dist").arg(folder);
     // Trunk takes only `true` and `false` here, where the convention is any value.
     if env::var_os("NO_COLOR").is_some() {
         trunk.env("NO_COLOR", "true");
@@ -75,12 +75,7 @@ fn page(tools: &Tools, pieces: &Path, site: &Path) -> Result<()> {
     let whole = compile(tools, PAGE, &["--features", "split", "--", "-Clink-arg=--emit-relocs"])?;
     tools.command("wasm-split-cli").args([&whole, pieces]).args(["--out-name", PAGE]).env("RUST_LOG", "error").run()?;
     let first = pieces.join(format!("{PAGE}.wasm"));
-    let mut bindgen = tools.command("wasm-bindgen");
-    bindgen
-        .args(BINDGEN_FLAGS)
-        .args(["--keep-lld-exports", "--no-demangle", "--out-dir"])
-        .args([site, &first])
-        .run()?;
+    bindgen(tools, &first, site).args(["--keep-lld-exports", "--no-demangle"]).run()?;
     fs::remove_file(first)?;
     files(pieces, "")?.iter().try_for_each(|piece| copy_into(piece, site))?;
     shrink(tools, site)?;
@@ -90,7 +85,7 @@ fn page(tools: &Tools, pieces: &Path, site: &Path) -> Result<()> {
 /// `pghorizon.mjs` and its types.
 fn module(tools: &Tools, bindings: &Path, site: &Path) -> Result<()> {
     let wasm = compile(tools, MODULE, &[])?;
-    tools.command("wasm-bindgen").args(BINDGEN_FLAGS).arg("--out-dir").args([bindings, &wasm]).run()?;
+    bindgen(tools, &wasm, bindings).run()?;
     shrink(tools, bindings)?;
     tools.command("node").arg("crates/esm/js/bundle.js").args([bindings, site]).run()
 }
@@ -99,6 +94,12 @@ fn compile(tools: &Tools, package: &str, more: &[&str]) -> Result<PathBuf> {
     let mut cargo = tools.wasm_command("cargo");
     cargo.args(["rustc", "--lib", "--package", package, "--target", WASM, "--profile", "web"]).args(more).run()?;
     Ok(target().join(format!("wasm/{WASM}/web/{}.wasm", package.replace('-', "_"))))
+}
+
+fn bindgen(tools: &Tools, wasm: &Path, folder: &Path) -> Command {
+    let mut bindgen = tools.command("wasm-bindgen");
+    bindgen.args(BINDGEN_FLAGS).arg(format!("--out-dir={}", folder.display())).arg(wasm);
+    bindgen
 }
 
 fn shrink(tools: &Tools, folder: &Path) -> Result<()> {
