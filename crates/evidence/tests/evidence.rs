@@ -61,10 +61,10 @@ fn the_readme_gives_the_errors_that_validate_does() {
     let [median, worst, repeats] = [0, 1, 2].map(|at| criteria[at].show(criteria[at].value));
     for claim in [
         format!(
-            "On the {} published TPS figures that are unlike any that a constant was fitted to, the median error is {median} and the worst {worst}.",
+            "On {} published TPS measurements of set-ups that the model was not fitted to, the median error is {median} and the worst is {worst}.",
             criteria[0].points
         ),
-        format!("Another {} nearly repeat a fitted one, and have a median error of {repeats}.", criteria[2].points),
+        format!("On {} more that are close to a fitted set-up, the median is {repeats}.", criteria[2].points),
     ] {
         assert!(readme.contains(&claim), "the README should say: {claim}");
     }

@@ -4,8 +4,10 @@
 use std::process::Command;
 
 use pghorizon_analysis::TooLarge;
+use pghorizon_scenario::units::show_whole;
 use pghorizon_scenario::{limits, link};
 
+use crate::docs::assert_generated;
 use crate::support::{Folder, Outcome, outcome};
 
 const MEMORY: &str = "ulimit -v 262144";
@@ -25,6 +27,16 @@ fn capped(folder: &Folder, args: &[&str]) -> String {
 
 fn repeat(count: usize, text: &str) -> String {
     (0..count).map(|index| text.replace('#', &index.to_string())).collect()
+}
+
+#[test]
+fn the_docs_list_every_limit() {
+    let of_input = limits::ALL.iter().map(|limit| (limit.max as f64, limit.name.to_owned()));
+    let of_runs = [TooLarge::Output, TooLarge::Work, TooLarge::History, TooLarge::TableSyncs]
+        .map(|limit| (limit.limit() as f64, format!("in a whole run: {}", limit.counts())));
+    let rows: String =
+        of_input.chain(of_runs).map(|(most, what)| format!("| {} | {what} |\n", show_whole(most))).collect();
+    assert_generated("limits.md", "limits", &format!("| At most | What is counted |\n|---:|---|\n{rows}"));
 }
 
 #[test]
@@ -77,8 +89,8 @@ fn a_run_within_each_limit_but_too_large_as_a_whole() {
     assert!(capped(&Folder::new(), &args).contains("the run is too large"));
 }
 
-/// A file `long.toml` with as many output figures as a run may have at one reading a second, and its readings.
-/// Apply falls ever further behind, so that many figures have every digit, and retention adds a second run.
+/// A file `long.toml` with as many output values as a run may have at one reading a second, and its readings.
+/// Apply falls ever further behind, so that many values have every digit, and retention adds a second run.
 fn longest_run(folder: &Folder) -> usize {
     let write = |duration_s: usize| {
         let parts = r#"
@@ -96,7 +108,7 @@ fn longest_run(folder: &Folder) -> usize {
 }
 
 #[test]
-fn json_with_the_most_figures() {
+fn json_with_the_most_values() {
     let folder = Folder::new();
     let readings = longest_run(&folder);
     let json = limited(&folder, MEMORY, &["run", "long.toml", "--interval", "1s", "--format", "json"]).ok();
@@ -104,7 +116,7 @@ fn json_with_the_most_figures() {
 }
 
 #[test]
-fn csv_with_the_most_figures_into_a_file() {
+fn csv_with_the_most_values_into_a_file() {
     let folder = Folder::new();
     let readings = longest_run(&folder);
     limited(&folder, MEMORY, &["run", "long.toml", "--interval", "1s", "--format", "csv", "-o", "out.csv"]).ok();

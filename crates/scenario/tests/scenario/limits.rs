@@ -101,12 +101,3 @@ fn a_flood_of_faults_is_cut_short() {
     let problems = Scenario::parse(&format!("{START}{}", repeat(5000, "key# = 1\n"))).unwrap_err();
     assert_eq!(problems.last().unwrap().message, "reading stopped after 100 problems");
 }
-
-#[test]
-fn the_manual_lists_every_limit() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/limits.md")).unwrap();
-    for limit in limits::ALL {
-        let row = format!("| {} | {} |", pghorizon_scenario::units::show_whole(limit.max as f64), limit.name);
-        assert!(manual.contains(&row), "docs/limits.md lacks: {row}");
-    }
-}

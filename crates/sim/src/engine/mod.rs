@@ -8,6 +8,7 @@ mod events;
 mod recorder;
 mod sequel;
 mod simulation;
+mod size;
 mod solver;
 mod start;
 mod stepping;
@@ -19,7 +20,8 @@ use self::components::Components;
 use self::events::Script;
 use self::recorder::Recorder;
 pub use self::sequel::Sequel;
-pub use self::simulation::{Options, Simulation, TooLarge, run};
+pub use self::simulation::{Options, Simulation, run};
+pub use self::size::TooLarge;
 use self::solver::Solver;
 use crate::Model;
 use crate::journal::Journal;
@@ -119,6 +121,7 @@ impl Engine {
 
     /// Lets the load flow until `to_s`.
     fn close_step(&mut self, to_s: f64) {
+        let size = self.size_of_step();
         let Self { all, ledger, journal, catalog, solver, .. } = self;
         let (from_s, step_s) = (journal.now_s(), to_s - journal.now_s());
         let rounds: u64 = all.parts.iter_mut().map(|part| part.advance_rounds(to_s, ledger, journal)).sum();
@@ -137,7 +140,6 @@ impl Engine {
         }
         journal.advance(to_s);
 
-        let size = (1 + all.parts.len() + all.workloads.len() + catalog.width() / COLUMNS_PER_UNIT_OF_WORK) as u64;
         self.size += size + rounds;
         let weighted = size + (PART_WEIGHT - 1) * all.parts.len() as u64 + all.standbys.len() as u64;
         let work = weighted * (TURNS_PER_STEP + solver.take_turns()) / TURNS_PER_STEP + rounds;
@@ -145,6 +147,11 @@ impl Engine {
         if self.recorder.totals().steps.is_multiple_of(STEPS_BETWEEN_FORGETTING) {
             self.forget_history();
         }
+    }
+
+    /// What any step adds to `size`, at least.
+    fn size_of_step(&self) -> u64 {
+        (1 + self.all.parts.len() + self.all.workloads.len() + self.catalog.width() / COLUMNS_PER_UNIT_OF_WORK) as u64
     }
 
     fn check_size(&self) -> Result<(), TooLarge> {

@@ -1,13 +1,13 @@
 //! Running a model, whole or in slices.
 
-use std::fmt;
-
 use super::Engine;
 use super::sequel::Sequel;
+use super::size::{self, TooLarge};
+use super::stepping::fewest_steps;
 use super::tracks::Tracks;
 use crate::model::SubscriptionId;
 use crate::output::sampler::{Edge, Track, output_times_s};
-use crate::output::{NodeReading, Occurrence, Reading, StandbyReading, SubscriptionReading, Totals, WorkloadReading};
+use crate::output::{Occurrence, Totals};
 use crate::{Model, Run};
 
 /// How a run is taken and reported.
@@ -31,50 +31,6 @@ impl Options {
     }
 }
 
-/// A run that would take too much time or memory as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TooLarge {
-    Output,
-    History,
-    Work,
-    TableSyncs,
-}
-
-impl TooLarge {
-    pub const fn limit(self) -> u64 {
-        match self {
-            Self::Output => 15_000_000,
-            Self::History => 9_000_000,
-            Self::Work => 100_000_000,
-            Self::TableSyncs => 200_000,
-        }
-    }
-
-    pub(super) fn check(self, size: f64) -> Result<(), Self> {
-        if size <= self.limit() as f64 { Ok(()) } else { Err(self) }
-    }
-}
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (what, fix) = match self {
-            Self::Output => ("values in its series", "use a longer interval, a shorter duration or fewer parts"),
-            Self::History => {
-                ("values of history, kept for lag and dead rows", "shorten the duration, or use fewer nodes or tables")
-            }
-            Self::Work => {
-                ("units of work (steps times subscriptions and workloads)", "shorten the duration or use fewer parts")
-            }
-            Self::TableSyncs => {
-                ("table copies", "use fewer tables, a smaller split, or a shorter run of copies that fail")
-            }
-        };
-        write!(f, "the run is too large: it needs more than the limit of {} {what}; {fix}", self.limit())
-    }
-}
-
-impl std::error::Error for TooLarge {}
-
 /// Runs a model to its end.
 pub fn run(model: &Model, options: Options) -> Result<Run, TooLarge> {
     let mut simulation = Simulation::new(model, options)?;
@@ -87,6 +43,8 @@ pub fn run(model: &Model, options: Options) -> Result<Run, TooLarge> {
 pub struct Simulation {
     engine: Engine,
     duration_s: f64,
+    /// What the run was admitted on. A finished run that took fewer would show that the bound can refuse wrongly.
+    fewest_steps: f64,
     t_s: Vec<f64>,
     recorded: usize,
     tracks: Tracks,
@@ -96,21 +54,14 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(model: &Model, options: Options) -> Result<Self, TooLarge> {
-        let reported = model.subscriptions.iter().map(|it| if it.split.parts > 1 { 1 + it.split.parts } else { 1 });
-        let series = model.nodes.len() * NodeReading::METRICS.len()
-            + model.standbys.len() * StandbyReading::METRICS.len()
-            + model.workloads.len() * WorkloadReading::METRICS.len()
-            + reported.sum::<u32>() as usize * SubscriptionReading::METRICS.len();
-        TooLarge::Output.check((series + 1) as f64 * model.duration_s / options.interval_s)?;
-        let copies = model.subscriptions.iter().filter(|subscription| subscription.copy_data).map(|subscription| {
-            let tables = subscription.table_sets.iter().flat_map(|&set| &model.table_sets[set].tables);
-            f64::from(subscription.split.parts) * tables.map(|table| f64::from(table.count)).sum::<f64>()
-        });
-        TooLarge::TableSyncs.check(copies.sum())?;
-
-        let (engine, t_s) = (Engine::new(model, options), output_times_s(model.duration_s, options.interval_s));
+        size::check_model(model, options)?;
+        let engine = Engine::new(model, options);
+        let fewest_steps = fewest_steps(model, options.step_scale);
+        TooLarge::Work.check(engine.size_of_step() as f64 * fewest_steps)?;
+        let t_s = output_times_s(model.duration_s, options.interval_s);
         let tracks = Tracks::new(&engine, t_s.len());
-        Ok(Self { engine, duration_s: model.duration_s, t_s, recorded: 0, tracks, wants_sequel: false, sequel: None })
+        let duration_s = model.duration_s;
+        Ok(Self { engine, duration_s, fewest_steps, t_s, recorded: 0, tracks, wants_sequel: false, sequel: None })
     }
 
     /// The same, but it keeps what [`Self::take_sequel`] needs.
@@ -146,6 +97,7 @@ impl Simulation {
             self.step();
             self.engine.check_size()?;
         }
+        debug_assert!(!self.is_over() || self.totals().steps as f64 >= self.fewest_steps.floor());
         Ok(self.is_over())
     }
 

@@ -3,7 +3,7 @@
 use super::components::Components;
 use crate::journal::Journal;
 use crate::ledger::Row;
-use crate::model::NodeId;
+use crate::model::{Action, Cycle, Model, NodeId};
 use crate::timers::SHORTEST_STEP_S;
 
 /// A step is at most this fraction of the time since the last disturbance, so that whatever that set off is followed
@@ -48,4 +48,26 @@ pub(super) fn longest_step_s(all: &Components, journal: &Journal, rates: &Row, s
         step_s = step_s.min(blurred(cycle.period_s / STEPS_PER_CYCLE, blur_s, MOST_CYCLE_BLUR));
     }
     step_s * scale
+}
+
+/// No run of `model` takes fewer steps than this, whatever happens in it.
+pub(super) fn fewest_steps(model: &Model, scale: f64) -> f64 {
+    let period_s = |cycle: Option<Cycle>| cycle.map_or(f64::INFINITY, |cycle| cycle.period_s);
+    let mut periods_s: Vec<f64> = model.workloads.iter().map(|workload| period_s(workload.settings.cycle)).collect();
+    let steps_in = |span_s: f64, periods_s: &[f64]| {
+        let longest_s =
+            periods_s.iter().fold(LONGEST_STEP_S, |step_s, period_s| step_s.min(period_s / STEPS_PER_CYCLE));
+        // Steps begin short after each event, and grow from there.
+        let growing = libm::log(span_s * GROWTH / SHORTEST_STEP_S) / libm::log(1.0 + GROWTH * scale);
+        growing.max(span_s / (scale * longest_s.max(SHORTEST_STEP_S)))
+    };
+    let (mut steps, mut from_s) = (0.0, 0.0);
+    for event in model.events.iter().take_while(|event| event.at_s < model.duration_s) {
+        steps += steps_in(event.at_s - from_s, &periods_s);
+        from_s = event.at_s;
+        if let Action::SetWorkload(workload, settings) = &event.action {
+            periods_s[*workload] = period_s(settings.cycle);
+        }
+    }
+    steps + steps_in(model.duration_s - from_s, &periods_s)
 }

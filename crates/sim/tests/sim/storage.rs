@@ -1,6 +1,6 @@
 use pghorizon_sim::model::*;
 use pghorizon_sim::output::{Invalidation, Kind};
-use pghorizon_sim::{Options, TooLarge};
+use pghorizon_sim::{Options, Simulation, TooLarge};
 
 use crate::stories::*;
 
@@ -72,11 +72,36 @@ fn a_run_that_is_too_large_is_refused() {
     history.duration_s = 365.0 * 86_400.0;
     history.table_sets[0].tables = vec![history.table_sets[0].tables[0].clone(); 100];
     assert_eq!(refusal(&history, 86_400.0), Some(TooLarge::History));
+}
 
-    // A year is 105,000 steps.
-    let mut work = pair(365.0 * 86_400.0, 1.0);
-    work.subscriptions[0].table_sets.clear();
-    work.subscriptions[0].settings.enabled = false;
-    work.subscriptions[0].split.parts = 1000;
-    assert_eq!(refusal(&work, work.duration_s), Some(TooLarge::Work));
+#[test]
+fn too_many_steps_are_refused_before_the_first() {
+    let refusal = |model: &Model| Simulation::new(model, Options::new(model.duration_s)).err();
+    let split = |days: f64, parts| {
+        let mut model = pair(days * 86_400.0, 1.0);
+        model.subscriptions[0].split.parts = parts;
+        model
+    };
+    // A year takes at least 105,000 steps.
+    assert_eq!(refusal(&split(365.0, 900)), None);
+    assert_eq!(refusal(&split(365.0, 1000)), Some(TooLarge::Work));
+
+    // A load cycle takes 200, from the event that begins it.
+    let cycling = |from_day: f64| {
+        let mut model = split(30.0, 900);
+        let cycle = Some(Cycle { period_s: 3600.0, peak_at_s: 0.0, trough: 0.5 });
+        let settings = WorkloadSettings { cycle, ..model.workloads[0].settings.clone() };
+        at(&mut model, from_day * 86_400.0, Action::SetWorkload(0, settings));
+        model
+    };
+    assert_eq!(refusal(&cycling(10.0)), None);
+    assert_eq!(refusal(&cycling(5.0)), Some(TooLarge::Work));
+
+    // Steps are short again after each event.
+    let mut eventful = split(30.0, 1000);
+    for event in 0..5000 {
+        let settings = eventful.workloads[0].settings.clone();
+        at(&mut eventful, 500.0 * f64::from(event), Action::SetWorkload(0, settings));
+    }
+    assert_eq!(refusal(&eventful), Some(TooLarge::Work));
 }
