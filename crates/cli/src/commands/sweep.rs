@@ -4,10 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use pghorizon_analysis::words::{assumed_input, list};
 use pghorizon_analysis::{Figure, Output};
-use pghorizon_planner::{Axis, Grid, Sweep};
-use pghorizon_scenario::Scenario;
+use pghorizon_planner::{Axis, Grid, Sweep, assumed_note};
 use rayon::prelude::*;
 
 use crate::input::ScenarioArgs;
@@ -86,12 +84,6 @@ impl Args {
         }?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn assumed_note(scenario: &Scenario) -> Option<String> {
-    let mut assumed: Vec<_> = scenario.assumptions().iter().map(|&it| assumed_input(it, scenario.model())).collect();
-    assumed.dedup();
-    (!assumed.is_empty()).then(|| format!("These results depend on what is assumed for {}.", list(&assumed)))
 }
 
 /// Runs every cell, on all cores. The progress bar shows only on a terminal.

@@ -2,7 +2,7 @@
 
 use pghorizon_analysis::changes;
 use pghorizon_analysis::ensemble::{Ensemble, MS_OF_WORK, PHASES_S, Probe, Raise, with_raises};
-use pghorizon_analysis::words::{assumed_input, duration, list, more, per_hour, percent, plural, round_down, tps};
+use pghorizon_analysis::words::{duration, list, more, per_hour, percent, plural, round_down, tps};
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::Options;
 use pghorizon_sim::model::{Action, Link};
@@ -12,6 +12,7 @@ use super::Question;
 use super::judge::Finding;
 use super::knob::Knob;
 use super::search::Search;
+use crate::assumed::on_assumed;
 
 /// What the search for a margin may cost.
 const MARGIN_WORK: u64 = 400 * MS_OF_WORK;
@@ -85,12 +86,8 @@ impl Answer {
             answer.changes = changes(&knob.original, &scenario);
             answer.scenario = Some(scenario);
         }
-        let original = &knob.original;
-        let mut assumed: Vec<_> =
-            original.assumptions().iter().map(|&it| assumed_input(it, original.model())).collect();
-        assumed.dedup();
-        if !assumed.is_empty() {
-            answer.headline += &format!(" That depends on what is assumed for {}.", list(&assumed));
+        if let Some(sentence) = on_assumed("That depends", &knob.original) {
+            answer.headline += &format!(" {sentence}");
         }
         answer.notes.extend(knob.notes.clone());
         Ok(answer)
