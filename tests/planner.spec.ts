@@ -1,7 +1,7 @@
 // The Planner: sweeps and solvers.
 
 import { heatMap, setAxis, sweepCard, sweepCollapse, swept } from "./support/planner";
-import { button, field, notice, scrub, share } from "./support/playground";
+import { button, field, fragmentOf, notice, scrub, share } from "./support/playground";
 import { expect, expectAccessible, expectNoSidewaysScroll, saved, test, visit } from "./support/test";
 
 test("a heat map draws the cliff, and a click opens that run", async ({ page }) => {
@@ -10,6 +10,7 @@ test("a heat map draws the cliff, and a click opens that run", async ({ page }) 
   await setAxis(page, "Up", "subscription.feed.split", "1,8");
   await swept(page, 4);
   await expect(sweepCard(page)).toContainText("Replication stays behind in 1 of 4 runs.");
+  await expect(sweepCard(page)).not.toContainText("what is assumed");
   await expect(page.locator(".heat-cliff")).toHaveAttribute("d", "M0 1m1 0v1M1 1h1");
   await expectAccessible(page);
 
@@ -54,6 +55,21 @@ test("one path makes a curve, and only the axis of workers turns the patch on", 
   await expect(sweepCard(page)).toContainText("unreleased parallel-apply patch");
   await expect(page.getByRole("figure", { name: "Mean throughput of local" })).toBeVisible();
   await expectAccessible(page);
+});
+
+test("a sweep names the assumed values that its results depend on", async ({ page }) => {
+  const text = `format = 1
+duration = "1min"
+[node.db]
+[workload.orders]
+node = "db"
+script = "tpcb-like"
+rate = 500
+assumed = ["rate"]
+`;
+  await visit(page, fragmentOf(text, 0));
+  await page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: "Planner" }).click();
+  await expect(sweepCard(page).locator(".note")).toHaveText("These results depend on what is assumed for the load of workload orders.");
 });
 
 test("bad values are refused in place, and a long sweep yields to the next", async ({ page }) => {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::convert::Infallible;
 
 use pghorizon_analysis::{Job, Output, words};
-use pghorizon_planner::{Axis, Grid, Sweep};
+use pghorizon_planner::{Axis, Grid, Sweep, assumed_note};
 use pghorizon_scenario::units::Dimension;
 use yew::prelude::*;
 
@@ -145,6 +145,7 @@ fn picture(shared: &Shared<RefCell<Grid>>, output: &str, onopen: Callback<usize>
                 }
                 <Button label="Save CSV" icon={Icon::SAVE} look="small" disabled={done < all} onclick={save} />
             </div>
+            if let Some(note) = assumed_note(&grid.sweep.scenario) { <p class="note tone-warn">{note}</p> }
         </div>
     }
 }
