@@ -45,7 +45,7 @@ on_demand! {
     editor: fn inspector() -> Html { html! { <crate::editor::Inspector /> } }
     editor: fn text_view() -> Html { html! { <crate::editor::TextView /> } }
     editor: fn dialog(dialog: crate::playground::Dialog, onclose: Callback<()>) -> Html { dialog.html(onclose) }
-    editor: fn shortcuts(onclose: Callback<()>) -> Html { html! { <crate::shell::Shortcuts {onclose} /> } }
+    editor: fn shortcuts(onclose: Callback<()>) -> Html { html! { <crate::shortcuts::Shortcuts {onclose} /> } }
     links: fn links() -> () { crate::store::later::install() }
     editor: fn comparison() -> Html { html! { <crate::playground::Comparison /> } }
     views: fn server_views() -> Html { html! { <crate::why::ServerViews /> } }

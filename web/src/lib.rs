@@ -2,7 +2,7 @@
 //!
 //! - [`ui`] has the components that know nothing of scenarios, and [`instrument`] those that show any run.
 //! - [`store`] holds the scenario that the visitor is working on, for every view.
-//! - [`browser`] is the only module that talks to scripts, files and storage.
+//! - [`browser`] declares the page's scripts, and [`storage`] is the only module that keeps anything across a reload.
 //!
 //! To add a view, give it a module here, a variant of [`route::View`], a line in `lazy.rs`, an arm in `shell/mod.rs`,
 //! a style sheet in `web/styles` and a spec in `tests`. The Content-Security-Policy forbids `style` attributes: use
@@ -20,6 +20,8 @@ mod playground;
 mod route;
 mod servers;
 mod shell;
+mod shortcuts;
+mod storage;
 mod store;
 mod ui;
 mod why;
@@ -31,7 +33,7 @@ fn start() {
     // The same wasm runs in the worker, which has no window.
     if let Some(root) = web_sys::window().and_then(|window| window.document()?.get_element_by_id("app")) {
         yew::platform::spawn_local(async {
-            store::later::prepare_for(&route::Route::current()).await;
+            store::prepare_for(&route::Route::current()).await;
             yew::Renderer::<shell::App>::with_root(root).render();
         });
     }

@@ -1,14 +1,14 @@
 //! Values that are read from a scene, and conditions on them.
 
 use pghorizon_analysis::{Figure, Output, Report, Sign, Unit, parse_condition};
-use pghorizon_inside::{Inside, VALUES};
+use pghorizon_inside::{Frame, Inside, VALUES};
 use pghorizon_playground::Part;
-use pghorizon_playground::chart::{self, Picture};
+use pghorizon_playground::chart::{self, Picture, Quantity, View};
 use pghorizon_rows::{ConflictType, Event, Node, World};
 use pghorizon_scenario::{Scenario, path, units};
 use pghorizon_sim::output::{NodeReading, Reading, StandbyReading, SubscriptionReading, WorkloadReading};
 
-use crate::{Flow, Scene};
+use crate::{Flow, Panel, Scene};
 
 /// What came of a scene.
 #[derive(Clone, Copy)]
@@ -153,6 +153,23 @@ impl Measure {
             Source::Series { t_s, .. } | Source::Picture { t_s, .. } => Some(t_s),
             _ => None,
         }
+    }
+
+    /// Where a scene's run shows it, if it has a moment: in the picture if it can, or else in a chart.
+    pub fn panel_in(&self, flow: &Flow, report: &Report) -> Option<Panel> {
+        let (t_s, said) = (self.moment_s()?, self.say(Played::Flow(report)));
+        let inside = flow.picture.and_then(|picture| Inside::new(picture, report, flow.selection.as_ref()).ok());
+        // Its labels, since a phone has no room for its caption.
+        let labels = inside.map(|inside| inside.draw(report, Frame::still(t_s, 320.0)).labels).unwrap_or_default();
+        if labels.iter().any(|label| format!(" {} ", label.text).contains(&format!(" {said} "))) {
+            return Some(Panel::Picture);
+        }
+        let shows = |quantity: Quantity| {
+            let plot = quantity.plot(report, View::default());
+            let mut labels = plot.lines.iter().map(|line| plot.unit.show(line.values[report.index_at(t_s)]));
+            labels.any(|label| label == said || label.starts_with(&format!("{said} ")))
+        };
+        flow.charts.iter().position(|chart| chart.quantity(report).is_some_and(shows)).map(Panel::Chart)
     }
 
     /// What it is, if it is of a whole run or of its scenario.

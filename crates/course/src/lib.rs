@@ -4,6 +4,8 @@
 //! ask for a prediction or set a goal. Its values and its goal are read from the scene once it is [`Played`].
 //! A [`Drill`] is a TOML file too, of an incident to diagnose and fix. `docs/teaching.md` describes both.
 
+#![warn(unreachable_pub)]
+
 mod catalog;
 mod control;
 mod doubts;
@@ -16,6 +18,7 @@ mod progress;
 mod prose;
 mod read;
 mod reader;
+mod scene;
 mod toml;
 
 pub use catalog::{DRILLS, HOUR, NAMES, built_in, built_in_drill, built_in_text};
@@ -23,8 +26,9 @@ pub use control::Control;
 pub use drill::Drill;
 pub use figure::{Condition, Measure, Played};
 pub use glossary::{Term, glossary};
-pub use lesson::{Chart, FORMAT, Flow, Goal, Lesson, Panel, Prediction, Rows, Scene, Step, Task};
+pub use lesson::{FORMAT, Goal, Lesson, Prediction, Step, Task};
 pub use material::{Material, check};
 pub use pghorizon_scenario::Problem;
 pub use progress::Progress;
 pub use prose::{Paragraph, Prose, Span};
+pub use scene::{Chart, Flow, Panel, Rows, Scene};

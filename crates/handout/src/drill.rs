@@ -3,7 +3,7 @@
 use maud::html;
 use pghorizon_analysis::words::duration;
 use pghorizon_analysis::{Query, Report};
-use pghorizon_course::drill::{Attempt, Case, Debrief};
+use pghorizon_course::drill::{Attempt, Case, Debrief, log};
 use pghorizon_course::{Drill, Played};
 use pghorizon_summary::chart;
 
@@ -55,7 +55,7 @@ fn views(case: &Case, report: &Report) -> Vec<(String, String)> {
         let answers =
             Query::ALL.iter().map(|query| query.run(report, node, case.alert_s)).filter(|view| !view.rows.is_empty());
         views.extend(answers.map(|view| (format!("{} on {name}", view.name), view.printed())));
-        views.push((format!("The log on {name}"), Case::log(report, node, case.alert_s)));
+        views.push((format!("The log on {name}"), log(report, node, case.alert_s)));
     }
     views
 }

@@ -6,8 +6,8 @@ use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 
 use crate::Part;
-use crate::chart::Tone;
 use crate::names::{server_name, server_tone, subscription_tone, workloads_on};
+use crate::tone::Tone;
 
 const WORKERS: &str = "settings.max_parallel_apply_workers_per_subscription";
 /// What limits the throughput of a workload that has it: its key and its name.

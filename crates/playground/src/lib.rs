@@ -14,6 +14,7 @@ pub mod names;
 mod new_part;
 mod part;
 mod profile;
+mod tone;
 pub mod tour;
 mod work;
 

@@ -1,11 +1,9 @@
 //! How parts are named and coloured, alike in the diagram, the controls and the charts.
 
-use pghorizon_scenario::{Scenario, Section};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 
-use crate::Part;
-use crate::chart::Tone;
+use crate::tone::Tone;
 
 /// The nodes have the first colours, and the standbys the next.
 pub fn server_tone(model: &Model, server: Server) -> Tone {
@@ -34,14 +32,6 @@ fn is_further(model: &Model, index: usize) -> bool {
 
 fn tones_before(model: &Model, subscription: usize) -> usize {
     model.nodes.len() + model.standbys.len() + (0..subscription).filter(|&index| is_further(model, index)).count()
-}
-
-/// The colour of a subscription, or of the server that a part is or works on.
-pub fn part_tone(scenario: &Scenario, part: &Part) -> Option<Tone> {
-    Some(match part.section {
-        Section::Subscription => subscription_tone(scenario.model(), part.index(scenario)?),
-        _ => server_tone(scenario.model(), part.server(scenario)?),
-    })
 }
 
 /// The name of a node or a standby.

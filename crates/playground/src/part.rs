@@ -5,7 +5,8 @@ use pghorizon_scenario::{Scenario, Section, path};
 use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 
-use crate::names::server_name;
+use crate::names::{server_name, server_tone, subscription_tone};
+use crate::tone::Tone;
 
 /// A node, standby, workload or subscription by its name, or an event by its number.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +81,14 @@ impl Part {
             Section::Subscription => Some(Server::Node(model.subscriptions[index].to)),
             _ => None,
         }
+    }
+
+    /// The colour of a subscription, or of the server that it is or works on.
+    pub fn tone(&self, scenario: &Scenario) -> Option<Tone> {
+        Some(match self.section {
+            Section::Subscription => subscription_tone(scenario.model(), self.index(scenario)?),
+            _ => server_tone(scenario.model(), self.server(scenario)?),
+        })
     }
 
     /// The subscription that it is, or the first that its server takes part in.

@@ -12,11 +12,11 @@ extern "C" {
 
     /// Calls `done` with whether the browser allowed it.
     #[wasm_bindgen(js_name = copyText)]
-    pub(super) fn copy_text(text: &str, done: JsValue);
+    pub fn copy_text(text: &str, done: JsValue);
 
     /// Calls `done` with the bytes, or with nothing if they cannot be read.
     #[wasm_bindgen(js_name = readBytes)]
-    pub(super) fn read_bytes(file: &Blob, done: JsValue);
+    pub fn read_bytes(file: &Blob, done: JsValue);
 
     /// Gives the worker a task in place of any earlier one. Calls `done` with its answer, or with nothing if it fails.
     #[wasm_bindgen(js_name = askWorker)]

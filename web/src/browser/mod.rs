@@ -1,12 +1,8 @@
-//! Everything that is asked of the browser.
+//! The window, the document and the page's scripts.
 
-mod files;
 pub mod host;
-mod storage;
 
-pub use files::{copy, file_name, read_file};
 pub use host::save_text;
-pub use storage::Area;
 use web_sys::{Document, Window};
 
 pub fn window() -> Window {
@@ -66,4 +62,11 @@ pub fn mark_root(attribute: &str, value: Option<&str>) {
         Some(value) => root.set_attribute(attribute, value),
         None => root.remove_attribute(attribute),
     };
+}
+
+/// A name for a file that every system accepts.
+pub fn file_name(title: &str, extension: &str) -> String {
+    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").to_ascii_lowercase().chars().take(60).collect();
+    format!("{}.{extension}", if stem.is_empty() { "pghorizon" } else { &stem })
 }

@@ -3,11 +3,9 @@
 mod board;
 mod form;
 mod happened;
-mod lanes;
 mod place;
 mod settings;
 mod story;
-mod versions;
 
 use pghorizon_rows::{Action, History, Step, demos};
 use yew::prelude::*;

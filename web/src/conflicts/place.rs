@@ -5,8 +5,8 @@ use pghorizon_rows::{History, Problem, Step, demos};
 use pghorizon_scenario::link;
 use yew::Callback;
 
-use crate::browser::Area;
 use crate::route::{self, Route};
+use crate::storage::Area;
 use crate::ui::{Tone, offer};
 
 /// The name of any history that is not a demonstration.

@@ -7,8 +7,8 @@ use yew::prelude::*;
 
 use super::board::tone;
 use super::place::{OWN, Place};
-use crate::browser::{read_file, save_text};
-use crate::ui::{Button, FileButton, Icon, ShareButton, Shared, Tone, notify};
+use crate::browser::save_text;
+use crate::ui::{Button, FileButton, Icon, ShareButton, Shared, Tone, notify, read_file};
 
 pub fn card(place: &Shared<Place>, onkeep: Callback<()>) -> Html {
     let (history, played) = (&place.history, place.step);

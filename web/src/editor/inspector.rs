@@ -1,6 +1,5 @@
 //! The fields of the selected part: the few main ones first, and the rest on request.
 
-use pghorizon_playground::names::part_tone;
 use pghorizon_playground::{Input, Part};
 use pghorizon_scenario::{Field, Scenario, Section, Setting};
 use yew::prelude::*;
@@ -40,7 +39,7 @@ pub fn Inspector() -> Html {
     // Values are read at the playhead when that is where they are set.
     use_playhead_s();
     let (part, t_s) = (store.selection.clone(), store.edit_time_s());
-    let tone = part.as_ref().and_then(|part| part_tone(store.scenario(), part)).unwrap_or(Tone::Ink);
+    let tone = part.as_ref().and_then(|part| part.tone(store.scenario())).unwrap_or(Tone::Ink);
     html! { <div class={classes!("inspector", tone.class())}><Sheet {part} {t_s} /></div> }
 }
 

@@ -1,15 +1,13 @@
 //! The Lessons view: the list, one step of a lesson at `#lessons/NAME/STEP`, or a drill at `#lessons/drills/NAME`.
 
+mod checks;
 mod contents;
 mod drill;
-mod flow;
 mod progress;
 mod prose;
-mod rows;
 mod scene;
 mod shelf;
 mod step;
-mod task;
 mod trainer;
 
 use std::convert::Infallible;

@@ -3,7 +3,7 @@
 use pghorizon_course::Progress;
 use yew::prelude::*;
 
-use crate::browser::Area;
+use crate::storage::Area;
 use crate::ui::use_listener;
 
 const STORAGE_KEY: &str = "lessons";

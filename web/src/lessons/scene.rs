@@ -48,7 +48,7 @@ pub fn Scene(Props { flow, report, waits_at_s, sought, facts }: &Props) -> Html 
         move |sought| {
             if let Some((figure, t_s)) = sought.as_ref().and_then(|figure| Some((figure, figure.moment_s()?))) {
                 control.emit(Transport::Seek(t_s));
-                flow.panel_of(figure, &report).into_iter().for_each(|panel| front.set(panel));
+                figure.panel_in(&flow, &report).into_iter().for_each(|panel| front.set(panel));
             }
         }
     });

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use pghorizon_course::{DRILLS, Drill, Lesson, Material, NAMES, Progress, built_in, built_in_drill};
 use pghorizon_scenario::{Problems, link};
 
-use crate::browser::Area;
 use crate::route;
+use crate::storage::Area;
 use crate::ui::{Shared, Tone, notify};
 
 /// Packed files, one a line, newest first.

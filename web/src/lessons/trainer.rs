@@ -10,9 +10,9 @@ use web_sys::File;
 use yew::prelude::*;
 
 use super::shelf::{self, Entry};
-use crate::browser::{file_name, read_file, reveal};
+use crate::browser::{file_name, reveal};
 use crate::instrument::{Work, use_job, use_saving};
-use crate::ui::{Button, FileButton, Icon, Select, Shared, Tone, notify};
+use crate::ui::{Button, FileButton, Icon, Select, Shared, Tone, notify, read_file};
 
 /// A file's name and its text.
 type Draft = Shared<(String, String)>;

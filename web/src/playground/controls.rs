@@ -1,12 +1,11 @@
 //! The main controls of the selected part.
 
-use pghorizon_playground::names::part_tone;
 use pghorizon_playground::{Control, Input, Part, controls, scope_of, tour};
 use pghorizon_scenario::{Scenario, Section, Value};
 use yew::prelude::*;
 
 use super::cause;
-use crate::store::{Action, Store, use_playhead_s, use_store};
+use crate::store::{Action, Store, catalogue, use_playhead_s, use_store};
 use crate::ui::{Slider, Switch, TextField, Tone, Unit, notify};
 
 const ASSUMED: &str = "assumed, not measured";
@@ -65,7 +64,7 @@ fn suggestions(store: &Store, has_controls: bool) -> Html {
     let names = scenario.names(section);
     let button = |&index: &usize| {
         let part = Part::new(section, names[index]);
-        let class = classes!("button", "small", part_tone(scenario, &part).map(Tone::class));
+        let class = classes!("button", "small", part.tone(scenario).map(Tone::class));
         html! {
             <button type="button" {class} onclick={store.on(move |_| Action::Select(Some(part.clone())))}>
                 <span class="toned">{names[index]}</span>
@@ -84,7 +83,7 @@ fn suggestions(store: &Store, has_controls: bool) -> Html {
 fn control(store: &Store, control: &Control, at_s: Option<f64>) -> Html {
     let (scenario, path) = (store.scenario(), &control.paths[0]);
     let disabled = at_s.is_some() && !control.can_change_in_run(scenario);
-    let inviting = scenario.workers_node(path).is_some() && store.document.is_preset(tour::PRESET);
+    let inviting = scenario.workers_node(path).is_some() && catalogue::is_preset(store.scenario(), tour::PRESET);
     let help = match (disabled, inviting) {
         (true, _) => FIXED,
         (_, true) => "Drag to fix the lag (unreleased patch)",

@@ -104,7 +104,7 @@ fn open(store: &Store, name: &'static str) -> Callback<MouseEvent> {
 
 fn card(store: &Store, name: &'static str, scenario: &Scenario, index: usize) -> Html {
     html! {
-        <button key={name} class="gallery-card" value={name} aria-current={store.document.is_preset(name).then_some("true")}
+        <button key={name} class="gallery-card" value={name} aria-current={catalogue::is_preset(store.scenario(), name).then_some("true")}
             onclick={open(store, name)}>
             <span class="gallery-curve" aria-hidden="true">{CURVES.with_borrow(|curves| curves.get(index).cloned())}</span>
             <b>{scenario.title()}</b>

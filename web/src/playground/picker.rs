@@ -1,7 +1,6 @@
 //! The list from which any part or event can be selected.
 
 use pghorizon_playground::Part;
-use pghorizon_playground::names::part_tone;
 use yew::prelude::*;
 
 use crate::store::{Action, use_store};
@@ -32,7 +31,7 @@ pub fn Picker(props: &Props) -> Html {
         };
         html! { <Button label={format!("Remove {}", part.label())} icon={Icon::TRASH} look="quiet square small" {onclick} /> }
     });
-    let tone = selection.and_then(|part| part_tone(scenario, part)).unwrap_or(Tone::Ink);
+    let tone = selection.and_then(|part| part.tone(scenario)).unwrap_or(Tone::Ink);
     html! {
         <div class={classes!("picker", tone.class())}>
             <Select label="Selected" {options} value={selection.map(Part::path).unwrap_or_default()}

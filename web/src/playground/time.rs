@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Dialog;
 use crate::instrument::{Handling, Marker, SPEEDS, TimeBar, Transport};
-use crate::shell::shortcut;
+use crate::shortcuts::shortcut;
 use crate::store::{Action, Store, use_playhead, use_store};
 use crate::ui::{Button, Icon, use_listener};
 

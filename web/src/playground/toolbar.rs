@@ -9,7 +9,7 @@ use super::Dialog;
 use crate::browser::{file_name, mark_root, save_text};
 use crate::lazy::{self, Unfetched};
 use crate::route::address;
-use crate::shell::shortcut;
+use crate::shortcuts::shortcut;
 use crate::store::{Action, Store, open_file, use_store};
 use crate::ui::{Button, FileButton, Icon, Tone, notify, offer, use_listener};
 

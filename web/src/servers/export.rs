@@ -11,11 +11,11 @@ use yew::prelude::*;
 
 use super::steps::Steps;
 use super::{busy, listed};
-use crate::browser::{copy, file_name, save_text};
+use crate::browser::{file_name, save_text};
 use crate::instrument::{AT_ONCE_MS, Work, use_job};
 use crate::playground::SaveSummary;
 use crate::store::use_store;
-use crate::ui::{Button, Icon, Segments, Shared, TextField};
+use crate::ui::{Button, Icon, Segments, Shared, TextField, copy};
 
 type Connections = BTreeMap<String, String>;
 

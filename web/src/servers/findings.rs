@@ -4,8 +4,7 @@ use pghorizon_paste::{Diagnosis, Finding, Health, Severity};
 use yew::prelude::*;
 
 use super::code;
-use crate::browser::copy;
-use crate::ui::{Button, Icon, Tone};
+use crate::ui::{Button, Icon, Tone, copy};
 
 pub fn findings(Diagnosis { health, summary, findings }: &Diagnosis) -> Html {
     let tone = match health {

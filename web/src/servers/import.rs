@@ -12,11 +12,10 @@ use super::findings::findings;
 use super::paste_box::{PasteBox, Pasted};
 use super::task::{Imported, Task, use_answer};
 use super::{busy, code, kinds, options, problem, sections};
-use crate::browser::copy;
 use crate::instrument::{Work, use_job};
 use crate::route;
 use crate::store::{Action, Document, use_store};
-use crate::ui::{Button, Chart, Icon, Segments, Select, Shared, use_remembered};
+use crate::ui::{Button, Chart, Icon, Segments, Select, Shared, copy, use_remembered};
 
 const EXAMPLE: [(&str, &str); 2] = [
     ("db1.txt", include_str!("../../../docs/planning/db1.txt")),

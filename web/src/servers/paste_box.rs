@@ -5,8 +5,7 @@ use pghorizon_scenario::{decode_text, limits};
 use web_sys::{File, HtmlTextAreaElement};
 use yew::prelude::*;
 
-use crate::browser::read_file;
-use crate::ui::{Button, FileButton, Icon, Tone, Unit, notify, use_id};
+use crate::ui::{Button, FileButton, Icon, Tone, Unit, notify, read_file, use_id};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Pasted {

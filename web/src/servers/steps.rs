@@ -4,9 +4,9 @@ use pghorizon_paste::export::{Plan, Purpose, Stage, Step};
 use yew::prelude::*;
 
 use super::code;
-use crate::browser::{copy, save_text};
+use crate::browser::save_text;
 use crate::store::use_store;
-use crate::ui::{Button, Icon, Shared, Tone};
+use crate::ui::{Button, Icon, Shared, Tone, copy};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {

@@ -2,10 +2,11 @@
 
 use yew::prelude::*;
 
-use super::shortcut;
-use crate::browser::{Area, mark_root, prefers_dark};
+use crate::browser::{mark_root, prefers_dark};
 use crate::lazy;
 use crate::route::{View, use_route};
+use crate::shortcuts::shortcut;
+use crate::storage::Area;
 use crate::ui::{Button, Icon, use_listener};
 
 const THEMES: [&str; 3] = ["system", "light", "dark"];

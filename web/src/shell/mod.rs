@@ -1,14 +1,12 @@
 //! The frame around every view.
 
 mod header;
-mod shortcuts;
 
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use self::header::Header;
-pub use self::shortcuts::{Shortcuts, shortcut};
 use crate::browser::{document, mark_root, window};
 use crate::route::{Route, View};
 use crate::store::StoreProvider;

@@ -15,6 +15,11 @@ pub(super) fn text(name: &str) -> Option<&'static str> {
     preset.map(|preset| preset.text).or((name == "empty").then_some(EMPTY))
 }
 
+/// Whether a scenario is that preset, unedited.
+pub fn is_preset(scenario: &Scenario, name: &str) -> bool {
+    text(name) == Some(scenario.text())
+}
+
 /// One of `presets`, or `empty`.
 pub fn preset(name: &str) -> Result<Document, Problems> {
     let missing = || later::fetched().err().unwrap_or_else(unknown);

@@ -6,7 +6,6 @@ use pghorizon_playground::chart::Measured;
 use pghorizon_playground::{Pin, Work};
 use pghorizon_scenario::Scenario;
 
-use super::library::{Place, Saved, new_place};
 use crate::ui::Shared;
 
 #[derive(Clone, PartialEq)]
@@ -22,6 +21,16 @@ pub struct Document {
     pub edited: bool,
     pub pins: Vec<Pin>,
     pub unfinished: Option<Unfinished>,
+}
+
+/// Where a document is kept. All its steps of undo share one.
+pub type Place = Shared<RefCell<Option<Saved>>>;
+
+/// An entry, as this tab last read or wrote it.
+#[derive(Clone, PartialEq)]
+pub struct Saved {
+    pub key: String,
+    pub at_ms: u64,
 }
 
 /// Typed text that is not a scenario yet.
@@ -45,7 +54,7 @@ impl Document {
 
     /// The same as the user's own, so that it is kept.
     pub fn owned(self) -> Self {
-        Self { place: Some(self.place.unwrap_or_else(new_place)), ..self }
+        Self { place: Some(self.place.unwrap_or_else(|| Shared::new(RefCell::default()))), ..self }
     }
 
     pub(super) fn work(&self) -> Work {
@@ -56,9 +65,5 @@ impl Document {
     /// The text that the text view shows in place of the scenario's.
     pub fn typed(&self) -> Option<&str> {
         self.unfinished.as_ref().filter(|it| !it.is_set_aside).map(|it| it.text.as_str())
-    }
-
-    pub fn is_preset(&self, name: &str) -> bool {
-        super::catalogue::text(name) == Some(self.scenario.text())
     }
 }

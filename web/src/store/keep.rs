@@ -6,12 +6,12 @@ use web_sys::File;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use super::links::{describes, has_all_of, opening, pictured, requested, requested_case};
-use super::{Action, Document, State, Store, Tour, catalogue, later, library};
-use crate::browser::{Area, read_file};
+use super::links::{describes, has_all_of, opening, pictured, prepare_for, requested, requested_case};
+use super::{Action, Document, State, Store, Tour, catalogue, library};
 use crate::lazy::{self, Unfetched};
 use crate::route::{self, Route, View};
-use crate::ui::{Tone, notify, offer, use_listener};
+use crate::storage::Area;
+use crate::ui::{Tone, notify, offer, read_file, use_listener};
 
 /// Present once the tour has been offered.
 const TOUR_KEY: &str = "tour";
@@ -54,7 +54,7 @@ pub(super) fn use_keeping(store: &Store) {
     let follow = move |_: Event| {
         let (route, store) = (Route::current(), follower.clone());
         spawn_local(async move {
-            later::prepare_for(&route).await;
+            prepare_for(&route).await;
             linked(&route).into_iter().for_each(|document| store.dispatch(opening(&route, &store, document)));
             pictured(&route).into_iter().for_each(|picture| store.dispatch(Action::Inside(Some(picture))));
             follow_to_case(&store, route);

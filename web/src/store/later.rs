@@ -6,9 +6,7 @@ use pghorizon_playground::Pin;
 use pghorizon_scenario::presets::{self, Preset};
 use pghorizon_scenario::{Problem, Problems, Scenario, link};
 
-use super::catalogue;
-use crate::lazy::{self, Unfetched};
-use crate::route::Route;
+use crate::lazy::Unfetched;
 
 /// The first screen has only pointers to these, so none of their code or text is in its file.
 #[derive(Clone, Copy)]
@@ -25,14 +23,6 @@ thread_local! {
 /// Only code that is itself fetched on demand may call this.
 pub fn install() {
     LATER.set(Some(Later { questions: presets::questions(), unpack_scenario: link::decode, unpack_pins: Pin::unpack }));
-}
-
-pub async fn prepare_for(route: &Route) {
-    let is_missing = |name: String| !name.contains('/') && catalogue::text(&name).is_none();
-    if route.get("preset").is_some_and(is_missing) || route.get("scenario").or(route.get("pins")).is_some() {
-        // A failure is reported later, by `fetched`.
-        _ = lazy::links().await;
-    }
 }
 
 pub(super) fn fetched() -> Result<Later, Problem> {

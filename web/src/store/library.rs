@@ -3,39 +3,24 @@
 //! Each scenario has a key of its own, so that tabs never write over each other's. Its value is the time at which it was
 //! saved, and then its `Work`.
 
-use std::cell::RefCell;
-
 use pghorizon_playground::Work;
 use pghorizon_scenario::{Problems, Scenario};
 use pghorizon_sim::order::sort_by_key;
 
-use super::{Document, State};
-use crate::browser::Area::{Browser, Tab};
-use crate::ui::{Shared, Tone, notify};
+use super::State;
+use super::document::{Document, Saved};
+use crate::storage::Area::{Browser, Tab};
+use crate::ui::{Tone, notify};
 
 const ENTRY_PREFIX: &str = "work.";
 const TAB_KEY: &str = "open";
 /// Where version 0.1.0 kept its only scenario, and that scenario's measured case.
 const RELEASED_KEYS: [&str; 2] = ["scenario", "marks"];
 
-/// Where a document is kept. All its steps of undo share one.
-pub type Place = Shared<RefCell<Option<Saved>>>;
-
-/// An entry, as this tab last read or wrote it.
-#[derive(Clone, PartialEq)]
-pub struct Saved {
-    pub key: String,
-    pub at_ms: u64,
-}
-
 #[derive(Clone, PartialEq)]
 pub struct Entry {
     pub saved: Saved,
     text: String,
-}
-
-pub fn new_place() -> Place {
-    Shared::new(RefCell::default())
 }
 
 impl Entry {

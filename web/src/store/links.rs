@@ -5,6 +5,7 @@ use pghorizon_playground::{Part, Pin};
 use pghorizon_scenario::{Problems, Scenario, link};
 
 use super::{Action, Document, State, catalogue, later};
+use crate::lazy;
 use crate::route::{self, Route, View};
 
 /// The fragment that opens a scenario in the playground, playing.
@@ -26,6 +27,15 @@ impl Document {
         ];
         let pairs: Vec<_> = values.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))).collect();
         format!("#playground?{}", pairs.join("&"))
+    }
+}
+
+/// Fetches what it takes to follow an address, if the first screen lacks that.
+pub async fn prepare_for(route: &Route) {
+    let is_missing = |name: String| !name.contains('/') && catalogue::text(&name).is_none();
+    if route.get("preset").is_some_and(is_missing) || route.get("scenario").or(route.get("pins")).is_some() {
+        // A failure is reported later, by `later::fetched`.
+        _ = lazy::links().await;
     }
 }
 

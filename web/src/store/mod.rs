@@ -21,7 +21,7 @@ use yew::prelude::*;
 
 pub use self::document::{Document, Unfinished};
 pub use self::keep::{note_tour_offered, open_bytes, open_file};
-pub use self::links::link;
+pub use self::links::{link, prepare_for};
 use self::playhead::PlayheadProvider;
 pub use self::playhead::{use_playhead, use_playhead_s};
 pub use self::state::{Action, State, TEXT, Tour};

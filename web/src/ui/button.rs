@@ -48,7 +48,7 @@ pub fn Button(props: &ButtonProps) -> Html {
 #[derive(Properties, PartialEq)]
 pub struct FileButtonProps {
     pub label: AttrValue,
-    /// Pass the file on to `browser::read_file`.
+    /// Pass the file on to `read_file`.
     pub onfile: Callback<File>,
     #[prop_or_default]
     pub look: &'static str,

@@ -3,8 +3,8 @@
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::{Button, Dialog, Icon};
-use crate::browser::{copy, window};
+use super::{Button, Dialog, Icon, copy};
+use crate::browser::window;
 use crate::route::{address, embedded};
 
 const FROM_A_FILE: &str = "This page was opened from a file, so its address means nothing on another computer. \

@@ -3,9 +3,8 @@
 use pghorizon_analysis::{LogLine, Report, View, server_log};
 use yew::prelude::*;
 
-use crate::browser::copy;
 use crate::store::{use_playhead_s, use_store};
-use crate::ui::{Button, Icon, Segments, Tone};
+use crate::ui::{Button, Icon, Segments, Tone, copy};
 
 const TABS: [&str; 3] = ["pg_replication_slots", "pg_stat_subscription", "Server log"];
 const MOST_LINES: usize = 200;

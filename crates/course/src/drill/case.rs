@@ -1,15 +1,12 @@
 //! A drill as one seed deals it, and what the learner may see of it.
 
-use pghorizon_analysis::{Moment, Progress, Report, log_tail};
+use pghorizon_analysis::{Moment, Progress, Report};
 use pghorizon_playground::chart::{Flag, Plot, Stroke, Tone, View};
 use pghorizon_scenario::units::spell_duration;
 use pghorizon_scenario::{EventEntry, Problems, Scenario, Section};
 
 use super::Clue;
 use crate::{Chart, Condition, Flow, Played, Prose};
-
-/// The end of a log is shown, as by `tail`.
-const LOG_LINES: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -107,12 +104,6 @@ impl Case {
         let mut nodes: Vec<_> = nodes.map(|(index, node)| (index, node.name.as_str())).collect();
         nodes.sort_by_key(|(_, name)| *name);
         nodes
-    }
-
-    /// The end of a node's log at a moment.
-    pub fn log(report: &Report, node: usize, t_s: f64) -> String {
-        let lines: Vec<_> = log_tail(report, node, t_s, LOG_LINES).iter().map(ToString::to_string).collect();
-        if lines.is_empty() { "(nothing has been logged)".into() } else { lines.join("\n") }
     }
 }
 

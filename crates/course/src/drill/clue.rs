@@ -3,7 +3,7 @@
 use pghorizon_analysis::{Query, Report};
 use pghorizon_scenario::units::parse_size;
 
-use super::Case;
+use super::log;
 
 #[derive(Clone, Debug)]
 pub struct Clue {
@@ -34,7 +34,7 @@ impl Clue {
     pub fn lines(&self, report: &Report, t_s: f64) -> Vec<(String, bool)> {
         match &self.source {
             Source::Log(text) => {
-                Case::log(report, self.node, t_s).lines().map(|line| (line.to_owned(), line.contains(text))).collect()
+                log(report, self.node, t_s).lines().map(|line| (line.to_owned(), line.contains(text))).collect()
             }
             Source::View { query, row, .. } => {
                 let has_clue = |line: &str| line.split('|').next().is_some_and(|first| first.trim() == row);
@@ -53,7 +53,7 @@ impl Clue {
         let (query, wanted, cells) = match &self.source {
             Source::View { query, row, cells } => (query, row, cells),
             Source::Log(text) => {
-                return (!Case::log(report, self.node, t_s).contains(text))
+                return (!log(report, self.node, t_s).contains(text))
                     .then(|| format!("the last lines of the log do not contain {text:?}"));
             }
         };

@@ -8,6 +8,7 @@ mod case;
 mod check;
 mod clue;
 mod debrief;
+mod log;
 mod read;
 mod vary;
 
@@ -18,6 +19,7 @@ pub use self::attempt::Attempt;
 pub use self::case::{Action, Case};
 pub use self::clue::{Clue, Source};
 pub use self::debrief::{Debrief, Grade};
+pub use self::log::log;
 
 #[derive(Clone, Debug)]
 pub struct Drill {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pghorizon_analysis::{Progress, Query, Report, finish, log_tail};
-use pghorizon_course::drill::{Attempt, Case, Debrief, Grade};
+use pghorizon_course::drill::{Attempt, Case, Debrief, Grade, log};
 use pghorizon_course::{DRILLS, Drill, Material, Played, built_in_drill, built_in_text, check};
 use pghorizon_scenario::limits;
 
@@ -41,7 +41,7 @@ fn visible(case: &Case, report: &Report, t_s: f64) -> String {
     let mut text = plain(&case.alert, Played::Flow(report));
     for (node, _) in Case::nodes(report) {
         text.extend(Query::ALL.iter().map(|query| query.run(report, node, t_s).printed()));
-        text += &Case::log(report, node, t_s);
+        text += &log(report, node, t_s);
     }
     text
 }

@@ -62,7 +62,7 @@ fn every_value_in_the_prose_is_in_the_scene() {
                     let is_listed =
                         figure.moment_s().is_none() && facts.iter().any(|(_, value)| *value == figure.say(played));
                     assert!(
-                        is_listed || flow.panel_of(figure, report).is_some(),
+                        is_listed || figure.panel_in(flow, report).is_some(),
                         "{}: {}",
                         step.title,
                         figure.say(played)

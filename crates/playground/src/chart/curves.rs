@@ -8,7 +8,7 @@ use pghorizon_sim::{Model, Run};
 
 use super::{Line, Quantity, Stroke};
 use crate::Part;
-use crate::names::{part_tone, short_name, workloads_on};
+use crate::names::{short_name, workloads_on};
 
 const NAME_LETTERS: usize = 14;
 
@@ -90,7 +90,7 @@ impl Curves<'_> {
         series: Option<String>,
         values: Vec<f64>,
     ) -> &mut Line {
-        let tone = part_tone(&self.report.scenario, part).expect("the part is of this scenario");
+        let tone = part.tone(&self.report.scenario).expect("the part is of this scenario");
         let line = Line {
             short_label: label(&short_name(self.model, &part.name, NAME_LETTERS)),
             part: Some(part.clone()),

@@ -6,12 +6,28 @@ use pghorizon_playground::names::short_name;
 use pghorizon_sim::Model;
 use yew::prelude::*;
 
-use super::layout::Frame;
-
 /// From a card's edge to its text.
 pub const PAD: f64 = 8.0;
 /// The width of an average letter.
 const LETTER: f64 = 6.1;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Frame {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Frame {
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn middle(self) -> f64 {
+        self.y + self.height / 2.0
+    }
+}
 
 /// Many shapes as one path, which costs the same to redraw however many lanes and workers there are.
 #[derive(Default)]

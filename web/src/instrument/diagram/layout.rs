@@ -6,6 +6,7 @@ use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::order::sort_by;
 
+use super::draw::Frame;
 use super::{server, subscription};
 
 const MARGIN: f64 = 4.0;
@@ -14,24 +15,6 @@ const WIRES: [f64; 2] = [20.0, 32.0];
 const NARROW_WIRE: f64 = 40.0;
 const GAP: f64 = 12.0;
 const STANDBY_INDENT: f64 = 10.0;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Frame {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-impl Frame {
-    pub fn right(self) -> f64 {
-        self.x + self.width
-    }
-
-    pub fn middle(self) -> f64 {
-        self.y + self.height / 2.0
-    }
-}
 
 /// The frames are indexed as the model's parts are.
 pub struct Layout {

@@ -5,6 +5,7 @@ mod input;
 mod layout;
 mod server;
 mod subscription;
+mod wires;
 
 use pghorizon_analysis::{LagUnit, Report};
 use pghorizon_playground::Part;
@@ -151,8 +152,8 @@ pub fn Diagram(props: &Props) -> Html {
                 role="group" aria-label="Diagram"
                 onmousedown={move |event: MouseEvent| down.grab(&event)} onmouseup={move |event: MouseEvent| up.release(&event)}
                 onclick={move |event: MouseEvent| click.choose(&event)} onkeydown={move |event| key.press(&event)}>
-                <g>for index in 0..model.subscriptions.len() { {subscription::wires(&scene, &layout, index)} }</g>
-                <g>for standby in 0..model.standbys.len() { {standby_wire(model, &layout, standby)} }</g>
+                <g>for index in 0..model.subscriptions.len() { {wires::of_subscription(&scene, &layout, index)} }</g>
+                <g>for standby in 0..model.standbys.len() { {wires::of_standby(model, &layout, standby)} }</g>
                 {for drawn}
             </svg>
             <p class="diagram-hint" role="status">
@@ -199,10 +200,4 @@ fn cards(scene: &Scene, layout: &Layout, with_ports: bool) -> Vec<Card> {
         cards.push(subscription::card(scene, index, frame, layout.nodes[feed.to].x < layout.nodes[feed.from].x));
     }
     cards
-}
-
-fn standby_wire(model: &Model, layout: &Layout, standby: usize) -> Html {
-    let (primary, frame) = (layout.nodes[model.standbys[standby].of], layout.standbys[standby]);
-    let d = format!("M{} {:.1}V{:.1}H{}", primary.x + 4.0, primary.y + primary.height - 2.0, frame.middle(), frame.x);
-    html! { <g class={server_tone(model, Server::Standby(standby)).class()}>{path("wire", d)}</g> }
 }

@@ -6,8 +6,7 @@ use pghorizon_sim::Model;
 use pghorizon_sim::model::Server;
 use pghorizon_sim::output::NodeReading;
 
-use super::draw::{PAD, Shapes, fitted, panel, text};
-use super::layout::Frame;
+use super::draw::{Frame, PAD, Shapes, fitted, panel, text};
 use super::{Card, Scene};
 use crate::ui::Unit;
 

@@ -1,17 +1,13 @@
 //! The card of a subscription: a lane for each subscription of its split, with the backlog queued before its workers.
 
 use pghorizon_analysis::words::plural;
-use pghorizon_playground::names::{server_tone, subscription_tone};
+use pghorizon_playground::names::subscription_tone;
 use pghorizon_sim::Model;
-use pghorizon_sim::model::Server;
 use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject, SubscriptionReading};
 use yew::prelude::*;
 
-use super::draw::{PAD, Shapes, fitted, panel, path, text};
-use super::layout::{Frame, Layout};
-use super::server::PORT_Y;
+use super::draw::{Frame, PAD, Shapes, fitted, panel, text};
 use super::{Card, Scene, Target};
-use crate::ui::Tone;
 
 pub const WIDTH: f64 = 132.0;
 const HEAD: f64 = 25.0;
@@ -183,55 +179,15 @@ fn draw_lanes(
     [tracks.html("track"), backlogs, waiting.html("worker"), busy.html("fill")]
 }
 
-fn applied_rows(reading: &SubscriptionReading) -> f64 {
+pub fn applied_rows(reading: &SubscriptionReading) -> f64 {
     reading.published_rows - reading.pending_rows
 }
 
 /// How far something has moved that moves with these rows.
-fn travel(scene: &Scene, index: usize, rows: fn(&SubscriptionReading) -> f64) -> f64 {
+pub fn travel(scene: &Scene, index: usize, rows: fn(&SubscriptionReading) -> f64) -> f64 {
     let readings = &scene.report.run.subscriptions[index];
     let total = readings.last().map_or(0.0, |last| last.published_rows).max(1.0);
     let (at, fraction) = scene.motion;
     let before = at.checked_sub(1).map_or(0.0, |before| rows(&readings[before]));
     (before + fraction * (rows(&readings[at]) - before)) / total * TRAVEL
-}
-
-/// The wires to and from its card. Their dots move as changes are published and as they are applied.
-pub fn wires(scene: &Scene, layout: &Layout, index: usize) -> Html {
-    let model = scene.report.model();
-    let subscription = &model.subscriptions[index];
-    let (from, card, to) =
-        (layout.nodes[subscription.from], layout.subscriptions[index], layout.nodes[subscription.to]);
-    let port_y = |frame: Frame| frame.y + PORT_Y;
-    let ends = match to.x < from.x {
-        _ if layout.is_narrow => [from.right(), card.x, card.x, to.right()],
-        true => [from.x, card.right(), card.x, to.right()],
-        false => [from.right(), card.x, card.right(), to.x],
-    };
-    // Wires that go opposite ways meet a card apart.
-    let [leaves, enters, goes_on, arrives] = match to.x < from.x {
-        _ if layout.is_narrow => [14.0, -22.0, 22.0, 0.0],
-        true => [12.0, 0.0, 0.0, 12.0],
-        false => [0.0; 4],
-    };
-    let wire = |start, end, tone: Tone, rows: fn(&SubscriptionReading) -> f64| {
-        let mut line = Shapes::default();
-        line.wire(start, end);
-        let d = line.data();
-        html! {
-            <g class={tone.class()}>
-                {path("wire", d.clone())}
-                <path class="flow" {d} stroke-dashoffset={format!("{:.1}", -travel(scene, index, rows))} />
-            </g>
-        }
-    };
-    let (publisher, own) = (server_tone(model, Server::Node(subscription.from)), subscription_tone(model, index));
-    let (tip_x, tip_y, back) = (ends[3], port_y(to) + arrives, if ends[3] < ends[2] { 6 } else { -6 });
-    html! {
-        <g class={own.class()}>
-            {wire((ends[0], port_y(from) + leaves), (ends[1], port_y(card) + enters), publisher, |reading| reading.published_rows)}
-            {wire((ends[2], port_y(card) + goes_on), (tip_x, tip_y), own, applied_rows)}
-            {path("fill", format!("M{tip_x:.1} {tip_y:.1}l{back} -4.5v9z"))}
-        </g>
-    }
 }

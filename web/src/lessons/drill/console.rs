@@ -1,7 +1,7 @@
 //! A menu of queries, and what a server answers to the last.
 
 use pghorizon_analysis::{Query, Report};
-use pghorizon_course::drill::Case;
+use pghorizon_course::drill::{Case, log};
 use yew::prelude::*;
 
 use crate::ui::{Button, Segments, Shared, Unit};
@@ -31,7 +31,7 @@ pub fn Console(Props { report, t_s }: &Props) -> Html {
             let (node, name) = Case::nodes(&report)[server];
             let (asked, printed) = match Query::ALL.get(item) {
                 Some(query) => (format!("{name}=# {}", query.sql), query.run(&report, node, t_s).printed()),
-                None => (format!("{name}$ tail postgresql.log"), Case::log(&report, node, t_s)),
+                None => (format!("{name}$ tail postgresql.log"), log(&report, node, t_s)),
             };
             answer.set(Some(Answer { item, t_s, asked, printed }));
         })

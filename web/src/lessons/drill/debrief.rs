@@ -9,7 +9,7 @@ use super::ShiftProps;
 use crate::instrument::{InsidePicture, TimeBar, Transport, Work, use_clock_from, use_job};
 use crate::lessons::progress::Change;
 use crate::lessons::trainer::SaveHandout;
-use crate::lessons::{prose, task, use_fresh_start};
+use crate::lessons::{checks, prose, use_fresh_start};
 use crate::route::use_route;
 use crate::store;
 use crate::ui::{Button, Chart, Icon, Shared, Unit};
@@ -56,7 +56,7 @@ pub fn DebriefView(Props { shift, attempt, onchange }: &Props) -> Html {
         <div class="drill-desk">
             <section class={classes!("card", "stack", "drill-alert", tone)} aria-label="The outcome">
                 <h2 class="toned">{debrief.grade.words()}</h2>
-                {task::checks(&case.checks, own, "")}
+                {checks::show(&case.checks, own, "")}
                 for loss in &debrief.losses { <p class="note tone-bad">{loss}</p> }
                 <h3 class="eyebrow">{"The cause"}</h3>
                 <p>

@@ -12,8 +12,8 @@ use self::debrief::DebriefView;
 use self::on_call::OnCall;
 use super::progress::Change;
 use super::shelf::Entry;
-use crate::browser::Area;
 use crate::route::{self, use_route};
+use crate::storage::Area;
 use crate::ui::{Icon, ShareButton, Shared};
 
 const FRAME_HEIGHT: u32 = 900;

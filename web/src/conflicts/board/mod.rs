@@ -1,11 +1,14 @@
 //! Both servers of a history, what is in flight between them, and what the last step did.
 
+mod lanes;
+mod versions;
+
 use pghorizon_rows::{Action, Node, Row, Session, Step, World};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::form::RowForm;
-use super::{happened, lanes, versions};
+use super::happened;
 use crate::browser::document;
 use crate::ui::{Button, Shared, Tone, use_listener};
 
@@ -69,7 +72,7 @@ pub fn Board(props: &Props) -> Html {
 }
 
 /// Opens the form for a row, or for a new one.
-pub type Edit = Callback<Option<(Node, Option<Row>)>>;
+type Edit = Callback<Option<(Node, Option<Row>)>>;
 
 fn node(props: &Props, node: Node, edit: &Edit) -> Html {
     let server = props.world.server(node);
@@ -98,16 +101,16 @@ fn node(props: &Props, node: Node, edit: &Edit) -> Html {
 }
 
 impl Props {
-    pub fn name(&self, node: Node) -> &'static str {
+    fn name(&self, node: Node) -> &'static str {
         if self.alone { "server" } else { node.name() }
     }
 
-    pub fn offers(&self, node: Node, op: &str) -> bool {
+    fn offers(&self, node: Node, op: &str) -> bool {
         self.only.as_ref().is_none_or(|only| only.contains(&format!("{}.{op}", node.name())))
     }
 
     /// A button that takes a step, if that step is on offer.
-    pub fn button(&self, label: &'static str, step: Step, look: &'static str) -> Html {
+    fn button(&self, label: &'static str, step: Step, look: &'static str) -> Html {
         if !self.offers(step.node, step.action.op()) {
             return Html::default();
         }

@@ -4,7 +4,7 @@ use pghorizon_course::{Played, Scene, Task};
 use pghorizon_rows::Step;
 use yew::prelude::*;
 
-use super::step::{Parts, Props};
+use super::{Parts, Props};
 use crate::conflicts::Board;
 use crate::ui::{Button, Icon, Shared, Tone, notify};
 

@@ -1,10 +1,10 @@
-//! Reading the user's files and writing to their clipboard.
+//! Reading the user's files and writing to their clipboard, with a notice of how that went.
 
 use wasm_bindgen::closure::Closure;
 use web_sys::File;
 
-use super::host;
-use crate::ui::{Tone, Unit, notify};
+use super::{Tone, Unit, notify};
+use crate::browser::host;
 
 /// Copies `text`, and says whether `what` ("The link") was copied.
 pub fn copy(what: &'static str, text: &str) {
@@ -27,11 +27,4 @@ pub fn read_file(file: &File, most_bytes: usize, done: impl FnOnce(Vec<u8>) + 's
         None => notify(Tone::Bad, format!("{name} could not be read. Is it a folder?")),
     };
     host::read_bytes(file, Closure::once_into_js(read));
-}
-
-/// A name for a file that every system accepts.
-pub fn file_name(title: &str, extension: &str) -> String {
-    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = words.join("-").to_ascii_lowercase().chars().take(60).collect();
-    format!("{}.{extension}", if stem.is_empty() { "pghorizon" } else { &stem })
 }

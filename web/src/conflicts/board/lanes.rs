@@ -3,7 +3,7 @@
 use pghorizon_rows::{Action, Delivery, InFlight, Node, Outcome, Pause, Step, Subscription};
 use yew::prelude::*;
 
-use super::board::{Props, tone};
+use super::{Props, tone};
 
 const MOST_SHOWN: usize = 8;
 

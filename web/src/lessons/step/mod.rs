@@ -1,13 +1,17 @@
 //! One step: its text and task on the left, its scene on the right.
 
+mod flow;
+mod rows;
+mod task;
+
 use pghorizon_course::{HOUR, Lesson, NAMES, Played, Progress, Scene, Step, Task};
 use yew::prelude::*;
 
-use super::flow::FlowStep;
+use self::flow::FlowStep;
+use self::rows::RowsStep;
 use super::progress::Change;
-use super::rows::RowsStep;
 use super::shelf::Entry;
-use super::{prose, task, use_fresh_start};
+use super::{prose, use_fresh_start};
 use crate::ui::{Icon, ShareButton, Shared};
 
 /// A frame of this many pixels shows a step with two charts whole, where it is wide enough for two columns.
@@ -34,11 +38,11 @@ pub fn StepView(props: &Props) -> Html {
 }
 
 /// What a kind of scene adds to its step.
-pub struct Parts<'a> {
-    pub played: Played<'a>,
-    pub scene: Html,
-    pub controls: Html,
-    pub solve: Callback<()>,
+struct Parts<'a> {
+    played: Played<'a>,
+    scene: Html,
+    controls: Html,
+    solve: Callback<()>,
 }
 
 impl Props {
@@ -46,22 +50,22 @@ impl Props {
         self.entry.lesson().expect("a drill has a view of its own")
     }
 
-    pub fn step(&self) -> &Step {
+    fn step(&self) -> &Step {
         &self.lesson().steps[self.index]
     }
 
     /// If the step is done: the choice that was made.
-    pub fn done(&self) -> Option<usize> {
+    fn done(&self) -> Option<usize> {
         self.progress.of(&self.entry.name, self.index)
     }
 
     /// Whether the scene must wait for a prediction.
-    pub fn is_waiting(&self) -> bool {
+    fn is_waiting(&self) -> bool {
         matches!(self.step().task, Task::Predict(_)) && self.done().is_none()
     }
 
     /// Marks the step as done with a choice, or as not done.
-    pub fn mark(&self) -> Callback<Option<usize>> {
+    fn mark(&self) -> Callback<Option<usize>> {
         let (name, index) = (self.entry.name.clone(), self.index);
         self.onprogress.reform(move |choice: Option<usize>| {
             let name = name.clone();
@@ -73,7 +77,7 @@ impl Props {
     }
 
     /// Whether its goal was met on an earlier visit, so that the scene starts at its solution.
-    pub fn was_reached(&self) -> bool {
+    fn was_reached(&self) -> bool {
         matches!(self.step().task, Task::Reach(_)) && self.done().is_some()
     }
 
@@ -82,7 +86,7 @@ impl Props {
         matches!(self.step().task, Task::Read).then(|| self.mark().reform(|_| Some(0)))
     }
 
-    pub fn layout(&self, parts: Parts) -> Html {
+    fn layout(&self, parts: Parts) -> Html {
         let (entry, step) = (&self.entry, self.step());
         html! {
             <div class="view lesson">

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use web_sys::Storage;
 
-use super::window;
+use crate::browser::window;
 use crate::route::Route;
 use crate::ui::{Tone, notify};
 

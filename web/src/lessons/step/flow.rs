@@ -3,10 +3,10 @@
 use pghorizon_course::{Control, Flow, Played, Scene, Task};
 use yew::prelude::*;
 
-use super::prose::Seek;
-use super::scene;
-use super::step::{Parts, Props};
+use super::{Parts, Props};
 use crate::instrument::use_report;
+use crate::lessons::prose::Seek;
+use crate::lessons::scene;
 use crate::store;
 use crate::ui::{Shared, Slider, Switch, Tone, notify};
 

@@ -3,7 +3,7 @@
 use pghorizon_rows::{Action, Holder, Node, Origin, Session, Stamp, Step, Version, Write};
 use yew::prelude::*;
 
-use super::board::{Edit, Props};
+use super::{Edit, Props};
 use crate::ui::Button;
 
 /// More would be of no use to a reader, and slow.

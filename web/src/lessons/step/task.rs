@@ -1,10 +1,10 @@
 //! A step's question or goal.
 
-use pghorizon_course::{Condition, Goal, Played, Prediction, Task};
+use pghorizon_course::{Goal, Played, Prediction, Task};
 use yew::prelude::*;
 
-use super::prose;
-use super::step::Props;
+use super::Props;
+use crate::lessons::{checks, prose};
 use crate::ui::{Button, Icon};
 
 pub fn show(props: &Props, played: Played, solve: Callback<()>) -> Html {
@@ -57,7 +57,7 @@ fn goal(props: &Props, goal: &Goal, played: Played, solve: Callback<()>) -> Html
     html! {
         <div class="task" role="group" aria-label="Goal">
             <span class="eyebrow">{"Goal"}</span>
-            {checks(&goal.checks, played, "now: ")}
+            {checks::show(&goal.checks, played, "now: ")}
             <div class="stack" aria-live="polite">
                 if is_met {
                     <Reached onreach={props.mark()} />
@@ -72,21 +72,6 @@ fn goal(props: &Props, goal: &Goal, played: Played, solve: Callback<()>) -> Html
                 </details>
             }
         </div>
-    }
-}
-
-/// Each is ticked if it holds, and has its value after `lead`.
-pub fn checks(checks: &[(String, Condition)], played: Played, lead: &str) -> Html {
-    html! {
-        <ul class="checks">
-            for (words, condition) in checks {
-                <li class={classes!(condition.holds(played).then_some("met"))}>
-                    {Icon::CHECK.html()}
-                    <span>{words}<span class="visually-hidden">{if condition.holds(played) { " (met)" } else { " (not met)" }}</span></span>
-                    <span class="muted">{format!("{lead}{}", condition.measure.say(played))}</span>
-                </li>
-            }
-        </ul>
     }
 }
 
