@@ -1,6 +1,8 @@
 //! A scenario's values, each checked alone, with the line that it came from.
 
-use crate::fields::{Choice, Key, Names, Text, Typed, Verb, workload};
+use pghorizon_sim::order::sort_by;
+
+use crate::fields::{Choice, Key, Names, Text, Typed, Verb, event, workload};
 use crate::problem::excerpt;
 use crate::{Field, Problem, Section, Value, path};
 
@@ -52,7 +54,7 @@ pub(crate) struct Draft {
 
 impl Entry {
     /// Its path within its part.
-    pub fn keys(&self) -> Vec<String> {
+    pub(crate) fn keys(&self) -> Vec<String> {
         self.field
             .key
             .split('.')
@@ -61,81 +63,81 @@ impl Entry {
     }
 
     /// Whether the file gives it a value.
-    pub fn is_stated(&self) -> bool {
+    pub(crate) fn is_stated(&self) -> bool {
         self.line.is_some() && self.value != Value::None
     }
 
-    pub fn is_for(&self, key: &str, table: Option<&str>) -> bool {
+    pub(crate) fn is_for(&self, key: &str, table: Option<&str>) -> bool {
         self.field.key == key && self.table.as_deref() == table
     }
 }
 
 impl Change {
-    pub fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         format!("{}.{}", path::join(&[self.section.key(), &self.part]), path::join(&self.entry.keys()))
     }
 }
 
 impl Part {
-    pub fn new(section: Section, keys: Vec<String>, line: Option<usize>) -> Self {
+    pub(crate) fn new(section: Section, keys: Vec<String>, line: Option<usize>) -> Self {
         let name = keys.last().cloned().unwrap_or_default();
         Self { section, name, keys, line, entries: vec![], groups: vec![], tables: vec![], changes: vec![] }
     }
 
     /// By the field's key, for code that goes through all fields. Other code has a [`Key`].
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
+    pub(crate) fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.field.key == key)
     }
 
     /// Whether the file gives the field a value.
-    pub fn states<T>(&self, key: Key<T>) -> bool {
+    pub(crate) fn states<T>(&self, key: Key<T>) -> bool {
         self.entry(key.name).is_some_and(Entry::is_stated)
     }
 
     /// The value given, or else the default.
-    pub fn value<T>(&self, key: Key<T>) -> &Value {
+    pub(crate) fn value<T>(&self, key: Key<T>) -> &Value {
         let field = || self.section.field(key.name).expect("a part is asked only for keys of its section");
         self.entry(key.name).map_or_else(|| &field().default_value, |entry| &entry.value)
     }
 
-    pub fn get<T: Typed>(&self, key: Key<T>) -> T {
+    pub(crate) fn get<T: Typed>(&self, key: Key<T>) -> T {
         T::from_value(self.value(key))
     }
 
     /// Unlike a comparison with [`Self::get`], false for every choice where the value was refused.
-    pub fn is<T: Choice>(&self, key: Key<T>, choice: T) -> bool {
+    pub(crate) fn is<T: Choice>(&self, key: Key<T>, choice: T) -> bool {
         self.value(key).text() == choice.word()
     }
 
     /// Empty where it is unset.
-    pub fn text(&self, key: Key<Text>) -> &str {
+    pub(crate) fn text(&self, key: Key<Text>) -> &str {
         self.value(key).text()
     }
 
-    pub fn names(&self, key: Key<Names>) -> &[String] {
+    pub(crate) fn names(&self, key: Key<Names>) -> &[String] {
         self.value(key).list()
     }
 
     /// What an event does besides `set`, in the file's order.
-    pub fn verbs(&self) -> impl Iterator<Item = Verb> {
+    pub(crate) fn verbs(&self) -> impl Iterator<Item = Verb> {
         self.groups.iter().filter_map(|group| Verb::from_word(group))
     }
 
     /// Replaces a value, and clears its rival.
-    pub fn put(&mut self, entry: Entry) {
+    pub(crate) fn put(&mut self, entry: Entry) {
         let rival = entry.field.rival.filter(|_| entry.value != Value::None);
         self.entries.retain(|old| !old.is_for(entry.field.key, entry.table.as_deref()) && Some(old.field.key) != rival);
         self.entries.push(entry);
     }
 
     /// Gives an unset field a default that follows from other values.
-    pub fn imply<T>(&mut self, key: Key<T>, value: Value) {
+    pub(crate) fn imply<T>(&mut self, key: Key<T>, value: Value) {
         if let Some(field) = self.section.field(key.name).filter(|_| self.entry(key.name).is_none()) {
             self.entries.push(Entry { field, table: None, value, line: None });
         }
     }
 
-    pub fn path(&self, key: &str) -> String {
+    pub(crate) fn path(&self, key: &str) -> String {
         match (path::join(&self.keys), key) {
             (own, "") => own,
             (own, key) if own.is_empty() => key.to_owned(),
@@ -144,13 +146,20 @@ impl Part {
     }
 
     /// Places a problem at a field, or at the part where the field is not written.
-    pub fn locate(&self, key: &str, problem: Problem) -> Problem {
+    pub(crate) fn locate(&self, key: &str, problem: Problem) -> Problem {
         problem.at(self.entry(key).and_then(|entry| entry.line).or(self.line), self.path(key))
     }
 }
 
 impl Draft {
-    pub fn parts(&self, section: Section) -> &[Part] {
+    /// Ties keep the file's order.
+    pub(crate) fn events_in_time_order(&self) -> Vec<&Part> {
+        let mut ordered: Vec<&Part> = self.events.iter().collect();
+        sort_by(&mut ordered, |a, b| a.get(event::AT).total_cmp(&b.get(event::AT)));
+        ordered
+    }
+
+    pub(crate) fn parts(&self, section: Section) -> &[Part] {
         match section {
             Section::Run => std::slice::from_ref(&self.run),
             Section::Machine => std::slice::from_ref(&self.machine),
@@ -163,18 +172,18 @@ impl Draft {
         }
     }
 
-    pub fn index(&self, section: Section, name: &str) -> Option<usize> {
+    pub(crate) fn index(&self, section: Section, name: &str) -> Option<usize> {
         let parts = self.parts(section);
         let number = name.parse::<usize>().ok().filter(|n| section == Section::Event && (1..=parts.len()).contains(n));
         number.map(|number| number - 1).or_else(|| parts.iter().position(|part| part.name == name))
     }
 
-    pub fn part(&self, section: Section, name: &str) -> Option<&Part> {
+    pub(crate) fn part(&self, section: Section, name: &str) -> Option<&Part> {
         self.index(section, name).map(|index| &self.parts(section)[index])
     }
 
     /// The workload that defines the tables which the named one uses.
-    pub fn table_owner(&self, name: &str) -> Option<&Part> {
+    pub(crate) fn table_owner(&self, name: &str) -> Option<&Part> {
         let part = self.part(Section::Workload, name)?;
         if part.states(workload::TABLES_OF) {
             self.part(Section::Workload, part.text(workload::TABLES_OF))
@@ -184,7 +193,7 @@ impl Draft {
     }
 
     /// Says that no part of these sections has the name, and what might be meant.
-    pub fn missing(&self, sections: &[Section], name: &str) -> Problem {
+    pub(crate) fn missing(&self, sections: &[Section], name: &str) -> Problem {
         let wanted = sections.iter().map(|section| section.key()).collect::<Vec<_>>().join(" or ");
         let shown = excerpt(name);
         let names = || sections.iter().flat_map(|section| self.parts(*section)).map(|part| part.name.as_str());

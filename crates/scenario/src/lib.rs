@@ -14,6 +14,8 @@
 //! Text becomes a model in four steps: `syntax` parses it, `read` checks each value against its entry in [`fields()`],
 //! `check` tests the parts against each other, and `build` lays out the model.
 
+#![warn(unreachable_pub)]
+
 mod build;
 mod check;
 #[doc(hidden)]

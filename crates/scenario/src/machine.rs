@@ -5,19 +5,19 @@ use std::sync::LazyLock;
 use pghorizon_sim::Machine;
 
 use crate::draft::Part;
-use crate::fields::profile;
+use crate::fields::{PROFILES, profile};
 use crate::problem::Log;
 use crate::{FORMAT, Problem, Problems, read, syntax, tidy_text};
 
 /// The profiles that come with the product. The first is the default.
-pub const NAMES: &[&str] = &["xeon-88", "small-vm"];
+pub const NAMES: &[&str] = PROFILES;
 const FILES: [&str; 2] = [include_str!("../profiles/xeon-88.toml"), include_str!("../profiles/small-vm.toml")];
 
 pub fn named(name: &str) -> Option<Machine> {
-    static PROFILES: LazyLock<[Machine; 2]> = LazyLock::new(|| {
+    static MACHINES: LazyLock<[Machine; 2]> = LazyLock::new(|| {
         FILES.map(|file| overlay(Machine::default(), &table_of(file).expect("a test reads every profile")))
     });
-    NAMES.iter().position(|known| *known == name).map(|index| PROFILES[index].clone())
+    NAMES.iter().position(|known| *known == name).map(|index| MACHINES[index].clone())
 }
 
 /// A profile file, which is also a scenario's `[machine]` table.

@@ -107,19 +107,19 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    pub fn error(&mut self, problem: Problem) {
+    pub(crate) fn error(&mut self, problem: Problem) {
         file(&mut self.problems, problem);
     }
 
-    pub fn note(&mut self, note: Problem) {
+    pub(crate) fn note(&mut self, note: Problem) {
         file(&mut self.notes, note);
     }
 
-    pub fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.problems.len() >= MOST_SHOWN
     }
 
-    pub fn into_problems(mut self) -> Problems {
+    pub(crate) fn into_problems(mut self) -> Problems {
         if self.is_full() {
             self.problems.push(Problem::new(format!("reading stopped after {MOST_SHOWN} problems")));
         }

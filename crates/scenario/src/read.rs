@@ -9,9 +9,8 @@ use toml_edit::{Item, TableLike};
 pub(crate) use unknown::{is_unmodelled, unknown_key};
 
 use crate::draft::{Change, Draft, Entry, Part};
-use crate::edit::EXISTING;
 use crate::fields::settings::ONCE_NEARBY;
-use crate::fields::{event, profile, released_name, run};
+use crate::fields::{EXISTING, event, profile, released_name, run};
 use crate::problem::{Log, excerpt};
 use crate::syntax::Parsed;
 use crate::{FORMAT, Field, Liveness, Problem, Section, Value, limits, path};

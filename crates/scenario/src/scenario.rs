@@ -134,7 +134,7 @@ impl Scenario {
         let keys = path::split(path).ok()?;
         let Ok((section, field)) = read::changeable(&keys) else { return self.get(path) };
         let table = keys.last().map(String::as_str).filter(|_| field.key.ends_with('*'));
-        let events = build::in_time_order(&self.draft().events).into_iter().filter(|event| event.get(event::AT) <= t_s);
+        let events = self.draft().events_in_time_order().into_iter().filter(|event| event.get(event::AT) <= t_s);
         let changes = events.flat_map(|event| &event.changes).filter(|it| it.section == section && it.part == keys[1]);
         let latest = changes.rev().find_map(|change| match &change.entry {
             entry if entry.is_for(field.key, table) => Some(entry.value.clone()),
@@ -256,7 +256,7 @@ impl Scenario {
 
 impl Place<'_> {
     /// The path that an event changes, where this is a place in its `set`.
-    pub fn set_target(&self) -> Option<Result<Vec<String>, Problem>> {
+    pub(crate) fn set_target(&self) -> Option<Result<Vec<String>, Problem>> {
         match self.keys {
             [set, first, rest @ ..] if self.section == Section::Event && set == "set" => {
                 Some(path::split(first).map(|keys| [&keys, rest].concat()))

@@ -16,7 +16,7 @@ pub(crate) struct Parsed {
 }
 
 impl Parsed {
-    pub fn line(&self, span: Option<std::ops::Range<usize>>) -> Option<usize> {
+    pub(crate) fn line(&self, span: Option<std::ops::Range<usize>>) -> Option<usize> {
         span.map(|span| self.line_starts.partition_point(|start| *start <= span.start))
     }
 }

@@ -16,6 +16,7 @@ pub mod model;
 #[doc(hidden)]
 pub mod order;
 pub mod output;
+pub mod retention;
 mod rounding;
 mod server;
 mod subscription;
@@ -25,4 +26,3 @@ mod workload;
 pub use engine::{Options, Sequel, Simulation, TooLarge, run};
 pub use model::{Constant, Machine, Model};
 pub use output::Run;
-pub use subscription::retention;

@@ -11,7 +11,7 @@ use pghorizon_sim::Model;
 use pghorizon_sim::model::{Node, Server, Split, Standby, Subscription, TableSet, Workload};
 
 pub(crate) use tables::{is_named, table_set, table_value};
-pub(crate) use timeline::{UNSEEN_RESTART, can_have_age, in_time_order, links_of};
+pub(crate) use timeline::{UNSEEN_RESTART, can_have_age, links_of};
 
 use crate::draft::{Draft, Part};
 use crate::fields::{Origin, node, run, standby, subscription, workload};

@@ -5,7 +5,7 @@ use pghorizon_sim::model::{
     Storage, Streaming, SubscriptionSettings, SyncReuse, WorkloadSettings,
 };
 
-use super::{Builder, HOUR_S, in_time_order, is_named};
+use super::{Builder, HOUR_S, is_named};
 use crate::draft::Part;
 use crate::fields::{OnServer, Patch, UnsetLimits, node, run, standby, subscription, workload};
 use crate::{Section, Setting, quorum};
@@ -84,7 +84,7 @@ impl Builder<'_> {
     /// The clients that a workload first runs with, which for one that starts paused an event gives.
     pub(super) fn first_clients(&self, part: &Part) -> u32 {
         Some(part.get(workload::CLIENTS)).filter(|clients| *clients > 0).unwrap_or_else(|| {
-            let changes = in_time_order(&self.draft.events).into_iter().flat_map(|event| &event.changes);
+            let changes = self.draft.events_in_time_order().into_iter().flat_map(|event| &event.changes);
             let own = changes.filter(|change| change.section == Section::Workload && change.part == part.name);
             let mut clients =
                 own.filter(|it| it.entry.field.key == workload::CLIENTS.name).filter_map(|it| it.entry.value.number());

@@ -1,7 +1,6 @@
 //! Plays the events in order, and turns each into the model's actions.
 
 use pghorizon_sim::model::{Action, Event, Link};
-use pghorizon_sim::order::sort_by;
 
 use super::{Builder, settings};
 use crate::Section::{self, Node, Standby, Subscription, Workload};
@@ -17,13 +16,6 @@ struct Changed {
     part: Part,
     /// The clients that a workload's `measured_tps` refers to.
     measured_with: u32,
-}
-
-/// Ties keep the file's order.
-pub(crate) fn in_time_order(events: &[Part]) -> Vec<&Part> {
-    let mut ordered: Vec<&Part> = events.iter().collect();
-    sort_by(&mut ordered, |a, b| a.get(event::AT).total_cmp(&b.get(event::AT)));
-    ordered
 }
 
 /// A horizon cannot go back, so only what a node has open as the run starts can be older than its event.
@@ -46,7 +38,7 @@ impl Builder<'_> {
         let mut changed = Vec::new();
         let mut events = Vec::new();
         let end_s = self.draft.run.get(run::DURATION);
-        for event in in_time_order(&self.draft.events).into_iter().take_while(|event| event.get(event::AT) <= end_s) {
+        for event in self.draft.events_in_time_order().into_iter().take_while(|event| event.get(event::AT) <= end_s) {
             let mut actions = self.changes(event, &mut changed);
             // The drop comes last, so that the event's other actions still find the subscription.
             let (drops, others): (Vec<_>, Vec<_>) = event.verbs().partition(|verb| *verb == Verb::Drop);

@@ -1,6 +1,6 @@
 //! Turns a throughput that is given as WAL into transactions.
 
-use super::{Builder, HOUR_S, in_time_order};
+use super::{Builder, HOUR_S};
 use crate::Section;
 use crate::draft::Part;
 use crate::fields::{Key, subscription, workload};
@@ -39,7 +39,7 @@ impl Builder<'_> {
     /// The first value above zero that a part has, from the start or from an event.
     fn first(&self, part: &Part, key: Key<Option<f64>>) -> Option<f64> {
         part.get(key).filter(|&value| value > 0.0).or_else(|| {
-            let changes = in_time_order(&self.draft.events).into_iter().flat_map(|event| &event.changes);
+            let changes = self.draft.events_in_time_order().into_iter().flat_map(|event| &event.changes);
             let own = changes
                 .filter(|it| it.section == part.section && it.part == part.name && it.entry.field.key == key.name);
             own.filter_map(|change| change.entry.value.number()).find(|&value| value > 0.0)

@@ -1,7 +1,7 @@
 //! Events: each does something, to a part that is there at the time.
 
 use super::dangling;
-use crate::build::{UNSEEN_RESTART, can_have_age, in_time_order, links_of};
+use crate::build::{UNSEEN_RESTART, can_have_age, links_of};
 use crate::draft::{Change, Draft, Part};
 use crate::fields::{Choice, Verb, event, run, workload};
 use crate::problem::Log;
@@ -12,7 +12,7 @@ use crate::{Problem, Section, Value, limits, path};
 pub(super) fn check(draft: &Draft, log: &mut Log) {
     let mut dropped: Vec<(&str, f64)> = Vec::new();
     let (mut late, mut made) = (0, 0);
-    for event in in_time_order(&draft.events) {
+    for event in draft.events_in_time_order() {
         let restarts = event.changes.iter().filter(|change| change.entry.field.key == UNSEEN_RESTART.name);
         made += event.changes.len() + restarts.map(|change| links_of(draft, &change.part).count()).sum::<usize>();
         if let Err(problem) = limits::ACTIONS.check(made) {

@@ -18,12 +18,12 @@ pub(super) struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(scenario: &'a Scenario) -> Self {
+    pub(super) fn new(scenario: &'a Scenario) -> Self {
         let document = scenario.text().parse().expect("a scenario's text has been parsed before");
         Self { scenario, document, log: Log::default(), added: vec![] }
     }
 
-    pub fn finish(mut self) -> Result<Scenario, Problems> {
+    pub(super) fn finish(mut self) -> Result<Scenario, Problems> {
         match (self.read(), self.log.problems.is_empty()) {
             (Ok(scenario), true) => return Ok(scenario),
             (Ok(_), false) => {}
@@ -33,13 +33,13 @@ impl<'a> Editor<'a> {
         Err(self.log.into_problems())
     }
 
-    pub fn read(&mut self) -> Result<Scenario, Log> {
+    pub(super) fn read(&mut self) -> Result<Scenario, Log> {
         document::respace(self.document.as_item_mut());
         Scenario::read(self.document.to_string())
     }
 
     /// The same path, with an event's number in place of its name.
-    pub fn numbered(&self, keys: &[String]) -> Vec<String> {
+    pub(super) fn numbered(&self, keys: &[String]) -> Vec<String> {
         let mut keys = keys.to_vec();
         if let [event, name, ..] = &mut keys[..]
             && event == "event"
@@ -50,7 +50,7 @@ impl<'a> Editor<'a> {
         keys
     }
 
-    pub fn set(&mut self, path: &str, value: &str) {
+    pub(super) fn set(&mut self, path: &str, value: &str) {
         let result = limits::FILE_BYTES.check(path.len() + value.len()).and_then(|()| path::split(path));
         let result = result.and_then(|keys| {
             let (section, depth) = self.locate(&keys, value)?;
@@ -60,7 +60,7 @@ impl<'a> Editor<'a> {
         result.unwrap_or_else(|problem| self.log.error(problem.at(None, excerpt(path))));
     }
 
-    pub fn set_within(&mut self, section: Section, part: &[String], key: &str, value: &str) {
+    pub(super) fn set_within(&mut self, section: Section, part: &[String], key: &str, value: &str) {
         let result = path::split(key).and_then(|keys| self.assign(section, part, &keys, value));
         result.unwrap_or_else(|problem| self.log.error(problem.at(None, format!("{}.{key}", path::join(part)))));
     }
@@ -150,7 +150,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Removes whatever is at a path: a value under any of its spellings, a group or a part. Events go by number.
-    pub fn unset(&mut self, keys: &[String]) {
+    pub(super) fn unset(&mut self, keys: &[String]) {
         let section = |key: &str| Section::PARTS.into_iter().chain([Section::Event]).find(|it| it.key() == key);
         let (section, depth) = match keys {
             [workload, _, table, _, _, ..] if workload == "workload" && table == "table" => (Section::Table, 4),
@@ -181,7 +181,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Removes the events that are left with nothing to do.
-    pub fn drop_idle_events(&mut self) {
+    pub(super) fn drop_idle_events(&mut self) {
         let acts = |event: &&mut dyn TableLike| event.iter().any(|(_, item)| item.is_table_like());
         let acting: Vec<bool> = document::events(&mut self.document).iter().map(acts).collect();
         document::retain_events(&mut self.document, |index| acting[index]);

@@ -3,10 +3,9 @@
 use toml_edit::{DocumentMut, Item};
 
 use super::{Editor, document};
+use crate::fields::EXISTING;
 use crate::path::{self, Path};
 use crate::{Problem, Problems, Scenario, limits};
-
-pub(crate) const EXISTING: &str = "existing";
 
 impl Scenario {
     /// Replaces the records of some nodes, standbys and subscriptions. Each is the TOML of one table.

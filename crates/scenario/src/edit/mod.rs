@@ -14,7 +14,6 @@ mod undo;
 
 pub use self::additions::Addition;
 use self::editor::Editor;
-pub(crate) use self::existing::EXISTING;
 pub use self::undo::Undo;
 use crate::fields::event;
 use crate::problem::excerpt;

@@ -11,6 +11,7 @@ mod row;
 pub(crate) mod run;
 mod setting;
 pub(crate) mod settings;
+mod spelling;
 pub(crate) mod standby;
 pub(crate) mod subscription;
 pub(crate) mod table;
@@ -28,6 +29,11 @@ pub use self::settings::released_name;
 use crate::Value;
 use crate::limits::{self, Limit};
 use crate::units::Quantity;
+
+/// The table of a part that holds what an import found on the real server. It has no fields of its own.
+pub(crate) const EXISTING: &str = "existing";
+/// The machine profiles that come with the product.
+pub(crate) const PROFILES: &[&str] = &["xeon-88", "small-vm"];
 
 /// The kind of part that a field belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

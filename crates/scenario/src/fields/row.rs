@@ -18,7 +18,7 @@ const LONGEST_S: f64 = limits::DURATION_DAYS.max as f64 * 86_400.0;
 pub(super) struct Row<T>(Box<Field>, PhantomData<T>);
 
 impl<T> Row<T> {
-    pub fn new(kind: Kind, help: &'static str) -> Self {
+    pub(super) fn new(kind: Kind, help: &'static str) -> Self {
         Self(blank(kind, help), PhantomData)
     }
 
@@ -27,53 +27,53 @@ impl<T> Row<T> {
         Row(self.0, PhantomData)
     }
 
-    pub fn named(self, key: Key<T>) -> Box<Field> {
+    pub(super) fn named(self, key: Key<T>) -> Box<Field> {
         self.changed::<T>(|field| field.key = key.name).0
     }
 
-    pub fn main(self) -> Self {
+    pub(super) fn main(self) -> Self {
         self.changed(|field| field.main = true)
     }
 
-    pub fn live(self) -> Self {
+    pub(super) fn live(self) -> Self {
         self.changed_by(Liveness::Live)
     }
 
-    pub fn changed_by(self, liveness: Liveness) -> Self {
+    pub(super) fn changed_by(self, liveness: Liveness) -> Self {
         self.changed(|field| field.liveness = liveness)
     }
 
-    pub fn since(self, version: u32) -> Self {
+    pub(super) fn since(self, version: u32) -> Self {
         self.changed(|field| field.since = version)
     }
 
-    pub fn rival<U>(self, key: Key<U>) -> Self {
+    pub(super) fn rival<U>(self, key: Key<U>) -> Self {
         self.changed(|field| field.rival = Some(key.name))
     }
 }
 
 impl<T> Row<Option<T>> {
-    pub fn default(self, text: &'static str) -> Row<T> {
+    pub(super) fn default(self, text: &'static str) -> Row<T> {
         self.changed(|field| set_default(field, text))
     }
 
     /// The default of a limit, which stays an `Option` because -1 lifts it.
-    pub fn default_limit(self, text: &'static str) -> Self {
+    pub(super) fn default_limit(self, text: &'static str) -> Self {
         self.changed(|field| set_default(field, text))
     }
 
-    pub fn required(self) -> Row<T> {
+    pub(super) fn required(self) -> Row<T> {
         self.changed(|field| field.required = true)
     }
 }
 
 /// Unset text reads as empty, so it needs no `Option`.
 impl Row<Text> {
-    pub fn default(self, text: &'static str) -> Self {
+    pub(super) fn default(self, text: &'static str) -> Self {
         self.changed(|field| set_default(field, text))
     }
 
-    pub fn required(self) -> Self {
+    pub(super) fn required(self) -> Self {
         self.changed(|field| field.required = true)
     }
 }
@@ -107,7 +107,7 @@ pub(super) fn text(help: &'static str) -> Row<Text> {
 }
 
 pub(super) fn profile(help: &'static str) -> Row<Text> {
-    Row::<Text>::new(Kind::Choice(crate::machine::NAMES), help).default(crate::machine::NAMES[0])
+    Row::<Text>::new(Kind::Choice(super::PROFILES), help).default(super::PROFILES[0])
 }
 
 pub(super) fn reference(sections: &'static [Section], help: &'static str) -> Row<Text> {

@@ -1,12 +1,11 @@
 //! One of PostgreSQL's settings: its field on each kind of server, and its place in the model.
 
 use std::marker::PhantomData;
-use std::sync::LazyLock;
 
 use pghorizon_sim::model::{NodeSettings, StandbySettings};
 
 use super::row::Row;
-use super::{Field, Key, Kind, Section, Typed, settings};
+use super::{Field, Key, Kind, Section, Typed};
 use crate::{Problem, Value};
 
 /// One of PostgreSQL's settings that a scenario takes.
@@ -44,17 +43,6 @@ impl<S: Clone, T: Typed> Place<S> for fn(&mut S) -> &mut T {
 }
 
 impl Setting {
-    /// In the order of [`fields()`](crate::fields()).
-    pub fn all() -> &'static [Self] {
-        static ALL: LazyLock<Vec<Setting>> = LazyLock::new(settings::rows);
-        &ALL
-    }
-
-    /// By its name in either case, as a server takes it.
-    pub fn find(name: &str) -> Option<&'static Self> {
-        Self::all().iter().find(|setting| setting.name().eq_ignore_ascii_case(name))
-    }
-
     /// As in `pg_settings`.
     pub fn name(&self) -> &'static str {
         self.field.name()
@@ -122,16 +110,16 @@ impl Setting {
 pub(super) struct SettingRow<T>(Box<Setting>, PhantomData<T>);
 
 impl<T: Typed + 'static> Row<T> {
-    pub fn on_node(self, place: fn(&mut NodeSettings) -> &mut T) -> SettingRow<T> {
+    pub(super) fn on_node(self, place: fn(&mut NodeSettings) -> &mut T) -> SettingRow<T> {
         self.setting().with_node(Some(Box::new(place)))
     }
 
     /// For a setting that has no place in the model, and that only the checks read.
-    pub fn checked_on_node(self) -> SettingRow<T> {
+    pub(super) fn checked_on_node(self) -> SettingRow<T> {
         self.setting().with_node(None)
     }
 
-    pub fn on_standby(self, place: fn(&mut StandbySettings) -> &mut T) -> SettingRow<T> {
+    pub(super) fn on_standby(self, place: fn(&mut StandbySettings) -> &mut T) -> SettingRow<T> {
         self.setting().and_standby(place, |field| field)
     }
 
@@ -149,23 +137,23 @@ impl<T: Typed + 'static> SettingRow<T> {
     }
 
     /// `reword` describes the setting as a standby has it.
-    pub fn and_standby(mut self, place: fn(&mut StandbySettings) -> &mut T, reword: fn(Field) -> Field) -> Self {
+    pub(super) fn and_standby(mut self, place: fn(&mut StandbySettings) -> &mut T, reword: fn(Field) -> Field) -> Self {
         let field = reword(Field { section: Section::Standby, ..self.0.field.clone() });
         self.0.standby = Some(OnServer { field, place: Some(Box::new(place)) });
         self
     }
 
-    pub fn pool(mut self) -> Self {
+    pub(super) fn pool(mut self) -> Self {
         self.0.is_pool = true;
         self
     }
 
-    pub fn for_publishers(mut self) -> Self {
+    pub(super) fn for_publishers(mut self) -> Self {
         self.0.is_for_publishers = true;
         self
     }
 
-    pub fn named(self, key: Key<T>) -> Box<Setting> {
+    pub(super) fn named(self, key: Key<T>) -> Box<Setting> {
         let mut setting = self.0;
         setting.field.key = key.name;
         setting.node.iter_mut().for_each(|it| it.field.key = key.name);

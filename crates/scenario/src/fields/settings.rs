@@ -3,6 +3,8 @@
 //! A row is all that files, the inspector, import and export need. It names the servers that have the setting, and
 //! its place in the model on each. With no default, a setting is an `Option` there, and is exported only when set.
 
+use std::sync::LazyLock;
+
 use pghorizon_sim::model::{CommitLevel, NodeSettings};
 
 use super::row::{INT_MAX, Row, Whole, choice, flag, number, rounded};
@@ -135,6 +137,19 @@ keys! {
     _: Option<f64> = "settings.max_standby_streaming_delay" =>
         amount(Time, "ms", -1.0, INT_MAX, "How long replay waits for a query before cancelling it; -1 waits for ever.")
         .default_limit("30s").live().on_standby(|it| &mut it.max_standby_streaming_delay_s);
+}
+
+impl Setting {
+    /// In the order of [`fields()`](crate::fields()).
+    pub fn all() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Setting>> = LazyLock::new(rows);
+        &ALL
+    }
+
+    /// By its name in either case, as a server takes it.
+    pub fn find(name: &str) -> Option<&'static Self> {
+        Self::all().iter().find(|setting| setting.name().eq_ignore_ascii_case(name))
+    }
 }
 
 /// Related settings that the model does not use. A file may set one, and gets a note.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::edit::EXISTING;
+use crate::fields::EXISTING;
 use crate::fields::settings::{DRAFT_NAMES, NEARBY};
 use crate::units::{Dimension, Quantity, Rounding};
 use crate::{FORMAT, Field, Kind, Section, Value, limits};

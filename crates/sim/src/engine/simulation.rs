@@ -54,7 +54,7 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(model: &Model, options: Options) -> Result<Self, TooLarge> {
-        size::check_model(model, options)?;
+        size::check_model(model, options.interval_s)?;
         let engine = Engine::new(model, options);
         let fewest_steps = fewest_steps(model, options.step_scale);
         TooLarge::Work.check(engine.size_of_step() as f64 * fewest_steps)?;

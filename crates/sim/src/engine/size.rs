@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::Options;
 use crate::Model;
 use crate::output::{NodeReading, Reading, StandbyReading, SubscriptionReading, WorkloadReading};
 
@@ -57,13 +56,13 @@ impl fmt::Display for TooLarge {
 impl std::error::Error for TooLarge {}
 
 /// Refuses a model for its output or its tables, before anything is allocated for them.
-pub(super) fn check_model(model: &Model, options: Options) -> Result<(), TooLarge> {
+pub(super) fn check_model(model: &Model, interval_s: f64) -> Result<(), TooLarge> {
     let reported = model.subscriptions.iter().map(|it| if it.split.parts > 1 { 1 + it.split.parts } else { 1 });
     let series = model.nodes.len() * NodeReading::METRICS.len()
         + model.standbys.len() * StandbyReading::METRICS.len()
         + model.workloads.len() * WorkloadReading::METRICS.len()
         + reported.sum::<u32>() as usize * SubscriptionReading::METRICS.len();
-    TooLarge::Output.check((series + 1) as f64 * model.duration_s / options.interval_s)?;
+    TooLarge::Output.check((series + 1) as f64 * model.duration_s / interval_s)?;
     let copies = model.subscriptions.iter().filter(|subscription| subscription.copy_data).map(|subscription| {
         let tables = subscription.table_sets.iter().flat_map(|&set| &model.table_sets[set].tables);
         f64::from(subscription.split.parts) * tables.map(|table| f64::from(table.count)).sum::<f64>()

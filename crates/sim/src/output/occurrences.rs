@@ -11,6 +11,17 @@ pub struct Occurrence {
     pub kind: Kind,
 }
 
+impl Occurrence {
+    /// The subscription that it concerns.
+    #[doc(hidden)]
+    pub fn subscription(&self) -> Option<usize> {
+        match self.subject {
+            Subject::Part { subscription, .. } => Some(subscription),
+            Subject::Node(_) | Subject::Standby(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Node(usize),

@@ -63,7 +63,7 @@ reading!(WorkloadReading {
     remote_wait_s: State, "Time per transaction spent waiting for synchronous replication, and for the rows that waiting commits lock.";
 } now {
     tps_now: State, "Transactions a second at this instant.";
-    hot_row_versions: Level, "The dead row versions that one lookup steps over in its hottest table.";
+    hot_row_versions: Level, "The dead rows that one lookup steps over in its hottest table.";
 });
 
 reading!(NodeReading {
@@ -148,7 +148,7 @@ reading!(SubscriptionReading {
     txn_s: State, "A worker's time for one of the publisher's transactions, not counting large ones.";
     same_row_chance: State, "The chance that two transactions change the same row.";
     healthy_round_s: State, "The length of a retention round, while rounds are too short to simulate one by one; otherwise 0.";
-    hot_row_versions: Level, "The most dead versions that a row of its hottest tables has on the subscriber.";
+    hot_row_versions: Level, "The dead rows that one lookup steps over in its hottest table on the subscriber.";
     hot_table_set: State, "The index of the table set that has that row.";
 });
 

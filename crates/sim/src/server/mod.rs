@@ -11,6 +11,7 @@ mod pools;
 mod primary;
 mod standby;
 mod synchronous;
+mod transactions;
 mod waits;
 mod xids;
 
@@ -23,4 +24,5 @@ pub(crate) use self::pools::Pools;
 pub(crate) use self::primary::Primary;
 pub(crate) use self::standby::Standby;
 pub(crate) use self::synchronous::Answer;
+pub(crate) use self::transactions::Transactions;
 pub(crate) use self::waits::{ASYNC_FLUSH_DELAYS, Writers, shared_flush_s};

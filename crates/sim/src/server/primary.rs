@@ -7,6 +7,7 @@ use super::heap::{Heap, Visit};
 use super::horizon::{Hold, Horizon};
 use super::pages::{Pages, Repriced};
 use super::pools::Pools;
+use super::transactions::Transactions;
 use super::waits::{Waits, Writers};
 use super::xids::Xids;
 use crate::demand::DiskDemand;
@@ -16,7 +17,6 @@ use crate::model::{HostId, Model, NodeId, NodeSettings, Server, Storage, Table};
 use crate::output::{Holder, Kind, NodeReading, Subject};
 use crate::rounding::{RELATIVE_ERROR, SAME_TIME_S, excess};
 use crate::timers::{Timer, Timers};
-use crate::workload::Transactions;
 
 /// About where the xids of a new cluster stand.
 const FIRST_XID: f64 = 1000.0;

@@ -1,9 +1,9 @@
 //! A subscription's share in the conflict slot: whether it retains, and the rounds that move its horizon.
 
-use super::retention::Outcome;
 use super::rounds::{Conditions, Rounds};
 use crate::journal::Journal;
 use crate::output::{Kind, Round, Subject};
+use crate::retention::Outcome;
 use crate::server::{Hold, Primary};
 use crate::timers::{Timer, Timers};
 

@@ -1,8 +1,8 @@
 //! Drives [`Retention`] through a step, or replaces its rounds by their mean (the closed form) while they are healthy.
 
-use super::retention::{MAX_INTERVAL_S, MIN_INTERVAL_S, Outcome, Phase, Retention, Rules};
 use crate::journal::Journal;
 use crate::output::Round;
+use crate::retention::{MAX_INTERVAL_S, MIN_INTERVAL_S, Outcome, Phase, Retention, Rules};
 use crate::server::Hold;
 
 /// A healthy horizon is at most a round and a pause old. Within this many times that, a backlog has left no trace, and

@@ -3,7 +3,7 @@
 
 use crate::ledger::{Column, Ledger, Position, TIME};
 use crate::output::{Pin, Pool};
-use crate::workload::Transactions;
+use crate::server::Transactions;
 
 /// `LOG_SNAPSHOT_INTERVAL_MS`. `restart_lsn` moves only to these records of the running transactions, and is taken to
 /// trail by the whole of the time between them.

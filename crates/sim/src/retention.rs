@@ -6,7 +6,7 @@
 /// `MIN_XID_ADVANCE_INTERVAL`.
 pub const MIN_INTERVAL_S: f64 = 0.1;
 /// `MAX_XID_ADVANCE_INTERVAL`.
-pub(super) const MAX_INTERVAL_S: f64 = 180.0;
+pub(crate) const MAX_INTERVAL_S: f64 = 180.0;
 
 /// The settings that the rounds obey.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,7 +110,7 @@ impl<Xid: Copy + PartialEq> Retention<Xid> {
     }
 
     /// `wait_for_local_flush`, while some table is not ready: the round neither ends nor counts against the limit.
-    pub fn wait_for_sync(&mut self, now_s: f64) {
+    pub(crate) fn wait_for_sync(&mut self, now_s: f64) {
         if matches!(self.phase, Phase::AwaitFlush { .. }) {
             self.sync_allowance_s = now_s - self.picked_at_s;
         }
