@@ -2,8 +2,8 @@
 
 use pghorizon_scenario::{Scenario, Section};
 
-use crate::ensemble::Findings;
 use crate::moment::Moment;
+use crate::report::Findings;
 use crate::summary::Better;
 use crate::words::{duration, percent, significant};
 use crate::{Figure, Measure, Output, Report, Scope, Verdict, finish};

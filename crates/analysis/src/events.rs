@@ -43,7 +43,12 @@ impl Event {
             Subject::Node(_) => format!("server {name}"),
             Subject::Standby(_) => format!("standby {name}"),
             Subject::Part { subscription, part } => {
-                format!("subscription {}", part_name(&model.subscriptions[subscription], part))
+                let subscription = &model.subscriptions[subscription];
+                match subscription.split.parts {
+                    1 => format!("subscription {name}"),
+                    // Real names count from 0, but charts and pictures count from 1.
+                    parts => format!("subscription {} ({} of {parts})", part_name(subscription, part), part + 1),
+                }
             }
         };
         let Occurrence { t_s, kind, .. } = *occurrence;
@@ -85,14 +90,6 @@ fn describe(kind: Kind, who: &str) -> String {
         Kind::StandbyConnected => format!("The walreceiver of {who} connects"),
         Kind::StandbyDisconnected => format!("The walreceiver of {who} disconnects"),
         Kind::QueryCancelled => format!("Replay cancels a query on {who}"),
-    }
-}
-
-/// The subscription that an occurrence concerns.
-pub(crate) fn subscription_of(occurrence: &Occurrence) -> Option<usize> {
-    match occurrence.subject {
-        Subject::Part { subscription, .. } => Some(subscription),
-        Subject::Node(_) | Subject::Standby(_) => None,
     }
 }
 

@@ -4,7 +4,6 @@ use pghorizon_sim::model::Timeout;
 use pghorizon_sim::output::{Invalidation, Kind, Occurrence, Pool, Stall, StopCause, Subject, TableSync};
 
 use crate::Report;
-use crate::events::subscription_of;
 use crate::moment::Moment;
 use crate::views::{lsn, part_name, slot_name, sync_slot_name, worker_pid};
 
@@ -51,7 +50,7 @@ pub fn log_tail(report: &Report, node: usize, t_s: f64, count: usize) -> Vec<Log
     let (failed, mut lines) = (Kind::WorkerStopped(StopCause::ApplyError), server_log(report));
     for (index, states) in report.run.timelines.workers.iter().enumerate() {
         let logged = report.run.occurrences.iter().filter(|it| it.kind == failed && it.t_s <= t_s);
-        let mut own = logged.rev().filter(|it| subscription_of(it) == Some(index));
+        let mut own = logged.rev().filter(|it| it.subscription() == Some(index));
         let (Some(last), Some(before)) = (own.next(), own.next()) else { continue };
         let until_s = states.from(last.t_s.next_up()).get(1).map_or(t_s, |(changed_s, _)| changed_s.min(t_s));
         let is_failing = matches!(states.at(until_s).stall(), Some(Stall::Failing | Stall::FailingForGood));
@@ -113,7 +112,7 @@ fn line(report: &Report, occurrence: &Occurrence) -> Option<LogLine> {
 
 /// `subscriptioncmds.c`, `CheckSubDeadTupleRetention`.
 fn disabled_while_retaining(report: &Report, occurrence: &Occurrence) -> Option<LogLine> {
-    let (now, subscription) = (Moment::at(report, occurrence.t_s + 1e-6), subscription_of(occurrence)?);
+    let (now, subscription) = (Moment::at(report, occurrence.t_s + 1e-6), occurrence.subscription()?);
     let applies =
         occurrence.kind == Kind::WorkerStopped(StopCause::Disabled) && now.subscription(subscription).retaining > 0.0;
     applies.then(|| LogLine {

@@ -9,8 +9,7 @@ use pghorizon_sim::output::{
 };
 use pghorizon_sim::{Model, Run};
 
-use crate::Report;
-use crate::ensemble::{Forecast, Outlook};
+use crate::ensemble::{FURTHEST_S, Forecast, Outlook};
 
 #[derive(Clone, Copy)]
 pub struct Moment<'a> {
@@ -21,15 +20,6 @@ pub struct Moment<'a> {
 }
 
 impl<'a> Moment<'a> {
-    pub fn at(report: &'a Report, t_s: f64) -> Self {
-        let index = report.index_at(t_s);
-        Self { model: report.model(), run: &report.run, index, t_s: report.run.t_s[index] }
-    }
-
-    pub fn last(report: &'a Report) -> Self {
-        Self::at(report, f64::INFINITY)
-    }
-
     pub fn node(self, node: usize) -> &'a NodeReading {
         &self.run.nodes[node][self.index]
     }
@@ -59,7 +49,7 @@ impl<'a> Moment<'a> {
         &self.model.events[..self.model.events.partition_point(|event| event.at_s < self.t_s)]
     }
 
-    pub fn past_occurrences(self) -> &'a [Occurrence] {
+    pub(crate) fn past_occurrences(self) -> &'a [Occurrence] {
         &self.run.occurrences[..self.run.occurrences.partition_point(|occurrence| occurrence.t_s <= self.t_s)]
     }
 
@@ -115,10 +105,10 @@ impl<'a> Moment<'a> {
     }
 
     /// Whether its stall ends by itself, and soon enough for a forecast to see what follows.
-    pub fn stall_passes(self, subscription: usize) -> bool {
+    pub(crate) fn stall_passes(self, subscription: usize) -> bool {
         let outlasts = |event: &Event| match event.action {
             Action::Lock { subscription: own, for_s } | Action::Outage { link: Link::Subscription(own), for_s } => {
-                own == subscription && for_s > crate::ensemble::FURTHEST_S
+                own == subscription && for_s > FURTHEST_S
             }
             _ => false,
         };
@@ -151,7 +141,7 @@ impl<'a> Moment<'a> {
     }
 
     /// Whether a table's copy cannot end, while its leader applies.
-    pub fn only_copy_fails(self, subscription: usize) -> bool {
+    pub(crate) fn only_copy_fails(self, subscription: usize) -> bool {
         self.stall(subscription).is_none() && self.copy_fault(subscription).is_some()
     }
 
@@ -161,7 +151,7 @@ impl<'a> Moment<'a> {
     }
 
     /// The workloads that write on a node, or would if they could.
-    pub fn writers_on(self, node: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn writers_on(self, node: usize) -> impl Iterator<Item = usize> {
         (0..self.model.workloads.len()).filter(move |&index| {
             let (workload, settings) = (&self.model.workloads[index], self.workload_settings(index));
             let is_running = settings.clients > 0 && settings.rate_tps != Some(0.0);
@@ -173,7 +163,7 @@ impl<'a> Moment<'a> {
 
     /// The sessions that are idle in a transaction on a node: since when, and whether each has a snapshot and has
     /// written.
-    pub fn idle_sessions(self, node: usize) -> impl Iterator<Item = (f64, bool, bool)> {
+    pub(crate) fn idle_sessions(self, node: usize) -> impl Iterator<Item = (f64, bool, bool)> {
         self.past_events().iter().filter_map(move |event| match event.action {
             Action::IdleTransaction { node: on, for_s, has_snapshot, wrote } if on == node => {
                 let then = Self { t_s: event.at_s.next_up(), ..self };
@@ -196,29 +186,5 @@ impl<'a> Moment<'a> {
             catches_up_in_s: self.is_caught_up(subscription).then_some(0.0).or(outlook.catches_up_in_s),
             ..outlook
         }
-    }
-}
-
-/// How long an event lasts; 0 for one that is over at once.
-pub(crate) fn length_s(action: &Action) -> f64 {
-    match *action {
-        Action::HoldSnapshot { for_s, .. }
-        | Action::OpenTransaction { for_s, .. }
-        | Action::BigTransaction { for_s: Some(for_s), .. }
-        | Action::IdleTransaction { for_s, .. }
-        | Action::ApplyError { for_s: Some(for_s), .. }
-        | Action::Lock { for_s, .. }
-        | Action::Crash { for_s, .. }
-        | Action::Outage { for_s, .. } => for_s,
-        Action::BigTransaction { for_s: None, .. }
-        | Action::ApplyError { for_s: None, .. }
-        | Action::Skip(_)
-        | Action::Enable(_)
-        | Action::SetNode(..)
-        | Action::SetStandby(..)
-        | Action::SetWorkload(..)
-        | Action::SetSubscription(..)
-        | Action::Vacuum { .. }
-        | Action::DropSubscription(_) => 0.0,
     }
 }

@@ -5,8 +5,6 @@ use pghorizon_scenario::units::show_whole;
 pub use pghorizon_scenario::units::{show_count as count, show_duration as duration, show_size as size, significant};
 use pghorizon_sim::Model;
 
-use crate::ensemble::Margin;
-
 const HOUR: f64 = 3_600.0;
 
 /// `18,300 TPS`.
@@ -54,17 +52,6 @@ pub fn round_down(value: f64, digits: usize) -> f64 {
 pub(crate) fn within(seconds: f64) -> String {
     let unit_s = [86_400.0, HOUR, 60.0].into_iter().find(|unit_s| seconds >= 3.0 * unit_s).unwrap_or(1.0);
     format!("within {}", duration(if seconds < 1.0 { seconds } else { (seconds / unit_s).floor() * unit_s }))
-}
-
-/// `9% more` or `at least 2.1 times as much`, rounded down so that it stays true.
-#[doc(hidden)]
-pub fn more(margin: Margin) -> String {
-    let at_least = if margin.is_exact { "" } else { "at least " };
-    match margin.share {
-        ..0.01 => "hardly any more".into(),
-        ..1.0 => format!("{at_least}{} more", percent((100.0 * margin.share).floor() / 100.0)),
-        share => format!("{at_least}{} times as much", count(round_down(1.0 + share, 2))),
-    }
 }
 
 /// Such as `the load of workload orders`.

@@ -3,6 +3,8 @@
 //! Nothing here starts a thread. Each piece of work is a future or a [`pghorizon_analysis::Job`], which the command
 //! line spreads over cores and the page takes in slices.
 
+#![warn(unreachable_pub)]
+
 mod assumed;
 mod axis;
 mod grid;

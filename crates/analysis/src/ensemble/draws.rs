@@ -7,12 +7,10 @@ use pghorizon_scenario::doubt::Assumption;
 use pghorizon_sim::model::ApplyPace;
 use pghorizon_sim::{Machine, Model, Options};
 
-use super::PHASES_S;
 use super::hypercube::hypercube;
 use super::variant::{each_node, each_standby, each_subscription, each_workload, slow_down};
+use super::{DRAWS, PHASES_S};
 
-/// The number of draws: the fewest that leave one beyond each edge of a band that holds eight runs in ten.
-pub const DRAWS: usize = 20;
 /// Eight in ten assumed values lie within a factor of 1.7 of the truth, and eight in ten measurements within 4%.
 const ASSUMED_SPREAD: f64 = 0.4;
 const MEASURED_SPREAD: f64 = 0.03;
@@ -78,7 +76,7 @@ impl Doubts {
     }
 
     /// Moves every assumed input to the edge of its band, for better or for worse.
-    pub(super) fn move_assumed(&self, model: &mut Model, for_better: bool) {
+    pub(crate) fn move_assumed(&self, model: &mut Model, for_better: bool) {
         let edge = if for_better { -BAND_EDGE } else { BAND_EDGE };
         for (input, _) in self.inputs.iter().filter(|(input, ..)| matches!(input, Input::Assumed(_))) {
             input.worsen(model, libm::exp(ASSUMED_SPREAD * edge));

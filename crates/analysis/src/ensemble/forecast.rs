@@ -6,8 +6,6 @@ use pghorizon_sim::{Model, Sequel};
 use serde::Serialize;
 
 use super::{Ensemble, MS_OF_WORK};
-use crate::events::subscription_of;
-use crate::moment::length_s;
 
 /// Nothing is forecast beyond a year.
 pub(crate) const FURTHEST_S: f64 = 365.0 * 86_400.0;
@@ -202,7 +200,7 @@ impl Forecast {
 
     /// How long until the last of its `parts` has copied its tables.
     pub(crate) fn synced_in_s(&self, subscription: usize, parts: u32, now_s: f64) -> Option<f64> {
-        let is_own = |it: &&Occurrence| it.kind == Kind::SyncFinished && subscription_of(it) == Some(subscription);
+        let is_own = |it: &&Occurrence| it.kind == Kind::SyncFinished && it.subscription() == Some(subscription);
         self.occurrences.iter().filter(is_own).nth(parts as usize - 1).map(|last| (last.t_s - now_s).max(0.0))
     }
 
@@ -212,7 +210,7 @@ impl Forecast {
         let mut losses: Vec<Occurrence> = Vec::new();
         for loss in self.occurrences.iter().filter(|it| it.t_s >= now_s && it.kind != Kind::SyncFinished) {
             let subject =
-                subscription_of(loss).map_or(loss.subject, |subscription| Subject::Part { subscription, part: 0 });
+                loss.subscription().map_or(loss.subject, |subscription| Subject::Part { subscription, part: 0 });
             if losses.iter().all(|earlier| (earlier.subject, earlier.kind.name()) != (subject, loss.kind.name())) {
                 losses.push(Occurrence { subject, ..*loss });
             }
@@ -340,7 +338,7 @@ fn is_settled(state: WorkerState) -> bool {
 /// came before that step.
 fn may_have_resumed(sequel: &Sequel, from_s: f64, seen: usize) -> bool {
     let is_stopped = |subscription| {
-        let own = sequel.occurrences().iter().rev().filter(|it| subscription_of(it) == Some(subscription));
+        let own = sequel.occurrences().iter().rev().filter(|it| it.subscription() == Some(subscription));
         own.map(|it| it.kind).find(|kind| matches!(kind, Kind::RetentionStopped | Kind::RetentionResumed))
             == Some(Kind::RetentionStopped)
     };
@@ -367,5 +365,29 @@ impl Backlog {
         self.records = if most_txns > self.most_txns && !is_copying { self.records + 1 } else { 0 };
         self.most_txns = most_txns;
         self.records < MOST_RECORDS
+    }
+}
+
+/// How long an event lasts; 0 for one that is over at once.
+fn length_s(action: &Action) -> f64 {
+    match *action {
+        Action::HoldSnapshot { for_s, .. }
+        | Action::OpenTransaction { for_s, .. }
+        | Action::BigTransaction { for_s: Some(for_s), .. }
+        | Action::IdleTransaction { for_s, .. }
+        | Action::ApplyError { for_s: Some(for_s), .. }
+        | Action::Lock { for_s, .. }
+        | Action::Crash { for_s, .. }
+        | Action::Outage { for_s, .. } => for_s,
+        Action::BigTransaction { for_s: None, .. }
+        | Action::ApplyError { for_s: None, .. }
+        | Action::Skip(_)
+        | Action::Enable(_)
+        | Action::SetNode(..)
+        | Action::SetStandby(..)
+        | Action::SetWorkload(..)
+        | Action::SetSubscription(..)
+        | Action::Vacuum { .. }
+        | Action::DropSubscription(_) => 0.0,
     }
 }

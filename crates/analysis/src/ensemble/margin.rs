@@ -5,6 +5,7 @@ use pghorizon_sim::{Model, Options, Run, Simulation, TooLarge};
 
 use super::{Aim, Ensemble, PHASES_S, Probe};
 use crate::Progress;
+use crate::words::{count, percent, round_down};
 
 /// A search ends when a load that passes and one that fails are this close.
 const PRECISION: f64 = 1.0041;
@@ -26,6 +27,18 @@ pub struct Margin {
     pub share: f64,
     /// Whether a load that fails was found just above it. If not, there may be more room.
     pub is_exact: bool,
+}
+
+impl Margin {
+    /// `9% more` or `at least 2.1 times as much`, rounded down so that it stays true.
+    pub fn say(self) -> String {
+        let at_least = if self.is_exact { "" } else { "at least " };
+        match self.share {
+            ..0.01 => "hardly any more".into(),
+            ..1.0 => format!("{at_least}{} more", percent((100.0 * self.share).floor() / 100.0)),
+            share => format!("{at_least}{} times as much", count(round_down(1.0 + share, 2))),
+        }
+    }
 }
 
 /// The most input that a subscription keeps up with from a clean start.

@@ -4,7 +4,6 @@
 //! counted in steps and not in time, so an answer is the same on every machine.
 
 mod draws;
-mod findings;
 mod forecast;
 mod hypercube;
 mod margin;
@@ -17,18 +16,20 @@ use std::cell::Cell;
 use pghorizon_sim::output::Kind;
 use pghorizon_sim::{Model, Options, Run, Sequel, Simulation, TooLarge};
 
-pub use self::draws::{DRAWS, Doubts};
-pub(crate) use self::findings::{Cache, Findings, Unheld};
+pub use self::draws::Doubts;
 pub(crate) use self::forecast::FURTHEST_S;
 pub use self::forecast::{Aim, Forecast, Outlook, Peak};
+pub(crate) use self::margin::HighestInput;
 pub use self::margin::{Margin, PARTLY};
 pub(crate) use self::odds::{Odds, Unknown};
 pub use self::room::{Raise, with_raises};
-use crate::events::subscription_of;
 use crate::job::{Progress, pause};
 
 /// A millisecond or two, in units of `Totals::work`.
 pub const MS_OF_WORK: u64 = 8_000;
+
+/// The number of draws: the fewest that leave one beyond each edge of a band that holds eight runs in ten.
+pub const DRAWS: usize = 20;
 
 /// How late the first slow round of retention comes. This is called the phase. On a real server it is chance, and it
 /// shifts every later advance of xmin. Each round is longer than the last by a factor, so the phases are spaced by a
@@ -128,8 +129,7 @@ impl Ensemble {
             while !is_over && stop_s.is_none() {
                 is_over = self.advance(&mut simulation).await?;
                 let mut new = simulation.occurrences()[seen..].iter();
-                let stop =
-                    new.find(|it| it.kind == Kind::RetentionStopped && subscription_of(it) == Some(subscription));
+                let stop = new.find(|it| it.kind == Kind::RetentionStopped && it.subscription() == Some(subscription));
                 (stop_s, seen) = (stop.map(|stop| stop.t_s), simulation.occurrences().len());
             }
             if let Some(t_s) = stop_s {

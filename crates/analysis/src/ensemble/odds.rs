@@ -4,8 +4,8 @@ use pghorizon_scenario::doubt::Assumption;
 use pghorizon_sim::model::Storage;
 use pghorizon_sim::{Machine, Model};
 
-use super::draws::{DRAWS, Doubts, Input};
-use super::{Aim, Ensemble};
+use super::draws::{Doubts, Input};
+use super::{Aim, DRAWS, Ensemble};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Odds {
@@ -28,7 +28,7 @@ pub(crate) enum Unknown {
 
 impl Ensemble {
     /// By subscription. `None` if the budget runs out.
-    pub(super) async fn odds(&self, model: &Model, doubts: &Doubts) -> Option<Vec<Odds>> {
+    pub(crate) async fn odds(&self, model: &Model, doubts: &Doubts) -> Option<Vec<Odds>> {
         let wanted = &Aim::everything(model).subscriptions;
         let mut outcomes = vec![(0, Vec::new()); wanted.len()];
         for draw in 0..DRAWS {

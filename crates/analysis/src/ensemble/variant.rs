@@ -5,8 +5,6 @@ use pghorizon_sim::model::{
 };
 use pghorizon_sim::{Machine, Model};
 
-use crate::moment::Moment;
-
 /// A likely error in the model's speed of replication. It is the bound that the model meets against the published
 /// benchmarks.
 pub(crate) const LIKELY_ERROR: f64 = 0.1;
@@ -96,40 +94,6 @@ pub(super) fn slow_down(storage: &mut Storage, factor: f64) {
 pub fn without_limits(model: &Model) -> Model {
     let mut model = model.clone();
     each_node(&mut model, |_, settings| settings.limits = Limits::RAISED);
-    model
-}
-
-/// The scenario with only the events before a moment.
-pub(crate) fn so_far(now: Moment) -> Model {
-    Model { events: now.past_events().to_vec(), ..now.model.clone() }
-}
-
-/// The same, ending where the next event would come.
-pub(crate) fn until_next_event(now: Moment) -> Model {
-    let next_s = now.model.events.get(now.past_events().len()).map_or(f64::INFINITY, |event| event.at_s);
-    Model { duration_s: next_s.min(now.model.duration_s), ..so_far(now) }
-}
-
-/// The settings of a moment from a clean start: no backlog, copy, fault or full disk, and every load at its peak.
-pub(crate) fn afresh(now: Moment, duration_s: f64) -> Model {
-    let mut model = Model { duration_s, events: Vec::new(), ..now.model.clone() };
-    for (index, node) in model.nodes.iter_mut().enumerate() {
-        let settings = now.node_settings(index).clone();
-        node.settings = NodeSettings { disk_free_bytes: None, max_slot_wal_keep_size_bytes: None, ..settings };
-    }
-    for (index, standby) in model.standbys.iter_mut().enumerate() {
-        standby.settings = now.standby_settings(index).clone();
-    }
-    for (index, workload) in model.workloads.iter_mut().enumerate() {
-        workload.settings = now.workload_settings(index).clone();
-        workload.settings.cycle = None;
-    }
-    for (index, subscription) in model.subscriptions.iter_mut().enumerate() {
-        subscription.settings = now.subscription_settings(index).clone();
-        subscription.settings.enabled = !now.is_dropped(index);
-        subscription.settings.retain_dead_tuples &= !now.is_dropped(index);
-        (subscription.copy_data, subscription.backlog_bytes) = (false, 0.0);
-    }
     model
 }
 

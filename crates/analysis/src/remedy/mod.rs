@@ -3,6 +3,7 @@
 mod candidates;
 mod production;
 mod search;
+mod tried;
 mod troubles;
 mod wording;
 

@@ -3,75 +3,24 @@
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::model::Action;
 use pghorizon_sim::order::sort_by_key;
-use pghorizon_sim::output::{Kind, Occurrence, Subject};
 use pghorizon_sim::{Options, TooLarge};
 
 use super::candidates::{Ladder, Rung};
+use super::tried::{Standing, Tried, saves_disk};
 use super::troubles::Trouble;
 use super::{Advice, Remedy, RemedyKind, wording};
 use crate::compare::Shift;
-use crate::ensemble::{Aim, Ensemble, Forecast, MS_OF_WORK, Outlook, PHASES_S, Probe, Raise, variant, with_raises};
+use crate::ensemble::{Aim, Ensemble, MS_OF_WORK, PHASES_S, Probe, Raise, variant, with_raises};
 use crate::moment::Moment;
-use crate::{Measure, Output, Progress, Report, changes};
+use crate::{Progress, Report, changes};
 
 /// What all remedies together may cost. They may always cost as much as so many runs of the scenario.
 const WORK: u64 = 400 * MS_OF_WORK;
 const LEAST_RUNS: u64 = 2;
 /// A gain below this is not worth a change to a server.
 const LEAST_GAIN: f64 = 0.05;
-/// A disk is saved if it lasts this many times as long.
-const DISK_LASTS: f64 = 1.5;
 /// A stronger rung is taken only if it gains this many times as much as the last.
 const WORTH_A_RUNG: f64 = 1.1;
-
-/// How the subscriptions of a trouble do, from worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
-    Behind,
-    /// They catch up in this run, but not at every phase of retention's rounds.
-    Lucky,
-    CatchesUp,
-    KeepsUp,
-}
-
-/// A scenario that has been run.
-pub(super) struct Tried {
-    pub report: Report,
-    pub forecast: Forecast,
-    /// The limits that had to be raised for its workers.
-    pub raises: Vec<Raise>,
-}
-
-impl Tried {
-    pub(super) fn outlook(&self, subscription: usize) -> Outlook {
-        Moment::last(&self.report).outlook(&self.forecast, subscription)
-    }
-
-    /// When the disk of the node that a trouble is measured on fills, during the run or after it.
-    pub(super) fn disk_fills_s(&self, goal: &Output) -> Option<f64> {
-        let is_its_own = |loss: &&Occurrence| match (loss.kind, loss.subject) {
-            (Kind::DiskFull, Subject::Node(it)) => {
-                Output::of(self.report.model(), Measure::PeakRetainedWal, it) == *goal
-            }
-            _ => false,
-        };
-        self.forecast.losses(0.0).iter().find(is_its_own).map(|loss| loss.t_s)
-    }
-
-    /// The subscriptions that still exist.
-    pub(super) fn subscriptions(&self) -> impl Iterator<Item = usize> {
-        (0..self.report.model().subscriptions.len()).filter(|&index| !Moment::last(&self.report).is_dropped(index))
-    }
-
-    pub(super) fn standing(&self, subscriptions: &[usize]) -> Standing {
-        let of_one = |&index: &usize| match self.outlook(index) {
-            outlook if !outlook.holds() => Standing::Behind,
-            _ if Moment::last(&self.report).is_caught_up(index) => Standing::KeepsUp,
-            _ => Standing::CatchesUp,
-        };
-        subscriptions.iter().map(of_one).min().unwrap_or(Standing::KeepsUp)
-    }
-}
 
 /// A rung that gains something.
 struct Step {
@@ -248,10 +197,4 @@ fn is_better(trouble: &Trouble, before: &Tried, after: &Tried) -> bool {
     let shift = shift(trouble, before, after);
     let gains = shift.gain() > LEAST_GAIN * shift.was.number().unwrap_or_default();
     (gains && is >= was) || (was == Standing::Behind && is > was) || saves_disk(&trouble.goal, before, after)
-}
-
-/// Whether a disk that was going to fill is seen to last much longer.
-pub(super) fn saves_disk(goal: &Output, before: &Tried, after: &Tried) -> bool {
-    let lasts_s = after.disk_fills_s(goal).or(after.forecast.losses_unknown_after_s(0.0));
-    before.disk_fills_s(goal).is_some_and(|was_s| lasts_s.is_none_or(|is_s| is_s > DISK_LASTS * was_s))
 }

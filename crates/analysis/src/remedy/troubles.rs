@@ -5,7 +5,6 @@ use pghorizon_sim::output::{Awaited, Holder, Kind, Occurrence, Stall, Subject, W
 
 use super::candidates::{self, Ladder, Replication};
 use super::production;
-use crate::events::subscription_of;
 use crate::moment::Moment;
 use crate::summary::shortfall;
 use crate::verdict::{HARMLESS_AGE_S, Wait};
@@ -143,7 +142,7 @@ async fn kept_wal(report: &Report, node: usize, from_s: Option<f64>) -> Option<T
     let (last, model) = (Moment::last(report), report.model());
     let losses = report.forecast(last).await.losses(0.0);
     let fills = losses.iter().find(|loss| loss.kind == Kind::DiskFull && loss.subject == Subject::Node(node));
-    let is_own = |loss: &Occurrence| subscription_of(loss).is_some_and(|index| model.subscriptions[index].from == node);
+    let is_own = |loss: &Occurrence| loss.subscription().is_some_and(|index| model.subscriptions[index].from == node);
     let now = peak(report, |at| report.run.nodes[node][at].retained_wal_bytes);
     let published = (0..model.subscriptions.len()).filter(|&index| model.subscriptions[index].from == node);
     let mut ladders: Vec<_> = published

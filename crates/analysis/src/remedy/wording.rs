@@ -4,7 +4,7 @@ use pghorizon_sim::output::{Kind, Occurrence};
 
 use super::RemedyKind;
 use super::candidates::Ladder;
-use super::search::{Standing, Tried, saves_disk};
+use super::tried::{Standing, Tried, saves_disk};
 use crate::compare::Shift;
 use crate::ensemble::Raise;
 use crate::events::loss_in_words;

@@ -7,7 +7,6 @@ use self::Better::{Less, More, Neither};
 use super::Figure::{self, Number};
 use super::Unit::{self, Bytes, Count, Flag, Percent, Seconds, Tps};
 use crate::Report;
-use crate::events::subscription_of;
 use crate::moment::Moment;
 
 const WAL_SEGMENT_BYTES: f64 = 16.0 * 1024.0 * 1024.0;
@@ -98,29 +97,29 @@ measures! {
             read: |r, i| time(r.run.totals.caught_up_s[i].or(Moment::last(r).is_caught_up(i).then_some(0.0))) }
         Stops = "stops" { label: "Retention stops", unit: Count, better: Neither,
             meaning: "How often retention stopped, summed over a split.",
-            read: |r, i| Number(times(r, Kind::RetentionStopped, |o| subscription_of(o) == Some(i)).count() as f64) }
+            read: |r, i| Number(times(r, Kind::RetentionStopped, |o| o.subscription() == Some(i)).count() as f64) }
         Stop = "stop_s" { label: "First retention stop", unit: Seconds, better: More(1.0),
             meaning: "When retention first stopped in this run.",
-            read: |r, i| time(times(r, Kind::RetentionStopped, |o| subscription_of(o) == Some(i)).next()) }
+            read: |r, i| time(times(r, Kind::RetentionStopped, |o| o.subscription() == Some(i)).next()) }
         StopRange = "stop_range_s" { label: "Retention stop range", unit: Seconds, better: Neither,
             meaning: "The earliest and latest time at which retention could first stop, depending on chance timing.",
             read: |r, i| r.stop_range_s(i).map_or(Figure::Never, Figure::Range) }
         Resume = "resume_s" { label: "First retention resume", unit: Seconds, better: Neither,
             meaning: "When retention first resumed.",
-            read: |r, i| time(times(r, Kind::RetentionResumed, |o| subscription_of(o) == Some(i)).next()) }
+            read: |r, i| time(times(r, Kind::RetentionResumed, |o| o.subscription() == Some(i)).next()) }
         Sync = "sync_s" { label: "Initial sync time", unit: Seconds, better: Less(0.01),
             meaning: "When the last table of its initial copy was ready.",
-            read: |r, i| time(times(r, Kind::SyncFinished, |o| subscription_of(o) == Some(i)).last()
+            read: |r, i| time(times(r, Kind::SyncFinished, |o| o.subscription() == Some(i)).last()
                 .filter(|_| last(r, i).tables_pending == 0.0)) }
         SlotLost = "slot_lost_s" { label: "Slot loss time", unit: Seconds, better: More(1.0),
             meaning: "When a checkpoint invalidated its slot.",
-            read: |r, i| slot_loss(r, |o| subscription_of(o) == Some(i)) }
+            read: |r, i| slot_loss(r, |o| o.subscription() == Some(i)) }
         ApplyErrors = "apply_errors" { label: "Apply errors", unit: Count, better: Neither,
             meaning: "Errors that ended an apply worker.",
             read: |r, i| Number(last(r, i).apply_errors) }
         Skipped = "skipped_txns" { label: "Skipped transactions", unit: Count, better: Neither,
             meaning: "Transactions that SKIP left out, with all of their changes.",
-            read: |r, i| Number(times(r, Kind::Skipped, |o| subscription_of(o) == Some(i)).count() as f64) }
+            read: |r, i| Number(times(r, Kind::Skipped, |o| o.subscription() == Some(i)).count() as f64) }
     }
     Node {
         PeakHorizonAge = "peak_horizon_age_s" { label: "Peak xmin horizon age", unit: Seconds, better: Less(1.0),

@@ -2,14 +2,12 @@
 //! reported as unknown.
 
 use pghorizon_scenario::doubt::Assumption;
-use serde::{Serialize, Serializer};
 
-use super::{Cause, Feed, State, Verdict};
+use super::{Cause, State, Verdict};
 use crate::Scope;
 use crate::moment::Moment;
 use crate::words::{assumed_input, list};
 
-pub(super) const UNKNOWN: &str = "Unknown";
 /// The topic of the cause that gives the verdict as it would be if the assumed values were right.
 pub(super) const TOPIC: &str = "Assumed";
 const TO_SETTLE: &str = "To find out, run the collecting query twice on each server and import the results";
@@ -56,20 +54,6 @@ impl AssumedInputs {
             (_, true) => format!("It is not known whether all is well, because {}. {TO_SETTLE}.", assumed()),
             (_, false) => format!("{text} {}.", assumed().replacen('t', "T", 1)),
         }
-    }
-}
-
-pub(super) fn or_unknown<S: Serializer>(state: &Option<State>, serializer: S) -> Result<S::Ok, S::Error> {
-    match state {
-        Some(state) => state.serialize(serializer),
-        None => serializer.serialize_str("unknown"),
-    }
-}
-
-impl Feed {
-    /// As [`Verdict::is_unknown`].
-    pub fn is_unknown(&self) -> bool {
-        self.known_state.is_none()
     }
 }
 

@@ -9,9 +9,9 @@ use super::headline::{
     NO_CLIENTS, caveat, copy_effect, disk_full, is_bound_by_reads, most_held, no_catch_up, why_stalled,
 };
 use super::{Bottleneck, Feed, Holder, Horizon, Slowdown, State, Verdict, slowing_wait, waits};
-use crate::ensemble::Findings;
 use crate::moment::Moment;
-use crate::words::{duration, more, percent, plural};
+use crate::report::Findings;
+use crate::words::{duration, percent, plural};
 use crate::{Report, Scope};
 
 /// The unit in which a lag is shown.
@@ -177,7 +177,7 @@ impl Teller<'_> {
     }
 
     fn keeps_up(&self, feed: &Feed) -> String {
-        let room = feed.margin.map(|margin| format!("could take {} load", more(margin)));
+        let room = feed.margin.map(|margin| format!("could take {} load", margin.say()));
         match (self.verdict.subscriptions.len(), room) {
             (1, _) if feed.input_tps == 0.0 => format!("{} has nothing to apply", self.name(feed)),
             (1, Some(room)) => format!("{} keeps up, and {room}", self.name(feed)),

@@ -6,7 +6,6 @@ use pghorizon_sim::output::{self, Kind, Occurrence, Stall, WorkerState};
 use super::headline::{is_bound_by_reads, most_held, why_stalled};
 use super::{Bottleneck, Cause, Feed, Holder, Horizon, Slowdown, State, Verdict, Wait, waits};
 use crate::Scope;
-use crate::events::subscription_of;
 use crate::moment::Moment;
 use crate::words::{count, duration, per_hour, percent, plural, size, tps};
 
@@ -67,7 +66,7 @@ fn input(feed: &Feed, now: Moment) -> Cause {
 }
 
 fn skipped(feed: &Feed, now: Moment) -> Option<Cause> {
-    let is_own_skip = |it: &&Occurrence| it.kind == Kind::Skipped && subscription_of(it) == Some(feed.index);
+    let is_own_skip = |it: &&Occurrence| it.kind == Kind::Skipped && it.subscription() == Some(feed.index);
     let skips = Some(now.past_occurrences().iter().filter(is_own_skip).count() as f64).filter(|&skips| skips > 0.0)?;
     let text = format!(
         "Subscription {} has skipped {}, whose changes are missing on the subscriber.",
@@ -92,6 +91,11 @@ fn capacity(feed: &Feed, now: Moment) -> Cause {
         let text = format!("Subscription {} {}.{further}", feed.name, why_stalled(feed, now));
         return Cause { topic: "Apply", figure: plural(reading.leaders, "worker"), text };
     }
+    // A subscription that no transaction is ever published to has no throughput to give.
+    if feed.capacity_tps == 0.0 && reading.lag_txns == 0.0 && matches!(feed.state, State::KeepsUp | State::Copying) {
+        let text = format!("Subscription {} has nothing to apply.", feed.name);
+        return Cause { topic: "Apply", figure: tps(0.0), text };
+    }
     // With nothing published, capacity is that of apply, however much else there is to decode.
     let stage = if feed.input_tps == 0.0 && feed.state == State::KeepsUp { Bottleneck::Apply } else { feed.bottleneck };
     let (topic, who) = match stage {
@@ -107,21 +111,23 @@ fn capacity(feed: &Feed, now: Moment) -> Cause {
         Bottleneck::Apply => ("Apply", "One apply worker".into()),
     };
     let mut text = format!("{who} can handle {}", tps(feed.capacity_tps));
-    text += &match feed.state {
-        State::KeepsUp | State::Copying | State::Stalled => format!(", so it is {} busy.", percent(feed.load.min(1.0))),
-        _ => format!(" and is 100% busy: the bottleneck is {}.", feed.bottleneck.label()),
+    let is_behind = !matches!(feed.state, State::KeepsUp | State::Copying | State::Stalled);
+    let load = if stage == feed.bottleneck { feed.load } else { reading.apply_load };
+    text += &match is_behind {
+        true => format!(" and is 100% busy: the bottleneck is {}.", feed.bottleneck.label()),
+        false => format!(", so it is {} busy.", percent(load.min(1.0))),
     };
+    let spends = |share: f64, on: &str| format!(" It spends {} of its working time {on}", percent(share));
     if is_bound_by_reads(feed, now) {
-        let (share, reads) = (percent(reading.read_wait_share), count(now.node(subscription.to).reads_per_s));
-        text += &format!(
-            " It spends {share} of its time reading pages from disk one at a time, so the CPU looks idle and the disks \
-             do {reads} reads a second."
-        );
-    } else if reading.commit_wait_share >= waits::MAIN_SHARE {
-        text += &format!(
-            " It spends {} of its time waiting for its own commits, one at a time.",
-            percent(reading.commit_wait_share)
-        );
+        text += &spends(reading.read_wait_share, "reading pages from disk one at a time");
+        // With little to apply, the CPU is idle for that reason and not for the reads.
+        if is_behind || load >= waits::MAIN_SHARE {
+            let reads = count(now.node(subscription.to).reads_per_s);
+            text += &format!(", so the CPU looks idle and the disks do {reads} reads a second");
+        }
+        text += ".";
+    } else if stage == Bottleneck::Apply && reading.commit_wait_share >= waits::MAIN_SHARE {
+        text += &spends(reading.commit_wait_share, "waiting for its own commits, one at a time.");
     }
     let scans = |table: &&Table| {
         table.replica_identity == ReplicaIdentity::FullUnindexed && table.updates + table.deletes > 0.0
@@ -159,13 +165,19 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
         return None;
     }
     let growth_tps = reading.published_tps_now - reading.applied_tps_now;
-    let mut text = format!(
-        "{} transactions are waiting to be applied, the oldest for {}. Their number {} by {} a second.",
-        count(reading.lag_txns.round()),
-        duration(reading.lag_s),
-        if growth_tps >= 0.0 { "grows" } else { "falls" },
-        count(growth_tps.abs())
-    );
+    let txns = reading.lag_txns.round();
+    let mut text = match txns {
+        0.0 => "No transaction is waiting to be applied.".into(),
+        1.0 => "One transaction is waiting to be applied.".into(),
+        _ => {
+            let trend = match count(growth_tps.abs()) {
+                rate if rate == "0" => "is steady".into(),
+                rate => format!("{} by {rate} a second", if growth_tps > 0.0 { "grows" } else { "falls" }),
+            };
+            let (txns, age) = (count(txns), duration(reading.lag_s));
+            format!("{txns} transactions are waiting to be applied, the oldest for {age}. Their number {trend}.")
+        }
+    };
     if feed.stall.is_none() && feed.bottleneck == Bottleneck::Apply && reading.unsent_bytes > reading.lag_bytes / 2.0 {
         text += " The walsender waits for apply to read, so most of this shows as WAL not yet sent.";
     }
@@ -178,9 +190,10 @@ fn backlog(feed: &Feed, now: Moment) -> Option<Cause> {
             })
             .filter_map(|(workload, rows)| subscription.is_fed_by(workload).then_some(rows))
             .collect();
+        text += if txns > 1.0 { " They queue behind" } else { " Apply is busy with" };
         text += &match sizes[..] {
-            [rows] => format!(" They queue behind one transaction of {} rows.", count(rows)),
-            _ => " They queue behind one big transaction.".into(),
+            [rows] => format!(" one transaction of {} rows.", count(rows)),
+            _ => " one big transaction.".into(),
         };
     }
     Some(Cause { topic: "Backlog", figure: size(reading.lag_bytes), text })
@@ -281,7 +294,7 @@ fn feedback_loop(feed: &Feed, now: Moment) -> Option<Cause> {
     let reading = now.subscription(feed.index);
     (reading.version_cost_share >= NOTABLE_SHARE && feed.stall.is_none()).then(|| {
         let share = percent(reading.version_cost_share);
-        let mut text = format!("Apply spends {share} of its time stepping over dead rows");
+        let mut text = format!("Apply spends {share} of its working time stepping over dead rows");
         text += match feed.state {
             State::Collapsed => ". That adds lag, and more lag keeps more dead rows.",
             _ => ".",

@@ -1,14 +1,16 @@
 //! Whether one subscription keeps up.
 
 use pghorizon_sim::output::{self, Stall, WorkerState};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{Slowdown, State};
 use crate::ensemble::variant::LIKELY_ERROR;
-use crate::ensemble::{Findings, Margin, Peak};
+use crate::ensemble::{Margin, Peak};
 use crate::moment::Moment;
+use crate::report::Findings;
 use crate::{Report, Verdict};
 
+pub(super) const UNKNOWN: &str = "Unknown";
 /// The share of its time that apply must lose to dead versions for falling behind to count as a collapse.
 const COLLAPSED_SHARE: f64 = 0.2;
 
@@ -39,7 +41,7 @@ pub struct Feed {
     #[serde(skip)]
     pub state: State,
     /// The same, unless it is healthy and depends on an assumed input.
-    #[serde(rename = "state", serialize_with = "super::assumed::or_unknown")]
+    #[serde(rename = "state", serialize_with = "or_unknown")]
     pub(super) known_state: Option<State>,
     /// The headline for this subscription alone.
     pub headline: String,
@@ -92,10 +94,15 @@ impl Feed {
         self.catches_up_in_s.is_some()
     }
 
+    /// As [`Verdict::is_unknown`].
+    pub fn is_unknown(&self) -> bool {
+        self.known_state.is_none()
+    }
+
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
         match self.state {
-            _ if self.is_unknown() => super::assumed::UNKNOWN,
+            _ if self.is_unknown() => UNKNOWN,
             State::NeverCatchesUp if self.looked_ahead_s.is_some() => "Stays behind",
             State::KeepsUp if self.falls_behind_in_s.is_some() => "Keeps up for now",
             state => state.label(),
@@ -164,4 +171,11 @@ fn capacity_without_dead_versions(now: Moment, index: usize) -> (f64, f64) {
     let (reading, publisher) = (now.subscription(index), now.node(now.model.subscriptions[index].from));
     let (tps, input_tps) = (reading.clean_capacity_tps_now, reading.published_tps_now);
     (tps, if input_tps > 0.0 { tps * publisher.wal_bytes_per_s_now / input_tps } else { 0.0 })
+}
+
+fn or_unknown<S: Serializer>(state: &Option<State>, serializer: S) -> Result<S::Ok, S::Error> {
+    match state {
+        Some(state) => state.serialize(serializer),
+        None => serializer.serialize_str("unknown"),
+    }
 }

@@ -5,7 +5,7 @@ use pghorizon_sim::output::{CopyFault, Stall};
 use super::{Bottleneck, Feed, Horizon, Slowdown, State, Verdict, full_disk, slowing_wait, waits};
 use crate::Scope;
 use crate::moment::Moment;
-use crate::words::{count, duration, list, more, per_hour, percent, plural, size, tps, within};
+use crate::words::{count, duration, list, per_hour, percent, plural, size, tps, within};
 
 /// The headline names this many further subscriptions that are in trouble, and counts the rest.
 const MOST_OTHERS: usize = 3;
@@ -128,7 +128,7 @@ fn input_and_room(feed: &Feed, verb: &str) -> String {
         0.0 => "has nothing to apply".into(),
         input_tps => format!("{verb} {}", tps(input_tps)),
     };
-    let room = feed.margin.map_or_else(String::new, |margin| format!(" and could take {}", more(margin)));
+    let room = feed.margin.map_or_else(String::new, |margin| format!(" and could take {}", margin.say()));
     match feed.peak.filter(|peak| peak.load > NOTABLE_PEAK * feed.load && feed.falls_behind_in_s.is_none()) {
         None => format!("{input}{room}"),
         Some(peak) => {

@@ -5,8 +5,8 @@ use pghorizon_sim::output;
 use serde::Serialize;
 
 use crate::Report;
-use crate::ensemble::Unheld;
 use crate::moment::Moment;
+use crate::report::Unheld;
 use crate::summary::shortfall;
 
 /// Healthy rounds of retention leave a horizon younger than this, unless the link is very slow.

@@ -17,8 +17,8 @@ pub use self::brief::{Brief, LagUnit};
 pub use self::feed::{Bottleneck, Feed};
 pub use self::horizon::{Holder, Horizon, Slowdown};
 pub(crate) use self::waits::Wait;
-use crate::ensemble::Findings;
 use crate::moment::Moment;
+use crate::report::Findings;
 use crate::{Report, Scope, finish};
 
 /// A horizon younger than this is normal, unless it slows a workload.
@@ -198,7 +198,7 @@ impl Verdict {
     /// Its state in a word or two, which says "never" only where that is known.
     pub fn label(&self) -> &'static str {
         if self.is_unknown() {
-            return assumed::UNKNOWN;
+            return feed::UNKNOWN;
         }
         self.worst_feed().filter(|feed| feed.state == self.state).map_or(self.state.label(), Feed::label)
     }

@@ -8,9 +8,10 @@ use pghorizon_sim::output::{Kind, Occurrence, Stall, Subject, WorkerState};
 use super::headline::no_catch_up;
 use super::{Feed, State, Verdict, Warning, WarningKind, extrapolation};
 use crate::Scope;
-use crate::ensemble::{DRAWS, Findings, Odds, Unknown};
+use crate::ensemble::{DRAWS, Odds, Unknown};
 use crate::events::loss_in_words;
 use crate::moment::Moment;
+use crate::report::Findings;
 use crate::words::{duration, list, within};
 
 /// Rates that did not converge for less of the time than this leave no mark on a total.

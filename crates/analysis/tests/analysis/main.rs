@@ -10,3 +10,4 @@ mod report;
 mod servers;
 mod support;
 mod verdict;
+mod wording;

@@ -2,7 +2,7 @@
 
 use pghorizon_analysis::changes;
 use pghorizon_analysis::ensemble::{Ensemble, MS_OF_WORK, PHASES_S, Probe, Raise, with_raises};
-use pghorizon_analysis::words::{duration, list, more, per_hour, percent, plural, round_down, tps};
+use pghorizon_analysis::words::{duration, list, per_hour, percent, plural, round_down, tps};
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::Options;
 use pghorizon_sim::model::{Action, Link};
@@ -235,7 +235,7 @@ async fn margin(knob: &Knob, value: f64, scenario: &Scenario, probe: &Probe) -> 
             match Ensemble::with_budget(MARGIN_WORK).margin(scenario.model(), knob.subscription).await {
                 Some(margin) => (
                     Some(round_down(margin.share, 2)),
-                    format!("It could then take {} load throughout the scenario.", more(margin)),
+                    format!("It could then take {} load throughout the scenario.", margin.say()),
                 ),
                 None => (None, "How much more load it could then take is not known.".into()),
             }

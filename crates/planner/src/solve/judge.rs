@@ -48,13 +48,13 @@ pub(super) struct Finding {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(knob: &'a Knob, apply_speed: f64) -> Self {
+    pub(super) fn new(knob: &'a Knob, apply_speed: f64) -> Self {
         let ensemble = Ensemble::unlimited();
         Self { knob, apply_speed, ensemble, worst_start_s: knob.outage_starts_s[0], worst_phase_s: PHASES_S[0] }
     }
 
     /// With `finds_gaps` it goes on past the answer, to see whether other values do as one would expect.
-    pub async fn explore(mut self, finds_gaps: bool, progress: Progress) -> Result<Finding, String> {
+    pub(super) async fn explore(mut self, finds_gaps: bool, progress: Progress) -> Result<Finding, String> {
         let (mut search, mut was_cut_short, mut is_coarse) = (Search::new(self.knob.domain), false, false);
         let mut first_work = None;
         loop {

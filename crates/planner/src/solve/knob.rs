@@ -50,7 +50,7 @@ pub(super) struct Knob {
 }
 
 impl Knob {
-    pub async fn new(solver: &Solver) -> Result<Self, String> {
+    pub(super) async fn new(solver: &Solver) -> Result<Self, String> {
         let model = solver.scenario.model();
         let mut knob = Self {
             question: solver.question.clone(),
@@ -74,15 +74,15 @@ impl Knob {
         Ok(knob)
     }
 
-    pub fn model(&self) -> &Model {
+    pub(super) fn model(&self) -> &Model {
         self.base.model()
     }
 
-    pub fn wants_most(&self) -> bool {
+    pub(super) fn wants_most(&self) -> bool {
         !matches!(self.question, Question::Workers | Question::Parts)
     }
 
-    pub fn set_to(&self, value: f64, outage_at_s: f64) -> Result<Scenario, String> {
+    pub(super) fn set_to(&self, value: f64, outage_at_s: f64) -> Result<Scenario, String> {
         let (base, subscription) = (&self.base, &self.model().subscriptions[self.subscription]);
         let feed = |key| Path::of(Section::Subscription, &subscription.name).field(key);
         let scenario = match self.question {
@@ -103,19 +103,19 @@ impl Knob {
         scenario.map_err(|problems| problems.to_string())
     }
 
-    pub fn aim(&self) -> Aim {
+    pub(super) fn aim(&self) -> Aim {
         let needs_forecast = !matches!(self.question, Question::RetentionLimit { .. });
         Aim::search(needs_forecast.then_some(self.subscription).as_slice())
     }
 
-    pub fn passes(&self, probe: &Probe) -> bool {
+    pub(super) fn passes(&self, probe: &Probe) -> bool {
         match self.question {
             Question::RetentionLimit { .. } => self.mean_tps(probe) >= self.floor_tps,
             _ => probe.outlook(self.subscription).holds(),
         }
     }
 
-    pub fn mean_tps(&self, probe: &Probe) -> f64 {
+    pub(super) fn mean_tps(&self, probe: &Probe) -> f64 {
         probe.run.totals.txns[self.workload] / probe.forecast.from_s()
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn new(domain: Domain) -> Self {
+    pub(super) fn new(domain: Domain) -> Self {
         let mut search = Self { domain, rungs: Vec::new(), tried: Vec::new(), is_paused: false, edge_ratio: 1.0 };
         search.rungs = match domain {
             Domain::Whole(least, most) => (least..=most).rev().map(f64::from).collect(),
@@ -42,41 +42,41 @@ impl Search {
     }
 
     /// How much of the ladder has been climbed, from 0 to 1.
-    pub fn progress(&self) -> f64 {
+    pub(super) fn progress(&self) -> f64 {
         self.tried.len() as f64 / (self.tried.len() + self.rungs.len() + 1) as f64
     }
 
-    pub fn next_value(&mut self) -> Option<f64> {
+    pub(super) fn next_value(&mut self) -> Option<f64> {
         let climbs = !self.is_paused || self.is_open();
         self.rungs.pop_if(|_| climbs).or_else(|| self.next_edge())
     }
 
-    pub fn record(&mut self, value: f64, passed: bool) {
+    pub(super) fn record(&mut self, value: f64, passed: bool) {
         self.tried.retain(|&(tried, _)| tried != value);
         self.tried.insert(self.tried.partition_point(|&(tried, _)| tried < value), (value, passed));
     }
 
     /// From now on it tries no rung that the answer does not need.
-    pub fn pause(&mut self) {
+    pub(super) fn pause(&mut self) {
         self.is_paused = true;
     }
 
-    pub fn leave_edges_within(&mut self, ratio: f64) {
+    pub(super) fn leave_edges_within(&mut self, ratio: f64) {
         self.edge_ratio = ratio;
     }
 
     /// Whether some lower value failed, although a still lower one passed.
-    pub fn is_past_an_edge(&self, value: f64) -> bool {
+    pub(super) fn is_past_an_edge(&self, value: f64) -> bool {
         self.tried.windows(2).any(|pair| pair[0].1 && !pair[1].1 && pair[1].0 < value)
     }
 
     /// Leaves the rest of the ladder untried, and returns whether there was any.
-    pub fn stop(&mut self) -> bool {
+    pub(super) fn stop(&mut self) -> bool {
         !std::mem::take(&mut self.rungs).is_empty()
     }
 
     /// Whether higher rungs could still change the answer.
-    pub fn is_open(&self) -> bool {
+    pub(super) fn is_open(&self) -> bool {
         match self.domain {
             Domain::Whole(..) => self.best().is_none(),
             Domain::Span { .. } => self.best().is_none_or(|best| best == self.searched()[1]),
@@ -84,7 +84,7 @@ impl Search {
     }
 
     /// Goes on with values of fewer digits. Those that passed are rounded down, and an answer must be confirmed anew.
-    pub fn coarsen(&mut self, fewer: usize) {
+    pub(super) fn coarsen(&mut self, fewer: usize) {
         if let Domain::Span { digits, .. } = &mut self.domain {
             *digits = fewer;
         }
@@ -94,18 +94,18 @@ impl Search {
         passed.into_iter().for_each(|value| self.record(value, true));
     }
 
-    pub fn best(&self) -> Option<f64> {
+    pub(super) fn best(&self) -> Option<f64> {
         let [least, most] = *self.ranges(true).first()?;
         Some(if matches!(self.domain, Domain::Whole(..)) { least } else { most })
     }
 
     /// The least and the greatest value tried.
-    pub fn searched(&self) -> [f64; 2] {
+    pub(super) fn searched(&self) -> [f64; 2] {
         [self.tried.first(), self.tried.last()].map(|end| end.map_or(0.0, |&(value, _)| value))
     }
 
     /// Each stretch of tried values with this result, from its least to its greatest.
-    pub fn ranges(&self, passed: bool) -> Vec<[f64; 2]> {
+    pub(super) fn ranges(&self, passed: bool) -> Vec<[f64; 2]> {
         let stretches = self.tried.chunk_by(|a, b| a.1 == b.1).filter(|stretch| stretch[0].1 == passed);
         stretches.map(|stretch| [stretch[0].0, stretch[stretch.len() - 1].0]).collect()
     }

@@ -3,14 +3,15 @@
 use std::sync::OnceLock;
 
 use pghorizon_scenario::doubt::Assumption;
+use pghorizon_sim::model::NodeSettings;
 use pghorizon_sim::output::Holder;
 use pghorizon_sim::{Model, Options, Run, Simulation};
 
-use super::margin::HighestInput;
-use super::variant::{self, Without};
-use super::{Aim, DRAWS, Doubts, Ensemble, Forecast, MS_OF_WORK, Margin, Odds};
+use super::{Report, default_interval_s, index_at};
+use crate::Progress;
+use crate::ensemble::variant::{self, Without};
+use crate::ensemble::{Aim, DRAWS, Doubts, Ensemble, Forecast, HighestInput, MS_OF_WORK, Margin, Odds};
 use crate::moment::Moment;
-use crate::{Progress, Report, default_interval_s};
 
 /// What one verdict may spend on each of these. Past it, the verdict leaves out the margin, or judges the cliff and the
 /// highest input by capacity alone.
@@ -26,7 +27,7 @@ const LEAST_VERSION_SHARE: f64 = 0.05;
 const ALIKE_IN_AGE: f64 = 0.1;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Cache {
+pub(super) struct Cache {
     /// By the number of events that have happened.
     between_events: Vec<BetweenEvents>,
     /// By the holders that they do without.
@@ -77,7 +78,7 @@ pub(crate) struct Findings<'a> {
 }
 
 impl Cache {
-    pub(crate) fn new(model: &Model) -> Self {
+    pub(super) fn new(model: &Model) -> Self {
         Self {
             between_events: vec![BetweenEvents::default(); model.events.len() + 1],
             unheld: Default::default(),
@@ -150,7 +151,7 @@ impl Report {
     /// What follows from the events before a moment.
     pub(crate) async fn forecast(&self, now: Moment<'_>) -> &Forecast {
         let look_ahead = async {
-            let (ensemble, model) = (Ensemble::unlimited(), variant::until_next_event(now));
+            let (ensemble, model) = (Ensemble::unlimited(), until_next_event(now));
             let aim = Aim::everything(&model);
             Box::new(match self.sequel.as_deref().filter(|_| model.duration_s == now.model.duration_s) {
                 Some(sequel) => Forecast::look_ahead(&ensemble, sequel.clone(), &model, &aim).await,
@@ -165,7 +166,7 @@ impl Report {
 
     pub(crate) async fn highest_inputs(&self, now: Moment<'_>) -> &[Option<HighestInput>] {
         let search = async {
-            let (model, mut all) = (variant::afresh(now, CLEAN_RUN_S), Vec::new());
+            let (model, mut all) = (afresh(now, CLEAN_RUN_S), Vec::new());
             for index in 0..model.subscriptions.len() {
                 let ensemble = Ensemble::with_budget(HIGHEST_INPUTS_WORK / model.subscriptions.len() as u64);
                 all.push(ensemble.highest_input(&model, index).await);
@@ -177,7 +178,7 @@ impl Report {
 
     async fn margins(&self, now: Moment<'_>) -> &[Option<Margin>] {
         let search = async {
-            let (model, forecast, mut all) = (variant::so_far(now), self.forecast(now).await, Vec::new());
+            let (model, forecast, mut all) = (so_far(now), self.forecast(now).await, Vec::new());
             for index in 0..model.subscriptions.len() {
                 let work = MARGINS_WORK / model.subscriptions.len() as u64;
                 // A margin takes at least two runs.
@@ -193,7 +194,7 @@ impl Report {
     async fn odds(&self, now: Moment<'_>) -> &[Odds] {
         let count = async {
             (DRAWS as u64 * self.run.totals.work < ODDS_WORK).then_some(())?;
-            let (model, doubts) = (variant::until_next_event(now), Doubts::of(&self.scenario));
+            let (model, doubts) = (until_next_event(now), Doubts::of(&self.scenario));
             Ensemble::with_budget(ODDS_WORK).odds(&model, &doubts).await
         };
         once(&self.between_events(now).odds, async { count.await.unwrap_or_default() }).await
@@ -202,7 +203,7 @@ impl Report {
     async fn neighbour(&self, now: Moment<'_>, for_better: bool) -> Option<&Forecast> {
         let probe = async {
             (self.run.totals.work < NEIGHBOUR_WORK).then_some(())?;
-            let mut model = variant::with_likely_error(&variant::until_next_event(now), for_better);
+            let mut model = variant::with_likely_error(&until_next_event(now), for_better);
             Doubts::of(&self.scenario).move_assumed(&mut model, for_better);
             let aim = Aim::search(&Aim::everything(&model).subscriptions);
             let probe = Ensemble::with_budget(NEIGHBOUR_WORK).probe(&model, Options::new(model.duration_s), &aim).await;
@@ -234,7 +235,7 @@ impl Report {
         let kinds = [without.retention, without.transactions, without.feedback, without.copies];
         let place = kinds.into_iter().fold(0, |place, is_left_out| 2 * place + usize::from(is_left_out));
         let run = once(&self.cache.unheld[place], run).await.as_ref()?;
-        Some(Unheld { tps: run.tps[workload][crate::report::index_at(&run.t_s, now.t_s)], txns: run.txns[workload] })
+        Some(Unheld { tps: run.tps[workload][index_at(&run.t_s, now.t_s)], txns: run.txns[workload] })
     }
 
     fn between_events(&self, now: Moment<'_>) -> &BetweenEvents {
@@ -253,4 +254,38 @@ fn holders(now: Moment, node: usize) -> Without {
         feedback: matters(reading.feedback_age_s) && !is_for_query,
         copies: matters(reading.copy_age_s),
     }
+}
+
+/// The scenario with only the events before a moment.
+fn so_far(now: Moment) -> Model {
+    Model { events: now.past_events().to_vec(), ..now.model.clone() }
+}
+
+/// The same, ending where the next event would come.
+fn until_next_event(now: Moment) -> Model {
+    let next_s = now.model.events.get(now.past_events().len()).map_or(f64::INFINITY, |event| event.at_s);
+    Model { duration_s: next_s.min(now.model.duration_s), ..so_far(now) }
+}
+
+/// The settings of a moment from a clean start: no backlog, copy, fault or full disk, and every load at its peak.
+fn afresh(now: Moment, duration_s: f64) -> Model {
+    let mut model = Model { duration_s, events: Vec::new(), ..now.model.clone() };
+    for (index, node) in model.nodes.iter_mut().enumerate() {
+        let settings = now.node_settings(index).clone();
+        node.settings = NodeSettings { disk_free_bytes: None, max_slot_wal_keep_size_bytes: None, ..settings };
+    }
+    for (index, standby) in model.standbys.iter_mut().enumerate() {
+        standby.settings = now.standby_settings(index).clone();
+    }
+    for (index, workload) in model.workloads.iter_mut().enumerate() {
+        workload.settings = now.workload_settings(index).clone();
+        workload.settings.cycle = None;
+    }
+    for (index, subscription) in model.subscriptions.iter_mut().enumerate() {
+        subscription.settings = now.subscription_settings(index).clone();
+        subscription.settings.enabled = !now.is_dropped(index);
+        subscription.settings.retain_dead_tuples &= !now.is_dropped(index);
+        (subscription.copy_data, subscription.backlog_bytes) = (false, 0.0);
+    }
+    model
 }

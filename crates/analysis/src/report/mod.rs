@@ -1,12 +1,16 @@
 //! A scenario with its run.
 
+mod findings;
+
 use std::sync::Arc;
 
 use pghorizon_scenario::Scenario;
 use pghorizon_sim::{Model, Options, Run, Sequel, Simulation, TooLarge};
 
+use self::findings::Cache;
+pub(crate) use self::findings::{Findings, Unheld};
 use crate::ensemble::variant::{self, Without};
-use crate::ensemble::{Cache, Ensemble, Outlook};
+use crate::ensemble::{Ensemble, Outlook};
 use crate::job::{Job, Progress, finish};
 use crate::moment::Moment;
 
@@ -31,7 +35,7 @@ pub struct Report {
     /// The run as it would go on.
     pub(crate) sequel: Option<Arc<Sequel>>,
     /// Further runs, which wait until they are asked for.
-    pub(crate) cache: Cache,
+    cache: Cache,
 }
 
 /// A cheap run for searches and sweeps. Its summary is that of the full report, but it keeps few readings.
@@ -150,7 +154,18 @@ impl Report {
     }
 }
 
-pub(crate) fn index_at(times_s: &[f64], t_s: f64) -> usize {
+impl<'a> Moment<'a> {
+    pub fn at(report: &'a Report, t_s: f64) -> Self {
+        let index = report.index_at(t_s);
+        Self { model: report.model(), run: &report.run, index, t_s: report.run.t_s[index] }
+    }
+
+    pub fn last(report: &'a Report) -> Self {
+        Self::at(report, f64::INFINITY)
+    }
+}
+
+fn index_at(times_s: &[f64], t_s: f64) -> usize {
     times_s.partition_point(|&end_s| end_s < t_s - SAME_TIME_S).min(times_s.len().saturating_sub(1))
 }
 
