@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use pghorizon_paste::reading::{PgbenchRun, RemarkKind};
 use pghorizon_paste::{Recording, Source};
-use pghorizon_scenario::limits::CALIBRATION_RUNS;
+use pghorizon_scenario::limits::{CALIBRATION_RUNS, OUTPUT_POINTS};
 use pghorizon_scenario::path::Path;
 use pghorizon_scenario::{FORMAT, Problem, Scenario, Section};
 use pghorizon_sim::model::Server;
@@ -17,7 +17,7 @@ use crate::{Benchmark, Setup};
 const STEADY_S: f64 = 10.0;
 
 #[derive(Default)]
-pub struct Inputs {
+pub(crate) struct Inputs {
     pub cases: Vec<Case>,
     /// As recordings give them.
     pub cores: Vec<u32>,
@@ -33,7 +33,7 @@ struct Curves {
     series: BTreeMap<String, Vec<f64>>,
 }
 
-pub fn gather(sources: &[Source], setup: &Setup) -> Result<Inputs, Problem> {
+pub(crate) fn gather(sources: &[Source], setup: &Setup) -> Result<Inputs, Problem> {
     let mut inputs = Inputs::default();
     let (files, texts): (Vec<Source>, Vec<Source>) = sources.iter().partition(|source| Recording::is_one(source.text));
     for file in files {
@@ -83,13 +83,8 @@ impl Inputs {
                 Case::new(label, model, recording.interval_s, &recording.series)
             }
             (Err(_), Some(scenario), Ok(Curves { format: FORMAT, series })) => {
-                let first_s = series.get("t_s").and_then(|t_s| t_s.first().copied());
-                Case::new(
-                    label,
-                    scenario.model().clone(),
-                    first_s.ok_or_else(|| Problem::new("it has no series t_s"))?,
-                    &series,
-                )
+                let model = scenario.model();
+                Case::new(label, model.clone(), interval_s(&series, model.duration_s)?, &series)
             }
             (Err(_), None, Ok(Curves { format: FORMAT, .. })) if !file.text.contains("\"postgres\"") => {
                 return Err(Problem::new("these series do not say what was run").fix("give their scenario too"));
@@ -106,6 +101,20 @@ impl Inputs {
         }
         Ok(())
     }
+}
+
+/// The time between the readings of a run, which may have been shorter than its scenario.
+fn interval_s(series: &BTreeMap<String, Vec<f64>>, duration_s: f64) -> Result<f64, Problem> {
+    let t_s = series.get("t_s").map_or(&[][..], Vec::as_slice);
+    let (&first_s, &last_s) = t_s.first().zip(t_s.last()).ok_or_else(|| Problem::new("it has no series t_s"))?;
+    OUTPUT_POINTS.check(t_s.len())?;
+    if !Recording::times_fit(t_s, first_s, last_s.min(duration_s)) {
+        let message = "the times in t_s must be the ends of equal intervals from 0, within the scenario's duration";
+        return Err(
+            Problem::new(message).fix("give the JSON as `pghorizon run` wrote it, and the scenario that it ran")
+        );
+    }
+    Ok(first_s)
 }
 
 fn benchmark(run: &PgbenchRun, label: &str) -> Result<Benchmark, Problem> {

@@ -166,3 +166,19 @@ fn a_run_is_found_in_a_scenario_only_as_the_very_same_workload() {
         assert_eq!(benchmark.workload_in(&other), None);
     }
 }
+
+#[test]
+fn the_times_of_a_run_are_checked_as_those_of_a_recording_are() {
+    let fit = |t_s: &str| {
+        let run = format!(r#"{{"format": 1, "series": {{"t_s": [{t_s}], "workload.w.tps": [900, 900, 900]}}}}"#);
+        calibrate(&[run], Some(&alone("tpcb-like", 4)))
+    };
+    for t_s in ["-1, 8, 10", "0, 8, 10", "1e30, 8, 10", "4, -8, 10", "4, 8, 1e30", "1, 8, 10", "10, 20, 30"] {
+        let problem = fit(t_s).unwrap_err();
+        assert!(problem.path == "text" && problem.message.starts_with("the times in t_s must be"), "{t_s}: {problem}");
+    }
+    // The last interval may be cut short, and so may the run.
+    for t_s in ["4, 8, 10", "1, 2, 3"] {
+        assert_eq!(fit(t_s).unwrap().fits.len(), 1, "{t_s}");
+    }
+}

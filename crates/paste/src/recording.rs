@@ -51,23 +51,24 @@ impl Recording {
             return Err(Problem::new(message).fix("use a newer pghorizon"));
         }
         let recording: Self = serde_json::from_value(value).map_err(unsound)?;
-        let points = recording.series.get("t_s").map_or(0, Vec::len);
-        limits::OUTPUT_POINTS.check(points)?;
-        let is_sound =
-            |values: &Vec<f64>| values.len() == points && values.iter().all(|value| (0.0..1e19).contains(value));
+        let t_s = recording.series.get("t_s").map_or(&[][..], Vec::as_slice);
+        limits::OUTPUT_POINTS.check(t_s.len())?;
+        let is_sound = |values: &[f64]| values.len() == t_s.len() && are_in_range(values);
         if let Some((path, _)) = recording.series.iter().find(|(_, values)| !is_sound(values)) {
             return Err(Problem::new(format!(
                 "the series {path} must have one value, not negative, for each time in t_s"
             )));
         }
         let duration_s = recording.scenario()?.model().duration_s;
-        if recording.cores == 0
-            || recording.interval_s <= 0.0
-            || (duration_s / recording.interval_s - points as f64).abs() >= 1.0
-        {
+        if recording.cores == 0 || !Self::times_fit(t_s, recording.interval_s, duration_s) {
             return Err(Problem::new("the recording's cores, interval_s and t_s do not match its scenario"));
         }
         Ok(recording)
+    }
+
+    /// Whether these could be the times of readings taken every `interval_s` for `duration_s`.
+    pub fn times_fit(t_s: &[f64], interval_s: f64, duration_s: f64) -> bool {
+        are_in_range(t_s) && interval_s > 0.0 && (duration_s / interval_s - t_s.len() as f64).abs() < 1.0
     }
 
     pub fn scenario(&self) -> Result<Scenario, Problem> {
@@ -81,4 +82,8 @@ impl Recording {
         let (head, series) = text.split_at(text.rfind("\n  \"series\"").unwrap_or_default());
         format!("{head}{}\n", series.replace(",\n      ", ", ").replace("\n      ", "").replace("\n    ]", "]"))
     }
+}
+
+fn are_in_range(values: &[f64]) -> bool {
+    values.iter().all(|value| (0.0..1e19).contains(value))
 }
