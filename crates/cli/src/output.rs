@@ -10,6 +10,9 @@ use anstyle::Style;
 use anyhow::{Context, Result};
 use pghorizon_scenario::printable;
 
+/// Sentences are broken to fit in this many columns.
+const WIDTH: usize = 96;
+
 pub mod style {
     use anstyle::{AnsiColor, Style};
 
@@ -186,4 +189,29 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     write(draft.as_file_mut())?;
     draft.as_file().sync_all()?;
     draft.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes each heading with its sentence beside it.
+pub fn table(text: &mut Text, rows: Vec<(String, String)>) {
+    let width = rows.iter().map(|(head, _)| head.chars().count()).max().unwrap_or(0);
+    for (index, (head, body)) in rows.iter().enumerate() {
+        text.plain(if index == 0 { "\n" } else { "" }).styled(style::DIM, &format!("{head:width$}"));
+        text.plain("  ").plain(&wrap(body, width + 2, width + 2));
+    }
+}
+
+/// Breaks a sentence that starts at column `used` into lines that start at `indent`.
+pub fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
+    let mut wrapped = String::new();
+    for word in sentence.split(' ') {
+        let length = word.chars().count();
+        if !wrapped.is_empty() {
+            let breaks = used + 1 + length > WIDTH;
+            wrapped += &if breaks { format!("\n{:indent$}", "") } else { " ".to_owned() };
+            used = if breaks { indent } else { used + 1 };
+        }
+        wrapped += word;
+        used += length;
+    }
+    wrapped + "\n"
 }

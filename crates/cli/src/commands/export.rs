@@ -11,9 +11,8 @@ use pghorizon_paste::export::{Plan, Stage, Step};
 use pghorizon_scenario::{FORMAT, Scenario, Section, path};
 use serde_json::json;
 
-use super::run::summary::{table, wrap};
 use crate::input::ScenarioArgs;
-use crate::output::{Destination, Text, style, write_file};
+use crate::output::{Destination, Text, style, table, wrap, write_file};
 
 /// Write the SQL that sets servers up as a scenario describes, as steps in the order to run them
 ///

@@ -11,8 +11,7 @@ use pghorizon_scenario::FORMAT;
 use serde_json::json;
 
 use super::import::{sources, texts};
-use super::run::summary::wrap;
-use crate::output::{Destination, Format, Text, style, write_file};
+use crate::output::{Destination, Format, Text, style, wrap, write_file};
 
 /// Plan an upgrade by logical replication: how long the copy takes, how much WAL it keeps and how long writes stop
 ///

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use pghorizon_analysis::{Advice, Remedy, Report, Verdict, View, server_log, words};
 use pghorizon_scenario::units::parse_duration;
 
-use super::run::summary::{subscriptions, table, tone, wrap};
+use super::run::summary::{subscriptions, tone};
 use crate::input::ScenarioArgs;
-use crate::output::{Text, style};
+use crate::output::{Text, style, table, wrap};
 
 const EXAMPLES: &str = "Examples:
   pghorizon why collapse

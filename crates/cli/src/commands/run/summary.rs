@@ -5,9 +5,8 @@ use pghorizon_playground::chart::Tone;
 use pghorizon_sim::Run;
 
 use super::chart::{self, Line};
-use crate::output::{Text, style};
+use crate::output::{Text, style, table, wrap};
 
-const WIDTH: usize = 96;
 const MOST_EVENTS: usize = 8;
 
 pub fn write(report: &Report) -> Text {
@@ -106,30 +105,6 @@ fn events(report: &Report) -> Vec<(String, String)> {
         rows.push((String::new(), format!("and {} more, which --format json lists", events.len() - MOST_EVENTS)));
     }
     rows
-}
-
-pub fn table(text: &mut Text, rows: Vec<(String, String)>) {
-    let width = rows.iter().map(|(head, _)| head.chars().count()).max().unwrap_or(0);
-    for (index, (head, body)) in rows.iter().enumerate() {
-        text.plain(if index == 0 { "\n" } else { "" }).styled(style::DIM, &format!("{head:width$}"));
-        text.plain("  ").plain(&wrap(body, width + 2, width + 2));
-    }
-}
-
-/// Breaks a sentence that starts at column `used` into lines that start at `indent`.
-pub fn wrap(sentence: &str, mut used: usize, indent: usize) -> String {
-    let mut wrapped = String::new();
-    for word in sentence.split(' ') {
-        let length = word.chars().count();
-        if !wrapped.is_empty() {
-            let breaks = used + 1 + length > WIDTH;
-            wrapped += &if breaks { format!("\n{:indent$}", "") } else { " ".to_owned() };
-            used = if breaks { indent } else { used + 1 };
-        }
-        wrapped += word;
-        used += length;
-    }
-    wrapped + "\n"
 }
 
 /// The band of each main total that is not certain.
