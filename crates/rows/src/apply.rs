@@ -1,8 +1,8 @@
 //! The apply worker (`worker.c`, `apply_handle_insert_internal` and its siblings).
 
 use crate::conflict::Witness;
-use crate::server::Record;
 use crate::table::Table;
+use crate::wal::Record;
 use crate::{Change, Conflict, ConflictType, Delivery, Event, Node, Origin, Outcome, Pause, Row, Stamp, World, Xid};
 
 /// `wal_writer_delay`: apply commits asynchronously, and its commits reach the disk this much later.

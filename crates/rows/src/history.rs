@@ -1,7 +1,7 @@
 //! What a history file says.
 
 use crate::names::named;
-use crate::{Assignments, Problem, Row, World};
+use crate::{Assignments, Row};
 
 /// The newest version of the file format.
 pub const FORMAT: u32 = 1;
@@ -14,32 +14,6 @@ pub struct History {
     /// Inserted on the publisher, and replicated, before step 0.
     pub initial_rows: Vec<Row>,
     pub steps: Vec<Step>,
-}
-
-impl History {
-    /// The state after the last step.
-    pub fn play(&self) -> Result<World, Problem> {
-        self.play_first(self.steps.len())
-    }
-
-    /// The state after the first `count` steps.
-    pub fn play_first(&self, count: usize) -> Result<World, Problem> {
-        let mut world = World::new(self.settings, &self.initial_rows)?;
-        self.steps.iter().take(count).try_for_each(|step| world.step(step))?;
-        Ok(world)
-    }
-
-    /// Leaves out the steps that cannot happen, as after a change of settings. Returns how many there were.
-    pub fn drop_impossible_steps(&mut self) -> usize {
-        // Trying a step out copies the world, so only do that when some step needs it.
-        let (Err(_), Ok(mut world)) = (self.play(), self.play_first(0)) else { return 0 };
-        let count = self.steps.len();
-        self.steps.retain(|step| {
-            let mut next = world.clone();
-            next.step(step).map(|()| world = next).is_ok()
-        });
-        count - self.steps.len()
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -12,6 +12,8 @@
 //! # Ok::<(), pghorizon_scenario::Problem>(())
 //! ```
 
+#![warn(unreachable_pub)]
+
 mod apply;
 mod conflict;
 pub mod demos;
@@ -20,6 +22,7 @@ mod history;
 pub mod limits;
 mod names;
 mod observed;
+mod play;
 mod read;
 mod rounds;
 mod row;
@@ -28,6 +31,7 @@ mod sql;
 mod steps;
 mod subscription;
 mod table;
+mod wal;
 mod world;
 mod write;
 
@@ -39,6 +43,7 @@ pub use history::{
 pub use pghorizon_scenario::Problem;
 pub use row::{Assignments, Row, Text};
 pub use server::{Holder, Server};
-pub use subscription::{Change, InFlight, Outcome, Subscription};
+pub use subscription::{InFlight, Outcome, Subscription};
 pub use table::{Origin, Stamp, Version, Xid};
+pub use wal::Change;
 pub use world::{Entry, Event, World};

@@ -1,7 +1,8 @@
 //! One node: its table, its transaction ids, its WAL and whatever holds its horizon.
 
-use crate::subscription::{Change, Subscription};
+use crate::subscription::Subscription;
 use crate::table::{Clash, Table};
+use crate::wal::{Change, Record};
 use crate::{Origin, Row, Session, Stamp, Text, Version, Write, Xid};
 
 /// What keeps a node's horizon behind its newest transaction.
@@ -10,16 +11,6 @@ pub enum Holder {
     /// `pg_conflict_detection`.
     ConflictSlot,
     OpenTransaction(Session),
-}
-
-/// A stretch of WAL: a committed transaction, or anything else, which then has no changes.
-#[derive(Clone, Debug)]
-pub(crate) struct Record {
-    /// The step whose write this is, wherever that was made.
-    pub step: usize,
-    pub is_local: bool,
-    /// Each with its position in that step.
-    pub changes: Vec<(usize, Change)>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::server::Record;
+use crate::wal::Record;
 use crate::{Action, Change, Event, Node, Pause, Session, Step, Subscription, World, Write};
 
 type Done = Result<(), String>;
@@ -79,7 +79,12 @@ impl World {
             (count, None) => Ok(0..count),
             (count, Some(part)) if part < count => Ok(part..part + 1),
             (count, Some(part)) => {
-                Err(format!("there is no part {part}; the subscriptions are numbered from 0 to {}", count - 1))
+                let has = match count {
+                    1 => "only one, so use 0 or leave \"part\" out".to_owned(),
+                    _ => format!("{count}, so use 0 to {}", count - 1),
+                };
+                let node = step.node.name();
+                Err(format!("there is no part {part}; \"part\" counts subscriptions from 0, and the {node} has {has}"))
             }
         }
     }

@@ -1,59 +1,12 @@
 //! One subscription: what it is sent, and how far it has got.
 
-use std::fmt;
 use std::ops::Range;
 
 use pghorizon_sim::retention::Retention;
 
 use crate::names::named;
-use crate::server::Record;
-use crate::{OriginFilter, Pause, Row, Settings, SplitInto, Xid};
-
-/// What a publisher sends. `id` is the replica identity: the key before the change.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Change {
-    Insert(Row),
-    Update {
-        id: i32,
-        row: Row,
-        /// `v` is out of line and unchanged, so it is not sent.
-        omits_v: bool,
-    },
-    Delete {
-        id: i32,
-    },
-    Truncate,
-}
-
-impl Change {
-    pub(crate) fn op(&self) -> &'static str {
-        match self {
-            Self::Insert(_) => "insert",
-            Self::Update { .. } => "update",
-            Self::Delete { .. } => "delete",
-            Self::Truncate => "truncate",
-        }
-    }
-
-    pub(crate) fn id(&self) -> Option<i32> {
-        match self {
-            Self::Insert(Row { id, .. }) | Self::Update { id, .. } | Self::Delete { id } => Some(*id),
-            Self::Truncate => None,
-        }
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Insert(row) => write!(f, "INSERT {row}"),
-            Self::Update { id, row, omits_v: false } => write!(f, "UPDATE id {id} to {row}"),
-            Self::Update { id, row, omits_v: true } => write!(f, "UPDATE id {id} to {row}, keeping v"),
-            Self::Delete { id } => write!(f, "DELETE id {id}"),
-            Self::Truncate => f.write_str("TRUNCATE"),
-        }
-    }
-}
+use crate::wal::{Change, Record};
+use crate::{OriginFilter, Pause, Settings, SplitInto, Xid};
 
 named!(
     /// What became of a replicated change.

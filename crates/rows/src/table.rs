@@ -58,12 +58,12 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn live(&self, id: i64) -> Option<&Version> {
+    pub(crate) fn live(&self, id: i64) -> Option<&Version> {
         self.versions.iter().rfind(|version| i64::from(version.row.id) == id && version.is_live())
     }
 
     /// The version goes into the heap before the unique indexes see it, so a clash leaves it there, to be rolled back.
-    pub fn insert(&mut self, row: Row, stamp: Stamp) -> Result<(), Vec<Clash>> {
+    pub(crate) fn insert(&mut self, row: Row, stamp: Stamp) -> Result<(), Vec<Clash>> {
         let same_id = self.live(row.id.into()).map(|holder| ("t_pkey", format!("(id)=({})", row.id), holder));
         let same_u = row.u.and_then(|u| {
             let holder = self.versions.iter().find(|version| version.row.u == Some(u) && version.is_live())?;
@@ -78,13 +78,13 @@ impl Table {
         if clashes.is_empty() { Ok(()) } else { Err(clashes) }
     }
 
-    pub fn delete(&mut self, id: i32, stamp: Stamp) {
+    pub(crate) fn delete(&mut self, id: i32, stamp: Stamp) {
         if let Some(version) = self.versions.iter_mut().rfind(|version| version.row.id == id && version.is_live()) {
             version.xmax = Some(stamp);
         }
     }
 
-    pub fn roll_back(&mut self, xid: Xid) {
+    pub(crate) fn roll_back(&mut self, xid: Xid) {
         for version in &mut self.versions {
             version.aborted |= version.xmin.xid == xid;
             version.xmax.take_if(|xmax| xmax.xid == xid);
@@ -98,7 +98,7 @@ impl Table {
     }
 
     /// Returns how many dead versions it removed, and how many it had to keep.
-    pub fn vacuum(&mut self, horizon: Xid) -> (usize, usize) {
+    pub(crate) fn vacuum(&mut self, horizon: Xid) -> (usize, usize) {
         let before = self.versions.len();
         self.versions.retain(|version| !version.is_removable(horizon));
         (before - self.versions.len(), self.versions.iter().filter(|version| !version.is_live()).count())

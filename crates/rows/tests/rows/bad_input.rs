@@ -44,6 +44,19 @@ fn a_step_that_cannot_be_read_or_cannot_happen_is_named() {
 }
 
 #[test]
+fn a_part_that_does_not_exist_is_told_which_do() {
+    let deliver = json!({"op": "deliver", "node": "subscriber", "part": 3});
+    let start = r#"step 0 (deliver): there is no part 3; "part" counts subscriptions from 0, and the subscriber has"#;
+    for (settings, end) in [
+        (json!({"split": 3}), "3, so use 0 to 2"),
+        (json!({}), r#"only one, so use 0 or leave "part" out"#),
+        (json!({"split": 4, "split_into": "publications"}), r#"only one, so use 0 or leave "part" out"#),
+    ] {
+        assert_eq!(problem(&json!({"settings": settings, "steps": [deliver]})), format!("{start} {end}"));
+    }
+}
+
+#[test]
 fn a_wait_that_would_never_end_says_why() {
     let insert = |node| json!({"op": "insert", "node": node, "row": {"id": 1}});
     let pause = |how| json!({"op": "pause_apply", "node": "subscriber", "how": how});
