@@ -10,9 +10,9 @@ use pghorizon_sim::{Machine, Model, Options, Run, TooLarge};
 /// A series is compared as its means over this many stretches, so that noise averages out.
 const STRETCHES: usize = 12;
 /// About how much two runs on one machine differ.
-pub const TOLERANCE: f64 = 0.05;
+pub(crate) const TOLERANCE: f64 = 0.05;
 
-pub struct Case {
+pub(crate) struct Case {
     pub label: String,
     model: Model,
     interval_s: f64,
@@ -39,7 +39,7 @@ enum Figure {
 
 impl Case {
     /// `series` has `t_s`, and any of a run's series under their paths.
-    pub fn new(label: String, mut model: Model, interval_s: f64, series: &BTreeMap<String, Vec<f64>>) -> Self {
+    pub(crate) fn new(label: String, mut model: Model, interval_s: f64, series: &BTreeMap<String, Vec<f64>>) -> Self {
         drop_overrides(&mut model);
         let t_s = series.get("t_s").map_or(&[][..], Vec::as_slice);
         let reading_at = |t_s: f64| ((t_s / interval_s - 0.25).ceil().max(1.0) as usize) - 1;
@@ -73,22 +73,22 @@ impl Case {
         Self { label, model, interval_s, points }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.points.is_empty()
     }
 
-    pub fn retains(&self) -> bool {
+    pub(crate) fn retains(&self) -> bool {
         let starts_to = |action: &Action| matches!(action, Action::SetSubscription(_, new) if new.retain_dead_tuples);
         self.model.subscriptions.iter().any(|it| it.settings.retain_dead_tuples)
             || self.model.events.iter().any(|it| starts_to(&it.action))
     }
 
-    pub fn run(&self, machine: &Machine) -> Result<Run, TooLarge> {
+    pub(crate) fn run(&self, machine: &Machine) -> Result<Run, TooLarge> {
         pghorizon_sim::run(&Model { machine: machine.clone(), ..self.model.clone() }, Options::new(self.interval_s))
     }
 
     /// The model's error at each point, as a fraction.
-    pub fn errors(&self, machine: &Machine) -> Vec<f64> {
+    pub(crate) fn errors(&self, machine: &Machine) -> Vec<f64> {
         let Ok(run) = self.run(machine) else { return vec![1.0; self.points.len()] };
         let error = |point: &Point| {
             let values =

@@ -6,7 +6,7 @@ use pghorizon_sim::{Constant, Machine};
 use crate::case::{Case, TOLERANCE};
 
 /// A constant is determined if data that is off by the tolerance moves it by less than this, as a logarithm.
-pub const MAX_SPREAD: f64 = 0.5;
+pub(crate) const MAX_SPREAD: f64 = 0.5;
 /// How far a constant is held from its value, as a logarithm, to see what that costs.
 const PROBE: f64 = 0.2;
 /// The constants that set the throughput of clients and of apply. While apply keeps up, the cost has no gradient, so
@@ -35,7 +35,7 @@ struct Attempt {
 }
 
 /// The best machine, and the spread of each constant that has any effect.
-pub fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f64)>)> {
+pub(crate) fn fit(cases: &[Case], start: &Machine) -> Option<(Machine, Vec<(&'static str, f64)>)> {
     let points = cases.iter().map(|case| case.errors(start).len() as f64).sum();
     let fitter = Fitter { cases, start, points };
     let starts = [fitter.attempt(start.clone()), fitter.rough()];

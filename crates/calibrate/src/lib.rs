@@ -1,5 +1,7 @@
 //! Fits a machine profile to pgbench output and recordings, and says which constants they did not determine.
 
+#![warn(unreachable_pub)]
+
 mod case;
 mod fit;
 mod inputs;

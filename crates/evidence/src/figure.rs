@@ -154,7 +154,7 @@ impl Figure {
 
 impl Point {
     /// The figure, if it is one that these curves give.
-    pub fn read(&self, curves: &Recording) -> Option<f64> {
+    pub(crate) fn read(&self, curves: &Recording) -> Option<f64> {
         let (from_s, to_s) = (self.from_s, self.to_s.unwrap_or(f64::MAX));
         let window = |curve| curves.between(curve, from_s, to_s);
         let lag_at = |t_s: f64| curves.between(&curves.lag_txns, 0.0, t_s).last().copied();

@@ -3,9 +3,12 @@
 //! A [`Study`] is a published benchmark or a group of recordings. Each of its cases is a scenario with the figures that
 //! were measured on it, and has a [`Role`]: only `fit` cases may move a constant.
 
+#![warn(unreachable_pub)]
+
 mod figure;
 pub mod fit;
 mod judge;
+mod marks;
 mod profiles;
 mod recording;
 mod study;
@@ -14,7 +17,7 @@ mod validation;
 
 pub use figure::{Unit, Value};
 pub use judge::{Outcome, Status};
+pub use marks::{Mark, Marks};
 pub use profiles::Fit;
-pub use recording::{Mark, Marks};
 pub use study::{Case, Preset, Role, Study, find, presets, studies};
 pub use validation::{Criterion, Validation};

@@ -51,7 +51,7 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    pub fn new(preset: Preset) -> Self {
+    pub(crate) fn new(preset: Preset) -> Self {
         let scenario = preset.scenario();
         let models_of = |point: &Point| {
             let own = point
@@ -69,12 +69,12 @@ impl Trial {
         }
     }
 
-    pub fn duration_s(&self) -> f64 {
+    pub(crate) fn duration_s(&self) -> f64 {
         self.models[0].0.duration_s
     }
 
     /// On another machine, or with `None` on its own.
-    pub fn judge(&self, machine: Option<&Machine>) -> Vec<Outcome> {
+    pub(crate) fn judge(&self, machine: Option<&Machine>) -> Vec<Outcome> {
         let on_machine = |model: &Model| Model { machine: machine.unwrap_or(&model.machine).clone(), ..model.clone() };
         let predictions = self.predict(on_machine, self.phases_s, |_| true);
         self.case.points.iter().zip(predictions).map(|(point, prediction)| self.outcome(point, prediction)).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use pghorizon_paste::export::{
-    Layout, Setting, commit_level, identifier, literal, milliseconds, node_settings, standby_settings, streaming,
+    Layout, commit_level, identifier, milliseconds, node_settings, standby_settings, streaming,
 };
 use pghorizon_sim::model::{Action, Link, Server, SubscriptionSettings};
 
@@ -23,7 +23,7 @@ const FAIL: &str = "CREATE OR REPLACE FUNCTION public.pghorizon_fail() RETURNS t
       RETURN NULL;
     END $$;";
 
-pub struct Timeline<'a> {
+pub(crate) struct Timeline<'a> {
     /// The last is the next.
     cues: Vec<Cue<'a>>,
     loads: Vec<Load>,
@@ -42,7 +42,7 @@ struct Cue<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn start(rig: &mut Rig<'a>) -> Result<Self> {
+    pub(crate) fn start(rig: &mut Rig<'a>) -> Result<Self> {
         let model = rig.layout.model;
         let mut cues = Vec::new();
         for (event, it) in model.events.iter().enumerate() {
@@ -79,11 +79,11 @@ impl<'a> Timeline<'a> {
         Ok(timeline)
     }
 
-    pub fn next_s(&self) -> f64 {
+    pub(crate) fn next_s(&self) -> f64 {
         self.cues.last().map_or(f64::INFINITY, |cue| cue.at_s)
     }
 
-    pub fn advance(&mut self, rig: &mut Rig) -> Result<()> {
+    pub(crate) fn advance(&mut self, rig: &mut Rig) -> Result<()> {
         while let Some(cue) = self.cues.pop_if(|cue| cue.at_s <= rig.now_s()) {
             let outcome = if cue.ends { self.end(rig, &cue) } else { self.begin(rig, &cue) };
             outcome.with_context(|| format!("the event at {} s failed", cue.at_s))?;
@@ -92,7 +92,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// Each workload's transactions so far.
-    pub fn finish(mut self, rig: &Rig) -> Result<Vec<Track>> {
+    pub(crate) fn finish(mut self, rig: &Rig) -> Result<Vec<Track>> {
         self.loads.iter_mut().try_for_each(|load| load.finish(rig))?;
         Ok(self.loads.into_iter().map(|load| load.done).collect())
     }
@@ -102,10 +102,10 @@ impl<'a> Timeline<'a> {
         let (server, sql) = match cue.action {
             Action::SetNode(node, settings) => {
                 let all = [node_settings(settings), vec![layout.synchronous_standby_names(settings)]].concat();
-                return reload(rig.session(Server::Node(*node)), all);
+                return rig.session(Server::Node(*node)).reload(&all);
             }
             Action::SetStandby(index, settings) => {
-                reload(rig.session(Server::Standby(*index)), standby_settings(settings))?;
+                rig.session(Server::Standby(*index)).reload(&standby_settings(settings))?;
                 return self.connect(rig, *index, settings.connected);
             }
             Action::SetWorkload(index, settings) => return self.loads[*index].set(rig, settings),
@@ -206,12 +206,6 @@ fn alter_each(layout: &Layout, subscription: usize, action: &str) -> String {
         .iter()
         .map(|part| format!("ALTER SUBSCRIPTION {} {action};\n", identifier(&part.name)))
         .collect()
-}
-
-pub fn reload(session: &mut Session, settings: Vec<Setting>) -> Result<()> {
-    let sql: String =
-        settings.iter().map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};\n", literal(value))).collect();
-    session.run(&(sql + "SELECT pg_reload_conf();")).map(drop)
 }
 
 fn alter(rig: &mut Rig, index: usize, old: &SubscriptionSettings, new: &SubscriptionSettings) -> Result<()> {

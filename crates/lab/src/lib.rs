@@ -4,6 +4,7 @@
 //! sees the caller's `PG*` variables, so none can reach another server. Every process and the folder belong to a value
 //! that ends them when dropped, and a signal only makes waits fail.
 #![cfg(unix)]
+#![warn(unreachable_pub)]
 
 mod actions;
 mod load;

@@ -12,7 +12,7 @@ use crate::rig::Rig;
 use crate::tables;
 use crate::track::Track;
 
-pub struct Load {
+pub(crate) struct Load {
     workload: usize,
     /// With the time at which it started.
     pgbench: Option<(Process, f64)>,
@@ -21,13 +21,13 @@ pub struct Load {
 }
 
 impl Load {
-    pub fn new(workload: usize) -> Self {
+    pub(crate) fn new(workload: usize) -> Self {
         let mut done = Track::default();
         done.push(0.0, 0.0);
         Self { workload, pgbench: None, done }
     }
 
-    pub fn set(&mut self, rig: &Rig, settings: &WorkloadSettings) -> Result<()> {
+    pub(crate) fn set(&mut self, rig: &Rig, settings: &WorkloadSettings) -> Result<()> {
         self.stop(rig);
         if settings.clients == 0 || settings.rate_tps == Some(0.0) {
             return Ok(());
@@ -56,7 +56,7 @@ impl Load {
         Ok(())
     }
 
-    pub fn check(&mut self, rig: &Rig) -> Result<()> {
+    pub(crate) fn check(&mut self, rig: &Rig) -> Result<()> {
         let Some((process, _)) = &mut self.pgbench else { return Ok(()) };
         process
             .check_running()
@@ -64,7 +64,7 @@ impl Load {
     }
 
     /// Waits for pgbench to report on the run's last second.
-    pub fn finish(&mut self, rig: &Rig) -> Result<()> {
+    pub(crate) fn finish(&mut self, rig: &Rig) -> Result<()> {
         wait_until("pgbench to report", || {
             self.check(rig)?;
             let is_past_end =

@@ -14,9 +14,9 @@ const HOLDERS: &str = "max(extract(epoch FROM clock_timestamp() - xact_start)) F
 const LSN: &str = "pg_current_wal_lsn()";
 
 /// A section of the scenario, an index within it, and the name of a value.
-pub type Key = (&'static str, usize, &'static str);
+pub(crate) type Key = (&'static str, usize, &'static str);
 
-pub struct Probes {
+pub(crate) struct Probes {
     /// Each value is what follows `SELECT` in a query of one value.
     queries: Vec<(Server, Vec<(Key, String)>)>,
     pub tracks: BTreeMap<Key, Track>,
@@ -24,7 +24,7 @@ pub struct Probes {
 
 impl Probes {
     /// Standbys and subscribers come first, so that what they have received is never ahead of what was written.
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         let model = layout.model;
         let keyed = |kind, index, figures: Vec<(&'static str, String)>| {
             figures.into_iter().map(|(name, sql)| ((kind, index, name), sql)).collect()
@@ -43,7 +43,7 @@ impl Probes {
         Self { queries, tracks: BTreeMap::new() }
     }
 
-    pub fn sample(&mut self, rig: &mut Rig) -> Result<()> {
+    pub(crate) fn sample(&mut self, rig: &mut Rig) -> Result<()> {
         let t_s = rig.now_s();
         for (server, figures) in &self.queries {
             let values: Vec<String> = figures.iter().map(|(_, sql)| format!("(SELECT {sql})::text")).collect();

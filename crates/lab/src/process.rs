@@ -12,9 +12,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use rustix::process::{Pid, Signal, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-pub const TICK: Duration = Duration::from_millis(20);
+pub(crate) const TICK: Duration = Duration::from_millis(20);
 /// How long a server may take to start or answer, on a machine that is very busy.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
@@ -40,14 +40,14 @@ pub fn catch_signals() -> Result<()> {
     Ok(())
 }
 
-pub fn check_signal() -> Result<()> {
+pub(crate) fn check_signal() -> Result<()> {
     match SIGNAL.load(Ordering::Relaxed) {
         0 => Ok(()),
         signal => Err(Interrupted { signal: signal as u8 }.into()),
     }
 }
 
-pub fn sleep(time: Duration) -> Result<()> {
+pub(crate) fn sleep(time: Duration) -> Result<()> {
     let end = Instant::now() + time;
     while let Some(left) = end.checked_duration_since(Instant::now()) {
         check_signal()?;
@@ -56,7 +56,7 @@ pub fn sleep(time: Duration) -> Result<()> {
     check_signal()
 }
 
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
     let start = Instant::now();
     while !holds()? {
         if start.elapsed() > PATIENCE {
@@ -68,7 +68,7 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result
 }
 
 /// A program in a process group of its own, which the terminal's Ctrl-C does not reach.
-pub struct Process {
+pub(crate) struct Process {
     pub child: Child,
     name: String,
     log: PathBuf,
@@ -78,33 +78,33 @@ pub struct Process {
 
 impl Process {
     /// Its standard error goes to `log`.
-    pub fn spawn(command: &mut Command, log: PathBuf, stop: Signal) -> Result<Self> {
+    pub(crate) fn spawn(command: &mut Command, log: PathBuf, stop: Signal) -> Result<Self> {
         check_signal()?;
         let name = Path::new(command.get_program()).display().to_string();
         let child = command.process_group(0).stderr(File::create(&log)?).spawn();
         Ok(Self { child: child.with_context(|| format!("cannot run {name}"))?, name, log, stop })
     }
 
-    pub fn silent(command: &mut Command, log: PathBuf, stop: Signal) -> Result<Self> {
+    pub(crate) fn silent(command: &mut Command, log: PathBuf, stop: Signal) -> Result<Self> {
         Self::spawn(command.stdin(Stdio::null()).stdout(Stdio::null()), log, stop)
     }
 
-    pub fn log(&self) -> String {
+    pub(crate) fn log(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned()
     }
 
     /// With the end of what it wrote.
-    pub fn failure(&self) -> anyhow::Error {
+    pub(crate) fn failure(&self) -> anyhow::Error {
         let log = self.log();
         let lines: Vec<&str> = log.lines().collect();
         anyhow!("{} failed:\n{}", self.name, lines[lines.len().saturating_sub(6)..].join("\n"))
     }
 
-    pub fn check_running(&mut self) -> Result<()> {
+    pub(crate) fn check_running(&mut self) -> Result<()> {
         if self.child.try_wait()?.is_some() { Err(self.failure()) } else { Ok(()) }
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub(crate) fn finish(mut self) -> Result<()> {
         loop {
             match self.child.try_wait()?.as_ref().map(ExitStatus::success) {
                 Some(true) => return Ok(()),
@@ -114,7 +114,7 @@ impl Process {
         }
     }
 
-    pub fn end(&mut self, signal: Signal) {
+    pub(crate) fn end(&mut self, signal: Signal) {
         // Once it has been waited for, its number may be another process's.
         if let Ok(None) = self.child.try_wait() {
             _ = kill_process_group(Pid::from_child(&self.child), signal);

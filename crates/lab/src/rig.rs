@@ -10,7 +10,6 @@ use anyhow::{Context, Result};
 use pghorizon_paste::export::{Layout, Setting, identifier, literal};
 use pghorizon_sim::model::{Action, Link, Server as Place};
 
-use crate::actions::reload;
 use crate::process::PATIENCE;
 use crate::server::{Server, Session, Workspace, connection};
 use crate::{Progress, tables};
@@ -18,7 +17,7 @@ use crate::{Progress, tables};
 /// For samples, held snapshots and the servers' own needs.
 const SPARE_CONNECTIONS: usize = 30;
 
-pub struct Rig<'a> {
+pub(crate) struct Rig<'a> {
     pub workspace: &'a Workspace<'a>,
     pub layout: &'a Layout<'a>,
     /// The nodes, then the standbys.
@@ -39,7 +38,7 @@ struct Cable {
 }
 
 impl<'a> Rig<'a> {
-    pub fn build(
+    pub(crate) fn build(
         workspace: &'a Workspace,
         layout: &'a Layout,
         fsync: bool,
@@ -72,7 +71,7 @@ impl<'a> Rig<'a> {
         }
         (0..model.subscriptions.len()).try_for_each(|index| rig.subscribe(index))?;
         for (index, node) in model.nodes.iter().enumerate() {
-            reload(rig.session(Place::Node(index)), vec![layout.synchronous_standby_names(&node.settings)])?;
+            rig.session(Place::Node(index)).reload(&[layout.synchronous_standby_names(&node.settings)])?;
             // A run starts as a checkpoint begins.
             rig.session(Place::Node(index)).run("CHECKPOINT;")?;
         }
@@ -171,7 +170,7 @@ impl<'a> Rig<'a> {
         Ok(())
     }
 
-    pub fn now_s(&self) -> f64 {
+    pub(crate) fn now_s(&self) -> f64 {
         self.start.elapsed().as_secs_f64()
     }
 
@@ -182,17 +181,17 @@ impl<'a> Rig<'a> {
         }
     }
 
-    pub fn session(&mut self, place: Place) -> &mut Session {
+    pub(crate) fn session(&mut self, place: Place) -> &mut Session {
         let index = self.index(place);
         &mut self.sessions[index]
     }
 
-    pub fn new_session(&self, place: Place) -> Result<Session> {
+    pub(crate) fn new_session(&self, place: Place) -> Result<Session> {
         self.servers[self.index(place)].session()
     }
 
     /// pgbench, set to find a set's tables.
-    pub fn pgbench(&self, place: Place, set: usize) -> Command {
+    pub(crate) fn pgbench(&self, place: Place, set: usize) -> Command {
         let mut pgbench = self.servers[self.index(place)].client("pgbench");
         if let Some(schema) = self.layout.pgbench(set).and(self.layout.relations[set][0].schema.as_ref()) {
             pgbench.env("PGOPTIONS", format!("-c search_path={schema}"));
@@ -207,7 +206,7 @@ impl<'a> Rig<'a> {
         }
     }
 
-    pub fn cut(&mut self, link: Link) -> Result<()> {
+    pub(crate) fn cut(&mut self, link: Link) -> Result<()> {
         let senders = match link {
             Link::Subscription(index) => {
                 format!("active_pid) FROM pg_replication_slots WHERE slot_name IN ({})", slots(self.layout, index))
@@ -225,7 +224,7 @@ impl<'a> Rig<'a> {
         self.session(node).run(&format!("SELECT pg_terminate_backend({senders};")).map(drop)
     }
 
-    pub fn mend(&mut self, link: Link) -> Result<()> {
+    pub(crate) fn mend(&mut self, link: Link) -> Result<()> {
         let cable = self.cable(link);
         cable.cuts -= 1;
         if cable.cuts == 0 {
@@ -237,10 +236,10 @@ impl<'a> Rig<'a> {
 }
 
 /// The names of a subscription's parts, as an SQL list.
-pub fn parts(layout: &Layout, subscription: usize) -> String {
+pub(crate) fn parts(layout: &Layout, subscription: usize) -> String {
     layout.parts[subscription].iter().map(|part| literal(&part.name)).collect::<Vec<_>>().join(", ")
 }
 
-pub fn slots(layout: &Layout, subscription: usize) -> String {
+pub(crate) fn slots(layout: &Layout, subscription: usize) -> String {
     layout.parts[subscription].iter().map(|part| literal(&part.slot)).collect::<Vec<_>>().join(", ")
 }

@@ -25,7 +25,7 @@ struct Deriver<'a> {
 }
 
 /// `transactions` has each workload's count so far.
-pub fn derive(
+pub(crate) fn derive(
     layout: &Layout,
     probes: &Probes,
     transactions: &[Track],

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 
 use anyhow::{Context, Result, ensure};
-use pghorizon_paste::export::Setting;
+use pghorizon_paste::export::{Setting, literal};
 use rustix::process::Signal;
 use tempfile::TempDir;
 
@@ -126,7 +126,7 @@ impl<'a> Server<'a> {
     }
 
     /// A new standby of this server. Its settings must say how it connects.
-    pub fn start_standby(&self, settings: &[Setting]) -> Result<Self> {
+    pub(crate) fn start_standby(&self, settings: &[Setting]) -> Result<Self> {
         let folder = self.workspace.fresh("server");
         let options = ["--checkpoint=fast", "--no-sync", "--write-recovery-conf", "--pgdata"];
         self.workspace.spawn(self.client("pg_basebackup").args(options).arg(&folder))?.finish()?;
@@ -166,7 +166,7 @@ impl<'a> Server<'a> {
     }
 }
 
-pub fn connection(socket_folder: &Path) -> String {
+pub(crate) fn connection(socket_folder: &Path) -> String {
     format!("host='{}' user=postgres dbname=postgres", socket_folder.display())
 }
 
@@ -189,6 +189,13 @@ impl Session {
     /// Waits until an SQL condition is true.
     pub fn wait_for(&mut self, what: &str, condition: &str) -> Result<()> {
         wait_until(what, || Ok(self.run(&format!("SELECT {condition};"))? == ["t"]))
+    }
+
+    /// Changes settings of the running server.
+    pub(crate) fn reload(&mut self, settings: &[Setting]) -> Result<()> {
+        let sql: String =
+            settings.iter().map(|(name, value)| format!("ALTER SYSTEM SET {name} = {};\n", literal(value))).collect();
+        self.run(&(sql + "SELECT pg_reload_conf();")).map(drop)
     }
 
     /// Does not wait.

@@ -18,7 +18,7 @@ fn sequences(set: usize, table: usize, ordinal: &str) -> [String; 2] {
     ["in", "out"].map(|end| format!("pghorizon_{end}_{set}_{table}_{ordinal}"))
 }
 
-pub fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> String {
+pub(crate) fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> String {
     let mut sql = String::new();
     for like in layout.relations[set].chunk_by(|a, b| a.table == b.table) {
         for (ordinal, relation) in (1..).zip(like) {
@@ -57,7 +57,7 @@ pub fn create(layout: &Layout, set: usize, node: usize, with_rows: bool) -> Stri
     sql
 }
 
-pub fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
+pub(crate) fn script(layout: &Layout, set: usize, only_reads: bool) -> String {
     let mut script = "BEGIN;\n".to_owned();
     for like in layout.relations[set].chunk_by(|a, b| a.table == b.table) {
         let (first, table) = (&like[0], &layout.model.table_sets[set].tables[like[0].table]);

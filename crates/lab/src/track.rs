@@ -1,29 +1,29 @@
 //! A value that was sampled over time.
 
 #[derive(Clone, Debug, Default)]
-pub struct Track {
+pub(crate) struct Track {
     /// Time and value, in order of time. A NULL is not a number.
     points: Vec<(f64, f64)>,
 }
 
 impl Track {
-    pub fn push(&mut self, t_s: f64, value: f64) {
+    pub(crate) fn push(&mut self, t_s: f64, value: f64) {
         self.points.push((t_s, value));
     }
 
     /// Between samples it moves in a straight line, and beyond them it stands still.
-    pub fn at(&self, t_s: f64) -> f64 {
+    pub(crate) fn at(&self, t_s: f64) -> f64 {
         self.between(self.points.partition_point(|point| point.0 <= t_s), t_s, |point| point)
     }
 
     /// The last sample by then.
-    pub fn latest(&self, t_s: f64) -> f64 {
+    pub(crate) fn latest(&self, t_s: f64) -> f64 {
         let index = self.points.partition_point(|point| point.0 <= t_s).saturating_sub(1);
         self.points.get(index).map_or(0.0, |point| point.1)
     }
 
     /// How long before `t_s` a counter moved beyond a value; 0 if it has not, or the value is NULL.
-    pub fn age_s(&self, value: f64, t_s: f64) -> f64 {
+    pub(crate) fn age_s(&self, value: f64, t_s: f64) -> f64 {
         let index = self.points.partition_point(|point| point.1 <= value);
         if value.is_nan() || index == self.points.len() {
             return 0.0;
@@ -40,12 +40,12 @@ impl Track {
         }
     }
 
-    pub fn map(&self, mut figure: impl FnMut(f64, f64) -> f64) -> Self {
+    pub(crate) fn map(&self, mut figure: impl FnMut(f64, f64) -> f64) -> Self {
         Self { points: self.points.iter().map(|&(t_s, value)| (t_s, figure(t_s, value))).collect() }
     }
 
     /// Each time at which it differs from the sample before, with the two values.
-    pub fn changes(&self) -> impl Iterator<Item = (f64, f64, f64)> {
+    pub(crate) fn changes(&self) -> impl Iterator<Item = (f64, f64, f64)> {
         self.points
             .windows(2)
             .map(|pair| (pair[1].0, pair[0].1, pair[1].1))

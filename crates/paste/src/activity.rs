@@ -12,7 +12,7 @@ const COUNTERS: [Counter; 5] =
 
 /// Rows of each kind, a second or since the statistics were reset.
 #[derive(Clone, Copy, Default)]
-pub struct Rows {
+pub(crate) struct Rows {
     pub lookups: f64,
     pub inserts: f64,
     pub updates: f64,
@@ -21,7 +21,7 @@ pub struct Rows {
 }
 
 #[derive(Clone, Default)]
-pub struct Facts<'a> {
+pub(crate) struct Facts<'a> {
     /// The latest.
     pub sample: Option<&'a TableSample>,
     pub rows: Option<f64>,
@@ -40,18 +40,18 @@ pub struct Facts<'a> {
     pub is_empty_parent: bool,
 }
 
-pub type Tables<'a> = BTreeMap<&'a str, Facts<'a>>;
+pub(crate) type Tables<'a> = BTreeMap<&'a str, Facts<'a>>;
 
 impl Rows {
     fn of([lookups, inserts, updates, deletes, hot_updates]: [f64; 5]) -> Self {
         Self { lookups, inserts, updates, deletes, hot_updates }
     }
 
-    pub fn changes(self) -> f64 {
+    pub(crate) fn changes(self) -> f64 {
         self.inserts + self.updates + self.deletes
     }
 
-    pub fn plus(self, other: Self) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         let all = |it: Self| [it.lookups, it.inserts, it.updates, it.deletes, it.hot_updates];
         Self::of(std::array::from_fn(|at| all(self)[at] + all(other)[at]))
     }
@@ -59,11 +59,11 @@ impl Rows {
 
 impl<'a> Facts<'a> {
     /// Rates, or else counts since the statistics were reset.
-    pub fn activity(&self) -> Rows {
+    pub(crate) fn activity(&self) -> Rows {
         self.per_s.unwrap_or(self.counts)
     }
 
-    pub fn changes(&self) -> f64 {
+    pub(crate) fn changes(&self) -> f64 {
         self.activity().changes()
     }
 
@@ -98,7 +98,7 @@ impl<'a> Facts<'a> {
 }
 
 /// By server.
-pub fn of(reading: &Reading) -> Vec<Tables<'_>> {
+pub(crate) fn of(reading: &Reading) -> Vec<Tables<'_>> {
     let mut all = with_partitions_apart(reading);
     fold_partitions(reading, &mut all);
     for (tables, server) in all.iter_mut().zip(&reading.servers) {
@@ -113,7 +113,7 @@ pub fn of(reading: &Reading) -> Vec<Tables<'_>> {
     all
 }
 
-pub fn with_partitions_apart(reading: &Reading) -> Vec<Tables<'_>> {
+pub(crate) fn with_partitions_apart(reading: &Reading) -> Vec<Tables<'_>> {
     let mut all: Vec<Tables> = vec![Tables::new(); reading.servers.len()];
     for (tables, server) in all.iter_mut().zip(&reading.servers) {
         for (name, table) in &server.tables {
@@ -136,7 +136,7 @@ pub fn with_partitions_apart(reading: &Reading) -> Vec<Tables<'_>> {
 
 /// A server's write transactions a second on these tables. Its xids also count those in other databases, which shows
 /// where there are clearly more of them than changed rows.
-pub fn tps(reading: &Reading, server: usize, tables: &Tables) -> Option<f64> {
+pub(crate) fn tps(reading: &Reading, server: usize, tables: &Tables) -> Option<f64> {
     const CLEARLY_MORE: f64 = 1.25;
     let xids_per_s = reading.rate(server, Counter::Transactions, "")?.per_s;
     let rows_per_s = tables.values().filter_map(|facts| Some(facts.per_s?.changes())).reduce(|a, b| a + b);

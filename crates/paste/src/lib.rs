@@ -1,5 +1,7 @@
 //! Between real servers and scenarios: pasted text in, SQL out.
 
+#![warn(unreachable_pub)]
+
 mod activity;
 mod diagnose;
 pub mod existing;

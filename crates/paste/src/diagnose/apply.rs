@@ -24,7 +24,7 @@ pub(super) struct Failures<'a> {
 }
 
 impl<'a> Failures<'a> {
-    pub fn of(link: &Link<'a>, tries: Vec<&'a LogEntry>, count: fn(&ErrorCount) -> Option<f64>) -> Self {
+    pub(super) fn of(link: &Link<'a>, tries: Vec<&'a LogEntry>, count: fn(&ErrorCount) -> Option<f64>) -> Self {
         let is_exit = |entry: &&LogEntry| matches!(entry.event, Logged::Failed { cause: Failure::Exit, .. });
         let tries =
             if tries.iter().all(is_exit) { tries } else { tries.into_iter().filter(|it| !is_exit(it)).collect() };
@@ -38,15 +38,15 @@ impl<'a> Failures<'a> {
         Self { entry: tries.last().copied(), tries, count: counts.last().map(|(count, _)| *count), rise }
     }
 
-    pub fn is_rising(&self) -> bool {
+    pub(super) fn is_rising(&self) -> bool {
         self.rise.is_some_and(|(errors, _)| errors > 0.0)
     }
 
-    pub fn cause(&self) -> Option<&'a Failure> {
+    pub(super) fn cause(&self) -> Option<&'a Failure> {
         if let Logged::Failed { cause, .. } = &self.entry?.event { Some(cause) } else { None }
     }
 
-    pub fn period_s(&self) -> Option<f64> {
+    pub(super) fn period_s(&self) -> Option<f64> {
         let times_s: Vec<f64> = self.tries.iter().rev().take(10).filter_map(|entry| entry.at_s).collect();
         let logged =
             (times_s.len() > 1).then(|| (times_s[0] - times_s[times_s.len() - 1]) / (times_s.len() - 1) as f64);
@@ -58,7 +58,7 @@ impl<'a> Failures<'a> {
     }
 
     /// The words that follow "fails" in a sentence: how often, and why.
-    pub fn in_words(&self, link: &Link) -> String {
+    pub(super) fn in_words(&self, link: &Link) -> String {
         let every = self.period_s().map_or(String::new(), |period_s| format!(" every {}", show_duration(period_s)));
         let table =
             self.entry.and_then(|it| it.table.as_deref()).filter(|_| self.entry.is_some_and(|it| !it.is_of_copy));
@@ -99,7 +99,7 @@ impl<'a> Failures<'a> {
         every + &cause
     }
 
-    pub fn add_to(&self, finding: Finding, link: &Link) -> Finding {
+    pub(super) fn add_to(&self, finding: Finding, link: &Link) -> Finding {
         let counts = [link.errors.first(), link.errors.last()].into_iter().flatten().filter(|_| self.count > Some(0.0));
         finding
             .figure(

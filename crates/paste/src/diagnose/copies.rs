@@ -37,7 +37,7 @@ impl<'a> Link<'a> {
     }
 
     /// Each table whose copy is logged from its start to its end, with how long that took.
-    pub fn copy_times_s(&self) -> Vec<(&'a str, f64)> {
+    pub(crate) fn copy_times_s(&self) -> Vec<(&'a str, f64)> {
         let time_s = |(table, log): (Option<&'a str>, Vec<&LogEntry>)| match log[..] {
             [.., start, end] if start.event == Logged::WorkerStarted && end.event == Logged::CopyFinished => {
                 Some((table?, end.at_s? - start.at_s?))
@@ -51,7 +51,7 @@ impl<'a> Link<'a> {
         self.table_states.iter().filter(|it| it.state == state).map(|it| it.count).sum()
     }
 
-    pub fn has_tables_to_copy(&self) -> bool {
+    pub(crate) fn has_tables_to_copy(&self) -> bool {
         !self.copies.is_empty() || self.table_states.iter().any(|it| it.state != SyncState::Ready)
     }
 }

@@ -85,10 +85,10 @@ pub enum Kind {
 }
 
 /// Where SQL is to be run.
-pub const PUBLISHER: &str = "the publisher";
-pub const SUBSCRIBER: &str = "the subscriber";
-pub const PRIMARY: &str = "the primary";
-pub const SAME_SERVER: &str = "the same server";
+pub(super) const PUBLISHER: &str = "the publisher";
+pub(super) const SUBSCRIBER: &str = "the subscriber";
+pub(super) const PRIMARY: &str = "the primary";
+pub(super) const SAME_SERVER: &str = "the same server";
 
 impl Finding {
     pub(super) fn new(severity: Severity, kind: Kind, subject: &str, text: String) -> Self {

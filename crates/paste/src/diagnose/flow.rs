@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::links::Link;
+use super::links::{Flow, Link};
 use crate::activity::{self, Facts, Tables};
 use crate::reading::{Counter, Publication, Reading};
 
@@ -16,26 +16,11 @@ const COUNTERS_LATE_S: f64 = 1.5;
 const AGREEMENT: f64 = 0.1;
 const LEAST_SLACK: f64 = 0.03;
 
-#[derive(Clone, Copy, Default)]
-pub struct Flow {
-    /// From the first sample of its position to the last.
-    pub over_s: Option<f64>,
-    pub wal_bytes_per_s: Option<f64>,
-    pub confirmed_bytes_per_s: Option<f64>,
-    /// The publisher's transactions on its tables.
-    pub input_tps: Option<f64>,
-    pub applied_tps: Option<f64>,
-    /// The rows that the subscriber changed, over those that it was due.
-    pub applied_share: Option<f64>,
-    /// How far that share may be out.
-    pub slack: f64,
-}
-
 /// A table of the publisher, and the share of its changes that a subscription is due.
 type Carried<'a> = (&'a str, &'a Facts<'a>, Option<f64>);
 
 impl Flow {
-    pub fn of_all(reading: &Reading, tables: &[Tables], links: &[Link]) -> Vec<Self> {
+    pub(crate) fn of_all(reading: &Reading, tables: &[Tables], links: &[Link]) -> Vec<Self> {
         let publications: Vec<Vec<&Publication>> = links.iter().map(|link| publications(reading, link)).collect();
         // The subscriptions between two servers share the subscriber's counters, table by table.
         let mut shares: BTreeMap<_, Option<f64>> = BTreeMap::new();
@@ -100,11 +85,6 @@ impl Flow {
             confirmed_bytes_per_s: moved.zip(over_s).map(|(bytes, over_s)| bytes as f64 / over_s),
             ..Self::default()
         }
-    }
-
-    /// Whether the subscriber's counters show that it applies less than comes.
-    pub fn is_short(&self) -> bool {
-        self.applied_share.is_some_and(|share| share < 1.0 - self.slack)
     }
 }
 

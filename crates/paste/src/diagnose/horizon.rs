@@ -25,7 +25,7 @@ const LONG_IDLE_S: f64 = 3.0;
 const MOST_HOLDERS: usize = 5;
 
 /// Something that has an xid or an xmin.
-pub struct Hold<'a> {
+pub(crate) struct Hold<'a> {
     holder: Holder<'a>,
     pub server: usize,
     xid: Option<f64>,
@@ -46,20 +46,20 @@ enum Holder<'a> {
 }
 
 impl Hold<'_> {
-    pub fn has_written(&self) -> bool {
+    pub(crate) fn has_written(&self) -> bool {
         matches!(self.holder, Holder::Session(session) if session.xid.is_some())
     }
 
-    pub fn is_conflict_slot(&self) -> bool {
+    pub(crate) fn is_conflict_slot(&self) -> bool {
         matches!(self.holder, Holder::Feed(feed) if feed.name == CONFLICT_SLOT)
     }
 
     /// Whether a logical slot waits for its commit.
-    pub fn pins(&self, slot: &FeedSample) -> bool {
+    pub(crate) fn pins(&self, slot: &FeedSample) -> bool {
         matches!(self.holder, Holder::Session(session) if session.xid.is_some() && session.xid == slot.catalog_xmin)
     }
 
-    pub fn subject(&self) -> String {
+    pub(crate) fn subject(&self) -> String {
         match self.holder {
             Holder::Session(session) => session_subject(session),
             Holder::Feed(feed) => feed.name.clone(),
@@ -67,7 +67,7 @@ impl Hold<'_> {
     }
 
     /// As the subject of a sentence.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         match self.holder {
             Holder::Session(session) => session_title(session),
             Holder::Feed(_) if self.is_conflict_slot() => format!("Slot {CONFLICT_SLOT}"),
@@ -283,7 +283,7 @@ impl<'a> Case<'a> {
             if is_oldest { "holds back the xmin horizon" } else { "is next in line to hold back the xmin horizon" };
         let pinned: Vec<&FeedSample> =
             self.links.iter().filter_map(Link::slot).filter(|slot| hold.pins(slot)).collect();
-        let kept_bytes = pinned.iter().filter_map(|slot| super::slots::kept_bytes(slot)).reduce(f64::max);
+        let kept_bytes = pinned.iter().filter_map(|slot| slot.kept_bytes()).reduce(f64::max);
         let pins = kept_bytes.map(|bytes| {
             format!(
                 " It also holds back the restart_lsn of {}, so {} of WAL is kept.",

@@ -15,19 +15,19 @@ const BEHIND_S: f64 = 60.0;
 const FEEDBACK_S: f64 = 10.0;
 /// Thresholds for when the lag in time is unknown. The first is more than a busy server writes in a minute, and the
 /// second more than most servers write between two status reports.
-pub const BEHIND_BYTES: f64 = 1024.0 * MB;
-pub const PERHAPS_BEHIND_BYTES: f64 = 64.0 * MB;
+pub(super) const BEHIND_BYTES: f64 = 1024.0 * MB;
+pub(super) const PERHAPS_BEHIND_BYTES: f64 = 64.0 * MB;
 /// An apply worker that keeps up confirms within a second. Other readers take up to a minute.
 const SILENT_WORKER_S: f64 = 3.0;
 /// Less WAL than this may be the server's own records, which nobody need confirm soon.
 const IDLE_BYTES: f64 = 64.0 * 1024.0;
 /// Over this long, the jumps in which a slot is confirmed no longer matter.
-pub const LONG_WINDOW_S: f64 = 600.0;
+pub(crate) const LONG_WINDOW_S: f64 = 600.0;
 
 const STAGES: [&str; 4] = ["sent", "written", "flushed", "replayed"];
 
 impl Link<'_> {
-    pub fn behind_bytes(&self) -> Option<f64> {
+    pub(crate) fn behind_bytes(&self) -> Option<f64> {
         let last = self.samples().last()?;
         // Where only its kept WAL is shown, that is the most that it can be behind.
         last.behind_bytes.or(last.retained_bytes).map(|bytes| bytes as f64)
@@ -43,7 +43,7 @@ impl Link<'_> {
         measured.into_iter().chain(written.map(|(bytes, per_s)| bytes / per_s)).reduce(f64::max)
     }
 
-    pub fn is_caught_up(&self) -> bool {
+    pub(crate) fn is_caught_up(&self) -> bool {
         let is_exact = self.samples().last().is_some_and(|last| !last.is_lower_bound);
         let is_near = match (self.behind_bytes(), self.behind_s()) {
             (Some(bytes), Some(lag_s)) => {

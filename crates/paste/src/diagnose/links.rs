@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 
 use pghorizon_scenario::limits::PASTE_READERS;
 
-use super::flow::Flow;
-use crate::activity::Tables;
 use crate::read::SAME_SAMPLE_S;
 use crate::reading::{
     CONFLICT_SLOT, ErrorCount, Evidence, FeedSample, LogEntry, Logged, Reading, SENDERS, SLOTS, Subscription,
@@ -14,11 +12,11 @@ use crate::reading::{
 };
 
 /// What a subscription is called where the paste does not name it.
-pub const UNNAMED: &str = "(unnamed)";
+pub(super) const UNNAMED: &str = "(unnamed)";
 
 /// Each list is in order of time.
 #[derive(Default)]
-pub struct Link<'a> {
+pub(crate) struct Link<'a> {
     /// That of its subscription, or else of its slot or walsender.
     pub name: &'a str,
     pub subscription: Option<&'a Subscription>,
@@ -35,42 +33,65 @@ pub struct Link<'a> {
     pub problems: Vec<super::Kind>,
 }
 
+/// How fast changes come to a link, and how fast they are applied.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Flow {
+    /// From the first sample of its position to the last.
+    pub over_s: Option<f64>,
+    pub wal_bytes_per_s: Option<f64>,
+    pub confirmed_bytes_per_s: Option<f64>,
+    /// The publisher's transactions on its tables.
+    pub input_tps: Option<f64>,
+    pub applied_tps: Option<f64>,
+    /// The rows that the subscriber changed, over those that it was due.
+    pub applied_share: Option<f64>,
+    /// How far that share may be out.
+    pub slack: f64,
+}
+
+impl Flow {
+    /// Whether the subscriber's counters show that it applies less than comes.
+    pub(crate) fn is_short(&self) -> bool {
+        self.applied_share.is_some_and(|share| share < 1.0 - self.slack)
+    }
+}
+
 impl<'a> Link<'a> {
-    pub fn slot(&self) -> Option<&'a FeedSample> {
+    pub(crate) fn slot(&self) -> Option<&'a FeedSample> {
         self.slots.last().copied()
     }
 
-    pub fn sender(&self) -> Option<&'a FeedSample> {
+    pub(crate) fn sender(&self) -> Option<&'a FeedSample> {
         self.senders.last().copied()
     }
 
-    pub fn worker(&self) -> Option<&'a FeedSample> {
+    pub(crate) fn worker(&self) -> Option<&'a FeedSample> {
         self.workers.last().copied()
     }
 
     /// The samples that show how far behind it is: its slot's, unless only its walsender's do.
-    pub fn samples(&self) -> &[&'a FeedSample] {
+    pub(crate) fn samples(&self) -> &[&'a FeedSample] {
         let slot_knows = self.slot().is_some_and(|slot| slot.behind_bytes.is_some() && !slot.is_lower_bound);
         let sender_knows = self.sender().is_some_and(|sender| sender.behind_bytes.is_some() || self.slots.is_empty());
         if sender_knows && !slot_knows { &self.senders } else { &self.slots }
     }
 
-    pub fn slot_name(&self) -> &'a str {
+    pub(crate) fn slot_name(&self) -> &'a str {
         let logged = || self.log.iter().filter(|entry| !entry.is_of_copy).find_map(|entry| entry.slot.as_deref());
         let given = || self.subscription?.slot_name.as_deref();
         self.slot().map(|slot| slot.name.as_str()).or_else(given).or_else(logged).unwrap_or(self.name)
     }
 
-    pub fn publisher(&self) -> Option<usize> {
+    pub(crate) fn publisher(&self) -> Option<usize> {
         self.slot().or(self.sender()).map(|sample| sample.server)
     }
 
-    pub fn subscriber(&self) -> Option<usize> {
+    pub(crate) fn subscriber(&self) -> Option<usize> {
         self.subscription.map(|it| it.server).or(self.worker().map(|it| it.server))
     }
 
     /// Whether its reader is known to be a PostgreSQL subscription.
-    pub fn is_subscription(&self) -> bool {
+    pub(crate) fn is_subscription(&self) -> bool {
         let is_logged = || {
             self.log.iter().any(|entry| entry.subscription.is_some() || matches!(entry.event, Logged::Failed { .. }))
         };
@@ -79,12 +100,12 @@ impl<'a> Link<'a> {
             || is_logged()
     }
 
-    pub fn is_standby(&self) -> bool {
+    pub(crate) fn is_standby(&self) -> bool {
         !self.is_subscription() && self.slot().or(self.sender()).is_some_and(FeedSample::is_standby)
     }
 
     /// The launcher's own slot has no reader, nor has a standby's copy of a failover slot, or a base backup.
-    pub fn needs_reader(&self) -> bool {
+    pub(crate) fn needs_reader(&self) -> bool {
         self.name != CONFLICT_SLOT
             && self
                 .slot()
@@ -92,13 +113,13 @@ impl<'a> Link<'a> {
             && self.sender().is_none_or(|sender| sender.state.as_deref() != Some("backup"))
     }
 
-    pub fn is_connected(&self) -> Option<bool> {
+    pub(crate) fn is_connected(&self) -> Option<bool> {
         let shown = [self.slot(), self.worker()].into_iter().filter_map(|sample| sample?.active).reduce(|a, b| a && b);
         shown.or(self.sender().map(|_| true))
     }
 
     /// As the subject of a sentence.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let kind = match () {
             () if self.name == UNNAMED => return "A subscription".to_owned(),
             () if self.is_subscription() => "Subscription",
@@ -110,14 +131,14 @@ impl<'a> Link<'a> {
     }
 
     /// The first and last of its samples, and its walsender's last.
-    pub fn evidence(&self) -> impl Iterator<Item = &'a Evidence> {
+    pub(crate) fn evidence(&self) -> impl Iterator<Item = &'a Evidence> {
         let ends = [self.samples().first().copied(), self.samples().last().copied(), self.slot(), self.sender()];
         ends.into_iter().flatten().map(|sample| &sample.evidence)
     }
 }
 
 /// Whether a row belongs to its server's last sample. The collecting query lists every row, so any other row is gone.
-pub fn is_current(reading: &Reading, server: usize, at_s: Option<f64>) -> bool {
+pub(super) fn is_current(reading: &Reading, server: usize, at_s: Option<f64>) -> bool {
     reading.servers[server].collected_at_s.zip(at_s).is_none_or(|(last_s, at_s)| last_s - at_s < SAME_SAMPLE_S)
 }
 
@@ -164,8 +185,8 @@ fn only<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     names.next().filter(|first| names.all(|name| name == *first))
 }
 
-/// Every link up to the limit, and whether any was left out.
-pub fn all<'a>(reading: &'a Reading, tables: &[Tables]) -> (Vec<Link<'a>>, bool) {
+/// Every link up to the limit, and whether any was left out. Their flows are not yet worked out.
+pub(super) fn all(reading: &Reading) -> (Vec<Link<'_>>, bool) {
     let mut links = Links::default();
     for subscription in &reading.subscriptions {
         links.add(Link { name: &subscription.name, subscription: Some(subscription), ..Link::default() });
@@ -178,8 +199,7 @@ pub fn all<'a>(reading: &'a Reading, tables: &[Tables]) -> (Vec<Link<'a>>, bool)
     }
     add_log(reading, &mut links);
     add_copies(reading, &mut links);
-    let flows = Flow::of_all(reading, tables, &links.all);
-    (links.all.into_iter().zip(flows).map(|(link, flow)| Link { flow, ..link }).collect(), links.is_truncated)
+    (links.all, links.is_truncated)
 }
 
 fn add_feeds<'a>(reading: &'a Reading, links: &mut Links<'a>) {

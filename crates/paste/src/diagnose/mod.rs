@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use self::finding::{Finding, Kind, Severity};
 pub(crate) use self::horizon::Hold;
 pub(crate) use self::lag::LONG_WINDOW_S;
+use self::links::Flow;
 pub(crate) use self::links::Link;
 pub(crate) use self::runs::Decay;
 use crate::activity::{Facts, Tables};
@@ -71,12 +72,14 @@ pub(crate) struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn examine(reading: &'a Reading, tables: &'a [Tables<'a>]) -> Self {
+    pub(crate) fn examine(reading: &'a Reading, tables: &'a [Tables<'a>]) -> Self {
         let is_trouble = |it: &&LogEntry| matches!(it.event, Logged::Shortage { .. } | Logged::Failed { .. });
         let last_trouble =
             reading.log.iter().filter(is_trouble).rfind(|it| it.subscription.is_none() && !it.is_of_copy);
         let last_shortage = last_trouble.filter(|it| matches!(it.event, Logged::Shortage { .. }));
-        let (links, has_more_links) = links::all(reading, tables);
+        let (links, has_more_links) = links::all(reading);
+        let flows = Flow::of_all(reading, tables, &links);
+        let links = links.into_iter().zip(flows).map(|(link, flow)| Link { flow, ..link }).collect();
         let mut case = Self {
             reading,
             tables,
@@ -128,7 +131,7 @@ impl<'a> Case<'a> {
     }
 
     /// The size of a table on any server, by its name with or without its schema.
-    pub fn size_of(&self, table: &str) -> Option<f64> {
+    pub(crate) fn size_of(&self, table: &str) -> Option<f64> {
         self.table_named(table)?.bytes
     }
 
@@ -145,7 +148,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    pub fn diagnosis(&self) -> Diagnosis {
+    pub(crate) fn diagnosis(&self) -> Diagnosis {
         let count = |severity| self.findings.iter().filter(|it| it.severity == severity).count();
         let (problems, unknowns) = (count(Severity::Problem), count(Severity::Unknown));
         let (health, summary) = match (problems, unknowns) {

@@ -4,7 +4,7 @@ use super::links::UNNAMED;
 use crate::export::{identifier, literal};
 
 /// Everything that can hold the horizon or keep WAL, oldest first.
-pub const HOLDERS: &str = "\
+pub(super) const HOLDERS: &str = "\
 SELECT * FROM (
   SELECT pid, NULL AS slot_name, NULL::bool AS active, state, now() - xact_start AS xact_age, backend_xid, backend_xmin AS xmin,
          greatest(age(backend_xid), age(backend_xmin)) AS xmin_age, NULL AS retained_wal
@@ -17,36 +17,36 @@ SELECT * FROM (
   FROM pg_replication_slots
 ) holders ORDER BY xmin_age DESC NULLS LAST;";
 
-pub const SLOTS: &str = "\
+pub(super) const SLOTS: &str = "\
 SELECT now(), slot_name, slot_type, active, wal_status, safe_wal_size, xmin, catalog_xmin,
        restart_lsn, confirmed_flush_lsn, pg_current_wal_lsn()
 FROM pg_replication_slots;";
 
-pub const SENDERS: &str = "\
+pub(super) const SENDERS: &str = "\
 SELECT now(), application_name, state, sync_state, sent_lsn, write_lsn, flush_lsn, replay_lsn, replay_lag, pg_current_wal_lsn()
 FROM pg_stat_replication;";
 
-pub const WRITERS: &str = "\
+pub(super) const WRITERS: &str = "\
 SELECT pid, state, now() - xact_start AS xact_age, backend_xid, backend_xmin, application_name
 FROM pg_stat_activity WHERE backend_xid IS NOT NULL ORDER BY age(backend_xid) DESC LIMIT 5;
 SELECT gid, transaction, now() - prepared AS xact_age FROM pg_prepared_xacts;";
 
-pub const TABLE_STATES: &str = "\
+pub(super) const TABLE_STATES: &str = "\
 SELECT subname, srrelid::regclass, srsubstate FROM pg_subscription_rel JOIN pg_subscription s ON s.oid = srsubid
 WHERE srsubstate <> 'r';";
 
-pub const FROZEN_AGES: &str = "SELECT datname, age(datfrozenxid) FROM pg_database ORDER BY 2 DESC;";
+pub(super) const FROZEN_AGES: &str = "SELECT datname, age(datfrozenxid) FROM pg_database ORDER BY 2 DESC;";
 
-pub fn slot(name: &str) -> String {
+pub(super) fn slot(name: &str) -> String {
     format!("{} WHERE slot_name = {};", SLOTS.trim_end_matches(';'), literal(name))
 }
 
-pub fn drop_slot(name: &str) -> String {
+pub(super) fn drop_slot(name: &str) -> String {
     format!("SELECT pg_drop_replication_slot({});", literal(name))
 }
 
 /// A subscription's workers, and what each waits for.
-pub fn workers(subscription: &str) -> String {
+pub(super) fn workers(subscription: &str) -> String {
     let which =
         if subscription == UNNAMED { String::new() } else { format!(" WHERE subname = {}", literal(subscription)) };
     format!(
@@ -55,27 +55,31 @@ pub fn workers(subscription: &str) -> String {
     )
 }
 
-pub fn setting(name: &str) -> String {
+pub(super) fn setting(name: &str) -> String {
     format!("SELECT name, setting, unit, source FROM pg_settings WHERE name = {};", literal(name))
 }
 
-pub fn alter_subscription(name: &str, action: &str) -> String {
+pub(super) fn alter_subscription(name: &str, action: &str) -> String {
     format!("ALTER SUBSCRIPTION {} {action};", identifier(name))
 }
 
 /// Ends a backend, but only while `still` holds, since its pid may have gone to another.
-pub fn terminate(pid: u32, still: &str) -> String {
+pub(super) fn terminate(pid: u32, still: &str) -> String {
     format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity\nWHERE pid = {pid} AND {still};")
 }
 
 /// `schema.table`, or a table on the search path.
-pub fn table(name: &str) -> String {
+pub(super) fn table(name: &str) -> String {
     name.splitn(2, '.').map(identifier).collect::<Vec<_>>().join(".")
 }
 
 /// Moves the one local row that has a key into a table of its own, and gives that table's name too. `None` where the
 /// key is not a list of plain columns with a value for each.
-pub fn set_aside(table: &str, (columns, values): &(String, String), finish_lsn: &str) -> Option<(String, String)> {
+pub(super) fn set_aside(
+    table: &str,
+    (columns, values): &(String, String),
+    finish_lsn: &str,
+) -> Option<(String, String)> {
     let (schema, name) = table.split_once('.')?;
     let plain = |column: &str| {
         let quoted =

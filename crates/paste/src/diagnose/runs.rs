@@ -13,7 +13,7 @@ const FEWEST_INTERVALS: usize = 4;
 const CLOSE_FIT: f64 = 0.9;
 
 /// A fall in throughput that lasts to the end of a run.
-pub struct Decay {
+pub(crate) struct Decay {
     pub first_tps: f64,
     pub last_tps: f64,
     /// Whether it falls as 1 / √t, as it does under a held horizon.
@@ -21,7 +21,7 @@ pub struct Decay {
 }
 
 impl Decay {
-    pub fn of(run: &PgbenchRun) -> Option<Self> {
+    pub(crate) fn of(run: &PgbenchRun) -> Option<Self> {
         let curve: Vec<&Interval> = run.intervals.iter().filter(|it| !it.partial).collect();
         (curve.len() >= FEWEST_INTERVALS && run.is_usable()).then_some(())?;
         let mean = |part: &[&Interval]| part.iter().map(|it| it.tps).sum::<f64>() / part.len() as f64;

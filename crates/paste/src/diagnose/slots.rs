@@ -73,7 +73,7 @@ impl Case<'_> {
         let findings = [self.nearly_lost(link, slot), self.inactive(link, slot, cause), self.pinned(link, slot)];
         let with_figures = |finding: Finding| {
             finding
-                .figure("retained_wal_bytes", kept_bytes(slot))
+                .figure("retained_wal_bytes", slot.kept_bytes())
                 .figure("behind_bytes", slot.behind_bytes.map(|bytes| bytes as f64))
                 .figure("wal_bytes_per_s", link.flow.wal_bytes_per_s)
                 .shown_by(link.evidence())
@@ -82,7 +82,7 @@ impl Case<'_> {
     }
 
     fn nearly_lost(&self, link: &Link, slot: &FeedSample) -> Option<Finding> {
-        let (name, kept) = (&slot.name, kept_bytes(slot));
+        let (name, kept) = (&slot.name, slot.kept_bytes());
         let room_bytes = slot.safe_wal_bytes.or_else(|| Some(self.limit_bytes(link)? - kept?));
         let is_past = slot.wal_status.as_deref() == Some("unreserved") || room_bytes.is_some_and(|bytes| bytes < 0.0);
         let limit_bytes = self.limit_bytes(link).or_else(|| Some(room_bytes? + kept?));
@@ -133,7 +133,7 @@ impl Case<'_> {
         let since = slot
             .inactive_s
             .map_or("is inactive".to_owned(), |seconds| format!("has been inactive for {}", show_duration(seconds)));
-        let keeps = match kept_bytes(slot).filter(|&bytes| bytes > 0.0 || !slot.is_lower_bound) {
+        let keeps = match slot.kept_bytes().filter(|&bytes| bytes > 0.0 || !slot.is_lower_bound) {
             Some(bytes) => format!(
                 ", and keeps {}{} of WAL.",
                 at_least(slot.is_lower_bound || slot.retained_bytes.is_none()),
@@ -227,7 +227,7 @@ impl Case<'_> {
             per_s.map_or("The kept WAL grows".to_owned(), |per_s| format!("The kept WAL grows by {}", per_hour(per_s)));
         let slot = link.slot();
         let room_bytes =
-            slot.and_then(|it| it.safe_wal_bytes).or_else(|| Some(self.limit_bytes(link)? - kept_bytes(slot?)?));
+            slot.and_then(|it| it.safe_wal_bytes).or_else(|| Some(self.limit_bytes(link)? - slot?.kept_bytes()?));
         let is_collected = link.publisher().is_some_and(|server| self.reading.servers[server].collected_at_s.is_some());
         let is_set = self.setting(link.publisher(), Role::Publisher, "max_slot_wal_keep_size").is_some();
         match (room_bytes.zip(per_s), self.limit_bytes(link).or(room_bytes)) {
@@ -250,9 +250,4 @@ impl Case<'_> {
     pub(super) fn source_of(&self, link: &Link) -> String {
         self.called(if link.is_standby() { PRIMARY } else { PUBLISHER }, link.publisher())
     }
-}
-
-/// A slot keeps at least what it has not confirmed, and what lies before that.
-pub fn kept_bytes(slot: &FeedSample) -> Option<f64> {
-    slot.retained_bytes.or(slot.behind_bytes).map(|bytes| bytes as f64)
 }

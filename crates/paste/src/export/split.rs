@@ -6,7 +6,7 @@ use super::Layout;
 use super::quote::identifier;
 
 /// By part, each table with its row filter.
-pub fn published(layout: &Layout, subscription: &Subscription) -> Vec<Vec<String>> {
+pub(super) fn published(layout: &Layout, subscription: &Subscription) -> Vec<Vec<String>> {
     let parts = subscription.split.parts as usize;
     let mut lists = vec![Vec::new(); parts];
     let relations =

@@ -10,7 +10,7 @@ pub const TEARS_TRANSACTIONS: &str = "is split, so transactions are no longer at
 pub const MOVES_KEYS: &str = "turns an UPDATE of a key into a DELETE in one subscription and an INSERT in another. \
     They can arrive in either order and break a unique index, and the INSERT loses unchanged TOAST values.";
 
-pub fn about(layout: &Layout) -> Vec<String> {
+pub(super) fn about(layout: &Layout) -> Vec<String> {
     let model = layout.model;
     let mut warnings = Vec::new();
     for (index, node) in model.nodes.iter().enumerate() {

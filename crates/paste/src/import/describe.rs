@@ -13,7 +13,7 @@ use crate::words::{at_least, counted, list, percent, printable, short_table};
 /// The most lines listed of each kind. The JSON report has them all.
 const MAX_LINES: usize = 50;
 
-pub fn lines(reading: &Reading) -> Vec<String> {
+pub(super) fn lines(reading: &Reading) -> Vec<String> {
     let feeds = reading.feeds.iter().chain(&reading.copies);
     let latest: BTreeMap<_, _> =
         feeds.map(|it| ((it.view, it.server, &it.name, it.namesakes, &it.table), it)).collect();

@@ -8,12 +8,12 @@ use pghorizon_sim::model::SplitBy;
 
 use super::{Edit, Importer, rounded};
 use crate::diagnose::Link;
-use crate::read::{Keys, divide};
+use crate::reading::keys::{Keys, divide};
 use crate::reading::{Filter, Publication, Reading, RemarkKind, Role, Subscription};
 use crate::words::{list, short_table};
 
 /// One subscription of the scenario.
-pub struct Feed<'a> {
+pub(super) struct Feed<'a> {
     pub name: String,
     pub from: String,
     pub to: String,
@@ -22,7 +22,7 @@ pub struct Feed<'a> {
     pub existing: Option<usize>,
 }
 
-pub struct Part<'a> {
+pub(super) struct Part<'a> {
     pub subscription: Subscription,
     pub publications: Vec<&'a Publication>,
     pub link: Option<&'a Link<'a>>,
@@ -32,21 +32,21 @@ pub struct Part<'a> {
 const MOST_READERS: usize = 16;
 
 impl<'a> Feed<'a> {
-    pub fn covers(&self, reading: &Reading, table: &str) -> bool {
+    pub(super) fn covers(&self, reading: &Reading, table: &str) -> bool {
         self.publications().any(|publication| reading.carries(publication, table))
     }
 
-    pub fn links(&self) -> impl Iterator<Item = &'a Link<'a>> + Clone {
+    pub(super) fn links(&self) -> impl Iterator<Item = &'a Link<'a>> + Clone {
         self.parts.iter().filter_map(|part| part.link)
     }
 
-    pub fn publications(&self) -> impl Iterator<Item = &Publication> {
+    pub(super) fn publications(&self) -> impl Iterator<Item = &Publication> {
         self.parts.iter().flat_map(|part| part.publications.iter().copied())
     }
 }
 
 impl Part<'_> {
-    pub fn filters(&self) -> impl Iterator<Item = (&String, &Filter)> {
+    pub(super) fn filters(&self) -> impl Iterator<Item = (&String, &Filter)> {
         let tables = self.publications.iter().flat_map(|publication| &publication.tables);
         tables.filter_map(|(table, filter)| Some((table, filter.as_ref()?)))
     }

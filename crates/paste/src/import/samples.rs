@@ -153,7 +153,7 @@ impl Importer<'_> {
 }
 
 /// The workloads that change rows on a node.
-pub fn writers<'a>(model: &'a Model, node: &'a str) -> impl Iterator<Item = &'a Workload> {
+pub(super) fn writers<'a>(model: &'a Model, node: &'a str) -> impl Iterator<Item = &'a Workload> {
     model.workloads.iter().filter(move |it| {
         matches!(it.server, Server::Node(index) if model.nodes[index].name == node)
             && model.table_sets[it.table_set].changes() > 0.0
@@ -162,7 +162,7 @@ pub fn writers<'a>(model: &'a Model, node: &'a str) -> impl Iterator<Item = &'a 
 }
 
 /// At its rate; 0 for one that has none.
-pub fn wal_bytes_per_s(model: &Model, workload: &Workload) -> f64 {
+pub(super) fn wal_bytes_per_s(model: &Model, workload: &Workload) -> f64 {
     let (set, settings) =
         (&model.table_sets[workload.table_set], &model.nodes[model.primary(workload.server)].settings);
     workload
@@ -172,7 +172,7 @@ pub fn wal_bytes_per_s(model: &Model, workload: &Workload) -> f64 {
 }
 
 /// To four digits, in a unit that reads well.
-pub fn size(bytes: f64) -> String {
+pub(super) fn size(bytes: f64) -> String {
     let units = [("TB", 40), ("GB", 30), ("MB", 20)].map(|(name, power)| (name, (1_u64 << power) as f64));
     let (unit, unit_bytes) = units.into_iter().find(|&(_, unit_bytes)| bytes >= unit_bytes).unwrap_or(("kB", 1024.0));
     format!("{}{unit}", rounded(bytes / unit_bytes))

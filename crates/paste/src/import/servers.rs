@@ -8,7 +8,7 @@ use super::{Edit, Importer};
 use crate::reading::{Role, Server, Subscription};
 
 #[derive(Default)]
-pub struct Places {
+pub(super) struct Places {
     /// By server. One that holds both ends of a subscription is two nodes, and has no entry.
     pub nodes: BTreeMap<usize, String>,
     pub standbys: BTreeMap<usize, String>,

@@ -11,7 +11,7 @@ use crate::existing::Name;
 use crate::words::short_table;
 
 /// Beyond this many definitions, the least busy tables are merged into one.
-pub const MAX_DEFINITIONS: usize = 400;
+pub(super) const MAX_DEFINITIONS: usize = 400;
 /// With nothing counted, a transaction is taken to change as many rows as pgbench's does.
 const ASSUMED_ROWS: f64 = 4.0;
 /// The `row_bytes` of a table whose paste gives only its size.
@@ -25,12 +25,12 @@ fn shape(facts: &Facts) -> (Option<f64>, Option<f64>) {
     (rows, of_size.or(facts.sample.and_then(|it| it.row_bytes)))
 }
 
-pub fn is_pgbench(tables: &Tables) -> bool {
+pub(super) fn is_pgbench(tables: &Tables) -> bool {
     let names = ["accounts", "tellers", "branches", "history"];
     tables.keys().all(|table| table.rsplit_once(".pgbench_").is_some_and(|(_, name)| names.contains(&name)))
 }
 
-pub fn set_pgbench(edit: &mut Edit, tables: &Tables) {
+pub(super) fn set_pgbench(edit: &mut Edit, tables: &Tables) {
     let branches = tables.iter().find(|(name, _)| name.ends_with("branches")).map(|(_, facts)| facts);
     let is_simple = branches.is_some_and(|it| it.sample.is_some() && it.changes() == 0.0)
         && tables.values().any(|it| it.changes() > 0.0);
@@ -49,7 +49,7 @@ fn split_by(members: &[&Facts]) -> Option<&'static str> {
 }
 
 /// `transactions` is on the scale of the tables' activity; at zero, what a transaction does is assumed.
-pub fn set_own(edit: &mut Edit, tables: &Tables, transactions: f64) {
+pub(super) fn set_own(edit: &mut Edit, tables: &Tables, transactions: f64) {
     let mut busiest: Vec<(&str, &Facts)> = tables.iter().map(|(name, facts)| (*name, facts)).collect();
     busiest.sort_by(|a, b| b.1.changes().total_cmp(&a.1.changes()));
     let mut groups = numbered_series(&busiest);

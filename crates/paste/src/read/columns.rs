@@ -7,7 +7,7 @@ use super::{times, values};
 
 /// A position in the WAL, from the newest to the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lsn {
+pub(super) enum Lsn {
     Current,
     Sent,
     Write,
@@ -18,7 +18,7 @@ pub enum Lsn {
 }
 
 impl Lsn {
-    pub const ALL: [Self; 7] =
+    pub(super) const ALL: [Self; 7] =
         [Self::Current, Self::Sent, Self::Write, Self::Flush, Self::Replay, Self::Confirmed, Self::Restart];
 }
 
@@ -26,7 +26,7 @@ impl Lsn {
 macro_rules! vocabulary {
     ($($column:ident $names:literal)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Column {
+        pub(super) enum Column {
             $($column,)*
             At(Lsn),
             /// The bytes from the second up to the first.
@@ -205,7 +205,7 @@ const DISTANCES: [(Lsn, &str); 6] = [
 
 /// What a column holds.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Meaning {
+pub(super) struct Meaning {
     pub column: Column,
     /// That of a bare number, where its name or its expression gives one.
     pub unit: Option<Unit>,
@@ -216,18 +216,18 @@ pub struct Meaning {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unit {
+pub(super) enum Unit {
     Bytes(f64),
     Seconds(f64),
 }
 
 impl Meaning {
-    pub fn of(column: Column) -> Self {
+    pub(super) fn of(column: Column) -> Self {
         Self { column, unit: None, is_guess: false, table: None }
     }
 
     /// From a heading alone, as [`heading`] spells it.
-    pub fn named(heading: &str) -> Option<Self> {
+    pub(super) fn named(heading: &str) -> Option<Self> {
         if let Some(column) = listed(heading) {
             return Some(Self::of(column));
         }
@@ -240,7 +240,7 @@ impl Meaning {
 }
 
 /// The column that has just this name.
-pub fn listed(heading: &str) -> Option<Column> {
+pub(super) fn listed(heading: &str) -> Option<Column> {
     static BY_NAME: LazyLock<BTreeMap<&str, Column>> = LazyLock::new(|| {
         let retained = (Column::Between(Lsn::Current, Lsn::Restart), "retained_wal");
         let all = NAMES.iter().copied().chain(POSITIONS.map(|(lsn, names)| (Column::At(lsn), names))).chain([retained]);
@@ -261,7 +261,7 @@ fn guessed(stem: &str) -> Option<Column> {
 }
 
 /// A heading in lower case with underscores between its words, no longer than PostgreSQL keeps a name.
-pub fn heading(text: &str) -> String {
+pub(super) fn heading(text: &str) -> String {
     let text = text.trim();
     let text = &text[..text.floor_char_boundary(63)];
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());

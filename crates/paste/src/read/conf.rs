@@ -16,9 +16,9 @@ const RETENTION_OPTIONS: [&str; 2] = ["retain_dead_tuples", LIMIT];
 const LIMIT: &str = "max_retention_duration";
 
 /// Settings that the model does not use, but that a diagnosis does.
-pub const DIAGNOSED: [&str; 2] = ["synchronized_standby_slots", "autovacuum_freeze_max_age"];
+pub(crate) const DIAGNOSED: [&str; 2] = ["synchronized_standby_slots", "autovacuum_freeze_max_age"];
 
-pub fn is_known(name: &str) -> bool {
+pub(super) fn is_known(name: &str) -> bool {
     Setting::find(name).is_some() || DIAGNOSED.contains(&name)
 }
 
@@ -27,7 +27,7 @@ fn is_retention_option(name: &str) -> bool {
 }
 
 /// A time of any size, read as a setting in milliseconds is.
-pub fn milliseconds(text: &str) -> Result<f64, Problem> {
+pub(super) fn milliseconds(text: &str) -> Result<f64, Problem> {
     let time = Quantity { rounding: Rounding::Setting, ..Quantity::new(Dimension::Time, "ms", f64::MIN, f64::MAX) };
     time.parse(text).map(|seconds| (seconds * 1000.0).round())
 }

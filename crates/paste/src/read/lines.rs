@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 /// The lines of one source that are not blank, bare and joined again, so that a statement can run over several.
-pub struct Lines {
+pub(super) struct Lines {
     text: String,
     lines: Vec<Line>,
 }
 
-pub struct Line {
+pub(super) struct Line {
     /// In the source, from 1.
     pub number: usize,
     /// The database of a psql prompt that opens a statement here.
@@ -19,7 +19,7 @@ pub struct Line {
 }
 
 impl Lines {
-    pub fn new(source: &str) -> Self {
+    pub(super) fn new(source: &str) -> Self {
         let mut all = Self { text: String::with_capacity(source.len()), lines: Vec::new() };
 
         for (index, raw) in pghorizon_scenario::tidy_text(source).lines().enumerate() {
@@ -41,31 +41,31 @@ impl Lines {
         all
     }
 
-    pub fn line(&self, index: usize) -> Option<&Line> {
+    pub(super) fn line(&self, index: usize) -> Option<&Line> {
         self.lines.get(index)
     }
 
-    pub fn text(&self, index: usize) -> Option<&str> {
+    pub(super) fn text(&self, index: usize) -> Option<&str> {
         Some(&self.text[self.line(index)?.span.clone()])
     }
 
     /// The lines from one on, with their texts, up to the next prompt.
-    pub fn output(&self, index: usize) -> impl Iterator<Item = (&Line, &str)> + Clone {
+    pub(super) fn output(&self, index: usize) -> impl Iterator<Item = (&Line, &str)> + Clone {
         let lines = self.lines.get(index..).unwrap_or_default().iter();
         lines.take_while(|line| line.prompt.is_none()).map(|line| (line, &self.text[line.span.clone()]))
     }
 
     /// Everything from the start of a line.
-    pub fn from(&self, index: usize) -> &str {
+    pub(super) fn from(&self, index: usize) -> &str {
         self.line(index).map_or("", |line| &self.text[line.span.start..])
     }
 
-    pub fn last_index(&self) -> usize {
+    pub(super) fn last_index(&self) -> usize {
         self.lines.len().saturating_sub(1)
     }
 
     /// The line in which a tail of the text begins; past the last line for an empty one.
-    pub fn index_of(&self, tail: &str) -> usize {
+    pub(super) fn index_of(&self, tail: &str) -> usize {
         let offset = self.text.len() - tail.len();
         self.lines.partition_point(|line| line.span.end < offset)
     }

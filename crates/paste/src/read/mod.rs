@@ -2,6 +2,7 @@
 
 mod columns;
 mod conf;
+mod csv;
 mod lines;
 mod log;
 mod pgbench;
@@ -21,7 +22,6 @@ use pghorizon_scenario::limits;
 
 pub(crate) use self::conf::DIAGNOSED;
 use self::lines::Lines;
-pub(crate) use self::sql::{Keys, divide};
 pub(crate) use self::views::SAME_SAMPLE_S;
 use crate::reading::{Evidence, Place, Reading, Remark, RemarkKind, Server, Whole};
 

@@ -24,7 +24,7 @@ const MOST_WORDS: usize = 12;
 
 /// The time of results that have none of their own.
 #[derive(Default)]
-pub struct Clock {
+pub(super) struct Clock {
     time_s: Option<f64>,
     /// The results that have been given this time. If one of them comes again, it is a later sample.
     timed: BTreeSet<(usize, String)>,
@@ -33,18 +33,18 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn set(&mut self, time_s: f64) {
+    pub(super) fn set(&mut self, time_s: f64) {
         self.time_s = Some(time_s);
         self.timed.clear();
     }
 
-    pub fn time_s(&self) -> Option<f64> {
+    pub(super) fn time_s(&self) -> Option<f64> {
         self.time_s
     }
 
     /// Takes the time after a result that ends at `end`, if the first result had none before it and the text ends in
     /// one.
-    pub fn look_ahead(&mut self, lines: &Lines, end: usize) {
+    pub(super) fn look_ahead(&mut self, lines: &Lines, end: usize) {
         let stamp_at = |at| lines.text(at).and_then(stamp_s);
         let after = (end..end + 3).find_map(stamp_at);
         let ends_in_one = || (lines.last_index().saturating_sub(1)..=lines.last_index()).find_map(stamp_at).is_some();
@@ -54,7 +54,7 @@ impl Clock {
         }
     }
 
-    pub fn time_of_result(&mut self, server: usize, row: &Row) -> Option<f64> {
+    pub(super) fn time_of_result(&mut self, server: usize, row: &Row) -> Option<f64> {
         let headings = row.fields().iter().map(|field| &*field.heading).collect();
         self.time_s.take_if(|_| !self.timed.insert((server, headings)));
         self.time_s

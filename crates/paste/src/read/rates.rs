@@ -11,7 +11,7 @@ const OF_TABLES: [Counter; 5] =
     [Counter::Inserts, Counter::Updates, Counter::Deletes, Counter::Lookups, Counter::HotUpdates];
 
 #[derive(Default)]
-pub struct Counters(BTreeMap<(usize, Counter, String), Samples>);
+pub(super) struct Counters(BTreeMap<(usize, Counter, String), Samples>);
 
 #[derive(Default)]
 struct Samples {
@@ -21,7 +21,7 @@ struct Samples {
 }
 
 impl Counters {
-    pub fn add(&mut self, server: usize, counter: Counter, of: &str, at_s: Option<f64>, value: Option<f64>) {
+    pub(super) fn add(&mut self, server: usize, counter: Counter, of: &str, at_s: Option<f64>, value: Option<f64>) {
         let Some(value) = value else { return };
         let samples = self.0.entry((server, counter, of.to_owned())).or_default();
         match at_s {

@@ -13,7 +13,7 @@ const NULLS: [&str; 11] = ["", "null", "[null]", "(null)", "<null>", "\\n", "n/a
 /// A cell of evidence is cut here.
 const SHOWN_BYTES: usize = 80;
 
-pub struct Row {
+pub(super) struct Row {
     pub line: usize,
     /// The view that its query or its own text names.
     pub view: Option<&'static str>,
@@ -21,7 +21,7 @@ pub struct Row {
     doubts: RefCell<BTreeSet<String>>,
 }
 
-pub struct Field {
+pub(super) struct Field {
     pub heading: Rc<str>,
     pub meaning: Option<Meaning>,
     text: String,
@@ -30,34 +30,34 @@ pub struct Field {
 
 /// What a cell that might be a size or a time turns out to be.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Amount {
+pub(super) enum Amount {
     Bytes(f64),
     Seconds(f64),
     Bare(f64),
 }
 
 impl Field {
-    pub fn new(heading: Rc<str>, meaning: Option<Meaning>, text: String) -> Self {
+    pub(super) fn new(heading: Rc<str>, meaning: Option<Meaning>, text: String) -> Self {
         Self { heading, meaning, text, is_used: Cell::new(false) }
     }
 
-    pub fn column(&self) -> Option<Column> {
+    pub(super) fn column(&self) -> Option<Column> {
         self.meaning.as_ref().map(|meaning| meaning.column)
     }
 
     /// `None` for NULL.
-    pub fn text(&self) -> Option<&str> {
+    pub(super) fn text(&self) -> Option<&str> {
         self.is_used.set(true);
         self.shown()
     }
 
     /// As it stands, whatever it is.
-    pub fn raw(&self) -> &str {
+    pub(super) fn raw(&self) -> &str {
         self.is_used.set(true);
         &self.text
     }
 
-    pub fn is_used(&self) -> bool {
+    pub(super) fn is_used(&self) -> bool {
         self.is_used.get()
     }
 
@@ -67,24 +67,24 @@ impl Field {
 }
 
 impl Row {
-    pub fn new(line: usize, view: Option<&'static str>, fields: Vec<Field>) -> Self {
+    pub(super) fn new(line: usize, view: Option<&'static str>, fields: Vec<Field>) -> Self {
         Self { line, view, fields, doubts: RefCell::default() }
     }
 
-    pub fn fields(&self) -> &[Field] {
+    pub(super) fn fields(&self) -> &[Field] {
         &self.fields
     }
 
-    pub fn all(&self, column: Column) -> impl Iterator<Item = &Field> {
+    pub(super) fn all(&self, column: Column) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(move |field| field.column() == Some(column))
     }
 
     /// Whether the column is there, NULL or not.
-    pub fn has(&self, column: Column) -> bool {
+    pub(super) fn has(&self, column: Column) -> bool {
         self.all(column).next().is_some()
     }
 
-    pub fn has_any(&self, columns: &[Column]) -> bool {
+    pub(super) fn has_any(&self, columns: &[Column]) -> bool {
         columns.iter().any(|&column| self.has(column))
     }
 
@@ -93,42 +93,42 @@ impl Row {
         self.all(column).find_map(|field| Some((field, field.text()?)))
     }
 
-    pub fn text(&self, column: Column) -> Option<&str> {
+    pub(super) fn text(&self, column: Column) -> Option<&str> {
         Some(self.field(column)?.1)
     }
 
     /// The same, without counting it as used.
-    pub fn peek(&self, column: Column) -> Option<&str> {
+    pub(super) fn peek(&self, column: Column) -> Option<&str> {
         self.all(column).find_map(Field::shown)
     }
 
     /// The text of a heading that the vocabulary does not have.
-    pub fn under(&self, heading: &str) -> Option<&str> {
+    pub(super) fn under(&self, heading: &str) -> Option<&str> {
         self.fields.iter().find(|field| *field.heading == *heading)?.text()
     }
 
-    pub fn string(&self, column: Column) -> Option<String> {
+    pub(super) fn string(&self, column: Column) -> Option<String> {
         self.text(column).map(str::to_owned)
     }
 
-    pub fn get<T>(&self, column: Column, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    pub(super) fn get<T>(&self, column: Column, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
         let (field, text) = self.field(column)?;
         parse(text).or_else(|| self.unreadable(field))
     }
 
-    pub fn count(&self, column: Column) -> Option<f64> {
+    pub(super) fn count(&self, column: Column) -> Option<f64> {
         self.get(column, values::count)
     }
 
-    pub fn flag(&self, column: Column) -> Option<bool> {
+    pub(super) fn flag(&self, column: Column) -> Option<bool> {
         self.get(column, values::flag)
     }
 
-    pub fn pid(&self) -> Option<u32> {
+    pub(super) fn pid(&self) -> Option<u32> {
         self.count(Column::Pid).map(|pid| pid as u32)
     }
 
-    pub fn time_s(&self, column: Column) -> Option<f64> {
+    pub(super) fn time_s(&self, column: Column) -> Option<f64> {
         let time_s = times::timestamp_s(self.text(column)?);
         if time_s.is_none() {
             let heading = &self.field(column)?.0.heading;
@@ -139,18 +139,18 @@ impl Row {
         time_s
     }
 
-    pub fn bytes(&self, column: Column) -> Option<f64> {
+    pub(super) fn bytes(&self, column: Column) -> Option<f64> {
         self.bytes_in(self.field(column)?.0)
     }
 
-    pub fn bytes_in(&self, field: &Field) -> Option<f64> {
+    pub(super) fn bytes_in(&self, field: &Field) -> Option<f64> {
         match self.amount(field)? {
             Amount::Bytes(bytes) | Amount::Bare(bytes) => Some(bytes),
             Amount::Seconds(_) => self.unreadable(field),
         }
     }
 
-    pub fn seconds(&self, column: Column) -> Option<f64> {
+    pub(super) fn seconds(&self, column: Column) -> Option<f64> {
         let (field, _) = self.field(column)?;
         match self.amount(field)? {
             Amount::Seconds(seconds) | Amount::Bare(seconds) => Some(seconds),
@@ -158,7 +158,7 @@ impl Row {
         }
     }
 
-    pub fn amount(&self, field: &Field) -> Option<Amount> {
+    pub(super) fn amount(&self, field: &Field) -> Option<Amount> {
         let (text, unit) = (field.text()?, field.meaning.as_ref()?.unit);
         let is_whole = matches!(unit, None | Some(Unit::Bytes(1.0))) && !text.ends_with(char::is_alphabetic);
         if values::has_doubtful_comma(text) && !is_whole && !text.ends_with("bytes") {
@@ -180,7 +180,7 @@ impl Row {
     }
 
     /// `schema.table`, from a column that may hold either or both.
-    pub fn table(&self, column: Column) -> Option<String> {
+    pub(super) fn table(&self, column: Column) -> Option<String> {
         let name = self.text(column)?;
         Some(match self.text(Column::Schema) {
             Some(schema) => format!("{schema}.{name}"),
@@ -197,16 +197,16 @@ impl Row {
         None
     }
 
-    pub fn doubt(&self, message: String) {
+    pub(super) fn doubt(&self, message: String) {
         self.doubts.borrow_mut().insert(message);
     }
 
-    pub fn take_doubts(&self) -> BTreeSet<String> {
+    pub(super) fn take_doubts(&self) -> BTreeSet<String> {
         self.doubts.take()
     }
 
     /// What was taken from columns that only a word in their names explains.
-    pub fn guesses(&self) -> impl Iterator<Item = String> {
+    pub(super) fn guesses(&self) -> impl Iterator<Item = String> {
         self.fields.iter().filter(|field| field.is_used()).filter_map(|field| {
             let what = match field.meaning.as_ref().filter(|meaning| meaning.is_guess)?.column {
                 Column::Between(_, Lsn::Restart) => "the WAL since restart_lsn",
@@ -221,17 +221,17 @@ impl Row {
         })
     }
 
-    pub fn unused(&self) -> impl Iterator<Item = &Rc<str>> {
+    pub(super) fn unused(&self) -> impl Iterator<Item = &Rc<str>> {
         let is_unused = |field: &&Field| !field.is_used.get() && !field.text.is_empty();
         self.fields.iter().filter(is_unused).map(|field| &field.heading)
     }
 
     /// The cells that were used so far, apart from any that could hold a secret or that say nothing of the subject.
-    pub fn evidence(&self) -> String {
+    pub(super) fn evidence(&self) -> String {
         self.evidence_where(|_| true)
     }
 
-    pub fn evidence_without_zeros(&self) -> String {
+    pub(super) fn evidence_without_zeros(&self) -> String {
         self.evidence_where(|text| text != "0")
     }
 

@@ -18,7 +18,7 @@ const EPOCH_S: std::ops::Range<f64> = 1e8..1e11;
 const SEARCHED_BYTES: usize = 200;
 
 /// Seconds since 1970, from a whole cell. A zone that is given by name is taken as UTC, which leaves differences right.
-pub fn timestamp_s(text: &str) -> Option<f64> {
+pub(super) fn timestamp_s(text: &str) -> Option<f64> {
     let epoch_s =
         || [1.0, 1e3].into_iter().filter_map(|per_s| Some(number(text)? / per_s)).find(|it| EPOCH_S.contains(it));
     (numeric_s, space0, opt(alpha1))
@@ -30,7 +30,7 @@ pub fn timestamp_s(text: &str) -> Option<f64> {
 }
 
 /// The first time stamp in a line. A time of day with no date counts from its midnight.
-pub fn time_in(line: &str) -> Option<f64> {
+pub(super) fn time_in(line: &str) -> Option<f64> {
     let line = &line[..line.floor_char_boundary(SEARCHED_BYTES)];
     let starts = || {
         let digits = line.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at);
@@ -45,7 +45,7 @@ pub fn time_in(line: &str) -> Option<f64> {
 
 /// An interval in any `IntervalStyle` but `sql_standard`'s years: `2 days 03:00:00`, `@ 3 mins 10 secs`, `PT3M10S`,
 /// `3m10s`.
-pub fn interval_s(text: &str) -> Option<f64> {
+pub(super) fn interval_s(text: &str) -> Option<f64> {
     let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |text| (-1.0, text));
     let text = text.trim_start_matches(['@', ' ']).to_ascii_lowercase();
     let text = text.strip_prefix('p').map_or(text.clone(), |iso| iso.replace('t', " "));
@@ -57,7 +57,7 @@ pub fn interval_s(text: &str) -> Option<f64> {
 }
 
 /// The seconds in a unit of time.
-pub fn unit_s(unit: &str) -> Option<f64> {
+pub(super) fn unit_s(unit: &str) -> Option<f64> {
     Some(match unit {
         "ms" | "millis" | "milliseconds" => 1e-3,
         "s" | "sec" | "secs" | "second" | "seconds" => 1.0,

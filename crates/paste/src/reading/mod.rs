@@ -1,5 +1,6 @@
 //! What a paste said, value by value, before any of it becomes a scenario.
 
+pub(crate) mod keys;
 mod logged;
 mod samples;
 
@@ -226,7 +227,7 @@ pub struct Filter {
     /// The fraction of rows that pass, where the filter alone settles it.
     pub share: Option<f64>,
     #[serde(skip)]
-    pub(crate) keys: crate::read::Keys,
+    pub(crate) keys: keys::Keys,
 }
 
 /// An option is `None` where only `ALTER SUBSCRIPTION` was pasted and did not name it.

@@ -207,6 +207,11 @@ pub struct FrozenAge {
 }
 
 impl FeedSample {
+    /// A slot keeps at least what it has not confirmed, and what lies before that.
+    pub(crate) fn kept_bytes(&self) -> Option<f64> {
+        self.retained_bytes.or(self.behind_bytes).map(|bytes| bytes as f64)
+    }
+
     /// `pg_stat_replication` does not tell the two kinds apart, but only a standby has this name or sends an xmin.
     pub(crate) fn is_logical(&self) -> Option<bool> {
         let is_physical = ["walreceiver", "pg_basebackup", "pg_receivewal"].contains(&self.name.as_str());

@@ -89,8 +89,8 @@ impl<'a> Change<'a> {
         if is_resplit {
             let publisher = servers.catalog(planned.from)?;
             Refusal::unless_empty(change.faults_of_hand_over(servers, publisher))?;
-            change.tables = parts::place(servers.model, &change, publisher)?;
-            change.parts = parts::divide(&change, |count| servers.claim(name, count));
+            change.tables = parts::place(servers.model, planned, &change.old, publisher)?;
+            change.parts = parts::divide(&change.tables, planned.split.parts, |count| servers.claim(name, count));
         }
         Ok(Some(change))
     }
@@ -100,7 +100,7 @@ impl<'a> Change<'a> {
     }
 
     pub(super) fn old_publications(&self) -> BTreeSet<&'a str> {
-        self.old.iter().flat_map(|it| &it.publications).map(String::as_str).collect()
+        parts::publications_of(&self.old)
     }
 
     /// Several subscriptions stand at different positions, so a mark in the WAL must stop them at one.

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pghorizon_paste::existing::{Catalog, Name, Publication, SplitKey, Table, Unfilterable};
+use pghorizon_paste::existing::{Catalog, Name, Publication, SplitKey, Subscription, Table, Unfilterable};
 use pghorizon_paste::export::{identifier, range_filter, remainder_filter, slot_name};
 use pghorizon_paste::find_table;
 use pghorizon_paste::words::list;
 use pghorizon_sim::Model;
-use pghorizon_sim::model::{SplitBy, TableSplit};
+use pghorizon_sim::model::{self, SplitBy, TableSplit};
 
-use super::change::Change;
 use super::filter;
 use crate::Refusal;
 use crate::script::joined;
@@ -46,17 +45,21 @@ pub(super) enum Share<'a> {
     Whole(u32, Option<Unfilterable>),
 }
 
+pub(super) fn publications_of<'a>(subscriptions: &[&'a Subscription]) -> BTreeSet<&'a str> {
+    subscriptions.iter().flat_map(|it| &it.publications).map(String::as_str).collect()
+}
+
 pub(super) fn place<'a>(
     model: &Model,
-    change: &Change<'a>,
+    planned: &model::Subscription,
+    old: &[&Subscription],
     publisher: &'a Catalog,
 ) -> Result<Vec<Placed<'a>>, Refusal> {
-    let split = change.planned.split;
-    let modelled: Vec<_> = change.planned.table_sets.iter().flat_map(|&set| &model.table_sets[set].tables).collect();
+    let split = planned.split;
+    let modelled: Vec<_> = planned.table_sets.iter().flat_map(|&set| &model.table_sets[set].tables).collect();
     let firsts: Vec<_> = modelled.iter().copied().map(split.dealer()).collect();
     let other = modelled.iter().position(|it| it.name == "other");
-    let publications: Vec<_> =
-        change.old_publications().into_iter().filter_map(|it| publisher.publication(it)).collect();
+    let publications: Vec<_> = publications_of(old).into_iter().filter_map(|it| publisher.publication(it)).collect();
     let naming = |table| -> Vec<_> { publications.iter().copied().filter(|it| publisher.names(it, table)).collect() };
 
     let (mut placed, mut faults, mut others) = (Vec::new(), Vec::new(), 0..);
@@ -101,13 +104,13 @@ pub(super) fn place<'a>(
             }
             (_, key) => Share::Whole(others.next().unwrap_or_default() % split.parts, key.err()),
         };
-        match sent(change, publisher, table, &own) {
+        match sent(old, publisher, table, &own) {
             Ok((columns, sent)) => placed.push(Placed { table, share, columns, sent }),
             Err(fault) => faults.push(fault),
         }
     }
     if placed.is_empty() && faults.is_empty() {
-        faults.push(format!("The publications of {} have no table to divide.", change.planned.name));
+        faults.push(format!("The publications of {} have no table to divide.", planned.name));
     }
     Refusal::unless_empty(faults).map(|()| placed)
 }
@@ -124,7 +127,12 @@ pub(super) fn why_whole(reason: Unfilterable) -> &'static str {
 type Sent<'a> = (&'a [String], BTreeMap<Publication, Vec<String>>);
 
 /// The columns and rows of a table that some publications send.
-fn sent<'a>(change: &Change, publisher: &'a Catalog, table: &Table, own: &[&Publication]) -> Result<Sent<'a>, String> {
+fn sent<'a>(
+    old: &[&Subscription],
+    publisher: &'a Catalog,
+    table: &Table,
+    own: &[&Publication],
+) -> Result<Sent<'a>, String> {
     let (mut lists, mut filters) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
     for publication in own {
         let entry = publisher.entry(&publication.name, &table.name);
@@ -150,17 +158,16 @@ fn sent<'a>(change: &Change, publisher: &'a Catalog, table: &Table, own: &[&Publ
         ));
     };
     // An earlier runbook's key may be a hash, and is always of the replica identity.
-    let is_runbooks = change.old.iter().all(|it| it.part_of.is_some());
+    let is_runbooks = old.iter().all(|it| it.part_of.is_some());
     let is_never_null = |key: &str| is_runbooks || table.key.keys().any(|column| identifier(column) == key);
     Ok((columns, filters.into_iter().map(|(options, all)| (options, filter::union(&all, is_never_null))).collect()))
 }
 
-/// A part that would get no table is left out. `claim` gives the names of so many subscriptions.
-pub(super) fn divide(change: &Change, claim: impl FnOnce(usize) -> Vec<String>) -> Vec<Part> {
-    let count = change.planned.split.parts;
+/// Divides tables into `count` parts, less any that would get no table. `claim` gives the names of so many subscriptions.
+pub(super) fn divide(tables: &[Placed], count: u32, claim: impl FnOnce(usize) -> Vec<String>) -> Vec<Part> {
     let groups = (0..count).map(|part| {
         let mut groups = BTreeMap::<&Publication, Vec<String>>::new();
-        for placed in &change.tables {
+        for placed in tables {
             let share = match &placed.share {
                 Share::Remainder(key) => Some(remainder_filter(&key.sql, part as usize, count as usize)),
                 Share::Range(key, keys) => Some(range_filter(&key.sql, *keys, part as usize, count as usize)),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::columns::Column;
 use super::lines::Lines;
 use super::row::Row;
-use super::{Reader, table, times};
+use super::{Reader, csv, table, times};
 use crate::reading::{Failure, LogEntry, Logged, Place};
 
 const LEVELS: [&str; 8] = ["LOG", "ERROR", "FATAL", "PANIC", "WARNING", "NOTICE", "INFO", "DEBUG"];
@@ -35,7 +35,7 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub struct State {
+pub(super) struct State {
     /// The last start of each worker, by its pid, or by none where the prefix has none.
     starts: BTreeMap<Option<u32>, LogEntry>,
     /// The table that a VACUUM before 15 said that it was on.
@@ -108,7 +108,7 @@ impl Reader {
 }
 
 /// Whether a line is a message of a server.
-pub fn is_entry(line: &str) -> bool {
+pub(super) fn is_entry(line: &str) -> bool {
     split(line).is_some()
 }
 
@@ -196,7 +196,7 @@ fn csv_entry(lines: &Lines, index: usize) -> Option<(Entry, usize)> {
             break;
         }
     }
-    let cells = table::cells(&record.join("\n"), ',')?;
+    let cells = csv::cells(&record.join("\n"), ',')?;
     let [time, _, _, pid, _, _, _, _, _, _, _, level, _, message, detail, hint, _, _, context, ..] = &cells[..] else {
         return None;
     };

@@ -16,7 +16,7 @@ const LONG_OPTIONS: [(&str, char); 8] = [
 const TAKES_VALUE: &str = "bcDfFhIjLMpPRstTU";
 
 /// What the options say of the run that follows.
-pub fn parse(line: &str) -> Option<PgbenchRun> {
+pub(super) fn parse(line: &str) -> Option<PgbenchRun> {
     let mut words = line.split_whitespace().map(|word| word.trim_matches(['`', '"', '\'']));
     words.find(|word| word.trim_end_matches(".exe").rsplit(['/', '\\', '$', '#', '>']).next() == Some("pgbench"))?;
     let mut words = words.take_while(|word| !["|", "&&", ";"].contains(word)).peekable();

@@ -86,7 +86,7 @@ fn is_curve_of(curve: &PgbenchRun, summary: &PgbenchRun) -> bool {
         && is_near(curve.intervals.last().map(|last| last.t_s), summary.duration_s, 0.1)
 }
 
-pub fn mean_tps(intervals: &[Interval]) -> Option<f64> {
+pub(super) fn mean_tps(intervals: &[Interval]) -> Option<f64> {
     let whole: Vec<f64> = intervals.iter().filter(|interval| !interval.partial).map(|interval| interval.tps).collect();
     (!whole.is_empty()).then(|| whole.iter().sum::<f64>() / whole.len() as f64)
 }

@@ -8,7 +8,7 @@ use crate::read::Reader;
 use crate::reading::{Interval, PgbenchRun, Place};
 
 /// Lines at an even spacing. pgbench writes empty intervals too, so any other step begins another log.
-pub struct Log {
+pub(super) struct Log {
     place: Place,
     /// The start of each interval, and its transactions.
     rows: Vec<(u64, f64)>,

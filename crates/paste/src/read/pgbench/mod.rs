@@ -66,7 +66,7 @@ const OTHER_LINES: [&str; 9] = [
 ];
 
 #[derive(Default)]
-pub struct State {
+pub(super) struct State {
     run: PgbenchRun,
     last: Option<Phrase>,
     first_line: Option<usize>,
@@ -209,7 +209,7 @@ impl Reader {
     }
 }
 
-pub fn opens_output(line: &str) -> bool {
+pub(super) fn opens_output(line: &str) -> bool {
     PHRASES.iter().any(|(words, _)| line.starts_with(words)) || line.contains("pgbench -")
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use pghorizon_sim::model::SplitBy;
 
-use super::keys::{Keys, divide};
 use crate::read::Reader;
+use crate::reading::keys::{Keys, divide};
 use crate::reading::{Coverage, Filter, Publication, Server};
 use crate::words::{list, percent, short_table};
 

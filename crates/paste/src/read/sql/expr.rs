@@ -17,7 +17,7 @@ const LEVELS: [&[&str]; 6] = [
 const COMPARISON: usize = 2;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Expr {
+pub(super) enum Expr {
     Number(i64),
     Column(String),
     /// A string, a fraction or NULL.
@@ -27,7 +27,7 @@ pub enum Expr {
 }
 
 /// `None` for syntax that is not followed here, such as `CASE`, which a server may well accept.
-pub fn parse(mut cursor: Cursor) -> Option<Expr> {
+pub(super) fn parse(mut cursor: Cursor) -> Option<Expr> {
     binary(&mut cursor, 0, 0).filter(|_| cursor.rest.is_empty())
 }
 
@@ -112,7 +112,7 @@ fn operand(cursor: &mut Cursor, depth: usize) -> Option<Expr> {
 
 impl Expr {
     /// Visits it and everything in it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         if let Self::Call(_, arguments) = self {
             arguments.iter().for_each(|argument| argument.walk(visit));
@@ -120,17 +120,17 @@ impl Expr {
     }
 
     /// A call that spreads any key evenly over the integers, negative ones too.
-    pub fn is_hash(&self) -> bool {
+    pub(super) fn is_hash(&self) -> bool {
         matches!(self, Self::Call(name, _) if name.starts_with("hash") || name.ends_with("_hash"))
     }
 
-    pub fn is_arithmetic(&self) -> bool {
+    pub(super) fn is_arithmetic(&self) -> bool {
         const NUMERIC: [&str; 9] = ["+", "-", "*", "/", "%", "&", "|", "mod", "abs"];
         matches!(self, Self::Number(_)) || matches!(self, Self::Call(name, _) if NUMERIC.contains(&name.as_str()))
     }
 
     /// Its value when its column, or the hash of it, is `key`. Truth is 1.
-    pub fn value(&self, key: Option<i64>) -> Option<i64> {
+    pub(super) fn value(&self, key: Option<i64>) -> Option<i64> {
         let (name, arguments) = match self {
             Self::Number(number) => return Some(*number),
             Self::Other => return None,

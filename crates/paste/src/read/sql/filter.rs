@@ -4,8 +4,9 @@ use pghorizon_scenario::limits::PASTE_FILTER_TOKENS;
 
 use super::cursor::{Cursor, Refusal};
 use super::expr::{self, Expr};
-use super::keys::Keys;
+use super::keys;
 use super::lexer::{Kind, Token};
+use crate::reading::keys::Keys;
 use crate::reading::{Filter, Table};
 
 /// The built-in functions that people try in filters and that are not immutable.
@@ -22,7 +23,7 @@ const MUTABLE: [&str; 9] = [
 ];
 
 /// Checks a filter as `check_simple_rowfilter_expr` would, as far as the paste describes its table.
-pub fn parse(cursor: Cursor, table: Option<&Table>) -> Result<Filter, Refusal> {
+pub(super) fn parse(cursor: Cursor, table: Option<&Table>) -> Result<Filter, Refusal> {
     if cursor.rest.is_empty() {
         return Err(cursor.expected("a condition"));
     }
@@ -52,7 +53,7 @@ pub fn parse(cursor: Cursor, table: Option<&Table>) -> Result<Filter, Refusal> {
     if let Some(missing) = known.and_then(|known| columns.iter().find(|column| !known.contains(column))) {
         return Err(format!("column {missing} does not exist"));
     }
-    let keys = Keys::of(&expr, &columns);
+    let keys = keys::passing(&expr, &columns);
     Ok(Filter { text, columns, share: keys.share(), keys })
 }
 

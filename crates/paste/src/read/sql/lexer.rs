@@ -9,7 +9,7 @@ use winnow::token::{any, none_of, one_of, take_until, take_while};
 type Parsed<T> = Result<T, EmptyError>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub(super) enum Kind {
     /// A keyword or a bare name, in lower case.
     Word,
     QuotedName,
@@ -21,7 +21,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token<'a> {
+pub(super) struct Token<'a> {
     pub kind: Kind,
     /// With its quotes and escapes undone.
     pub value: String,
@@ -29,13 +29,13 @@ pub struct Token<'a> {
 }
 
 /// Passes over white space and comments, and says whether a line ended there.
-pub fn skip_gap(input: &mut &str) -> bool {
+pub(super) fn skip_gap(input: &mut &str) -> bool {
     let piece = alt((multispace1.void(), ("--", till_line_ending).void(), block_comment));
     repeat::<_, _, (), EmptyError, _>(0.., piece).take().parse_next(input).is_ok_and(|gap: &str| gap.contains('\n'))
 }
 
 /// The next token; `None` at the end, and at a quote or comment that never closes.
-pub fn token<'a>(input: &mut &'a str) -> Option<Token<'a>> {
+pub(super) fn token<'a>(input: &mut &'a str) -> Option<Token<'a>> {
     let start = *input;
     let strings = alt((escaped_string, unicode_quoted('\''), dollar_string));
     let symbols =
@@ -100,7 +100,7 @@ fn dollar_string(input: &mut &str) -> Parsed<String> {
     terminated(take_until(0.., tag), tag).map(str::to_owned).parse_next(input)
 }
 
-pub fn block_comment(input: &mut &str) -> Parsed<()> {
+pub(super) fn block_comment(input: &mut &str) -> Parsed<()> {
     "/*".parse_next(input)?;
     let mut depth = 1;
     while depth > 0 {

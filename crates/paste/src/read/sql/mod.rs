@@ -14,13 +14,13 @@ mod subscription;
 mod table;
 
 use self::cursor::{Cursor, Refusal};
-pub(crate) use self::keys::{Keys, divide};
 use self::lexer::{Kind, Token};
 pub(super) use self::select::Query;
 pub(super) use self::subscription::host;
 use super::Reader;
 use super::lines::Lines;
 use crate::reading::Filter;
+use crate::reading::keys::Keys;
 use pghorizon_scenario::limits::PASTE_UNCLOSED_QUOTES;
 
 type Handler = fn(&mut Reader, &mut Cursor) -> Result<(), Refusal>;

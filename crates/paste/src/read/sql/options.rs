@@ -12,7 +12,7 @@ const ONLY_ON_CREATE: [&str; 4] = ["connect", "create_slot", "enabled", "copy_da
 
 /// The options that only matter while a subscription is created.
 #[derive(Default)]
-pub struct Creation {
+pub(super) struct Creation {
     pub connect: Option<bool>,
     pub create_slot: Option<bool>,
     pub has_no_slot: bool,

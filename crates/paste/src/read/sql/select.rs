@@ -9,7 +9,7 @@ const MAX_TOKENS: usize = 2000;
 const VIEWS: [&str; 3] = [crate::reading::SLOTS, crate::reading::SENDERS, "pg_stat_activity"];
 
 #[derive(Default)]
-pub struct Query {
+pub(crate) struct Query {
     /// The headings that the outermost select list gives; none if it has a `*`.
     pub headings: Vec<String>,
     pub meanings: Vec<Option<Meaning>>,
@@ -19,7 +19,7 @@ pub struct Query {
     pub view: Option<&'static str>,
 }
 
-pub fn parse(tokens: &[Token]) -> Query {
+pub(super) fn parse(tokens: &[Token]) -> Query {
     let mut query = Query::default();
     if tokens.len() > MAX_TOKENS {
         return query;

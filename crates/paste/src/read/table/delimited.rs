@@ -1,11 +1,7 @@
 //! Tables with no rule under their headings: psql's unaligned output, CSV, and grids copied from other tools.
 
-use winnow::combinator::{alt, delimited, repeat, separated};
-use winnow::error::EmptyError;
-use winnow::prelude::*;
-use winnow::token::{none_of, take_till, take_while};
-
 use super::{COLLECTED, Record, Table, headings, is_listed, is_rule};
+use crate::read::csv;
 use crate::read::lines::Lines;
 
 /// A space stands for two or more of them.
@@ -13,7 +9,7 @@ const SEPARATORS: [char; 5] = ['|', '\t', ';', ',', ' '];
 /// Headings that make a line a header by themselves.
 const KEYS: [&str; 7] = ["slot_name", "application_name", "subname", "pubname", "relname", "setting", "fields"];
 
-pub fn parse(lines: &Lines, index: usize) -> Option<Table> {
+pub(super) fn parse(lines: &Lines, index: usize) -> Option<Table> {
     let (header, indent) = (lines.text(index)?, lines.line(index)?.indent);
     let separator = SEPARATORS.into_iter().find(|&separator| has(header, separator))?;
     let names = split(header, separator, usize::MAX, header)?;
@@ -43,7 +39,7 @@ pub fn parse(lines: &Lines, index: usize) -> Option<Table> {
 }
 
 /// Rows that psql printed without their headings: those of the collecting query, or of the query just before them.
-pub fn headless(lines: &Lines, index: usize, expected: &[String]) -> Option<Table> {
+pub(super) fn headless(lines: &Lines, index: usize, expected: &[String]) -> Option<Table> {
     let first = lines.text(index)?;
     let is_collected = collected(first).is_some();
     let headings = if is_collected { headings(COLLECTED) } else { headings(expected) }?;
@@ -84,15 +80,7 @@ fn split(line: &str, separator: char, most: usize, header: &str) -> Option<Vec<S
         ' ' => line.split("  ").filter(|piece| !piece.is_empty()).collect(),
         '|' if header.starts_with('|') => line.strip_prefix('|')?.trim_end_matches('|').splitn(most, '|').collect(),
         '|' if !line.starts_with('"') => line.splitn(most, '|').collect(),
-        _ => return cells(line, separator),
+        _ => return csv::cells(line, separator),
     };
     Some(pieces.into_iter().map(|piece| piece.trim().to_owned()).collect())
-}
-
-/// One line of CSV.
-pub fn cells(line: &str, separator: char) -> Option<Vec<String>> {
-    let inside = repeat(0.., alt((none_of('"'), "\"\"".value('"'))));
-    let quoted = delimited((take_while(0.., ' '), '"'), inside, ('"', take_while(0.., ' ')));
-    let cell = alt((quoted, take_till(0.., separator).map(str::to_owned))).map(|cell: String| cell.trim().to_owned());
-    separated::<_, _, _, _, EmptyError, _, _>(1.., cell, separator).parse(line).ok()
 }

@@ -6,7 +6,7 @@ use super::{MAX_COLUMNS, Record, Table, is_listed, is_rule, ruled};
 use crate::read::columns::heading;
 use crate::read::lines::Lines;
 
-pub fn parse(lines: &Lines, index: usize) -> Option<Table> {
+pub(super) fn parse(lines: &Lines, index: usize) -> Option<Table> {
     let first = lines.text(index)?;
     // With `border 0` a space stands for the bar.
     let (has_border, separator) = (first.starts_with(['+', '|']), if first.starts_with('*') { ' ' } else { '|' });

@@ -12,7 +12,7 @@ use crate::read::values::json_text;
 /// Each piece of JSON that never closes costs a scan, perhaps to the end of the text.
 const MAX_UNCLOSED: usize = 20;
 
-pub fn parse(lines: &Lines, index: usize, unclosed: &mut usize) -> Option<Table> {
+pub(super) fn parse(lines: &Lines, index: usize, unclosed: &mut usize) -> Option<Table> {
     let (mut records, mut end) = (Vec::new(), index);
     while let Some(line) =
         lines.line(end).filter(|_| lines.from(end).starts_with(['{', '[']) && *unclosed < MAX_UNCLOSED)
@@ -52,6 +52,6 @@ fn add(value: Value, line: usize, records: &mut Vec<Record>) {
     }
 }
 
-pub fn cells_of(fields: Map<String, Value>) -> Vec<(Rc<str>, String)> {
+pub(crate) fn cells_of(fields: Map<String, Value>) -> Vec<(Rc<str>, String)> {
     fields.into_iter().take(MAX_COLUMNS).map(|(name, value)| (heading(&name).into(), json_text(value))).collect()
 }

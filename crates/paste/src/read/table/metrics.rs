@@ -38,7 +38,7 @@ struct Metric<'a> {
     time: Option<&'a str>,
 }
 
-pub fn parse(lines: &Lines, index: usize) -> Option<Table> {
+pub(super) fn parse(lines: &Lines, index: usize) -> Option<Table> {
     metric(lines.text(index)?).filter(|metric| view_of(metric.name).is_some())?;
     let (mut records, mut places, mut end) = (Vec::<Record>::new(), BTreeMap::new(), index);
     for (line, text) in lines.output(index) {

@@ -8,9 +8,8 @@ mod ruled;
 
 use std::rc::Rc;
 
-pub use self::delimited::cells;
-pub use self::json::cells_of;
-pub use self::ruled::is_rule;
+pub(super) use self::json::cells_of;
+pub(super) use self::ruled::is_rule;
 use super::columns::{self, heading};
 use super::lines::Lines;
 
@@ -19,14 +18,14 @@ const MAX_COLUMNS: usize = pghorizon_scenario::limits::PASTE_COLUMNS.max;
 /// What the collecting query's columns are called, where psql was told to leave that out.
 const COLLECTED: [&str; 3] = ["server", "sampled_at", "fields"];
 
-pub struct Table {
+pub(super) struct Table {
     pub records: Vec<Record>,
     /// The line after it.
     pub end: usize,
 }
 
 #[derive(Default)]
-pub struct Record {
+pub(super) struct Record {
     /// In the source, from 1.
     pub line: usize,
     /// Each heading and text.
@@ -39,7 +38,7 @@ pub struct Record {
 
 /// The table that begins at a line. `selected` has the headings that the query before it would give, and
 /// `unclosed_json` counts the pieces of JSON that never close.
-pub fn parse(lines: &Lines, index: usize, selected: &[String], unclosed_json: &mut usize) -> Option<Table> {
+pub(super) fn parse(lines: &Lines, index: usize, selected: &[String], unclosed_json: &mut usize) -> Option<Table> {
     let mut table = json::parse(lines, index, unclosed_json)
         .or_else(|| metrics::parse(lines, index))
         .or_else(|| expanded::parse(lines, index))
@@ -68,7 +67,7 @@ fn is_listed(text: &str) -> bool {
 }
 
 /// `(3 rows)` in any language, or `3 row(s) fetched.`
-pub fn is_row_count(line: &str) -> bool {
+pub(super) fn is_row_count(line: &str) -> bool {
     let count = line.strip_prefix('(').filter(|_| line.ends_with(')')).or(line.contains(" row(s) ").then_some(line));
     count.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }

@@ -19,7 +19,7 @@ enum Cut {
 }
 
 /// `selected` is the number of columns in the query just before it.
-pub fn parse(lines: &Lines, index: usize, selected: usize) -> Option<Table> {
+pub(super) fn parse(lines: &Lines, index: usize, selected: usize) -> Option<Table> {
     let (header, rule) = (lines.text(index).filter(|text| !is_rule(text))?, lines.text(index + 1)?);
     let cut = Cut::of(header, lines.line(index + 1)?.indent, is_rule(rule).then_some(rule)?);
     let names = match &cut {
@@ -144,6 +144,6 @@ fn is_header(line: &str) -> bool {
     line.split(['|', ' ']).any(is_listed)
 }
 
-pub fn is_rule(line: &str) -> bool {
+pub(crate) fn is_rule(line: &str) -> bool {
     (line.contains("---") || line.contains("-|")) && line.chars().all(|c| "-+|: ".contains(c))
 }

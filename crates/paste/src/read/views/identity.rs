@@ -10,7 +10,7 @@ use crate::read::{Reader, times, values};
 
 /// The servers that the collecting query ran on.
 #[derive(Default)]
-pub struct Identities {
+pub(crate) struct Identities {
     lives: Vec<Life>,
     /// The label of the last row that said which server it is, and that server.
     last: Option<(String, usize)>,

@@ -10,7 +10,7 @@ const PROGRESS: [Lsn; 5] = [Lsn::Confirmed, Lsn::Replay, Lsn::Flush, Lsn::Write,
 const STAGES: [Lsn; 5] = [Lsn::Current, Lsn::Sent, Lsn::Write, Lsn::Flush, Lsn::Replay];
 
 #[derive(Clone, Default)]
-pub struct Positions {
+pub(crate) struct Positions {
     at: [Option<u64>; 7],
     /// Known distances: two positions, and the bytes from the second up to the first.
     between: Vec<(Lsn, Lsn, i128)>,
@@ -18,7 +18,7 @@ pub struct Positions {
 
 /// Joins a current LSN that was asked for by itself to the result before or after it.
 #[derive(Default)]
-pub struct Heads {
+pub(crate) struct Heads {
     /// A current LSN that no result has used yet.
     waiting: Option<u64>,
     is_taken: bool,
@@ -27,16 +27,16 @@ pub struct Heads {
 }
 
 impl Heads {
-    pub fn take(&mut self) -> Option<u64> {
+    pub(crate) fn take(&mut self) -> Option<u64> {
         self.is_taken = true;
         self.waiting
     }
 
-    pub fn note_lack(&mut self, feed: usize, positions: Positions) {
+    pub(crate) fn note_lack(&mut self, feed: usize, positions: Positions) {
         self.lacking[0].push((feed, positions));
     }
 
-    pub fn offer(&mut self, head: u64, feeds: &mut [FeedSample]) {
+    pub(crate) fn offer(&mut self, head: u64, feeds: &mut [FeedSample]) {
         self.waiting = self.lacking[1].is_empty().then_some(head);
         for (feed, positions) in self.lacking[1].drain(..) {
             positions.measure(&mut feeds[feed], Some(head));
@@ -44,7 +44,7 @@ impl Heads {
         }
     }
 
-    pub fn end_result(&mut self) {
+    pub(crate) fn end_result(&mut self) {
         self.waiting.take_if(|_| std::mem::take(&mut self.is_taken));
         (self.is_taken, self.lacking[1]) = (false, std::mem::take(&mut self.lacking[0]));
     }
@@ -52,7 +52,7 @@ impl Heads {
 
 impl Positions {
     /// Also takes a lag that is a time, as the sample's own.
-    pub fn of(row: &Row, sample: &mut FeedSample) -> Self {
+    pub(crate) fn of(row: &Row, sample: &mut FeedSample) -> Self {
         let mut positions = Self { at: Lsn::ALL.map(|lsn| row.get(Column::At(lsn), values::lsn)), between: Vec::new() };
         let of_lag = if sample.view == SLOTS { Lsn::Confirmed } else { Lsn::Replay };
         for field in row.fields() {
@@ -88,16 +88,16 @@ impl Positions {
         positions
     }
 
-    pub fn at(&self, lsn: Lsn) -> Option<u64> {
+    pub(crate) fn at(&self, lsn: Lsn) -> Option<u64> {
         self.at[lsn as usize]
     }
 
-    pub fn has_head(&self) -> bool {
+    pub(crate) fn has_head(&self) -> bool {
         self.at(Lsn::Current).is_some() || self.between.iter().any(|&(newer, ..)| newer == Lsn::Current)
     }
 
     /// Fills in a sample's bytes. `head` stands for the current LSN where the row has none.
-    pub fn measure(&self, sample: &mut FeedSample, head: Option<u64>) {
+    pub(crate) fn measure(&self, sample: &mut FeedSample, head: Option<u64>) {
         let distances = self.distances(head.filter(|_| !self.has_head()));
         let bytes =
             |newer: Lsn, older: Lsn| Some(distances[newer as usize][older as usize]?.clamp(0, u64::MAX.into()) as u64);
