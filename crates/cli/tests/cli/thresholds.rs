@@ -15,7 +15,7 @@ const CLAIMS: &[Claims] = &[
         &[
             ("over two minutes old", "HARMLESS_AGE_S: f64 = 120.0"),
             ("at least 10% of its throughput", "NOTICEABLE_LOSS: f64 = 0.1"),
-            ("20% of apply's time", "COLLAPSED_SHARE: f64 = 0.2"),
+            ("20% of apply's working time", "COLLAPSED_SHARE: f64 = 0.2"),
             ("for up to a year", "FURTHEST_S: f64 = 365.0 * 86_400.0"),
             ("twice the length of the run", "WATCHED_LENGTHS: f64 = 2.0"),
             ("10% faster or slower", "LIKELY_ERROR: f64 = 0.1"),

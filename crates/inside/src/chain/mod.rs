@@ -169,14 +169,14 @@ impl Chain {
         let row = if self.is_queue { "the head of the queue" } else { "a row of table" };
         let (table, cost) = (&self.table, time(self.lookup_s));
         match self.versions.round() {
-            0.0 => format!("{horizon} To reach {row} {table}, a lookup steps over 0 dead row versions."),
+            0.0 => format!("{horizon} To reach {row} {table}, a lookup steps over no dead row versions."),
             versions => format!(
                 "{horizon} To reach {row} {table}, a lookup steps over {} dead row version{}, which takes {cost}. \
                  Dead rows take {} of {}.",
                 count(versions),
                 if versions == 1.0 { "" } else { "s" },
                 percent(self.share),
-                if let Reader::Clients(_) = self.reader { "a transaction's time" } else { "apply's time" }
+                if let Reader::Clients(_) = self.reader { "a transaction's time" } else { "apply's working time" }
             ),
         }
     }

@@ -117,7 +117,7 @@ reading!(SubscriptionReading {
     apply_load: State, "Incoming work divided by apply's capacity; above 1 it falls behind.";
     decode_load: State, "Incoming work divided by what the walsender can decode.";
     network_load: State, "Incoming work divided by what the network can carry.";
-    version_cost_share: State, "The fraction of apply's time spent stepping over dead rows.";
+    version_cost_share: State, "The fraction of apply's working time spent stepping over dead rows.";
     leaders: State, "Leader apply workers running.";
     parallel_workers: State, "Parallel apply workers running.";
     sync_workers: State, "Table sync workers running.";
@@ -137,9 +137,9 @@ reading!(SubscriptionReading {
     spill_bytes: Level, "Large transactions that its walsenders have spilled to the publisher's disk.";
     spool_bytes: Level, "Streamed transactions that wait in files on the subscriber.";
     apply_errors: State, "Errors that have ended its apply workers so far.";
-    read_wait_share: State, "The fraction of apply's time spent waiting for pages to be read.";
+    read_wait_share: State, "The fraction of apply's working time spent waiting for pages to be read.";
 } now {
-    commit_wait_share: State, "The fraction of apply's time spent waiting for its commits.";
+    commit_wait_share: State, "The fraction of apply's working time spent waiting for its commits.";
     in_flight_s: State, "How long apply takes over what the sockets hold, and so to answer a keepalive.";
     catalog_xmin_age_s: State, "The age of its slot's catalog_xmin.";
     published_tps_now: State, "Publisher transactions a second on its tables at this instant.";
