@@ -23,6 +23,7 @@ async function collapseAndCure(firefox: Firefox): Promise<void> {
 async function passLessonStep(firefox: Firefox): Promise<void> {
   await firefox.click("Lessons");
   await firefox.click("Begin the course");
+  await firefox.click("Next step");
   await (await firefox.named("[role=group]", "Predict")).findElement({ css: "button" }).click();
   await firefox.named("button", "Ask again");
   await firefox.click("Next step");

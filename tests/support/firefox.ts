@@ -35,7 +35,8 @@ export class Firefox {
   async paste(box: WebElement, text: string): Promise<void> {
     const modifier = process.platform === "darwin" ? Key.COMMAND : Key.CONTROL;
     await this.driver.executeScript("arguments[0].value = arguments[1]", box, text);
-    await box.sendKeys(Key.chord(modifier, "a"), Key.chord(modifier, "c"), Key.DELETE, Key.chord(modifier, "v"));
+    // One call each, since geckodriver keeps a modifier down until the call ends.
+    for (const keys of [[modifier, "a"], [modifier, "c"], [Key.DELETE], [modifier, "v"]]) await box.sendKeys(...keys);
   }
 
   /** The text of the first element that matches `css`, or "" while there is none. */
