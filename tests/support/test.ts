@@ -25,12 +25,12 @@ export const test = base.extend<{ complaints: string[] }, { site: string }>({
   ],
   baseURL: ({ site }, use) => use(site),
   complaints: [
-    async ({ context, baseURL = SINGLE_FILE }, use) => {
+    async ({ context, baseURL }, use) => {
       const complaints: string[] = [];
       context.on("console", (message) => complaints.push(`console: ${message.text()}`));
       context.on("weberror", (error) => complaints.push(`error: ${error.error().stack}`));
       context.on("request", (request) => {
-        const own = [baseURL, SINGLE_FILE, "data:", "blob:"].some((start) => request.url().startsWith(start));
+        const own = [String(baseURL), SINGLE_FILE, "data:", "blob:"].some((start) => request.url().startsWith(start));
         if (!own) complaints.push(`request: ${request.url()}`);
       });
       await use(complaints);
