@@ -51,6 +51,10 @@ impl Part<'_> {
         tables.filter_map(|(table, filter)| Some((table, filter.as_ref()?)))
     }
 
+    fn has_filter_on(&self, table: &str) -> bool {
+        self.publications.iter().any(|publication| publication.tables.get(table).is_some_and(Option::is_some))
+    }
+
     /// What the parts of one split have in common. `shared` has the tables that several publications filter.
     fn kinship(&self, shared: &BTreeSet<&String>) -> String {
         let name = &self.subscription.name;
@@ -231,7 +235,7 @@ impl<'a> Importer<'a> {
             edit.set_some("split_by", whole.split_by);
             return;
         }
-        let is_shared = |table: &String| feed.parts.iter().all(|part| part.filters().any(|(own, _)| own == table));
+        let is_shared = |table: &String| feed.parts.iter().all(|part| part.has_filter_on(table));
         let Some((table, _)) = feed.parts[0].filters().min_by_key(|(table, _)| !is_shared(table)) else {
             if parts > 1 {
                 let names = list(feed.parts.iter().map(|part| &part.subscription.name));
