@@ -117,6 +117,13 @@ fn solve_daily_peak() -> Option<f64> {
     Solver { subscription: Some("e2w".into()), ..Solver::new(scenario, Question::Outage) }.solve().ok()?.value
 }
 
+/// The collapse for a year, with a load cycle of this period.
+fn measure_refusal(collapse: &Scenario, period: &str) -> (f64, f64) {
+    let year = collapse.with_all([("duration", "366d"), ("workload.orders.cycle.period", period)]);
+    let year = year.expect("they are paths");
+    measure(|| run(year.model(), Options::new(86_400.0)).map(drop).expect_err("it is too large"))
+}
+
 fn compare(what: &str, (usual_ms, usual_mb): (f64, f64), (time_ms, heap_mb): (f64, f64)) {
     println!("  {what:<56} {:>8.1}x time {:>4.1}x memory", time_ms / usual_ms, heap_mb / usual_mb);
 }
@@ -137,6 +144,8 @@ fn main() {
     show("A 32 x 32 sweep of the collapse, on all cores", measure(|| sweep(&collapse)));
 
     show("The longest outage under a daily peak", measure(solve_daily_peak));
+    show("Refusing a year of one-minute cycles, for its steps", measure_refusal(&collapse, "1min"));
+    show("Refusing a year of hourly cycles, for its backlog", measure_refusal(&collapse, "1h"));
     show_why(1_000);
 
     println!("\nTen times as much, with an hourly reading");

@@ -78,13 +78,14 @@ impl Report {
     pub fn lean(scenario: &Scenario, interval_s: Option<f64>) -> Result<Self, TooLarge> {
         let model = scenario.model();
         let interval_s = interval_s.unwrap_or_else(|| default_interval_s(model.duration_s));
-        let unretained = variant::retains(model).then(|| Without::RETENTION.apply(model));
-        let mut baseline = unretained.map(|model| pghorizon_sim::run(&model, Options::new(interval_s))).transpose()?;
-        if let Some(run) = &mut baseline {
-            (run.nodes, run.standbys, run.subscriptions, run.parts) = Default::default();
+        // Before the baseline, which has less backlog, so that a run that is too large is refused sooner.
+        let mut report = finish(Self::build(scenario.clone(), model.clone(), interval_s, false, Progress::default()))?;
+        if variant::retains(model) {
+            let baseline = Simulation::new(&Without::RETENTION.apply(model), Options::new(interval_s))?;
+            let (run, _) = finish(Ensemble::unlimited().run(baseline.with_workloads_only(), &Progress::default()))?;
+            report.baseline = Some(run);
         }
-        let report = finish(Self::build(scenario.clone(), model.clone(), interval_s, false, Progress::default()))?;
-        Ok(Self { baseline, ..report })
+        Ok(report)
     }
 
     /// [`Self::new`] in slices.

@@ -69,6 +69,11 @@ impl Simulation {
         Self { wants_sequel: true, ..self }
     }
 
+    /// The same, but to save memory it takes only the workloads' readings.
+    pub fn with_workloads_only(self) -> Self {
+        Self { tracks: Tracks { workloads: self.tracks.workloads, ..Tracks::default() }, ..self }
+    }
+
     pub fn now_s(&self) -> f64 {
         self.engine.now_s()
     }

@@ -5,7 +5,7 @@ use crate::model::{ById, NodeId, StandbyId, SubscriptionId, WorkloadId};
 use crate::output::sampler::{Edge, Track};
 use crate::output::{NodeReading, Reading, StandbyReading, SubscriptionReading, WorkloadReading};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Tracks {
     pub nodes: ById<NodeId, Track<NodeReading>>,
     pub standbys: ById<StandbyId, Track<StandbyReading>>,
