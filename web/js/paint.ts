@@ -23,9 +23,9 @@ export function paintFlags(canvas: uPlot, plot: Plot): void {
     ctx.strokeStyle = ctx.fillStyle = colour(flag.tone);
     ctx.stroke(new Path2D(`M${x} ${bbox.top}v${bbox.height}`));
     const width = ctx.measureText(flag.label).width;
-    const from = Math.min(x - 2 * pixel, bbox.left + bbox.width - width);
+    const from = Math.max(0, Math.min(x - 2 * pixel, bbox.left + bbox.width - width));
     if (flag.label && from > freeFrom) {
-      ctx.fillText(flag.label, from, bbox.top - 2 * pixel);
+      ctx.fillText(flag.label, from, bbox.top - 2 * pixel, ctx.canvas.width - from);
       freeFrom = from + width + 8 * pixel;
     }
   }

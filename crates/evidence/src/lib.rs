@@ -12,6 +12,7 @@ mod marks;
 mod profiles;
 mod recording;
 mod study;
+mod terms;
 mod trial;
 mod validation;
 
@@ -20,4 +21,5 @@ pub use judge::{Outcome, Status};
 pub use marks::{Mark, Marks};
 pub use profiles::Fit;
 pub use study::{Case, Preset, Role, Study, find, presets, studies};
+pub use terms::TERMS;
 pub use validation::{Criterion, Validation};

@@ -1,6 +1,6 @@
 //! The statistics over all points, each point's error at a glance, and the misses.
 
-use pghorizon_evidence::{Criterion, Outcome, Role, Status, Study, Validation, studies};
+use pghorizon_evidence::{Criterion, Outcome, Role, Status, Study, TERMS, Validation, studies};
 use yew::prelude::*;
 
 /// The error at either end of a strip. Points beyond it sit at the end.
@@ -18,6 +18,10 @@ pub fn view(validation: &Validation) -> Html {
                     <thead><tr><th>{"Statistic"}</th><th class="number">{"Value"}</th><th class="number">{"Bound"}</th></tr></thead>
                     <tbody>for criterion in validation.criteria() { {row(&criterion)} }</tbody>
                 </table>
+                <details>
+                    <summary>{"What these terms mean"}</summary>
+                    <dl class="glossary">for (term, meaning) in TERMS { <div><dt>{term}</dt><dd>{meaning}</dd></div> }</dl>
+                </details>
             </section>
             <section class="card stack">
                 <h2>{"Error of each prediction"}</h2>

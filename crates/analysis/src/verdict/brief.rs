@@ -220,6 +220,6 @@ impl Teller<'_> {
             Holder::InitialCopy => "an initial copy may still need them".into(),
         };
         let age = Readout.duration(horizon.age_s);
-        Some(format!("On server {}, the dead rows of the last {age} cannot be cleaned up: {who}", horizon.node))
+        Some(format!("Dead rows from the last {age} cannot be cleaned up on server {}: {who}", horizon.node))
     }
 }

@@ -67,7 +67,7 @@ impl Quantity {
             Self::LagTxns => ("Lag", Unit::Txns, 100.0),
             Self::LagBytes => ("Lag", Unit::Bytes, MB),
             Self::LagTime => ("Lag", Unit::Seconds, 1.0),
-            Self::HorizonAge => ("Age of the xmin horizon, by cause", Unit::Seconds, 1.0),
+            Self::HorizonAge => ("Age of the xmin horizon", Unit::Seconds, 1.0),
             Self::DeadVersions => ("Dead rows, not yet removable", Unit::Versions, 20_000.0),
             Self::TableSize => ("Table size", Unit::Bytes, MB),
             Self::RetainedWal => ("Retained WAL", Unit::Bytes, 20.0 * MB),
