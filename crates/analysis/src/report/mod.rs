@@ -81,9 +81,8 @@ impl Report {
         // Before the baseline, which has less backlog, so that a run that is too large is refused sooner.
         let mut report = finish(Self::build(scenario.clone(), model.clone(), interval_s, false, Progress::default()))?;
         if variant::retains(model) {
-            let baseline = Simulation::new(&Without::RETENTION.apply(model), Options::new(interval_s))?;
-            let (run, _) = finish(Ensemble::unlimited().run(baseline.with_workloads_only(), &Progress::default()))?;
-            report.baseline = Some(run);
+            let options = Options { reads_workloads_only: true, ..Options::new(interval_s) };
+            report.baseline = Some(pghorizon_sim::run(&Without::RETENTION.apply(model), options)?);
         }
         Ok(report)
     }

@@ -23,11 +23,20 @@ pub struct Options {
     pub scaled_input: Option<(SubscriptionId, f64)>,
     /// Whether every sawtooth of a healthy horizon is replaced by its mean, and not only those too fine to draw.
     pub averages_sawteeth: bool,
+    /// Whether only the workloads have readings, to save memory.
+    pub reads_workloads_only: bool,
 }
 
 impl Options {
     pub fn new(interval_s: f64) -> Self {
-        Self { interval_s, step_scale: 1.0, phase_s: 0.0, scaled_input: None, averages_sawteeth: false }
+        Self {
+            interval_s,
+            step_scale: 1.0,
+            phase_s: 0.0,
+            scaled_input: None,
+            averages_sawteeth: false,
+            reads_workloads_only: false,
+        }
     }
 }
 
@@ -67,11 +76,6 @@ impl Simulation {
     /// The same, but it keeps what [`Self::take_sequel`] needs.
     pub fn with_sequel(self) -> Self {
         Self { wants_sequel: true, ..self }
-    }
-
-    /// The same, but to save memory it takes only the workloads' readings.
-    pub fn with_workloads_only(self) -> Self {
-        Self { tracks: Tracks { workloads: self.tracks.workloads, ..Tracks::default() }, ..self }
     }
 
     pub fn now_s(&self) -> f64 {

@@ -21,14 +21,14 @@ impl Tracks {
             (0..count).map(|_| Track::with_room_for(readings)).collect()
         }
         let all = &engine.all;
-        let parts = all.splits.keys().map(|subscription| all.parts_of(subscription).len());
-        let mut tracks = Self {
-            nodes: blank(all.primaries.len(), readings),
-            standbys: blank(all.standbys.len(), readings),
-            workloads: blank(all.workloads.len(), readings),
-            subscriptions: blank(all.splits.len(), readings),
-            parts: parts.map(|parts| blank(if parts > 1 { parts } else { 0 }, readings)).collect(),
-        };
+        let mut tracks = Self { workloads: blank(all.workloads.len(), readings), ..Self::default() };
+        if !engine.options.reads_workloads_only {
+            let parts = all.splits.keys().map(|subscription| all.parts_of(subscription).len());
+            tracks.nodes = blank(all.primaries.len(), readings);
+            tracks.standbys = blank(all.standbys.len(), readings);
+            tracks.subscriptions = blank(all.splits.len(), readings);
+            tracks.parts = parts.map(|parts| blank(if parts > 1 { parts } else { 0 }, readings)).collect();
+        }
         tracks.read(engine, Edge::Start);
         tracks
     }
