@@ -47,6 +47,14 @@ pub struct Trial {
     pub apply_speed: f64,
 }
 
+/// What a report keeps of the run without retention.
+#[derive(Clone, Copy, PartialEq)]
+enum Baseline {
+    NotRun,
+    WorkloadsOnly,
+    Whole,
+}
+
 impl Default for Trial {
     fn default() -> Self {
         Self { baseline: false, apply_speed: 1.0 }
@@ -58,7 +66,8 @@ impl Trial {
     pub async fn run(self, scenario: Scenario, progress: Progress) -> Result<Report, TooLarge> {
         let model = variant::with_apply_speed(scenario.model(), self.apply_speed);
         let interval_s = model.duration_s / TRIAL_READINGS;
-        Report::build(scenario, model, interval_s, self.baseline, progress).await
+        let baseline = if self.baseline { Baseline::Whole } else { Baseline::NotRun };
+        Report::build(scenario, model, interval_s, baseline, progress).await
     }
 
     /// Runs it at once.
@@ -78,20 +87,14 @@ impl Report {
     pub fn lean(scenario: &Scenario, interval_s: Option<f64>) -> Result<Self, TooLarge> {
         let model = scenario.model();
         let interval_s = interval_s.unwrap_or_else(|| default_interval_s(model.duration_s));
-        // Before the baseline, which has less backlog, so that a run that is too large is refused sooner.
-        let mut report = finish(Self::build(scenario.clone(), model.clone(), interval_s, false, Progress::default()))?;
-        if variant::retains(model) {
-            let options = Options { reads_workloads_only: true, ..Options::new(interval_s) };
-            report.baseline = Some(pghorizon_sim::run(&Without::RETENTION.apply(model), options)?);
-        }
-        Ok(report)
+        finish(Self::build(scenario.clone(), model.clone(), interval_s, Baseline::WorkloadsOnly, Progress::default()))
     }
 
     /// [`Self::new`] in slices.
     pub fn job(scenario: &Scenario, interval_s: Option<f64>) -> Job<Result<Self, TooLarge>> {
         let model = scenario.model().clone();
         let interval_s = interval_s.unwrap_or_else(|| default_interval_s(model.duration_s));
-        Job::start(|progress| Self::build(scenario.clone(), model, interval_s, true, progress))
+        Job::start(|progress| Self::build(scenario.clone(), model, interval_s, Baseline::Whole, progress))
     }
 
     /// [`Self::new`] at the default interval, inside a [`Job`].
@@ -99,22 +102,25 @@ impl Report {
     pub async fn in_slices(scenario: Scenario, progress: Progress) -> Result<Self, TooLarge> {
         let model = scenario.model().clone();
         let interval_s = default_interval_s(model.duration_s);
-        Self::build(scenario, model, interval_s, true, progress).await
+        Self::build(scenario, model, interval_s, Baseline::Whole, progress).await
     }
 
     async fn build(
         scenario: Scenario,
         model: Model,
         interval_s: f64,
-        with_baseline: bool,
+        baseline: Baseline,
         progress: Progress,
     ) -> Result<Self, TooLarge> {
         let (ensemble, options) = (Ensemble::unlimited(), Options::new(interval_s));
-        let unretained = (with_baseline && variant::retains(&model)).then(|| Without::RETENTION.apply(&model));
+        let unretained =
+            (baseline != Baseline::NotRun && variant::retains(&model)).then(|| Without::RETENTION.apply(&model));
         let runs = 1 + usize::from(unretained.is_some());
+        // Before the baseline, which has less backlog, so that a run that is too large is refused sooner.
         let (run, sequel) =
             ensemble.run(Simulation::new(&model, options)?.with_sequel(), &progress.piece(0, runs)).await?;
         let sequel = sequel.filter(|sequel| sequel.bytes() <= LARGEST_KEPT_SEQUEL_BYTES).map(Arc::new);
+        let options = Options { reads_workloads_only: baseline == Baseline::WorkloadsOnly, ..options };
         let baseline = match unretained {
             Some(model) => Some(ensemble.run(Simulation::new(&model, options)?, &progress.piece(1, runs)).await?.0),
             None => None,
