@@ -1,9 +1,9 @@
 // A stock Firefox, worked through WebDriver. Playwright can only drive its own patched build, so here it just runs the tests.
 
-import { test as base, expect } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { By, Key, type WebDriver, type WebElement } from "selenium-webdriver";
 import { Driver, Options, ServiceBuilder } from "selenium-webdriver/firefox.js";
-import { serveSite } from "./server";
+import { served } from "./test";
 
 const PATIENCE_MS = 20_000;
 
@@ -46,14 +46,8 @@ export class Firefox {
 }
 
 /** A test fails if a script throws or the page writes to the console. */
-export const test = base.extend<{ firefox: Firefox; site: string }>({
+export const test = served.extend<{ firefox: Firefox }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-  site: async ({}, use) => {
-    const { server, url } = await serveSite();
-    await use(url);
-    server.close();
-  },
-  // eslint-disable-next-line no-empty-pattern -- The same.
   firefox: async ({}, use) => {
     const options = new Options().setBinary(process.env.FIREFOX ?? "firefox");
     options.addArguments("-headless", "--width=1280", "--height=900").enableBidi();

@@ -13,7 +13,8 @@ export const SINGLE_FILE = `${pathToFileURL(SITE).href}/pghorizon.html`;
 
 export const IS_RELEASE = existsSync(new URL(SINGLE_FILE));
 
-export const test = base.extend<{ complaints: string[] }, { site: string }>({
+/** Serves the site, and starts no browser. */
+export const served = base.extend<object, { site: string }>({
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
@@ -23,6 +24,9 @@ export const test = base.extend<{ complaints: string[] }, { site: string }>({
     },
     { scope: "worker" },
   ],
+});
+
+export const test = served.extend<{ complaints: string[] }>({
   baseURL: ({ site }, use) => use(site),
   complaints: [
     async ({ context, baseURL }, use) => {
