@@ -14,7 +14,7 @@ pub fn serve(is_release: bool, port: &str) -> Result<()> {
     TcpListener::bind(format!("127.0.0.1:{port}"))
         .with_context(|| format!("cannot serve on port {port}; choose another with --port"))?;
 
-    let minutes = if is_release { 6 } else { 3 };
+    let minutes = if is_release { 4 } else { 3 };
     eprintln!("Step 1 of 2: getting the tools and compiling the page.");
     eprintln!("The first time, this takes about {minutes} minutes on two cores. Later it takes seconds.");
     let tools = thread::scope(|scope| {
